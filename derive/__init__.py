@@ -1,0 +1,1 @@
+"""Expressions, the proof kernel, and the derivations of both papers."""

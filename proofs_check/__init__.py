@@ -1,0 +1,1 @@
+"""The ledger of what the papers print, and the checks that could refute it."""
