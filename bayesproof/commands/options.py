@@ -1,0 +1,25 @@
+"""Options shared by the commands that read a user's file or draw a plot."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+_READING = "Reading the file"
+
+SheetOption = Annotated[
+    str | None, typer.Option("--sheet", help="The sheet, if a workbook has several tables.", rich_help_panel=_READING)
+]
+DecimalOption = Annotated[
+    Literal[".", ","] | None,
+    typer.Option(
+        "--decimal", help="The decimal mark, if numbers such as 1,234 leave it open.", rich_help_panel=_READING
+    ),
+]
+SimilarOption = Annotated[
+    Literal["merge", "keep"] | None,
+    typer.Option(
+        "--similar", help="Whether labels such as Ctrl and ctrl are one level or two.", rich_help_panel=_READING
+    ),
+]
+PlotOption = Annotated[Path | None, typer.Option("--plot", help="Draw the result in this PNG, SVG or PDF file.")]

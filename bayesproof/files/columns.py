@@ -1,0 +1,94 @@
+"""The columns that an analysis names, as numbers or factors over the same complete rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from bayesproof.display import Table
+from bayesproof.files.cells import fold, listed, suggestion, tidy
+from bayesproof.files.factors import Factor, Similar, read_factor
+from bayesproof.files.numbers import Numbers, holds_numbers, read_numbers
+
+Kind = Literal["numbers", "factor", "either"]
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Columns without missing values, under the names that they were asked for by."""
+
+    numbers: dict[str, Numbers]
+    factors: dict[str, Factor]
+    rows: pd.Index  # the labels of the rows that were kept
+    dropped: pd.Index  # and of those that had a missing value
+
+    def to_dict(self) -> dict[str, Any]:
+        """How the data were read, for a result's JSON."""
+        columns: dict[str, Numbers | Factor] = {**self.numbers, **self.factors}
+        described = {column.name: column.description for column in columns.values()}
+        return {"rows": len(self.rows), "dropped_rows": len(self.dropped), "columns": described}
+
+    def table(self) -> Table:
+        """How the data were read, for a result's display."""
+        title = f"Data: {len(self.rows)} rows"
+        if count := len(self.dropped):
+            shown = ", ".join(map(str, self.dropped[:5])) + ", ..." * (count > 5)
+            title += f", after dropping {count} with a missing value (row{'s' * (count > 1)} {shown})"
+        return Table(title, ("column", "read as"), list(self.to_dict()["columns"].items()), text_columns=2)
+
+
+def read_columns(frame: pd.DataFrame, kinds: Mapping[str, Kind], *, similar: Similar | None = None) -> Columns:
+    """Read the named columns of any frame, and drop the rows in which one of them is missing.
+
+    A column of kind "either" is a factor if it is categorical or holds no number at all; text among numbers is refused
+    with its row. Labels such as Ctrl and ctrl are refused too, unless `similar` says to "merge" or "keep" them.
+    Whether a column varies enough is for the analysis to judge.
+
+    >>> frame = pd.DataFrame({"y": ["1000000000000.1", "NA", "1000000000000.3"], "dose": ["None", "low", "high"]})
+    >>> columns = read_columns(frame, {"y": "numbers", "dose": "either"})
+    >>> columns.numbers["y"].centred, columns.factors["dose"].levels, len(columns.dropped)
+    (array([-0.1,  0.1]), ('high', 'None'), 1)
+    """
+    numbers, factors = {}, {}
+    complete = np.ones(len(frame), dtype=bool)
+    for name, kind in kinds.items():
+        column = find_column(frame, name)
+        if kind == "numbers" or (kind == "either" and holds_numbers(column)):
+            advice = f"; if the column is a factor, write C({name})" if kind == "either" else ""
+            numbers[name] = read_numbers(column, advice)
+            present = ~np.isnan(numbers[name].values)
+        else:
+            factors[name] = read_factor(column, similar)
+            present = factors[name].codes >= 0
+        if not present.any():
+            raise ValueError(f"column {name!r} has no values")
+        complete &= present
+    if not complete.any():
+        raise ValueError(f"every row has a missing value in one of {listed(kinds)}")
+    if complete.all():
+        return Columns(numbers, factors, frame.index, frame.index[:0])
+    return Columns(
+        {name: column[complete] for name, column in numbers.items()},
+        {name: column[complete] for name, column in factors.items()},
+        frame.index[complete],
+        frame.index[~complete],
+    )
+
+
+def find_column(frame: pd.DataFrame, name: str) -> pd.Series:
+    """The column of that name, in any letter case if only one fits. An unknown name is refused with the nearest."""
+    if not isinstance(frame, pd.DataFrame):
+        raise ValueError(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
+    names, wanted = [tidy(label) for label in frame.columns], tidy(name)
+    found = [position for position, known in enumerate(names) if known == wanted] or [
+        position for position, known in enumerate(names) if fold(known) == fold(wanted)
+    ]
+    if not found:
+        raise ValueError(f"there is no column {name!r}; {suggestion(wanted, names)}")
+    if len(found) > 1:
+        raise ValueError(f"{len(found)} columns are named {name!r}; rename all but one")
+    label = frame.columns[found[0]]
+    column: pd.Series = frame[label]
+    return column

@@ -1,0 +1,90 @@
+"""A column as the levels of a factor."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayesproof.files.cells import MISSING, NUMBER, fault, fold, listed, place, suggestion, tidy
+
+Similar = Literal["merge", "keep"]
+
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A categorical column: row i has the level `levels[codes[i]]`. Levels are sorted, numbers by value."""
+
+    name: str
+    codes: NDArray[np.intp]
+    levels: tuple[str, ...]
+
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "Factor":
+        """Some of the rows, without the levels that they leave empty."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.levels)) > 0
+        levels = tuple(level for level, is_used in zip(self.levels, used, strict=True) if is_used)
+        return Factor(self.name, codes if used.all() else (np.cumsum(used) - 1)[codes], levels)
+
+    @property
+    def description(self) -> str:
+        return f"a factor with {len(self.levels)} level{'s' * (len(self.levels) != 1)}: {listed(self.levels, 8)}"
+
+    def find(self, label: object) -> int:
+        """The code of the level that a user names: 0.5 finds '0,50', and 'ctrl' finds 'Ctrl' if nothing else fits."""
+        text = tidy(label)
+        if text in self.levels:
+            return self.levels.index(text)
+        alike = [code for code, level in enumerate(self.levels) if _likeness(level) == _likeness(text)]
+        if len(alike) != 1:
+            raise ValueError(f"{self.name!r} has no level {text!r}; {suggestion(text, self.levels)}")
+        return alike[0]
+
+
+def read_factor(column: pd.Series, similar: Similar | None = None) -> Factor:
+    """A column as a factor, with the code -1 where a label is missing. A pandas Categorical is taken at its word."""
+    if similar not in (None, "merge", "keep"):
+        raise ValueError(f"similar must be 'merge' or 'keep', not {similar!r}")
+    declared = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, distinct = pd.factorize(column)
+    labels = [tidy(cell) for cell in distinct]
+
+    def where(label: str) -> str:
+        return place(column, int(np.argmax(codes == labels.index(label))))
+
+    spellings: dict[tuple[Decimal, str], list[str]] = defaultdict(list)
+    for label in dict.fromkeys(labels):
+        if reason := fault(label):
+            raise ValueError(f"{where(label)}: {reason}")
+        if declared or label not in MISSING:
+            spellings[_likeness(label)].append(label)
+    if len(codes) > 1 and len(labels) > 2 and not declared:
+        last = labels[codes[-1]]
+        if codes[-1] >= 0 and fold(last).rstrip(":") in _SUMMARIES and codes[-1] not in codes[:-1]:
+            raise ValueError(f"{where(last)}: {last!r} looks like a summary of the rows above it; delete that row")
+
+    level_of: dict[str, str] = {}
+    for _, alike in sorted(spellings.items()):
+        if len(alike) > 1 and similar is None and not declared:
+            raise ValueError(
+                f"{where(alike[1])}: the labels {listed(alike)} differ only in case or in how they are written. "
+                "Use --similar merge if they are one level, or --similar keep if they are not "
+                "(in Python, similar='merge' or 'keep')"
+            )
+        level_of |= {label: min(alike) if similar == "merge" else label for label in sorted(alike)}
+    levels = {level: code for code, level in enumerate(dict.fromkeys(level_of.values()))}
+    recoded = np.array([levels[level_of[label]] if label in level_of else -1 for label in labels] + [-1], np.intp)
+    return Factor(tidy(column.name), recoded[codes], tuple(levels))
+
+
+def _likeness(label: str) -> tuple[Decimal, str]:
+    """What is left of a label without case, a final stop or a number's notation. It also sorts the levels."""
+    text = fold(label)
+    if NUMBER.fullmatch(text) and len(text.partition("e")[2]) < 6:
+        return Decimal(text.replace(",", ".")), ""
+    return Decimal("Infinity"), text.removesuffix(".")

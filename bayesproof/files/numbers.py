@@ -1,0 +1,180 @@
+"""A column as numbers, with every typed digit kept."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import MAX_PREC, Context, Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayesproof.files.cells import MISSING_NUMBER, fault, place, tidy
+
+_EXACT = Context(prec=MAX_PREC)
+_MOST_DECIMALS = 2000
+_INFINITIES = ("inf", "infinity")
+_NOTATIONS = {
+    mark: re.compile(
+        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII
+    )
+    for mark, thousands in (".,", ",.")
+}
+_TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_AMOUNT = re.compile(r"[-+]?[$€£¥]? ?[-+]?\d[\d.,' ]*([eE][-+]?\d+)? ?[$€£¥%]?")
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A numeric column.
+
+    Text means the decimal that it spells. A column of floats means the decimals that it prints as, if all are short
+    (4.17 is 417/100), and otherwise its binary values.
+    """
+
+    name: str
+    values: NDArray[np.float64]  # the nearest floats; for sums of squares take `centred`
+    source: NDArray[Any]  # floats, integers or plain decimal text
+    note: str = ""
+
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "Numbers":
+        return Numbers(self.name, self.values[rows], self.source[rows], self.note)
+
+    @property
+    def description(self) -> str:
+        return "numbers" + self.note
+
+    @cached_property
+    def exact(self) -> tuple[NDArray[np.object_], int]:
+        """Python integers and their common denominator: row i is exactly `integers[i] / denominator`."""
+        if self._short_decimals is not None:
+            integers, denominator = self._short_decimals
+            return integers.astype(object), denominator
+        if self.source.dtype.kind in "iu":
+            return self.source.astype(object), 1
+        if self.source.dtype.kind == "f":
+            mantissas, exponents = np.frexp(self.values)
+            least = min(int(exponents.min()), 53)
+            shifts = (exponents - least).astype(object)
+            return np.ldexp(mantissas, 53).astype(np.int64).astype(object) << shifts, 1 << (53 - least)
+        decimals = list(map(Decimal, self.source))
+        places = max(0, -min(int(decimal.as_tuple().exponent) for decimal in decimals))
+        if places > _MOST_DECIMALS:
+            raise ValueError(f"column {self.name!r} has a number with over {_MOST_DECIMALS} decimal places")
+        return np.array([int(decimal.scaleb(places, _EXACT)) for decimal in decimals], dtype=object), 10**places
+
+    def fractions(self) -> list[Fraction]:
+        """Each row's exact value."""
+        integers, denominator = self.exact
+        return [Fraction(integer, denominator) for integer in integers]
+
+    @cached_property
+    def centred(self) -> NDArray[np.float64]:
+        """The values less their mean. A large offset is taken out exactly, before any rounding."""
+        values = self.values
+        if np.abs(values).max() / 16 > values.max() / 2 - values.min() / 2:
+            integers, denominator = self._short_decimals or self.exact
+            values = ((integers - integers[0]) / denominator).astype(float)
+        return values - float(values.mean())
+
+    @cached_property
+    def _short_decimals(self) -> tuple[NDArray[np.int64], int] | None:
+        """The column as multiples of a power of ten, if floats tell those multiples apart with room to spare."""
+        if self.source.dtype == object and max(map(len, self.source)) > 15:
+            return None
+        largest = np.abs(self.values).max()
+        for places in range(23):  # 1e22 is the last power of ten that a float holds exactly
+            scale = 10.0**places
+            if largest >= 2**51 / scale:
+                break
+            if all(np.array_equal(np.rint(part * scale) / scale, part) for part in (self.values[:50], self.values)):
+                return np.rint(self.values * scale).astype(np.int64), 10**places
+        return None
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether a column is meant as numbers. One number is enough, so that stray text never makes a factor."""
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind == "b":
+        return False
+    if column.dtype.kind in "iufcmM":
+        return True
+
+    def has_amount(cells: pd.Series) -> bool:
+        return any(_AMOUNT.fullmatch(_tidy_number(cell).replace(".", "0")) for cell in cells.unique() if cell != ".")
+
+    return has_amount(column.head(10).dropna()) or has_amount(column.dropna())
+
+
+def read_numbers(column: pd.Series, advice: str = "") -> Numbers:
+    """A column as numbers, with NaN where a value is missing. `advice` ends the message about stray text."""
+    name = tidy(column.name)
+    if column.dtype.kind in "cmM":
+        raise ValueError(f"column {name!r} holds {column.dtype} values, not real numbers{advice}")
+    if column.dtype.kind in "biu":
+        integers = column.to_numpy(dtype=np.uint64 if column.dtype.kind == "u" else np.int64, na_value=0)
+        return Numbers(name, column.to_numpy(dtype=float, na_value=np.nan), integers)
+    if column.dtype in (np.float64, pd.Float64Dtype()):
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        numbers = Numbers(name, values, values)
+    else:
+        text, note = decimal_text(column, advice)
+        numbers = Numbers(name, text.astype(float), text, note)
+    if (infinite := np.isinf(numbers.values)).any():
+        position = int(infinite.argmax())
+        raise ValueError(f"{place(column, position)}: {tidy(column.iloc[position])} is not a finite number")
+    return numbers
+
+
+def decimal_text(column: pd.Series, advice: str = "") -> tuple[NDArray[np.object_], str]:
+    """Each cell as text that `float` and `Decimal` read ("nan" if missing), and a note on how it was written."""
+    if pd.api.types.infer_dtype(column, skipna=False) != "string" or column.dtype != object:
+        column = column.astype(str).astype(object).where(column.notna(), "")
+    cells = column.to_numpy(dtype=object)
+    if column.attrs.get("decimal") != "," and not column.attrs.get("decimal commas"):
+        plain = np.where(column.isin(MISSING_NUMBER), "nan", cells)
+        if _is_plain(plain):
+            return plain, ""
+
+    codes, distinct = pd.factorize(cells)
+    texts = [_tidy_number(cell) for cell in distinct]
+
+    def refusal(text: str, reason: str) -> ValueError:
+        return ValueError(f"{place(column, int(np.argmax(codes == texts.index(text))))}: {reason}")
+
+    written = [text for text in texts if text not in MISSING_NUMBER and text.lower().lstrip("+-") not in _INFINITIES]
+    marks = column.attrs.get("decimal") or ".,"
+    misfits = {mark: [text for text in written if not _NOTATIONS[mark].fullmatch(text)] for mark in marks}
+    mark = min(marks, key=lambda mark: len(misfits[mark]))
+    if misfits[mark]:
+        text = misfits[mark][0]
+        if any(notation.fullmatch(text) for notation in _NOTATIONS.values()):
+            raise refusal(text, f"{text!r} does not fit the column's decimal mark, which is {mark!r}")
+        raise refusal(text, fault(text) or f"{text[:60]!r} is not a number{advice}")
+    if len(marks) == 2 and not any(misfits.values()):  # every mark could also separate thousands
+        commas = column.attrs.get("decimal commas")
+        doubtful = next((text for text in written if ("." if commas else ",") in text), None)
+        if doubtful:
+            raise refusal(doubtful, f"{doubtful!r} may be thousands or a decimal; name the decimal mark with --decimal")
+        mark = "," if commas else "."
+    plain = np.array(["nan" if text in MISSING_NUMBER else text.translate(_TO_PLAIN[mark]) for text in texts], object)
+    return plain[codes], ", with decimal commas" if mark == "," and any("," in text for text in written) else ""
+
+
+def _is_plain(cells: NDArray[np.object_]) -> bool:
+    try:
+        cells.astype(float)
+    except ValueError:
+        return False
+    return "_" not in "".join(cells)  # which Python alone reads as a separator
+
+
+def _tidy_number(cell: object) -> str:
+    text = tidy(cell)
+    if text.isascii():
+        return text
+    # Full-width digits are digits, but 10² is not 102.
+    wide = (unicodedata.normalize("NFKC", sign) if unicodedata.east_asian_width(sign) == "F" else sign for sign in text)
+    return "".join(wide).replace("−", "-")
