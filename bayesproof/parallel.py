@@ -1,0 +1,56 @@
+"""Mapping a function over tasks with a progress bar, on every core or a cluster when that pays."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from bayesproof.terminal import progress
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+_TRIAL_SECONDS = 0.3  # of work in this process, from which the rest is forecast
+_WORTH_SPREADING_SECONDS = 4.0  # several times what it takes to start workers
+
+
+def map_parallel(
+    function: Callable[[Task], Outcome], tasks: Sequence[Task], description: str, *, jobs: int | None = None
+) -> list[Outcome]:
+    """`[function(task) for task in tasks]`, whatever the number of workers.
+
+    `jobs` is that number, and -1 means every core. By default, short work stays in this process and long work goes to
+    every core. Inside `joblib.parallel_config(backend=...)`, such as Dask's, all work goes to that backend.
+
+    >>> map_parallel(abs, [-1, 2, -3], "Working")
+    [1, 2, 3]
+    """
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise ValueError(f"jobs must be a positive number, or -1 for every core, not {jobs}")
+    return list(progress(_outcomes(function, tasks, jobs), description, len(tasks)))
+
+
+def _outcomes(function: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int | None) -> Iterator[Outcome]:
+    jobs = jobs or _configured_jobs()
+    done, start = 0, time.perf_counter()
+    while done < len(tasks) and jobs in (None, 1):
+        yield function(tasks[done])
+        done += 1
+        spent = time.perf_counter() - start
+        left = len(tasks) - done
+        if jobs is None and left > 1 and spent > _TRIAL_SECONDS and spent / done * left > _WORTH_SPREADING_SECONDS:
+            jobs = -1
+    if done < len(tasks):
+        from joblib import Parallel, delayed
+
+        yield from Parallel(jobs, return_as="generator")(delayed(function)(task) for task in tasks[done:])
+
+
+def _configured_jobs() -> int | None:
+    """The workers that an enclosing `joblib.parallel_config` asks for, if there is one."""
+    if "joblib" not in sys.modules:
+        return None
+    from joblib.parallel import LokyBackend, get_active_backend
+
+    backend, jobs = get_active_backend()
+    return jobs or (None if isinstance(backend, LokyBackend) else -1)
