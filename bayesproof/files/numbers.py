@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
 from fractions import Fraction
@@ -15,7 +17,7 @@ from numpy.typing import NDArray
 from bayesproof.files.cells import MISSING_NUMBER, fault, place, tidy
 
 _EXACT = Context(prec=MAX_PREC)
-_MOST_DECIMALS = 2000
+_MOST_DECIMALS = 4000
 _INFINITIES = ("inf", "infinity")
 _NOTATIONS = {
     mark: re.compile(
@@ -38,14 +40,14 @@ class Numbers:
     name: str
     values: NDArray[np.float64]  # the nearest floats; for sums of squares take `centred`
     source: NDArray[Any]  # floats, integers or plain decimal text
-    note: str = ""
+    decimal_commas: bool = False
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> "Numbers":
-        return Numbers(self.name, self.values[rows], self.source[rows], self.note)
+        return Numbers(self.name, self.values[rows], self.source[rows], self.decimal_commas)
 
     @property
     def description(self) -> str:
-        return "numbers" + self.note
+        return "numbers, with decimal commas" if self.decimal_commas else "numbers"
 
     @cached_property
     def exact(self) -> tuple[NDArray[np.object_], int]:
@@ -61,9 +63,9 @@ class Numbers:
             shifts = (exponents - least).astype(object)
             return np.ldexp(mantissas, 53).astype(np.int64).astype(object) << shifts, 1 << (53 - least)
         decimals = list(map(Decimal, self.source))
-        places = max(0, -min(int(decimal.as_tuple().exponent) for decimal in decimals))
+        places = max(0, max(map(len, self.source)) - min(map(Decimal.adjusted, decimals)))  # enough for every row
         if places > _MOST_DECIMALS:
-            raise ValueError(f"column {self.name!r} has a number with over {_MOST_DECIMALS} decimal places")
+            raise ValueError(f"column {self.name!r} has a number that is too small or too long to be held exactly")
         return np.array([int(decimal.scaleb(places, _EXACT)) for decimal in decimals], dtype=object), 10**places
 
     def fractions(self) -> list[Fraction]:
@@ -120,25 +122,41 @@ def read_numbers(column: pd.Series, advice: str = "") -> Numbers:
         values = column.to_numpy(dtype=float, na_value=np.nan)
         numbers = Numbers(name, values, values)
     else:
-        text, note = decimal_text(column, advice)
-        numbers = Numbers(name, text.astype(float), text, note)
+        numbers = _read_text(column, advice)
     if (infinite := np.isinf(numbers.values)).any():
         position = int(infinite.argmax())
         raise ValueError(f"{place(column, position)}: {tidy(column.iloc[position])} is not a finite number")
     return numbers
 
 
-def decimal_text(column: pd.Series, advice: str = "") -> tuple[NDArray[np.object_], str]:
-    """Each cell as text that `float` and `Decimal` read ("nan" if missing), and a note on how it was written."""
-    if pd.api.types.infer_dtype(column, skipna=False) != "string" or column.dtype != object:
+def _read_text(column: pd.Series, advice: str) -> Numbers:
+    """Most columns are read in one pass; the rest, and any with a fault, go to `_plain_decimals`."""
+    if column.dtype != object or pd.api.types.infer_dtype(column, skipna=False) != "string":
         column = column.astype(str).astype(object).where(column.notna(), "")
-    cells = column.to_numpy(dtype=object)
-    if column.attrs.get("decimal") != "," and not column.attrs.get("decimal commas"):
-        plain = np.where(column.isin(MISSING_NUMBER), "nan", cells)
-        if _is_plain(plain):
-            return plain, ""
+    cells = np.where(column.isin(MISSING_NUMBER), "nan", column.to_numpy())
+    joined = "\n".join(cells)
+    mark = column.attrs.get("decimal") or _evident_mark(cells[:200], bool(column.attrs.get("decimal commas")))
+    # Python alone reads 1_000 as a number.
+    if not any(sign in joined for sign in ".,_".replace(mark, "")) and joined.count("\n") < len(cells):
+        if mark == ",":
+            cells = np.array(joined.replace(",", ".").split("\n"), dtype=object)
+        with suppress(ValueError):
+            return Numbers(tidy(column.name), cells.astype(float), cells, mark == "," and "," in joined)
+    cells, commas = _plain_decimals(column, advice)
+    return Numbers(tidy(column.name), cells.astype(float), cells, commas)
 
-    codes, distinct = pd.factorize(cells)
+
+def _evident_mark(cells: Iterable[str], commas_elsewhere: bool) -> str:
+    for cell in cells:
+        fitting = [mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(cell)]
+        if len(fitting) == 1:
+            return fitting[0]
+    return "," if commas_elsewhere else "."
+
+
+def _plain_decimals(column: pd.Series, advice: str) -> tuple[NDArray[np.object_], bool]:
+    """Each cell as text that `float` and `Decimal` read ("nan" if missing), and whether it had decimal commas."""
+    codes, distinct = pd.factorize(column)
     texts = [_tidy_number(cell) for cell in distinct]
 
     def refusal(text: str, reason: str) -> ValueError:
@@ -160,15 +178,7 @@ def decimal_text(column: pd.Series, advice: str = "") -> tuple[NDArray[np.object
             raise refusal(doubtful, f"{doubtful!r} may be thousands or a decimal; name the decimal mark with --decimal")
         mark = "," if commas else "."
     plain = np.array(["nan" if text in MISSING_NUMBER else text.translate(_TO_PLAIN[mark]) for text in texts], object)
-    return plain[codes], ", with decimal commas" if mark == "," and any("," in text for text in written) else ""
-
-
-def _is_plain(cells: NDArray[np.object_]) -> bool:
-    try:
-        cells.astype(float)
-    except ValueError:
-        return False
-    return "_" not in "".join(cells)  # which Python alone reads as a separator
+    return plain[codes], mark == "," and any("," in text for text in written)
 
 
 def _tidy_number(cell: object) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from bs4.dammit import UnicodeDammit
 
 from bayesproof.files.cells import MISSING, NUMBER, tidy
 
@@ -53,10 +53,7 @@ def read_data(path: str | Path, *, sheet: str | None = None, decimal: str | None
 
 
 def _read_text(content: bytes) -> pd.DataFrame:
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if decoded is None:
-        raise ValueError("it is neither a workbook nor text in a known encoding; save it as CSV UTF-8")
-    text = str(decoded).replace("\0", "")
+    text = (UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or "").replace("\0", "")
     if not text.strip():
         raise ValueError("it is empty")
     start = text[:1_000_000]

@@ -39,9 +39,9 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet
     if name is not None:
         if name not in workbook.sheet_names:
             raise ValueError(f"it has no sheet {name!r}; {suggestion(name, workbook.sheet_names)}")
-        return workbook.get_sheet_by_name(name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
     sheets = [
-        workbook.get_sheet_by_name(entry.name)
+        workbook.get_sheet_by_name(entry.name, load_merged_cells=True)
         for entry in workbook.sheets_metadata
         if entry.typ == SheetTypeEnum.WorkSheet and entry.visible == SheetVisibleEnum.Visible
     ]
