@@ -1,0 +1,1 @@
+from .certified import Certified as Certified

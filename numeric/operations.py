@@ -1,0 +1,84 @@
+"""The operations that formulas are written in, for each kind of number.
+
+A vector is a NumPy array (of objects, for balls, fractions and mpmath numbers). `sum` and `prod` reduce its last axis.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+
+Number = Any
+"""A float, a ball, an mpmath number or a symbol, or an array of them."""
+
+Function = Callable[[Number], Number]
+
+
+@dataclass(frozen=True)
+class Operations:
+    """All that a formula may use beside + - * / ** and integers."""
+
+    log: Function
+    log1p: Function
+    exp: Function
+    expm1: Function
+    sqrt: Function
+    loggamma: Function
+    compute_pi: Callable[[], Number]
+    abs: Function = abs
+    sum: Function = field(default=partial(np.add.reduce, axis=-1))
+    prod: Function = field(default=partial(np.multiply.reduce, axis=-1))
+
+    @property
+    def pi(self) -> Number:
+        return self.compute_pi()
+
+    def with_one_stratum(self) -> "Operations":
+        """These operations for vectors of one element, given without their axis."""
+        return replace(self, sum=lambda x: x, prod=lambda x: x)
+
+
+def _elementwise(function: Function, convert: Function) -> Function:
+    over_array = np.frompyfunc(function, 1, 1)
+    return lambda x: over_array(x) if isinstance(x, np.ndarray) else function(convert(x))
+
+
+def _ball(x: Number) -> arb:
+    return arb(fmpq(x.numerator, x.denominator) if isinstance(x, Fraction) else x)
+
+
+to_balls = _elementwise(_ball, lambda x: x)
+"""Enclose a fraction, integer or float, or an array of them, at the working precision."""
+
+FLOATS = Operations(
+    np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.vectorize(math.lgamma, otypes=[float]), lambda: math.pi
+)
+
+BALLS = Operations(
+    log=_elementwise(arb.log, _ball),
+    log1p=_elementwise(arb.log1p, _ball),
+    exp=_elementwise(arb.exp, _ball),
+    expm1=_elementwise(arb.expm1, _ball),
+    sqrt=_elementwise(arb.sqrt, _ball),
+    loggamma=_elementwise(arb.lgamma, _ball),
+    compute_pi=arb.pi,
+)
+"""Arb, at the precision of `certified.working_precision`."""
+
+
+def mpmath_operations(context: Any) -> Operations:
+    """The operations of an mpmath context: `mpmath.mp`, or a `mpmath.MPContext()` that no other thread shares."""
+    return Operations(
+        log=_elementwise(context.log, context.convert),
+        log1p=_elementwise(context.log1p, context.convert),
+        exp=_elementwise(context.exp, context.convert),
+        expm1=_elementwise(context.expm1, context.convert),
+        sqrt=_elementwise(context.sqrt, context.convert),
+        loggamma=_elementwise(context.loggamma, context.convert),
+        compute_pi=lambda: +context.pi,
+    )
