@@ -1,35 +1,18 @@
 """Numbers that carry a proved error bound, and the loop that raises the precision until their digits are right."""
 
 import math
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, ROUND_UP, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-import flint
 import mpmath
 from flint import arb
 
-from numeric.operations import to_balls
+from numeric.operations import to_balls, working_precision
 
 GUARD_BITS = 14  # so that about one value in ten thousand is too near a rounding boundary for the first pass
 SPARE_BITS = 4096  # how far past twice the digits asked for the precision may rise
-
-_precision_lock = threading.RLock()
-
-
-@contextmanager
-def working_precision(bits: int) -> Iterator[None]:
-    """Hold Arb at `bits`, then put it back. All threads share Arb's precision, so they take turns."""
-    with _precision_lock:
-        before = flint.ctx.prec
-        flint.ctx.prec = bits
-        try:
-            yield
-        finally:
-            flint.ctx.prec = before
 
 
 class Certified(mpmath.mpf):  # type: ignore[misc]

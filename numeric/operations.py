@@ -4,12 +4,15 @@ A vector is a NumPy array (of objects, for balls, fractions and mpmath numbers).
 """
 
 import math
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
+import flint
 import numpy as np
 from flint import arb, fmpq
 
@@ -31,8 +34,8 @@ class Operations:
     loggamma: Function
     compute_pi: Callable[[], Number]
     abs: Function = abs
-    sum: Function = field(default=partial(np.add.reduce, axis=-1))
-    prod: Function = field(default=partial(np.multiply.reduce, axis=-1))
+    sum: Callable[..., Number] = field(default=partial(np.add.reduce, axis=-1))
+    prod: Callable[..., Number] = field(default=partial(np.multiply.reduce, axis=-1))
 
     @property
     def pi(self) -> Number:
@@ -59,6 +62,9 @@ FLOATS = Operations(
     np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.vectorize(math.lgamma, otypes=[float]), lambda: math.pi
 )
 
+FLOAT_COLUMNS = replace(FLOATS, sum=partial(FLOATS.sum, keepdims=True), prod=partial(FLOATS.prod, keepdims=True))
+"""Floats, for a batch of numbers that is held as a column so that it combines with a batch of vectors."""
+
 BALLS = Operations(
     log=_elementwise(arb.log, _ball),
     log1p=_elementwise(arb.log1p, _ball),
@@ -68,7 +74,22 @@ BALLS = Operations(
     loggamma=_elementwise(arb.lgamma, _ball),
     compute_pi=arb.pi,
 )
-"""Arb, at the precision of `certified.working_precision`."""
+"""Arb, at the precision of `working_precision`."""
+
+
+_precision_lock = threading.RLock()
+
+
+@contextmanager
+def working_precision(bits: int) -> Iterator[None]:
+    """Hold Arb at `bits`, then put it back. All threads share Arb's precision, so they take turns."""
+    with _precision_lock:
+        before = flint.ctx.prec
+        flint.ctx.prec = bits
+        try:
+            yield
+        finally:
+            flint.ctx.prec = before
 
 
 def mpmath_operations(context: Any) -> Operations:

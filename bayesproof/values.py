@@ -1,0 +1,66 @@
+"""Showing the catalogue of formulas, and reading `key=value` words."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from numeric.catalogue import Entry
+
+
+def read_assignments(words: Iterable[str]) -> dict[str, str]:
+    """The inputs that a command line gives.
+
+    >>> read_assignments(["t=2.5", "sizes=5,5,5"])
+    {'t': '2.5', 'sizes': '5,5,5'}
+    """
+    texts: dict[str, str] = {}
+    for word in words:
+        key, equals, text = word.partition("=")
+        if not (key and equals):
+            raise ValueError(f"{word!r} is not key=value; type inputs with no spaces, as in t=2.5 or sizes=5,5,5")
+        if key in texts:
+            raise ValueError(f"{key} is given twice")
+        texts[key] = text
+    return texts
+
+
+def listing(entries: Iterable[Entry]) -> str:
+    """Each formula with its inputs, in brackets if they may be left out, and what it is."""
+    lines = []
+    for entry in entries:
+        inputs = (f"[{spec.name}]" if spec.name in entry.defaults else spec.name for spec in entry.inputs)
+        lines += [f"{entry.name} {' '.join(inputs)}", f"    {entry.summary}"]
+    return "\n".join(lines)
+
+
+def explanation(entry: Entry) -> str:
+    """What to type for a formula."""
+    lines = [f"{entry.name} needs its inputs, as key=value"]
+    for spec in describe(entry)["inputs"]:
+        domain = f"a list, each {spec['domain']}" if spec["list"] else spec["domain"]
+        default = f"; {spec['default']} by default" if spec["default"] else "" if spec["required"] else "; optional"
+        lines.append(f"  {spec['name']}: {spec['meaning']} ({domain}{default})")
+    example = " ".join(f"{key}={text}" for key, text in entry.hard_cases[0].items())
+    return "\n".join([*lines, f"Example: bayesproof value {entry.name} {example}"])
+
+
+def describe(entry: Entry) -> dict[str, Any]:
+    """A formula and its inputs, as JSON data."""
+    defaults = entry.defaults
+    inputs = [
+        {
+            "name": spec.name,
+            "meaning": spec.meaning,
+            "domain": spec.domain,
+            "list": spec.is_list,
+            "required": spec.name not in defaults,
+            "default": None if defaults.get(spec.name) is None else str(defaults[spec.name]),
+        }
+        for spec in entry.inputs
+    ]
+    return {
+        "name": entry.name,
+        "summary": entry.summary,
+        "formula": entry.formula,
+        "prior": entry.prior,
+        "inputs": inputs,
+    }

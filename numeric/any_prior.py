@@ -1,0 +1,101 @@
+"""The Bayes factor of one block from d = R²/(1−R²), under a named prior or any proper one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from numeric import priors
+from numeric.arguments import Arguments
+from numeric.bayes_factors import MAX_DIGITS, A, Integrator, N, P, R, integrate, require_residual_dof, square, wide
+from numeric.formulas.mixtures import log_likelihood_ratio
+from numeric.inputs import Input
+from numeric.one_block import Block
+from numeric.operations import BALLS, Number, Operations, mpmath_operations, to_balls, working_precision
+from numeric.quadrature import adaptive
+
+MAX_CUSTOM_DIGITS = 100
+
+D = Input("d", "R²/(1−R²): the block's sum of squares over the residual one", low="0")
+PRIOR = Input("prior", "the prior on g", "choice", choices=("zellner-siow", "hyper-g", "inverse-gamma", "fixed"))
+PARAMETER = Input("parameter", "r, a, the inverse gamma's scale, or the fixed g", "scale", "0", "1e30", optional=True)
+
+_PARAMETERS = {  # the range of each prior's parameter, and its default
+    "zellner-siow": (replace(R, name="parameter"), 1),
+    "hyper-g": (replace(A, name="parameter"), 3),
+    "inverse-gamma": (replace(PARAMETER, kind="number", low="1e-30", optional=False), None),
+    "fixed": (replace(PARAMETER, kind="number", optional=False), None),
+}
+
+
+def log_bf_block(
+    d: Number, n: Number, p: Number, prior: str = "zellner-siow", parameter: Number = None, *, digits: int | None = None
+) -> Any:
+    """log E[(1+g)^(−p/2) ((1+d)/(1 + d/(1+g)))^((n−1)/2)]: p covariates against the intercept, with d = R²/(1−R²).
+
+    The `parameter` is r for "zellner-siow" (1 by default), a for "hyper-g" (3 by default), b for "inverse-gamma",
+    which is InvGamma(½, b), and g itself for "fixed". Against a null with p₀ columns, give n − p₀ + 1 for n, and use
+    "inverse-gamma" to keep the scale nr²/2.
+
+    >>> print(log_bf_block("9/16", 20, 1, digits=20))
+    2.1067454946851904000
+    """
+    spec, default = _PARAMETERS[PRIOR.read(prior)]
+    if parameter is None and default is None:
+        raise ValueError(f"the prior {prior} needs its parameter")
+    arguments = Arguments({D: d, N: n, P: p, spec: default if parameter is None else parameter}, digits, MAX_DIGITS)
+    require_residual_dof(arguments)
+    return integrate(arguments, partial(_block, prior))
+
+
+def _block(prior: str, ops: Operations, integral: Integrator, d: Number, n: Number, p: Number, x: Number) -> Number:
+    if prior == "fixed":
+        numbers = map(to_balls if ops is BALLS else wide, (n - 1, 1, p, d, x))
+        return log_likelihood_ratio(ops.with_one_stratum(), *numbers)
+    if prior == "hyper-g":
+        return integral(Block(wide(d), n - 1, p, priors.hyper_g(x)))
+    scale = n * square(ops, x) / 2 if prior == "zellner-siow" else x
+    return integral(Block(wide(d), n - 1, p, priors.inverse_gamma(scale)))
+
+
+def log_bf_custom(
+    d: Number, n: Number, p: Number, log_density: Callable[[Operations, Number], Number], *, digits: int | None = None
+) -> Any:
+    """`log_bf_block` under any smooth, proper prior, whose log density at an mpmath number g is `log_density(ops, g)`.
+
+    The result is never certified. The step is halved until the answer has settled and the same nodes integrate the
+    prior to 1; failing that, it raises `ValueError`.
+
+    >>> log_bf_custom(1, 12, 3, lambda ops, g: -2 * ops.log1p(g), digits=10)  # hyper-g with a = 4
+    0.3065505568 ± ... (not certified)
+    """
+    arguments = Arguments({D: d, N: n, P: p}, digits, MAX_CUSTOM_DIGITS, exactly=True)
+    require_residual_dof(arguments)
+    return arguments.map(partial(_custom, log_density, arguments.digits))
+
+
+def _custom(log_density: Callable[..., Number], digits: int | None, d: Fraction, n: Fraction, p: Fraction) -> Any:
+    import mpmath
+
+    from numeric.certified import Certified
+
+    context = mpmath.MPContext()  # its precision is ours alone
+    ops = mpmath_operations(context)
+    tolerance = context.mpf(10) ** (-digits - 3 if digits else -14)
+    while True:
+        context.dps = 20 - int(context.log10(tolerance))
+        dof, rank, odds = (context.mpf(x.numerator) / x.denominator for x in (n - 1, p, d))
+        log_factor = partial(log_likelihood_ratio, ops.with_one_stratum(), dof, 1, rank, odds)
+        value = adaptive.log_expectation(context, log_factor, partial(log_density, ops), tolerance)
+        if digits is None:
+            return np.float64(float(value))
+        if tolerance < abs(value) / 10 ** (digits + 1):
+            with working_precision(context.prec):
+                return Certified.from_ball(arb(value, tolerance), digits, certified=False)
+        if tolerance * 10 ** (2 * MAX_CUSTOM_DIGITS) < 1:
+            raise ValueError("the log Bayes factor is too near 0 to find its digits")
+        tolerance = max(abs(value), tolerance) / 10 ** (digits + 3)

@@ -1,0 +1,148 @@
+"""One call's arguments: read and checked, then evaluated in floats or in balls, over their broadcast shape."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from numeric.inputs import Input, shown
+from numeric.operations import BALLS, FLOAT_COLUMNS, Number, to_balls
+
+CHUNK = 1 << 15  # elements evaluated at a time, which bounds the memory that a batch needs
+MAX_DIGITS = 100_000
+FLOAT_DIGITS = 18
+
+
+class Arguments:
+    """Values are fractions if `digits` or `exactly` asks, or if rounding would spoil them, and floats otherwise."""
+
+    def __init__(
+        self, given: dict[Input, Any], digits: int | None, max_digits: int = MAX_DIGITS, exactly: bool = False
+    ) -> None:
+        if digits is not None and not (isinstance(digits, Integral) and 1 <= digits <= max_digits):
+            raise ValueError(f"digits must be a whole number from 1 to {max_digits:,}, not {digits!r}")
+        self.inputs, self.digits = list(given), digits and int(digits)
+        self.is_exact = exactly or digits is not None
+        self.shape: tuple[int, ...] = ()
+        self.batched: list[int] = []
+        self.values: list[Any] = []
+        for spec, value in given.items():
+            if value is not None or not spec.optional:
+                value = spec.read_exactly(value) if self.is_exact else spec.read(value)
+            if isinstance(value, np.ndarray | Fraction):
+                value = self._admit(spec, value)
+            self.values.append(value)
+        if self.is_exact and digits is None:
+            self.values = self._exactly(self.values)
+
+    def _admit(self, spec: Input, value: Number) -> Number:
+        if not self.is_exact and np.asarray(value).dtype == object:
+            rounded = np.asarray(value, float)[()]
+            self.is_exact = bool(np.any((rounded != value) & (spec.delicate | (np.abs(rounded) < 1e-300))))
+            value = value if self.is_exact else rounded
+        if getattr(value, "ndim", 0) > spec.is_list:
+            shape = value.shape[: value.ndim - spec.is_list]
+            try:
+                self.shape = np.broadcast_shapes(self.shape, shape)
+            except ValueError:
+                others = " and ".join(self.inputs[i].name for i in self.batched)
+                raise ValueError(
+                    f"{spec.name} has shape {shape}, which does not fit {self.shape} of {others}"
+                ) from None
+            self.batched.append(len(self.values))
+        return value
+
+    def length(self, *lists: Input) -> int:
+        """The length that these lists share."""
+        lengths = {spec.name: self.values[self.inputs.index(spec)].shape[-1] for spec in lists}
+        if len(set(lengths.values())) > 1:
+            counts = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+            raise ValueError(f"these lists must be equally long: {counts}")
+        return int(lengths[lists[0].name])
+
+    def require(self, holds: Callable[..., Number], inputs: tuple[Input, ...], message: str) -> None:
+        """Refuse the first element at which `holds`, called on these inputs, is false."""
+        places = [self.inputs.index(spec) for spec in inputs]
+        varies = any(place in self.batched for place in places)
+        for start, values in self._chunks() if varies else [(0, self._floats(self.values))]:
+            passed = holds(*[values[place] for place in places])
+            if passed is True or np.all(passed):
+                continue
+            first = start + int(np.argmin(passed))
+            values = self._element(first) if varies else values
+            found = ", ".join(f"{self.inputs[place].name} = {shown(values[place])}" for place in places)
+            index = ", ".join(map(str, np.unravel_index(first, self.shape))) if varies else ""
+            raise ValueError(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
+
+    def evaluate(self, estimate: Callable[..., Number] | None, enclose: Callable[..., Number]) -> Any:
+        """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from fractions.
+
+        Wherever `estimate` is not finite, as it is when it cannot vouch for its accuracy, `enclose` takes over.
+        """
+        if self.is_exact or estimate is None:
+            return self.map(partial(self._certify, enclose))
+        if not self.shape:
+            value = estimate(*self._floats(self.values))
+            return np.float64(value if math.isfinite(value) else self._certify(enclose, *self._exactly(self.values)))
+        results = np.empty(math.prod(self.shape))
+        for start, values in self._chunks():
+            part = results[start : start + CHUNK]
+            part[:] = estimate(*values)
+            for offset in np.flatnonzero(~np.isfinite(part)):
+                part[offset] = self._certify(enclose, *self._exactly(self._element(start + int(offset))))
+        return results.reshape(self.shape)
+
+    def evaluate_formula(self, formula: Callable[..., Number], rational: bool = False) -> Any:
+        """Evaluate `formula(ops, *values)`. One that is `rational` runs on fractions, which never lose a digit."""
+
+        def estimate(*values: Number) -> Number:
+            vectors = (
+                x if spec.is_list else np.asarray(x, float)[..., None]
+                for spec, x in zip(self.inputs, values, strict=True)
+            )
+            with np.errstate(all="ignore"):
+                return formula(FLOAT_COLUMNS, *vectors)[..., 0]
+
+        return self.evaluate(estimate, lambda *values: formula(BALLS, *(values if rational else map(to_balls, values))))
+
+    def map(self, function: Callable[..., Number]) -> Any:
+        """Call `function` on the exact values of each element."""
+        if not self.shape:
+            return function(*(self.values if self.is_exact else self._exactly(self.values)))
+        results = np.empty(math.prod(self.shape), float if self.digits is None else object)
+        for index in range(results.size):
+            results[index] = function(*self._exactly(self._element(index)))
+        return results.reshape(self.shape)
+
+    def _certify(self, enclose: Callable[..., Number], *values: Number) -> Any:
+        from numeric.certified import certify  # mpmath is slow to import, and floats seldom need it
+
+        number = certify(partial(enclose, *values), self.digits or FLOAT_DIGITS)
+        return number if self.digits else np.float64(float(number))
+
+    def _exactly(self, values: list[Any]) -> list[Any]:
+        return [None if x is None else spec.read_exactly(x) for spec, x in zip(self.inputs, values, strict=True)]
+
+    def _floats(self, values: list[Any]) -> list[Any]:
+        return values if self.is_exact else [x.astype(float) if isinstance(x, np.ndarray) else x for x in values]
+
+    def _chunks(self) -> Iterator[tuple[int, list[Any]]]:
+        for start in range(0, math.prod(self.shape), CHUNK):
+            yield start, self._floats(self._element(slice(start, start + CHUNK)))
+
+    def _element(self, where: int | slice) -> list[Any]:
+        """The values at a place, or a run of places, in the flattened broadcast shape."""
+        values = self.values.copy()
+        for place in self.batched:
+            array = values[place]
+            tail = array.shape[-1:] if self.inputs[place].is_list else ()
+            if array.shape == self.shape + tail and array.flags.c_contiguous:
+                values[place] = array.reshape(-1, *tail)[where]
+            else:
+                flat = np.arange(*where.indices(math.prod(self.shape))) if isinstance(where, slice) else where
+                values[place] = np.broadcast_to(array, self.shape + tail)[np.unravel_index(flat, self.shape)]
+        return values

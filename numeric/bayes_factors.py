@@ -1,0 +1,219 @@
+"""Log Bayes factors with one g, alternative over null: one likelihood and one integrator, under different priors.
+
+Without `digits`, each returns float64 and broadcasts over arrays. With it, each returns a `Certified` number.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from numeric import one_block, priors
+from numeric.arguments import Arguments
+from numeric.exact import SquareRoot
+from numeric.formulas.lee import contrast_variance
+from numeric.inputs import Input
+from numeric.one_block import Block
+from numeric.operations import BALLS, FLOATS, Number, Operations
+
+MAX_DIGITS = 1000
+MEDIUM = SquareRoot("sqrt(2)/2")
+
+T = Input("t", "the t statistic", low="-1e15", high="1e15")
+N1 = Input("n1", "the size of the sample, or of the first of two", "integer", "1", "1e12")
+N2 = Input("n2", "the size of the second sample, if there is one", "integer", "1", "1e12", optional=True)
+R = Input("r", "the scale of the prior", "scale", "1e-6", "1e6")
+R2 = Input("r2", "the coefficient of determination R²", low="0", high="1", open_ends=("1",), delicate=True)
+N = Input("n", "the number of observations", "integer", "2", "1e12")
+P = Input("p", "the number of covariates, without the intercept", "integer", "1", "1e4")
+A = Input("a", "the hyper-g parameter", low="2", high="1000", open_ends=("2",), delicate=True)
+SIZES = Input("sizes", "the size of each group", "integer", "1", "1e12", is_list=True)
+WEIGHTS = Input("weights", "each group's weight γⱼ in the contrast", is_list=True)
+DOUBLED = Input(
+    "doubled_group", "the group that the training sample doubles, counted from 1", "integer", "1", "1e9", optional=True
+)
+ALTERNATIVE = Input("alternative", "the side of the null", "choice", choices=("two-sided", "greater", "less"))
+
+Integrator = Callable[[Block], Number]
+
+
+def log_bf_t(t: Number, n1: Number, n2: Number = None, r: Number = MEDIUM, *, digits: int | None = None) -> Any:
+    """The JZS t test, for one sample (or paired differences) or two: a Cauchy(0, r) prior on the effect size.
+
+    It is log E[(1+g)^(ν/2) (1 + g/(1+t²/ν))^(−(ν+1)/2)] with g ~ InvGamma(½, Nr²/2). For one sample N = n₁ and
+    ν = n₁ − 1; for two, N = n₁n₂/(n₁+n₂) and ν = n₁ + n₂ − 2.
+
+    >>> log_bf_t([0, 3.5], 20).round(6)
+    array([-1.459612,  2.844015])
+    >>> print(log_bf_t(1000, 3, digits=25))
+    6.537399030185271743191480
+    """
+    arguments = Arguments({T: t, N1: n1, N2: n2, R: r}, digits, MAX_DIGITS)
+    if n2 is None:
+        arguments.require(lambda n1: n1 >= 2, (N1,), "no degrees of freedom: one sample needs n1 ≥ 2")
+    else:
+        arguments.require(lambda n1, n2: n1 + n2 >= 3, (N1, N2), "no degrees of freedom: n1 + n2 must be at least 3")
+    return integrate(arguments, _t_test)
+
+
+def _t_test(ops: Operations, integral: Integrator, t: Number, n1: Number, n2: Number, r: Number) -> Number:
+    size, dof = (n1, n1 - 1) if n2 is None else (n1 * n2 / (n1 + n2), n1 + n2 - 2)
+    return integral(Block(wide(t) ** 2 / dof, dof + 1, 1, priors.inverse_gamma(size * square(ops, r) / 2)))
+
+
+def log_bf_zellner_siow(r2: Number, n: Number, p: Number, r: Number = 1, *, digits: int | None = None) -> Any:
+    """A block of p covariates against the intercept alone, under the Zellner–Siow prior.
+
+    It is log E[(1+g)^((n−1−p)/2) (1 + g(1−R²))^(−(n−1)/2)] with g ~ InvGamma(½, nr²/2).
+
+    >>> print(log_bf_zellner_siow("0.36", 20, 1, digits=20))
+    2.1067454946851904000
+    """
+    return integrate(_regression_arguments({R2: r2, N: n, P: p, R: r}, digits), _zellner_siow)
+
+
+def _zellner_siow(ops: Operations, integral: Integrator, r2: Number, n: Number, p: Number, r: Number) -> Number:
+    return integral(Block(_odds(r2), n - 1, p, priors.inverse_gamma(n * square(ops, r) / 2)))
+
+
+def log_bf_hyper_g(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: int | None = None) -> Any:
+    """A block of p covariates against the intercept alone, under the hyper-g prior (a−2)/2 · (1+g)^(−a/2).
+
+    It is log[(a−2)/(p+a−2) · ₂F₁((n−1)/2, 1; (p+a)/2; R²)].
+
+    >>> print(log_bf_hyper_g("0.5", 10000, 5, digits=20))
+    3439.8392500503629399
+    """
+    return integrate(_regression_arguments({R2: r2, N: n, P: p, A: a}, digits), _hyper_g)
+
+
+def _hyper_g(ops: Operations, integral: Integrator, r2: Number, n: Number, p: Number, a: Number) -> Number:
+    return integral(Block(_odds(r2), n - 1, p, priors.hyper_g(a)))
+
+
+def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided", digits: int | None = None) -> Any:
+    """A contrast of k normal means under the divergence-based prior of Lee, Kang and Kim.
+
+    It is log E[(1+g)^(ν/2) (1 + g/(1+t²/ν))^(−(ν+1)/2)] with ν = n − k and g ~ InvGamma(½, n/2). The `alternative`
+    "greater" or "less" keeps the half of the prior on that side of the null.
+
+    >>> print(log_bf_divergence("2.5", [5, 5, 5, 5], digits=20))
+    0.79408839948098448552
+    """
+    arguments = Arguments({T: t, SIZES: sizes, ALTERNATIVE: alternative}, digits, MAX_DIGITS)
+    require_error_dof(arguments)
+    return integrate(arguments, _divergence)
+
+
+def _divergence(ops: Operations, integral: Integrator, t: Number, sizes: Number, alternative: str) -> Number:
+    return _contrast(ops, integral, t, sizes, priors.inverse_gamma(ops.sum(sizes) / 2), alternative)
+
+
+def log_bf_intrinsic(
+    t: Number,
+    sizes: Number,
+    weights: Number,
+    *,
+    doubled_group: Number = None,
+    alternative: str = "two-sided",
+    digits: int | None = None,
+) -> Any:
+    """A contrast Σγⱼμⱼ of k normal means under the intrinsic priors of Lee, Kang and Kim.
+
+    With group i doubled in the training sample (`doubled_group`, counted from 1), it is `log_bf_divergence`'s
+    expectation with g = (1+ω) Wᵢ/V, where ω has the density 1/(π√ω(1+ω)), V = Σγⱼ²/nⱼ and Wᵢ = Σγⱼ² − γᵢ²/2.
+    By default the k priors are mixed equally, which gives the mean of the k Bayes factors.
+
+    >>> print(log_bf_intrinsic("2.5", [5, 5, 5, 5], [3, -1, -1, -1], digits=20))
+    1.1464093922610346235
+    """
+    given = {T: t, SIZES: sizes, WEIGHTS: weights, DOUBLED: doubled_group, ALTERNATIVE: alternative}
+    arguments = Arguments(given, digits, MAX_DIGITS)
+    k = require_contrast(arguments)
+    require_error_dof(arguments)
+    if doubled_group is not None:
+        arguments.require(lambda i: i <= k, (DOUBLED,), f"doubled_group must be one of the groups, 1 to {k}")
+    return integrate(arguments, _intrinsic)
+
+
+def _intrinsic(
+    ops: Operations, integral: Integrator, t: Number, sizes: Number, weights: Number, doubled: Number, alternative: str
+) -> Number:
+    weights = weights / np.abs(weights).max(axis=-1, keepdims=True)
+    k, variance = sizes.shape[-1], contrast_variance(ops, weights, sizes)
+
+    def with_doubled(i: Number) -> Number:
+        training = 1 + np.equal.outer(i, np.arange(1, k + 1))
+        prior = priors.intrinsic(contrast_variance(ops, weights, training) / variance)
+        return _contrast(ops, integral, t, sizes, prior, alternative)
+
+    if doubled is not None:
+        return with_doubled(doubled)
+    # Groups whose weights are equally large have the same prior.
+    first_alike: dict[Any, int] = {}
+    columns = np.abs(weights).reshape(-1, k).T
+    counts = Counter(first_alike.setdefault(tuple(column), i) for i, column in enumerate(columns, 1))
+    logs = [with_doubled(i) for i in counts]
+    peak = reduce(np.maximum, logs) if ops is FLOATS else logs[0].mid()
+    return peak + ops.log(sum(count * ops.exp(x - peak) for count, x in zip(counts.values(), logs, strict=True)) / k)
+
+
+def _contrast(
+    ops: Operations, integral: Integrator, t: Number, sizes: Number, prior: priors.Prior, alternative: str
+) -> Number:
+    dof = ops.sum(sizes - 1)
+    block = Block(wide(t) ** 2 / dof, dof + 1, 1, prior)
+    if alternative == "two-sided":
+        return integral(block)
+    against = integral(block._replace(one_sided=True))
+    agrees = t > 0 if alternative == "greater" else t < 0
+    if not np.any(agrees):
+        return against
+    both = integral(block)  # the mean of the two one-sided Bayes factors
+    return np.where(agrees, both + ops.log(2 - ops.exp(against - both)), against)[()]
+
+
+def integrate(arguments: Arguments, model: Callable[..., Number]) -> Any:
+    """Evaluate `model(ops, integral, *values)` with the integrator that suits the values."""
+    return arguments.evaluate(partial(model, FLOATS, one_block.estimate), partial(model, BALLS, one_block.enclose))
+
+
+def require_contrast(arguments: Arguments) -> int:
+    """Check that there is a weight for each group, and not all are zero. Return the number of groups."""
+    k = arguments.length(SIZES, WEIGHTS)
+    arguments.require(lambda weights: (weights != 0).any(axis=-1), (WEIGHTS,), "some weight must be other than 0")
+    return k
+
+
+def require_error_dof(arguments: Arguments) -> None:
+    arguments.require(lambda sizes: sizes.max(axis=-1) > 1, (SIZES,), "no degrees of freedom: some size must exceed 1")
+
+
+def require_residual_dof(arguments: Arguments) -> None:
+    arguments.require(lambda n, p: n >= p + 2, (N, P), "no degrees of freedom: n must be at least p + 2")
+
+
+def _regression_arguments(given: dict[Input, Any], digits: int | None) -> Arguments:
+    arguments = Arguments(given, digits, MAX_DIGITS)
+    require_residual_dof(arguments)
+    if arguments.is_exact:  # no float is this near 1
+        arguments.require(lambda r2: (1 - r2) * 10**100 >= 1, (R2,), "r2 must be at most 1 − 1e-100")
+    return arguments
+
+
+def wide(x: Number) -> Number:
+    """A fraction as it is, and floats as long doubles."""
+    return x if isinstance(x, Fraction) else np.longdouble(x)
+
+
+def _odds(r2: Number) -> Number:
+    r2 = wide(r2)
+    return r2 / (1 - r2)
+
+
+def square(ops: Operations, r: Number) -> Number:
+    """r², exactly if r is a root such as √2/2."""
+    return r.square if ops is BALLS and isinstance(r, SquareRoot) else r * r

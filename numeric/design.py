@@ -1,0 +1,73 @@
+"""Theorem 1 on any design: the data reduced exactly to their cross products, and the rest in Arb."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, arb_mat, fmpq, fmpq_mat
+
+from numeric.formulas.minsun import log_marginal
+from numeric.inputs import Input
+from numeric.operations import BALLS, Number, to_balls
+
+MAX_COLUMNS = 500
+
+_to_rationals = np.frompyfunc(lambda x: fmpq(*x.as_integer_ratio()), 1, 1)
+
+
+class Design(NamedTuple):
+    dof: int
+    products: Number  # [X y]'[X y], as an array of rationals
+    blocks: list[slice]  # the columns of X₁ to X_m
+    determinants: Number  # |Xⱼ'Xⱼ| for each
+
+
+def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> Design:
+    """Check a design and form its cross products."""
+    response = _columns("y", y)
+    if response.shape[1] != 1:
+        raise ValueError(f"y must be one column, not {response.shape[1]}")
+    names = ["x0", *(f"blocks[{j}]" for j in range(len(blocks)))]
+    matrices = [response[:, :0] if x0 is None else _columns("x0", x0), *map(_columns, names[1:], blocks)]
+    for name, matrix in zip(names, matrices, strict=True):
+        if len(matrix) != len(response):
+            raise ValueError(f"{name} has {len(matrix)} rows, but y has {len(response)}")
+    edges = [0, *accumulate(matrix.shape[1] for matrix in matrices)]
+    if edges[-1] > MAX_COLUMNS:
+        raise ValueError(f"the design has {edges[-1]:,} columns, and the limit is {MAX_COLUMNS}")
+
+    total = fmpq_mat(edges[-1] + 1, edges[-1] + 1)
+    for start in range(0, len(response), 4096):
+        rows = [_to_rationals(matrix[start : start + 4096]) for matrix in (*matrices, response)]
+        part = fmpq_mat(np.hstack(rows).tolist())
+        total += part.transpose() * part
+    products = np.array(total.tolist())
+
+    def determinant(columns: Sequence[int]) -> fmpq:
+        return fmpq_mat(products[np.ix_(columns, columns)].tolist()).det() if columns else fmpq(1)
+
+    determinants = [determinant(range(*ends)) for ends in pairwise(edges)]
+    if 0 in determinants:
+        raise ValueError(f"the columns of {names[determinants.index(fmpq())]} are linearly dependent")
+    if determinant([*range(edges[1]), edges[-1]]) == 0:
+        raise ValueError("no variation: y lies in the span of x0, so the marginal likelihood is infinite")
+    spans = [slice(*ends) for ends in pairwise(edges[1:])]
+    return Design(len(response) - edges[1], products, spans, np.array(determinants[1:]))
+
+
+def enclose_log_marginal(design: Design, g: Number) -> Number:
+    g, products = to_balls(g), to_balls(design.products)
+    for block, g_j in zip(design.blocks, g, strict=True):
+        products[block, block] *= 1 + 1 / g_j  # X'X + M
+    det_total = arb_mat(products[:-1, :-1].tolist()).det()
+    quadratic = arb_mat(products.tolist()).det() / det_total  # y'Ry is a Schur complement
+    columns = np.array([arb(block.stop - block.start) for block in design.blocks])
+    return log_marginal(BALLS, arb(design.dof), quadratic, det_total, to_balls(design.determinants), columns, g)
+
+
+def _columns(name: str, matrix: Number) -> Number:
+    array = np.asarray(Input(name, "").read(matrix))
+    if array.ndim not in (1, 2) or not len(array):
+        raise ValueError(f"{name} must be a column or a matrix, with a row for each observation")
+    return array.reshape(len(array), array[0].size if array.ndim == 2 else 1)

@@ -1,0 +1,104 @@
+"""The rule in Arb, with every error bounded. The lemmas cited are those of docs/certificates.md."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import flint
+import numpy as np
+from flint import arb, arb_poly
+
+from numeric.operations import BALLS, Number, Operations, to_balls, working_precision
+from numeric.quadrature.lattice import Shape, cutoff, step_and_height
+
+
+class LogDensity(Protocol):
+    def __call__(self, ops: Operations, z: Number, /) -> Number: ...
+
+    def __hash__(self) -> int: ...
+
+
+_RUN = 32  # lattice points are cached in runs of this many
+
+
+class _Plan(NamedTuple):
+    step: float
+    first: int  # the lowest index, if there is no lower tail
+    lower_weights: list[arb]
+    upper_weights: list[arb]
+    error: arb  # holds the rule's result divided by the integral
+
+
+def enclose(
+    factor: Callable[[Number], Number],
+    log_density: LogDensity,
+    shape: Shape,
+    lower_rate: Fraction,
+    upper_rate: Fraction,
+    spare_bits: int = 0,
+) -> arb:
+    """A ball that holds ∫ factor(z) density(z) dz, with about the working precision as its relative accuracy.
+
+    The rates are the K of Lemma 3 for each tail. `spare_bits` allows for rounding in `factor`.
+    """
+    bits = flint.ctx.prec
+    precision = 64 * math.ceil((bits * 5 // 4 + 20 + spare_bits) / 64)  # the tail weights cancel up to bits/4
+    with working_precision(precision):
+        step, first, lower_weights, upper_weights, error = _plan(shape, bits, precision)
+        last = _tail_start(upper_rate, step) + len(upper_weights) - 1
+        if lower_weights:
+            first = 1 - _tail_start(lower_rate, step) - len(lower_weights)
+        runs = [_run(log_density, step, run, precision) for run in range(first // _RUN, last // _RUN + 1)]
+        z, masses = np.concatenate(runs, axis=1)[:, first % _RUN :][:, : last - first + 1]
+        terms = factor(z) * masses
+        terms[: len(lower_weights)] *= lower_weights[::-1]
+        terms[-len(upper_weights) :] *= upper_weights
+        total: arb = terms.sum() * step / error
+        return total
+
+
+def _tail_start(rate: Fraction, step: float) -> int:
+    """An index at which z ≥ 4K."""
+    return math.floor(float(((4 * to_balls(rate)).log() / step).upper())) + 1
+
+
+@lru_cache(maxsize=512)
+def _run(log_density: LogDensity, step: float, run: int, precision: int) -> Number:
+    """Lattice points z, and z times the density at each."""
+    z = BALLS.exp(to_balls(np.arange(run * _RUN, (run + 1) * _RUN) * step))
+    return np.array([z, z * BALLS.exp(log_density(BALLS, z))])
+
+
+@lru_cache(maxsize=64)
+def _plan(shape: Shape, bits: int, precision: int) -> _Plan:
+    accuracy = bits * math.log(2) + 1
+    step, height = step_and_height(shape, accuracy)
+    h, y, s = arb(step), arb(height), to_balls(shape.decay)
+    lattice_error = 2 * y.cos() ** -to_balls(shape.growth) / (2 * arb.pi() * y / h).expm1()  # Lemmas 1 and 2
+    upper_weights, upper_error = _extrapolation(h, s, bits)
+    if shape.rise is None:
+        first, lower_weights = cutoff(shape, step, accuracy + 3), list[arb]()
+        peak = round(math.log(shape.decay) / step)
+        x, x_peak = (h * (1 - first)).exp(), (h * peak).exp()
+        ratio = (s * h - x * h.expm1()).exp()
+        lower_error = (s * h * (1 - first - peak) + x_peak - x).exp() / (1 - ratio)  # Lemma 5
+        assert ratio < 1 and x > x_peak
+    else:
+        first = 0
+        lower_weights, lower_error = _extrapolation(h, to_balls(shape.rise), bits)
+    error = (1 + arb(0, lattice_error.upper())) * (1 + arb(0, (lower_error + upper_error).upper()))
+    return _Plan(step, first, lower_weights, upper_weights, error)
+
+
+def _extrapolation(h: arb, s: arb, bits: int) -> tuple[list[arb], arb]:
+    """Lemma 4: weights on a tail's first terms that stand for all of it, and their error relative to its first term."""
+    q, q_s, target = (-h).exp(), (-h * s).exp(), arb(2) ** -(bits + 1)
+    error, x, roots = 2 * arb(4).exp() / (1 - q_s), arb(1) / 2, list[arb]()
+    while not (roots and error < target):
+        roots.append(2 * x * q_s)
+        error *= q_s * x / (1 - x)
+        x *= q
+    coefficients = np.array(arb_poly.from_roots(roots).coeffs()[:0:-1])
+    return list(np.cumsum(coefficients)[::-1] / math.prod(1 - root for root in roots)), error

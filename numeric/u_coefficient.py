@@ -1,0 +1,88 @@
+"""u_γ without cancellation: by the recurrence over subsets for a few blocks, and by its integral for more."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+from flint import arb, fmpq
+
+from numeric.formulas.minsun import u_integrand, u_step
+from numeric.operations import BALLS, FLOAT_COLUMNS, FLOATS, Number, Operations, to_balls
+from numeric.quadrature import balls, floats
+from numeric.quadrature.lattice import Shape
+
+FLOAT_RECURRENCE, EXACT_RECURRENCE = 6, 10  # the most blocks for which the recurrence is the faster way
+MAX_BLOCKS = 10_000
+MAX_CERTIFIED_BLOCKS = MAX_INTEGRAL_DIGITS = 1000
+
+
+def require_feasible(blocks: int, digits: int | None) -> None:
+    limit = MAX_CERTIFIED_BLOCKS if digits else MAX_BLOCKS
+    if blocks > limit:
+        raise ValueError(f"g has {blocks:,} values, and the limit is {limit:,}" + (" with digits" if digits else ""))
+    if digits and digits > MAX_INTEGRAL_DIGITS and blocks > EXACT_RECURRENCE:
+        raise ValueError(f"digits must be at most {MAX_INTEGRAL_DIGITS:,} when g has over {EXACT_RECURRENCE} values")
+
+
+def estimate(g: Number) -> Number:
+    if g.shape[-1] <= FLOAT_RECURRENCE:
+        return _by_recurrence(FLOATS, g)
+    return np.apply_along_axis(_by_integral, -1, g)
+
+
+def enclose(g: Number) -> arb | Fraction:
+    k = len(g)
+    if not g.all():
+        return Fraction()
+    if k <= EXACT_RECURRENCE:
+        u = _by_recurrence(BALLS, np.array([fmpq(x.numerator, x.denominator) for x in g])).item()
+        return Fraction(int(u.p), int(u.q))
+    g_balls = to_balls(g)
+
+    def integrand(z: Number) -> Number:
+        return np.array([u_integrand(BALLS, 1 / x, g_balls) for x in z])
+
+    return balls.enclose(integrand, _log_jacobian, _shape(k), Fraction(), 1 + g.sum(), k.bit_length())
+
+
+def _log_jacobian(ops: Operations, z: Number) -> Number:
+    """Of t = 1/z."""
+    return -2 * ops.log(z)
+
+
+def _shape(k: int) -> Shape:
+    return Shape(decay=k + 1, rise=None, growth=k + 1)
+
+
+def _by_recurrence(ops: Operations, g: Number) -> Number:
+    u = np.ones_like(g[..., :1])
+    for members, without in _subsets(g.shape[-1]):
+        u = u_step(ops, g[..., members], u[..., without])
+    return u[..., 0]
+
+
+@cache
+def _subsets(k: int) -> list[tuple[Number, Number]]:
+    """For each size, the members of each subset, and where the subset without each member stands in the size below."""
+    sizes, places = [], dict[tuple[int, ...], int]({(): 0})
+    for size in range(1, k + 1):
+        subsets = list(combinations(range(k), size))
+        without = [[places[subset[:i] + subset[i + 1 :]] for i in range(size)] for subset in subsets]
+        sizes.append((np.array(subsets), np.array(without)))
+        places = {subset: place for place, subset in enumerate(subsets)}
+    return sizes
+
+
+def _by_integral(g: Number) -> float:
+    """The integrand is log-concave in log t, so a coarse pass finds where it matters."""
+
+    def terms(t: Number) -> Number:
+        parts = np.array_split(t[:, None], 1 + t.size * g.size // 2**16)
+        return t * np.concatenate([u_integrand(FLOAT_COLUMNS, part, g) for part in parts])[:, 0]
+
+    step, stride = floats.step(_shape(g.size)), 16
+    t = np.exp(np.arange(-42 // step, 7 // step) * step)  # less than 1e-17 lies below, and e^(−t) underflows above
+    coarse = np.abs(terms(t[::stride]))
+    matters = np.flatnonzero(coarse >= coarse.max() * 1e-19)
+    return float(step * terms(t[max(0, matters[0] - 1) * stride : (matters[-1] + 1) * stride]).sum())
