@@ -1,0 +1,393 @@
+"""How each operation is written, with the fewest parentheses that leave one reading."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.kernel.terms import Term
+from derive.printing.styles import Style, Symbol
+
+
+class Level(IntEnum):
+    """How tightly a piece of notation holds together."""
+
+    QUANTIFIED = 0
+    IMPLICATION = 1
+    CONNECTIVE = 2
+    RELATION = 3
+    SUM = 4
+    QUOTIENT = 5  # a/b on one line
+    PRODUCT = 6
+    POWER = 7
+    ATOM = 8
+
+
+class Piece(NamedTuple):
+    body: str
+    level: Level = Level.ATOM
+    negative: bool = False  # a minus sign is still to be put in front
+    open: bool = False  # it ends in a sum or product sign, which would take in a factor that followed
+
+
+_RELATIONS = {"eq": "=", "lt": "<", "le": "≤", "member": "∈", "subset": "⊆"}
+_DENIED = {"eq": "≠", "member": "∉", "subset": "⊈"}
+_BIG = {"sum": "sum", "msum": "sum", "prod": "prod", "mprod": "prod", "kron": "kron", "space": "prod"}
+
+
+def _is(t: Term, number: int | Fraction) -> bool:
+    return t.op == "num" and t.data == number
+
+
+def _is_reciprocal(t: Term) -> bool:
+    return t.op == "pow" and _is(t.args[1], -1)
+
+
+class Writer(ABC):
+    """Writes operations. A subclass knows the names of variables and definitions."""
+
+    def __init__(self, style: Style) -> None:
+        self.style = style
+        self._small = False  # inside a subscript or an exponent, where fractions take a slash
+
+    @abstractmethod
+    def symbol(self, variable: Term) -> Symbol: ...
+
+    @abstractmethod
+    def call(self, t: Term) -> Piece: ...
+
+    @abstractmethod
+    def index(self, hint: str) -> AbstractContextManager[Term]:
+        """A variable whose name nothing else in scope has."""
+
+    def at(self, t: Term, level: Level = Level.QUANTIFIED) -> str:
+        """`t`, in parentheses if it holds together less tightly than `level`."""
+        return self.enclosed(self.piece(t), level).body
+
+    def enclosed(self, piece: Piece, level: Level) -> Piece:
+        if piece.negative:
+            piece = Piece(self.style("negative", piece.body), Level.SUM, open=piece.open)
+        return piece if piece.level >= level else Piece(self.style.fence(piece.body))
+
+    def small(self, t: Term) -> str:
+        with self._in_script():
+            return self.at(t)
+
+    @contextmanager
+    def _in_script(self) -> Iterator[None]:
+        before, self._small = self._small, True
+        yield
+        self._small = before
+
+    def piece(self, t: Term) -> Piece:
+        style, args = self.style, t.args
+        match t.op:
+            case "var" | "apply" | "at":
+                symbol = self._subscripted(t)
+                return Piece(style.symbol(symbol), Level.POWER if symbol.above else Level.ATOM)
+            case "call":
+                return self.call(t)
+            case "bound":
+                return Piece(style.words(f"#{t.data}"))
+            case "lambda":
+                with self.index(t.hint) as j:
+                    return Piece(style("maps", self.at(j), self.at(t[j])), Level.QUANTIFIED)
+            case "num":
+                top, bottom = Piece(str(abs(t.data.numerator))), Piece(str(t.data.denominator))
+                return (top if t.data.denominator == 1 else self._fraction(top, bottom))._replace(negative=t.data < 0)
+            case "pi":
+                return Piece(style("pi"))
+            case "add" | "madd":
+                return self._sum(args)
+            case "mul" | "scale" | "mmul":
+                return self._product(t)
+            case "pow":
+                return self._power(t)
+            case "exp" | "log" | "gamma" | "trace" | "rank" | "det" | "subsets" | "orderings":
+                return Piece(style(t.op, style.fence(self.at(args[0]))), Level.POWER)
+            case "abs":
+                return Piece(style.fence(self.at(args[0]), "||"))
+            case "cases" if _is(args[1], 1) and _is(args[2], 0):
+                return Piece(style("indicator", style.fence(self.at(args[0]), "[]")))
+            case "cases":
+                body = style("cases", *map(self.at, args))
+                return Piece(body, Level.PRODUCT, open=True) if style.is_latex else Piece(body)
+            case "sum" if _is(args[1].args[0], 1):
+                return Piece(style.fence(self.at(args[0]), "||"))
+            case "space" if args[1].args[0].op == "line":
+                return Piece(style.scripts(style("reals"), above=self.small(args[0])), Level.POWER)
+            case "sum" | "msum" | "prod" | "mprod" | "kron" | "space":
+                with self.index(args[1].hint) as j:
+                    sign, body = self.over(style(_BIG[t.op]), args[0], j), self.at(args[1][j], Level.QUOTIENT)
+                return Piece(f"{sign} {body}", Level.PRODUCT, open=True)
+            case "integral":
+                return self._integral(*args)
+        if t.sort == "truth":
+            return self._formula(t)
+        return self._matrix(t) if t.sort == "matrix" else self._set(t)
+
+    def _subscripted(self, t: Term) -> Symbol:
+        if t.op == "var":
+            return self.symbol(t)
+        if t.op not in ("apply", "at"):
+            return Symbol(self.style.fence(self.at(t)))
+        symbol = self._subscripted(t.args[0])
+        return symbol._replace(below=(*symbol.below, self.small(t.args[1])))
+
+    # Arithmetic
+
+    def _sum(self, terms: Sequence[Term]) -> Piece:
+        pieces = [self.piece(t) for t in terms]
+        if len(pieces) < 2:
+            return pieces[0] if pieces else Piece("0")
+        body, minus = self.enclosed(pieces[0], Level.SUM).body, self.style("negative", "")
+        for piece in pieces[1:]:
+            if piece.negative or piece.body.startswith(minus):
+                body += self.style("minus") + piece.body.removeprefix(minus)
+            else:
+                body += " + " + piece.body
+        return Piece(body, Level.SUM)
+
+    def _product(self, t: Term) -> Piece:
+        factors, divisors = list(t.args), list[Term]()
+        while True:  # a/b/c is a/(b c)
+            divisors[:0] = [f.args[0] for f in factors if _is_reciprocal(f) and t.op == "mul"]
+            factors = [f for f in factors if not (_is_reciprocal(f) and t.op == "mul")]
+            if len(factors) != 1 or factors[0].op != "mul":
+                break
+            factors = list(factors[0].args)
+        pieces = [self.piece(factor) for factor in factors]
+        negative = bool(pieces) and pieces[0].negative
+        if negative:
+            pieces[0] = pieces[0]._replace(negative=False)
+            if _is(factors[0], -1) and len(pieces) > 1:
+                del pieces[0]
+        product = self._juxtaposed(pieces)
+        if divisors:
+            product = self._fraction(product, self._juxtaposed([self.piece(divisor) for divisor in divisors]))
+        return self.enclosed(product, Level.QUOTIENT)._replace(negative=True) if negative else product
+
+    def _juxtaposed(self, pieces: Sequence[Piece]) -> Piece:
+        if len(pieces) < 2:
+            return pieces[0] if pieces else Piece("1")
+        body = ""
+        for place, piece in enumerate(pieces, 1):
+            piece = self.enclosed(piece, Level.PRODUCT)
+            if piece.open and place < len(pieces):
+                piece = Piece(self.style.fence(piece.body))
+            if body:
+                body += self.style("dot" if re.match(r"(\\frac\{)?\d", piece.body) else "times")
+            body += piece.body
+        return Piece(body, Level.PRODUCT, open=piece.open)
+
+    def _fraction(self, top: Piece, bottom: Piece) -> Piece:
+        if self.style.is_latex and not self._small:
+            above, below = (self.enclosed(part, Level.QUANTIFIED).body for part in (top, bottom))
+            return Piece(rf"\frac{{{above}}}{{{below}}}", Level.PRODUCT)
+        top = self.enclosed(top, Level.POWER if top.open else Level.PRODUCT)
+        return Piece(f"{top.body}/{self.enclosed(bottom, Level.POWER).body}", Level.QUOTIENT)
+
+    def _power(self, t: Term) -> Piece:
+        base, exponent = t.args
+        if _is(exponent, -1):
+            return self._fraction(Piece("1"), self.piece(base))
+        if not _is(exponent, Fraction(1, 2)):
+            return self._raised(base, self.small(exponent))
+        return Piece(
+            rf"\sqrt{{{self.at(base)}}}" if self.style.is_latex else "√" + self.at(base, Level.ATOM), Level.POWER
+        )
+
+    def _raised(self, base: Term, above: str) -> Piece:
+        piece = self.piece(base)
+        level = Level.POWER if base.op in ("gamma", "det") else Level.ATOM
+        return Piece(self.style.scripts(self.enclosed(piece, level).body, above=above), Level.POWER)
+
+    def _integral(self, region: Term, integrand: Term) -> Piece:
+        style, infinity = self.style, self.style("infinity")
+        ends, minus_infinity = [self.small(end) for end in region.args], style("negative", infinity)
+        limits = {
+            "line": [minus_infinity, infinity],
+            "above": [*ends, infinity],
+            "below": [minus_infinity, *ends],
+            "between": ends,
+        }
+        sign = style.scripts(style("integral"), *(limits.get(region.op) or [self.small(region)]))
+        with self.index(integrand.hint) as x:
+            body = style("d", self.at(integrand[x], Level.QUOTIENT), self.at(x))
+        return Piece(f"{sign} {body}", Level.PRODUCT, open=True)
+
+    # The range of an index
+
+    def over(self, sign: str, domain: Term, j: Term) -> str:
+        """A sign such as Σ, with the range of `j` under it."""
+        with self._in_script():
+            whole, conditions = self._restrictions(domain, j)
+            if whole.op != "range":
+                return self.style.scripts(sign, self._ranging(domain, j))
+            start = f"{self.at(j)} = {self.at(whole.args[0])}"
+            below = ", ".join([start, *conditions])
+            return self.style.scripts(sign, below, self.at(whole.args[1]))
+
+    def _restrictions(self, domain: Term, j: Term) -> tuple[Term, list[str]]:
+        if domain.op == "filter":
+            conditions = [self.at(domain.args[1][j], Level.CONNECTIVE)]
+        elif domain.op == "minus" and domain.args[1].op == "set":
+            conditions = [self._related(j, "≠", element) for element in domain.args[1].args]
+        else:
+            return domain, []
+        whole, earlier = self._restrictions(domain.args[0], j)
+        return whole, earlier + conditions
+
+    def _ranging(self, domain: Term, j: Term) -> str:
+        whole, conditions = self._restrictions(domain, j)
+        if whole.op != "subsets":
+            return ", ".join([self._related(j, "∈", whole), *conditions])
+        first, name = self._related(j, "⊆", whole.args[0]), self.at(j)
+        nonempty = f"{name} {self.style('≠')} {self.style('empty')}"
+        for condition in conditions:  # one of them reads best in front: ∅ ≠ S ⊆ J, or T ⊆ S ⊆ J
+            below, _, above = condition.partition(f" {self.style('⊆')} ")
+            if condition == nonempty or (above == name and " " not in below):
+                front = f"{self.style('empty')} {self.style('≠')}" if not above else f"{below} {self.style('⊆')}"
+                return ", ".join([f"{front} {first}", *(other for other in conditions if other != condition)])
+        return ", ".join([first, *conditions])
+
+    # Formulas
+
+    def _related(self, left: Term, sign: str, right: Term) -> str:
+        return f"{self.at(left, Level.SUM)} {self.style(sign)} {self.at(right, Level.SUM)}"
+
+    def _formula(self, t: Term) -> Piece:
+        style, args = self.style, t.args
+        match t.op:
+            case "eq" | "implies" if args[0].sort == "truth":
+                sides = (self.at(side, Level.CONNECTIVE) for side in args)
+                return Piece(style("iff" if t.op == "eq" else "implies", *sides), Level.IMPLICATION)
+            case "lt" | "le" if args[0].op == "num" and args[1].op != "num":
+                body = self._related(args[1], ">" if t.op == "lt" else "≥", args[0])
+            case "member":
+                whole = args[1].op == "subsets"
+                body = self._related(args[0], "⊆", args[1].args[0]) if whole else self._related(args[0], "∈", args[1])
+            case "eq" | "lt" | "le" | "subset":
+                body = self._related(args[0], _RELATIONS[t.op], args[1])
+            case "integer":
+                body = f"{self.at(args[0])} {style('∈')} {style('integers')}"
+            case "posdef" | "converges":
+                body = self.at(args[0]) + style.words(" is positive definite" if t.op == "posdef" else " converges")
+            case "and" | "or":
+                return self._connected(t)
+            case "forall":
+                return self._quantified(t)
+            case "not" if args[0].op == "forall" and args[0].args[1].args[0].op == "not":
+                with self.index(args[0].args[1].hint) as j:
+                    body = self.at(args[0].args[1][j].args[0], Level.IMPLICATION) + style.words(" for some ")
+                    return Piece(body + self._ranging(args[0].args[0], j), Level.QUANTIFIED)
+            case "not" if args[0].op in _DENIED and args[0].args[0].sort != "truth":
+                body = self._related(args[0].args[0], _DENIED[args[0].op], args[0].args[1])
+            case _:
+                body = style.words("not ") + self.at(args[0], Level.ATOM)
+        return Piece(body, Level.RELATION)
+
+    def _quantified(self, t: Term, outer: tuple[str, ...] = ()) -> Piece:
+        if t.op != "forall":
+            ranges = self.style.words(" and ").join(outer)
+            return Piece(self.at(t, Level.IMPLICATION) + self.style.words(" for all ") + ranges, Level.QUANTIFIED)
+        with self.index(t.args[1].hint) as j:
+            return self._quantified(t.args[1][j], (*outer, self._ranging(t.args[0], j)))
+
+    def _connected(self, t: Term) -> Piece:
+        style, args = self.style, t.args
+        if len(args) < 2:
+            return self.piece(args[0]) if args else Piece(style.words("true" if t.op == "and" else "false"))
+        if t.op == "and" and len(args) == 2 and args[0].op == "integer" and args[1].op == "le":
+            least, number = args[1].args
+            if _is(least, 0) and number is args[0].args[0]:
+                return Piece(f"{self.at(number)} {style('∈')} {style('naturals')}", Level.RELATION)
+        if t.op == "and" and (sides := chain(t)):
+            links = (f" {style(_RELATIONS[link.op])} {self.at(link.args[1], Level.SUM)}" for link in args)
+            return Piece(self.at(sides[0], Level.SUM) + "".join(links), Level.RELATION)
+        parts = (self.at(arg, Level.CONNECTIVE if arg.op == t.op else Level.RELATION) for arg in args)
+        return Piece(style.words(f" {t.op} ").join(parts), Level.CONNECTIVE)
+
+    # Sets and regions
+
+    def _set(self, t: Term) -> Piece:
+        style, args, infinity = self.style, t.args, self.style("infinity")
+        match t.op:
+            case "range":
+                return Piece(style.fence(style("dots", *map(self.at, args)), "{}"))
+            case "set":
+                return Piece(style.fence(", ".join(map(self.at, args)), "{}") if args else style("empty"))
+            case "union" | "meet" | "minus":
+                sides = (self.at(side, Level.PRODUCT) for side in args)
+                return Piece(style("setminus" if t.op == "minus" else t.op, *sides), Level.SUM)
+            case "filter":
+                with self.index(args[1].hint) as j:
+                    return Piece(style.fence(f"{self._ranging(args[0], j)} : {self.at(args[1][j])}", "{}"))
+            case "put":
+                change = style("put", self.at(args[1]), self.at(args[2]))
+                return Piece(self.at(args[0], Level.ATOM) + style.fence(change, "[]"), Level.POWER)
+            case "eigenspace":
+                family = self.gathered(style("eigenspace"), args[0], args[1])
+                return Piece(family.body + style.fence(self.at(args[2]), "[]"), Level.POWER)
+            case "line":
+                return Piece(style("reals"))
+            case "vectors":
+                return Piece(style.scripts(style("reals"), above=self.small(args[0])), Level.POWER)
+        ends = [style("negative", infinity)] * (t.op == "below") + [*map(self.at, args)]
+        return Piece(style.fence(", ".join(ends + [infinity] * (t.op == "above"))))
+
+    # Matrices
+
+    def gathered(self, name: str, domain: Term, member: Term) -> Piece:
+        """An operation on a whole family, such as diag_{j∈J}(A_j)."""
+        with self.index(member.hint) as j:
+            with self._in_script():
+                sign = self.style.scripts(name, self._ranging(domain, j))
+            return Piece(sign + self.style.fence(self.at(member[j])), Level.POWER)
+
+    def _matrix(self, t: Term) -> Piece:
+        style, args = self.style, t.args
+        match t.op:
+            case "matrix":
+                return self.piece(args[0])
+            case "identity":
+                return Piece(style.scripts("I", self.small(args[0])))
+            case "zero":
+                return Piece(style.scripts("0", self._size(args)))
+            case "transpose":
+                return self._raised(args[0], "′")
+            case "inverse":
+                return self._raised(args[0], style("negative", "1"))
+            case "entries":
+                with self.index(args[2].hint) as r, self.index(args[2].args[0].hint) as s:
+                    entry, place = self.at(args[2][r][s]), f"{self.at(r)},{self.at(s)}"
+                return Piece(style.scripts(style.fence(entry, "[]"), f"{place}: {self._size(args[:2])}"))
+            case "diagonal":
+                middle = self.gathered(style("diag"), args[0], args[1])
+                return self._juxtaposed([self.piece(args[2]), middle, self._raised(args[2], "′")])
+            case "eigenbasis":
+                return self.gathered(style("eigenbasis"), *args)
+            case "first" | "second":
+                own, other = args if t.op == "first" else args[::-1]
+                blocks = [style.scripts("I", self.small(own)), style.scripts("0", self._size([own, other]))]
+                return Piece(style("beside", *(blocks if t.op == "first" else blocks[::-1])))
+        name = style.scripts(style.symbol(style.name("part")), self.small(args[2]))
+        return self.gathered(style.fence(name), args[0], args[1])
+
+    def _size(self, sizes: Sequence[Term]) -> str:
+        with self._in_script():
+            return self.style("by", *(self.at(size, Level.POWER) for size in sizes))
+
+
+def chain(t: Term) -> list[Term]:
+    """The sides of a = b = c or a < b ≤ c, or nothing if `t` is no such chain."""
+    links = t.args if t.op == "and" else (t,)
+    if not links or any(link.op not in ("eq", "lt", "le") or link.args[0].sort == "truth" for link in links):
+        return []
+    sides = [links[0].args[0], *(link.args[1] for link in links)]
+    return sides if all(link.args[0] is side for link, side in zip(links, sides, strict=False)) else []

@@ -1,0 +1,182 @@
+"""Terms that are read together, so that each variable and definition has one name, and no name has two meanings."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from derive.kernel.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
+from derive.kernel.notation import variable
+from derive.kernel.terms import Definition, Term, make, subterms, unfolded
+from derive.printing.formulas import Level, Piece, Writer
+from derive.printing.styles import TEXT, Style, Symbol, fill
+
+_ALIKE = ("j i l r h", "r s t", "S T U", "gamma delta eta", "tau xi zeta", "x u v w z")  # what a taken name turns to
+
+
+class _Instance(NamedTuple):
+    """A definition at some values of its hidden arguments. A plain variable is known by its name."""
+
+    definition: Definition
+    hidden: tuple[Term | str, ...]
+
+    @property
+    def is_generic(self) -> bool:
+        own = self.definition.variables[len(self.definition.indices) :]
+        return all(value == known.data.name for value, known in zip(self.hidden, own, strict=True))
+
+
+class _Use(NamedTuple):
+    call: Term
+    parameters: tuple[Term, ...]  # the bound variables that its hidden arguments bring in
+
+
+class Page(Writer):
+    """Writes `terms`. Two instances of one definition are told apart by a mark: V and V⁽¹⁾.
+
+    With `unfold`, that also holds across the definitions that they use.
+    """
+
+    def __init__(self, terms: Iterable[Term], style: Style = TEXT, *, unfold: bool = True) -> None:
+        super().__init__(style)
+        terms = list(dict.fromkeys(terms))
+        self._names = _distinct_names(terms)
+        self._all_names = set(self._names.values())
+        self._taken: set[str] = set()
+        self._bound: list[Term] = []
+        self._uses: dict[_Instance, _Use] = {}
+        self._met: dict[_Instance, None] = {}
+        self._marks: dict[_Instance, str] = {}
+        if unfold:
+            self.definitions(*terms)
+        else:
+            for t in terms:
+                self.write(t)
+        rivals: dict[str, list[_Instance]] = {}
+        for instance in sorted(self._uses, key=lambda instance: not instance.is_generic):
+            definition = instance.definition
+            rivals.setdefault(definition.latex if style.is_latex else definition.name, []).append(instance)
+        self._marks = {one: f"({place})" for group in rivals.values() for place, one in enumerate(group) if place}
+
+    def write(self, t: Term, level: Level = Level.QUANTIFIED) -> str:
+        self._taken = self._names_in(t)
+        return self.at(t, level)
+
+    def definitions(self, *terms: Term) -> list[str]:
+        """An equation for each definition that `terms` use, directly or not, in order of first use."""
+        self._met = {}
+        for t in terms:
+            self.write(t)
+        lines: list[str] = []
+        while len(lines) < len(self._met):
+            lines.append(self._definition(self._uses[list(self._met)[len(lines)]]))
+        return lines
+
+    def _definition(self, use: _Use) -> str:
+        definition = use.call.data
+        hidden = use.call.args[len(definition.indices) :]
+        self._taken, indices = set().union(*map(self._names_in, hidden)), []
+        for index in definition.indices:
+            name = _free_name(index.data.name, self._taken)
+            self._taken.add(name)
+            indices.append(variable(name, index.arity, index.sort))
+        call = make("call", *indices, *hidden, data=definition)
+        self._taken |= self._names_in(unfolded(call))
+        sign = "iff" if call.sort == "truth" else "="
+        left, right = self.at(call), self.at(unfolded(call), Level.CONNECTIVE)
+        return self.style(sign, left, right) if sign == "iff" else f"{left} = {right}"
+
+    def _names_in(self, t: Term) -> set[str]:
+        defined = {part.data for part in subterms(t) if part.op == "call"}
+        symbols = {name for d in defined if not d.indices for name in (d.name, d.latex.removeprefix("\\"))}
+        return {self._name(free) for free in t.free} | symbols
+
+    def _name(self, free: Term) -> str:
+        return self._names.get(free, free.data.name)
+
+    def symbol(self, variable: Term) -> Symbol:
+        return self.style.name(self._name(variable), self._all_names)
+
+    @contextmanager
+    def index(self, hint: str) -> Iterator[Term]:
+        name = _free_name(hint, self._taken)
+        self._taken.add(name)
+        self._bound.append(variable(name))
+        yield self._bound[-1]
+        self._bound.pop()
+        self._taken.remove(name)
+
+    def call(self, t: Term) -> Piece:
+        style, definition = self.style, t.data
+        if definition in (BLOCK_ROW, BLOCK_DIAGONAL):
+            return self.gathered(style("row" if definition is BLOCK_ROW else "diag"), t.args[1], t.args[0])
+        if definition in (BESIDE, BLOCKS):
+            return Piece(style(definition.name, *map(self.at, t.args[: 2 if definition is BESIDE else 4])))
+        indices, hidden = t.args[: len(definition.indices)], t.args[len(definition.indices) :]
+        instance = _Instance(definition, tuple(map(self._plain, hidden)))
+        own = definition.variables[len(indices) :]
+        changed = [arg for arg, key, known in zip(hidden, instance.hidden, own, strict=True) if key != known.data.name]
+        parameters = tuple(j for j in self._bound if any(j in arg.free for arg in changed))
+        use = self._uses.setdefault(instance, _Use(t, parameters))
+        self._met[instance] = None
+        mark, extra = self._marks.get(instance, ""), list(use.parameters)
+        if style.is_latex:
+            piece = self._from_template(definition.latex, indices)
+            extra[:0] = [index for place, index in enumerate(indices, 1) if f"#{place}" not in definition.latex]
+        else:
+            symbol = style.name(definition.name)
+            if len(symbol.base) > 2 or any(index.arity or index.shape for index in indices):
+                extra[:0] = indices
+            else:
+                symbol = symbol._replace(below=(*symbol.below, *map(self.small, indices)))
+            piece = Piece(style.symbol(symbol), Level.POWER if symbol.above else Level.ATOM)
+        if mark:
+            piece = Piece(style.scripts(self.enclosed(piece, Level.ATOM).body, above=mark), Level.POWER)
+        if extra:
+            piece = Piece(self.enclosed(piece, Level.POWER).body + style.fence(", ".join(map(self.at, extra))))
+        return piece
+
+    def _plain(self, argument: Term) -> Term | str:
+        """The name of the variable, if `argument` is written just as that variable would be."""
+        inside, depth = argument, 0
+        while inside.op == "lambda":
+            inside, depth = inside.args[0], depth + 1
+        inside = inside.args[0] if inside.op == "matrix" else inside
+        for place in range(depth):
+            if inside.op not in ("at", "apply") or inside.args[1].op != "bound" or inside.args[1].data != place:
+                return argument
+            inside = inside.args[0]
+        return self._name(inside) if inside.op == "var" else argument
+
+    def _from_template(self, template: str, indices: tuple[Term, ...]) -> Piece:
+        parts = []
+        for place, index in enumerate(indices, 1):
+            fenced = re.search(rf"([{{(\[,;|]|\\mid)\s*#{place}\s*([}})\],;|]|\\mid|\\right)", template)
+            in_script = re.search(rf"[_^]\{{[^{{}}]*#{place}", template)
+            parts.append(self.small(index) if fenced and in_script else self.at(index, Level(0 if fenced else 8)))
+        outside = template
+        while (shorter := re.sub(r"\{[^{}()]*\}|\([^{}()]*\)|\[[^\[\]]*\]", "", outside)) != outside:
+            outside = shorter
+        level = Level.SUM if re.search("[-+/]", outside) else Level.POWER if re.search("['^]", outside) else Level.ATOM
+        return Piece(fill(template, parts), level)
+
+
+def _free_name(hint: str, taken: set[str]) -> str:
+    alike = next((names.split() for names in _ALIKE if hint in names.split()), [])
+    letter, bar, below = hint.partition("_")
+    accented = [letter + accent + bar + below for accent in ("tilde", "hat")]
+    numbered = (f"{hint}_{number}" for number in itertools.count(1))
+    return next(name for name in itertools.chain([hint], alike, accented, numbered) if name not in taken)
+
+
+def _distinct_names(terms: list[Term]) -> dict[Term, str]:
+    """A name for each free variable. One that a proof introduces gives way to any that it appears with."""
+    free = sorted({v for t in terms for v in t.free}, key=lambda v: v.serial)
+    names = {v: v.data.name for v in free if v.data.mark is None}
+    stated = set(names.values())
+    for v in free:
+        if v not in names:
+            beside = {names[other] for t in terms if v in t.free for other in t.free if other in names}
+            names[v] = _free_name(v.data.name, stated | beside)
+    return names
