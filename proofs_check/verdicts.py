@@ -1,0 +1,146 @@
+"""Verdicts: what the kernel and the search, which know nothing of each other, say of a claim together."""
+
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any
+
+from derive.lemma import Lemma, ProofError, Proved
+from proofs_check.claim import Claim, Need, Verdict
+from proofs_check.mutants import Mutants, judge_mutants
+from proofs_check.search import QUICK, THOROUGH, Effort, Findings, Witness, search
+
+FEWEST_POINTS = 3  # of agreement, for the verdict `numeric`
+
+
+class Inconsistent(RuntimeError):
+    """A claim has both a proof and a counterexample, so the kernel or the evaluator is at fault."""
+
+
+@dataclass(frozen=True)
+class Needed:
+    """An unstated hypothesis, and a point at which the claim fails without it, if one was found."""
+
+    need: Need
+    witness: Witness | None
+
+    def to_json(self) -> dict[str, Any]:
+        witness = self.witness and self.witness.to_json()
+        return {"hypothesis": str(self.need.hypothesis), "words": self.need.words, "witness": witness}
+
+
+@dataclass(frozen=True)
+class Result:
+    """The verdict on a claim, with its evidence."""
+
+    claim: Claim
+    verdict: Verdict
+    reason: str
+    proved: Proved | None = None
+    witness: Witness | None = None
+    needs: tuple[Needed, ...] = ()
+    points: int = 0  # admissible points at which the sides agree
+    digits: int | None = None  # the fewest digits of agreement among them; None if all agree exactly
+    mutants: Mutants | None = None
+    admissible: int = 0  # points found that meet the hypotheses
+    proof_error: str = ""  # why the proof, if there is one, does not go through
+
+    @property
+    def rules(self) -> list[str]:
+        return sorted(self.proved.rules) if self.proved else []
+
+    @property
+    def as_expected(self) -> bool:
+        """The verdict is the expected one, each need has its witness, and no false mutant keeps its proof."""
+        sound = self.mutants is None or not self.mutants.still_proved
+        return self.verdict == self.claim.expected and all(need.witness for need in self.needs) and sound
+
+    def to_json(self) -> dict[str, Any]:
+        claim = self.claim
+        return {
+            "id": claim.id,
+            "title": claim.lemma.title,
+            "displays": list(claim.displays),
+            "form": claim.form,
+            "verdict": self.verdict,
+            "expected": claim.expected,
+            "as_expected": self.as_expected,
+            "reason": self.reason,
+            "rules": self.rules,
+            "witness": self.witness and self.witness.to_json(),
+            "erratum": claim.erratum and {"words": claim.erratum.words, "corrected": claim.erratum.corrected},
+            "needs": [need.to_json() for need in self.needs],
+            "points": self.points,
+            "digits": self.digits,
+        } | ({} if self.mutants is None else {"mutants": self.mutants.to_json()})
+
+    def __repr__(self) -> str:
+        return f"{self.claim.id}: {self.verdict}. {self.reason}"
+
+    def _repr_html_(self) -> str:
+        return f"<p><code>{escape(self.claim.id)}</code>: <b>{self.verdict}</b>. {escape(self.reason)}</p>"
+
+
+def judge(
+    claim: Claim | Lemma,
+    *,
+    effort: Effort | None = None,
+    mutants: bool = False,
+    seed: int = 0,
+    deadline: float | None = None,
+) -> Result:
+    """Run a claim's proof, and search for a counterexample.
+
+    By default a proved claim is evaluated at a few points (`QUICK`), and any other at many (`THOROUGH`).
+    The search stops at `deadline`, a reading of `time.monotonic()`.
+    """
+    claim = Claim(claim.name, claim) if isinstance(claim, Lemma) else claim
+    lemma, proved, error = claim.lemma, None, ""
+    try:
+        proved = lemma.prove()
+    except ProofError as failure:
+        error = str(failure) if lemma.script else ""
+    effort = effort or (QUICK if proved else THOROUGH)
+    found = search(lemma.statement, lemma.hypotheses, effort=effort, seed=seed, deadline=deadline)
+    if proved and found.witness:
+        raise Inconsistent(f"{claim.id} is proved, and yet: {found.witness}")
+    verdict, reason = _verdict(claim, proved, found)
+    if error and verdict != "refuted":
+        reason += f" The proof fails: {error}"
+    needs = tuple(Needed(need, _witness_without(lemma, need, seed, deadline)) for need in claim.needs)
+    result = Result(
+        claim, verdict, reason, proved, found.witness, needs, found.points, found.digits, None, found.admissible, error
+    )
+    if not mutants:
+        return result
+    return replace(result, mutants=judge_mutants(lemma, seed=seed) if proved else Mutants(()))
+
+
+def _verdict(claim: Claim, proved: Proved | None, found: Findings) -> tuple[Verdict, str]:
+    if found.witness:
+        return "refuted", str(found.witness)
+    if proved and claim.defines:
+        return "definition", f"A definition, proved to be well formed. {found}"
+    if proved:
+        return "proved", f"Proved wherever the hypotheses hold. {found}"
+    if found.points >= (FEWEST_POINTS if claim.lemma.statement.free else 1) and found.conclusive:
+        return "numeric", f"Not proved. {found}"
+    return "undecided", f"Neither proved nor refuted. {found}"
+
+
+def _witness_without(lemma: Lemma, need: Need, seed: int, deadline: float | None) -> Witness | None:
+    others = [hypothesis for hypothesis in lemma.hypotheses if hypothesis is not need.hypothesis]
+    return search(lemma.statement, others, seed=seed, deadline=deadline, breaking=need.hypothesis).witness
+
+
+def assert_claim(claim: Claim | Lemma, *, mutants: bool = False) -> Result:
+    """Fail a test unless the claim gets the verdict expected of it (`proved`, for a lemma), after a thorough search."""
+    __tracebackhide__ = True  # pytest then points at the caller
+    result = judge(claim, effort=THOROUGH, mutants=mutants)
+    faults = [f"No witness shows that this is needed: {n.need.hypothesis}." for n in result.needs if not n.witness]
+    if result.mutants and result.mutants.still_proved:
+        faults.append("A false mutant keeps its proof.")
+    if not result.admissible and not result.witness:
+        faults.append("Its hypotheses may contradict each other.")
+    if faults or not result.as_expected:
+        raise AssertionError(" ".join([f"Expected {result.claim.expected}. {result}", *faults]))
+    return result
