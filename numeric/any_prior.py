@@ -11,7 +11,7 @@ from flint import arb
 
 from numeric import priors
 from numeric.arguments import Arguments
-from numeric.bayes_factors import MAX_DIGITS, A, Integrator, N, P, R, integrate, require_residual_dof, square, wide
+from numeric.bayes_factors import MAX_DIGITS, A, Integrator, N, P, R, integrate, require_residual_dof, square
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.inputs import Input
 from numeric.one_block import Block
@@ -54,12 +54,12 @@ def log_bf_block(
 
 def _block(prior: str, ops: Operations, integral: Integrator, d: Number, n: Number, p: Number, x: Number) -> Number:
     if prior == "fixed":
-        numbers = map(to_balls if ops is BALLS else wide, (n - 1, 1, p, d, x))
+        numbers = map(to_balls if ops is BALLS else np.longdouble, (n - 1, 1, p, d, x))
         return log_likelihood_ratio(ops.with_one_stratum(), *numbers)
     if prior == "hyper-g":
-        return integral(Block(wide(d), n - 1, p, priors.hyper_g(x)))
+        return integral(Block(d, n - 1, p, priors.hyper_g(x)))
     scale = n * square(ops, x) / 2 if prior == "zellner-siow" else x
-    return integral(Block(wide(d), n - 1, p, priors.inverse_gamma(scale)))
+    return integral(Block(d, n - 1, p, priors.inverse_gamma(scale)))
 
 
 def log_bf_custom(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -31,15 +30,16 @@ class Arguments:
         self.batched: list[int] = []
         self.values: list[Any] = []
         for spec, value in given.items():
-            if value is not None or not spec.optional:
-                value = spec.read_exactly(value) if self.is_exact else spec.read(value)
-            if isinstance(value, np.ndarray | Fraction):
-                value = self._admit(spec, value)
+            if self.is_exact or not spec.is_plain(value):
+                value = self._read(spec, value)
             self.values.append(value)
-        if self.is_exact and digits is None:
+        if self.is_exact and digits is None and not exactly:
             self.values = self._exactly(self.values)
 
-    def _admit(self, spec: Input, value: Number) -> Number:
+    def _read(self, spec: Input, value: Any) -> Any:
+        if value is None and spec.optional:
+            return None
+        value = spec.read_exactly(value) if self.is_exact else spec.read(value)
         if not self.is_exact and np.asarray(value).dtype == object:
             rounded = np.asarray(value, float)[()]
             self.is_exact = bool(np.any((rounded != value) & (spec.delicate | (np.abs(rounded) < 1e-300))))
@@ -54,6 +54,8 @@ class Arguments:
                     f"{spec.name} has shape {shape}, which does not fit {self.shape} of {others}"
                 ) from None
             self.batched.append(len(self.values))
+        elif spec.is_list and not self.is_exact:
+            value = value.astype(float)
         return value
 
     def length(self, *lists: Input) -> int:
@@ -66,34 +68,38 @@ class Arguments:
 
     def require(self, holds: Callable[..., Number], inputs: tuple[Input, ...], message: str) -> None:
         """Refuse the first element at which `holds`, called on these inputs, is false."""
-        places = [self.inputs.index(spec) for spec in inputs]
+        places = list(map(self.inputs.index, inputs))
+        if not self.shape and holds(*map(self.values.__getitem__, places)):
+            return
         varies = any(place in self.batched for place in places)
-        for start, values in self._chunks() if varies else [(0, self._floats(self.values))]:
+        for start, values in self._chunks() if varies else [(0, self.values)]:
             passed = holds(*[values[place] for place in places])
-            if passed is True or np.all(passed):
-                continue
-            first = start + int(np.argmin(passed))
-            values = self._element(first) if varies else values
-            found = ", ".join(f"{self.inputs[place].name} = {shown(values[place])}" for place in places)
-            index = ", ".join(map(str, np.unravel_index(first, self.shape))) if varies else ""
-            raise ValueError(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
+            if not np.all(passed):
+                first = start + int(np.argmin(passed))
+                values = self._element(first) if varies else values
+                found = ", ".join(f"{self.inputs[place].name} = {shown(values[place])}" for place in places)
+                index = ", ".join(map(str, np.unravel_index(first, self.shape))) if varies else ""
+                raise ValueError(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
 
     def evaluate(self, estimate: Callable[..., Number] | None, enclose: Callable[..., Number]) -> Any:
         """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from fractions.
 
-        Wherever `estimate` is not finite, as it is when it cannot vouch for its accuracy, `enclose` takes over.
+        `estimate` gives NaN where it cannot vouch for its accuracy. It is then tried on long doubles, before `enclose`.
         """
         if self.is_exact or estimate is None:
             return self.map(partial(self._certify, enclose))
         if not self.shape:
-            value = estimate(*self._floats(self.values))
-            return np.float64(value if math.isfinite(value) else self._certify(enclose, *self._exactly(self.values)))
+            if not math.isfinite(value := estimate(*self.values)):
+                value = estimate(*_widened(self.values))
+            return np.float64(value) if math.isfinite(value) else self._certify(enclose, *self._exactly(self.values))
         results = np.empty(math.prod(self.shape))
         for start, values in self._chunks():
             part = results[start : start + CHUNK]
             part[:] = estimate(*values)
-            for offset in np.flatnonzero(~np.isfinite(part)):
-                part[offset] = self._certify(enclose, *self._exactly(self._element(start + int(offset))))
+            if (doubtful := start + np.flatnonzero(~np.isfinite(part))).size:
+                results[doubtful] = estimate(*_widened(self._element(doubtful)))
+            for index in doubtful[~np.isfinite(results[doubtful])]:
+                results[index] = self._certify(enclose, *self._exactly(self._element(index)))
         return results.reshape(self.shape)
 
     def evaluate_formula(self, formula: Callable[..., Number], rational: bool = False) -> Any:
@@ -101,8 +107,7 @@ class Arguments:
 
         def estimate(*values: Number) -> Number:
             vectors = (
-                x if spec.is_list else np.asarray(x, float)[..., None]
-                for spec, x in zip(self.inputs, values, strict=True)
+                x if spec.is_list else np.expand_dims(x * 1.0, -1) for spec, x in zip(self.inputs, values, strict=True)
             )
             with np.errstate(all="ignore"):
                 return formula(FLOAT_COLUMNS, *vectors)[..., 0]
@@ -127,15 +132,15 @@ class Arguments:
     def _exactly(self, values: list[Any]) -> list[Any]:
         return [None if x is None else spec.read_exactly(x) for spec, x in zip(self.inputs, values, strict=True)]
 
-    def _floats(self, values: list[Any]) -> list[Any]:
-        return values if self.is_exact else [x.astype(float) if isinstance(x, np.ndarray) else x for x in values]
-
     def _chunks(self) -> Iterator[tuple[int, list[Any]]]:
         for start in range(0, math.prod(self.shape), CHUNK):
-            yield start, self._floats(self._element(slice(start, start + CHUNK)))
+            values = self._element(slice(start, start + CHUNK))
+            for place in [] if self.is_exact else self.batched:
+                values[place] = values[place].astype(float, copy=False)
+            yield start, values
 
-    def _element(self, where: int | slice) -> list[Any]:
-        """The values at a place, or a run of places, in the flattened broadcast shape."""
+    def _element(self, where: Any) -> list[Any]:
+        """The values at an index, a slice or an array of indices of the flattened broadcast shape."""
         values = self.values.copy()
         for place in self.batched:
             array = values[place]
@@ -146,3 +151,7 @@ class Arguments:
                 flat = np.arange(*where.indices(math.prod(self.shape))) if isinstance(where, slice) else where
                 values[place] = np.broadcast_to(array, self.shape + tail)[np.unravel_index(flat, self.shape)]
         return values
+
+
+def _widened(values: list[Any]) -> list[Any]:
+    return [x if x is None or isinstance(x, str) else np.asarray(x, np.longdouble)[()] for x in values]

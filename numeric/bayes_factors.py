@@ -5,7 +5,6 @@ Without `digits`, each returns float64 and broadcasts over arrays. With it, each
 
 from collections import Counter
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
@@ -61,7 +60,7 @@ def log_bf_t(t: Number, n1: Number, n2: Number = None, r: Number = MEDIUM, *, di
 
 def _t_test(ops: Operations, integral: Integrator, t: Number, n1: Number, n2: Number, r: Number) -> Number:
     size, dof = (n1, n1 - 1) if n2 is None else (n1 * n2 / (n1 + n2), n1 + n2 - 2)
-    return integral(Block(wide(t) ** 2 / dof, dof + 1, 1, priors.inverse_gamma(size * square(ops, r) / 2)))
+    return integral(Block(t * t / dof, dof + 1, 1, priors.inverse_gamma(size * square(ops, r) / 2)))
 
 
 def log_bf_zellner_siow(r2: Number, n: Number, p: Number, r: Number = 1, *, digits: int | None = None) -> Any:
@@ -76,7 +75,7 @@ def log_bf_zellner_siow(r2: Number, n: Number, p: Number, r: Number = 1, *, digi
 
 
 def _zellner_siow(ops: Operations, integral: Integrator, r2: Number, n: Number, p: Number, r: Number) -> Number:
-    return integral(Block(_odds(r2), n - 1, p, priors.inverse_gamma(n * square(ops, r) / 2)))
+    return integral(Block(r2 / (1 - r2), n - 1, p, priors.inverse_gamma(n * square(ops, r) / 2)))
 
 
 def log_bf_hyper_g(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: int | None = None) -> Any:
@@ -91,7 +90,7 @@ def log_bf_hyper_g(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: i
 
 
 def _hyper_g(ops: Operations, integral: Integrator, r2: Number, n: Number, p: Number, a: Number) -> Number:
-    return integral(Block(_odds(r2), n - 1, p, priors.hyper_g(a)))
+    return integral(Block(r2 / (1 - r2), n - 1, p, priors.hyper_g(a)))
 
 
 def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided", digits: int | None = None) -> Any:
@@ -165,7 +164,7 @@ def _contrast(
     ops: Operations, integral: Integrator, t: Number, sizes: Number, prior: priors.Prior, alternative: str
 ) -> Number:
     dof = ops.sum(sizes - 1)
-    block = Block(wide(t) ** 2 / dof, dof + 1, 1, prior)
+    block = Block(t * t / dof, dof + 1, 1, prior)
     if alternative == "two-sided":
         return integral(block)
     against = integral(block._replace(one_sided=True))
@@ -202,16 +201,6 @@ def _regression_arguments(given: dict[Input, Any], digits: int | None) -> Argume
     if arguments.is_exact:  # no float is this near 1
         arguments.require(lambda r2: (1 - r2) * 10**100 >= 1, (R2,), "r2 must be at most 1 − 1e-100")
     return arguments
-
-
-def wide(x: Number) -> Number:
-    """A fraction as it is, and floats as long doubles."""
-    return x if isinstance(x, Fraction) else np.longdouble(x)
-
-
-def _odds(r2: Number) -> Number:
-    r2 = wide(r2)
-    return r2 / (1 - r2)
 
 
 def square(ops: Operations, r: Number) -> Number:

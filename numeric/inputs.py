@@ -41,11 +41,14 @@ class Input:
         """The argument that a user means by `text`. Numbers stay text, which the functions read exactly."""
         return [item.strip() for item in text.split(",")] if self.is_list else text.strip()
 
+    def is_plain(self, value: Any) -> bool:
+        """Whether `value` is the common case that needs no reading: one Python number well inside the range."""
+        types, low, high = self._plain
+        return type(value) in types and (value is None or low < value < high)
+
     def read(self, value: Any) -> Number:
         """A float, an array of a numeric type, or what `read_exactly` gives; checked against the range."""
-        if isinstance(value, float | int) and not (self.is_list or isinstance(value, bool)):
-            if not self._admits(value, value) or (self.kind == "integer" and value % 1):
-                raise self._refusal(value, ())
+        if self.is_plain(value):
             return value
         if self.kind == "choice":
             if not (isinstance(value, str) and value in self.choices):
@@ -56,7 +59,7 @@ class Input:
             return self.read_exactly(value)
         if array.size and not (self._admits(array.min().item(), array.max().item()) and self._is_whole(array)):
             self._refuse_first_fault(array)
-        return array if array.ndim else array.item()
+        return array if array.ndim else float(array)
 
     def read_exactly(self, value: Any) -> Number:
         """A fraction or an array of fractions, checked against the range. A `SquareRoot` stays as it is."""
@@ -92,6 +95,12 @@ class Input:
     @cached_property
     def _bounds(self) -> tuple[Fraction, Fraction, float, float]:
         return exact(self.low), exact(self.high), float(self.low), float(self.high)
+
+    @cached_property
+    def _plain(self) -> tuple[set[type], float, float]:
+        types: set[type] = {int} if self.kind == "integer" else {int, float, np.float64, SquareRoot}
+        types = set() if self.is_list or self.kind == "choice" else types
+        return types | ({type(None)} if self.optional else set()), *self._bounds[2:]
 
     def _admits(self, least: Any, greatest: Any) -> bool:
         low, high = self._bounds[:2] if isinstance(least, Fraction) else self._bounds[2:]

@@ -18,11 +18,12 @@ class Shape(NamedTuple):
 
 
 _HEIGHTS = np.arctan(np.geomspace(1e-3, 1e4, 400))
+_LOG_COSINES = np.log(np.cos(_HEIGHTS))
 
 
 def step_and_height(shape: Shape, accuracy: float) -> tuple[float, float]:
     """The longest step h whose relative error is below e^(−accuracy), and the height y that shows it."""
-    steps = 2 * math.pi * _HEIGHTS / (accuracy + math.log(2) - float(shape.growth) * np.log(np.cos(_HEIGHTS)))
+    steps = 2 * math.pi * _HEIGHTS / (accuracy + math.log(2) - float(shape.growth) * _LOG_COSINES)
     mantissa, exponent = math.frexp(steps.max())
     short = math.ldexp(math.floor(mantissa * 256), exponent - 8)  # few bits, so that jh is exact
     return short, float(_HEIGHTS[steps.argmax()])
