@@ -48,7 +48,7 @@ def to_sympy(result: Term | Lemma, /, **values: object) -> Value:
 
 
 def _assigned(variables: frozenset[Term], values: Mapping[str, object]) -> dict[Term, Value]:
-    known = {}
+    known: dict[Term, Value] = {}
     for name, value in values.items():
         exact, named = given(name, value), [variable for variable in variables if variable.data.name == name]
         if not named:

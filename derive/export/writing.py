@@ -88,8 +88,10 @@ class Export:
         if isinstance(value, Unknown) and not matrices.is_fixed(rows, columns):
             return sympy.MatrixSymbol(self.label(value), rows, columns)
         if isinstance(value, Unknown):
-            entry = (lambda r, s: value(r + 1)) if columns == 1 else (lambda r, s: value(r + 1)(s + 1))
-            return sympy.ImmutableMatrix(rows, columns, lambda r, s: self.scalar(entry(r, s)))
+            column = columns == 1
+            return sympy.ImmutableMatrix(
+                rows, columns, lambda r, s: self.scalar(value(r + 1) if column else value(r + 1)(s + 1))
+            )
         name = getattr(value, "name", "a matrix")
         if isinstance(value, Listed):
             value = sympy.ImmutableMatrix([r.in_order() if isinstance(r, Listed) else [r] for r in value.in_order()])
