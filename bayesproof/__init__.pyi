@@ -1,5 +1,6 @@
 from .auditing import audit as audit
 from .contrasts import contrast as contrast
+from .contrasts import contrast_from_summary as contrast_from_summary
 from .files import read_data as read_data
 from .selection import select as select
 from .simulation import simulate_contrast as simulate_contrast

@@ -23,3 +23,6 @@ SimilarOption = Annotated[
     ),
 ]
 PlotOption = Annotated[Path | None, typer.Option("--plot", help="Draw the result in this PNG, SVG or PDF file.")]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", help="Workers; -1 for every core. By default, every core if the work is long.")
+]

@@ -79,9 +79,7 @@ def read_columns(frame: pd.DataFrame, kinds: Mapping[str, Kind], *, similar: Sim
 
 def find_column(frame: pd.DataFrame, name: str) -> pd.Series:
     """The column of that name, in any letter case if only one fits. An unknown name is refused with the nearest."""
-    if not isinstance(frame, pd.DataFrame):
-        raise ValueError(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
-    names, wanted = [tidy(label) for label in frame.columns], tidy(name)
+    names, wanted = column_names(frame), tidy(name)
     found = [position for position, known in enumerate(names) if known == wanted] or [
         position for position, known in enumerate(names) if fold(known) == fold(wanted)
     ]
@@ -92,3 +90,9 @@ def find_column(frame: pd.DataFrame, name: str) -> pd.Series:
     label = frame.columns[found[0]]
     column: pd.Series = frame[label]
     return column
+
+
+def column_names(frame: pd.DataFrame) -> list[str]:
+    if not isinstance(frame, pd.DataFrame):
+        raise ValueError(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
+    return [tidy(label) for label in frame.columns]

@@ -1,6 +1,7 @@
 """A column as the levels of a factor."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -88,3 +89,16 @@ def _likeness(label: str) -> tuple[Decimal, str]:
     if NUMBER.fullmatch(text) and len(text.partition("e")[2]) < 6:
         return Decimal(text.replace(",", ".")), ""
     return Decimal("Infinity"), text.removesuffix(".")
+
+
+def crossed(factors: Sequence[Factor]) -> Factor:
+    """The cells of several factors that hold data, as the levels of one, named like 'VC:0.5'."""
+    cells = factors[0]
+    for factor in factors[1:]:
+        count = len(factor.levels)
+        codes, used = pd.factorize(cells.codes * count + factor.codes, sort=True)
+        levels = tuple(f"{cells.levels[cell // count]}:{factor.levels[cell % count]}" for cell in used)
+        cells = Factor(f"{cells.name}:{factor.name}", codes, levels)
+        if len(set(levels)) < len(levels):
+            raise ValueError(f"colons in the labels give two cells of {cells.name!r} the same name")
+    return cells

@@ -130,7 +130,7 @@ def read_numbers(column: pd.Series, advice: str = "") -> Numbers:
 
 
 def _read_text(column: pd.Series, advice: str) -> Numbers:
-    """Most columns are read in one pass; the rest, and any with a fault, go to `_plain_decimals`."""
+    """Most columns are read in one pass; the rest, and any with a fault, go to `plain_decimals`."""
     if column.dtype != object or pd.api.types.infer_dtype(column, skipna=False) != "string":
         column = column.astype(str).astype(object).where(column.notna(), "")
     cells = np.where(column.isin(MISSING_NUMBER), "nan", column.to_numpy())
@@ -142,7 +142,7 @@ def _read_text(column: pd.Series, advice: str) -> Numbers:
             cells = np.array(joined.replace(",", ".").split("\n"), dtype=object)
         with suppress(ValueError):
             return Numbers(tidy(column.name), cells.astype(float), cells, mark == "," and "," in joined)
-    cells, commas = _plain_decimals(column, advice)
+    cells, commas = plain_decimals(column, advice)
     return Numbers(tidy(column.name), cells.astype(float), cells, commas)
 
 
@@ -154,10 +154,10 @@ def _evident_mark(cells: Iterable[str], commas_elsewhere: bool) -> str:
     return "," if commas_elsewhere else "."
 
 
-def _plain_decimals(column: pd.Series, advice: str) -> tuple[NDArray[np.object_], bool]:
+def plain_decimals(column: pd.Series, advice: str = "") -> tuple[NDArray[np.object_], bool]:
     """Each cell as text that `float` and `Decimal` read ("nan" if missing), and whether it had decimal commas."""
-    codes, distinct = pd.factorize(column)
-    texts = [_tidy_number(cell) for cell in distinct]
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    texts = ["" if pd.isna(cell) else _tidy_number(cell) for cell in distinct]
 
     def refusal(text: str, reason: str) -> ValueError:
         return ValueError(f"{place(column, int(np.argmax(codes == texts.index(text))))}: {reason}")

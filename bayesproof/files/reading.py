@@ -87,7 +87,7 @@ def _first_rows(text: str, separator: str) -> list[list[str]]:
 
 def _regularity(rows: Sequence[Sequence[str]]) -> int:
     """How many rows a separator splits into the same number of cells."""
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    return max(Counter(len(row) for row in rows if len(row) > 1 and not row[0].startswith("#")).values(), default=0)
 
 
 def _below_header(grid: pd.DataFrame, widths: Sequence[int] | None = None) -> pd.DataFrame:
@@ -95,7 +95,7 @@ def _below_header(grid: pd.DataFrame, widths: Sequence[int] | None = None) -> pd
     grid.index = pd.RangeIndex(1, len(grid) + 1, name="row")
     head = [[tidy(cell) for cell in row] for row in grid.head(_HEAD).to_numpy()]
     top = _header_position(head)
-    names, body = head[top], grid.iloc[top + 1 :]
+    names, body = [head[top][0].removeprefix("# "), *head[top][1:]], grid.iloc[top + 1 :]
 
     if widths is not None:
         spilt = (body.iloc[:, widths[top] :] != "").any(axis=1)
@@ -123,13 +123,16 @@ def _header_position(head: Sequence[Sequence[str]]) -> int:
 
     def names_columns(position: int) -> bool:
         row = head[position]
+        if row[0].startswith("#") and (position + 1 not in filled or is_words(position + 1)):
+            return False  # a comment, unless the data follow it
         names = [row[index] for index in used if row[index]]
         # One column may go unnamed, as the row names that R and pandas write do.
         enough = len(names) >= max(len(used) - 1, min(len(used), 2))
         return enough and not all(map(NUMBER.fullmatch, names))
 
     def is_words(position: int) -> bool:
-        return not any(head[position][index] in MISSING or NUMBER.fullmatch(head[position][index]) for index in used)
+        cells = filter(None, head[position])
+        return head[position][0].startswith("#") or not any(cell in MISSING or NUMBER.fullmatch(cell) for cell in cells)
 
     candidates = list(filter(names_columns, filled))
     if not candidates:

@@ -1,0 +1,77 @@
+"""`bayesproof table`: certified reference values for another program's tests."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bayesproof.commands.options import DecimalOption, JobsOption, SheetOption
+from bayesproof.commands.outputs import check_writable
+from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+
+app = new_app()
+
+
+@app.command()
+def table(
+    name: Annotated[str, typer.Argument(help="A formula; `bayesproof value` lists them.")],
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="A grid: `t=0,1,2`, `t=0:5:1/2` or `n1=10:1e6:x10`. Repeat a list: `sizes=5,5 sizes=9,9`. "
+            "With no grid and no file, the formula's hard cases."
+        ),
+    ] = None,
+    cases: Annotated[Path | None, typer.Option(help="A CSV, TSV or xlsx file with a column for each input.")] = None,
+    digits: Annotated[int, typer.Option(help="Significant digits, correctly rounded.")] = 30,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .csv or .json file. Without it, CSV is printed.")
+    ] = None,
+    jobs: JobsOption = None,
+    sheet: SheetOption = None,
+    decimal: DecimalOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Evaluate a formula over a grid or a file of cases, with a proved bound on each value.
+
+    Example: `bayesproof table log_bf_t t=0:5:1/2 n1=10,100 --output reference.csv`
+    """
+    from bayesproof import tables
+    from bayesproof.values import read_assignments
+    from numeric.catalogue import find
+
+    lists = {spec.name for spec in find(name).inputs if spec.is_list}
+    repeated: dict[str, list[str]] = {}
+    for word in inputs or ():
+        if "=" not in word and Path(word).is_file():
+            raise ValueError(f"to read cases from a file, write --cases {word}")
+        for key, text in read_assignments([word]).items():
+            repeated.setdefault(key, []).append(text)
+    if reserved := repeated.keys() & {"name", "cases", "digits", "jobs"}:
+        raise ValueError(f"{name} has no input {reserved.pop()!r}; options start with --")
+    axes: dict[str, Any] = {
+        key: texts[0] if len(texts) == 1 else [text.split(",") for text in texts] if key in lists else texts
+        for key, texts in repeated.items()
+    }
+    if output:
+        tables.table_format(output)
+        check_writable(output, cases)
+    frame = None
+    if cases:
+        from bayesproof.files import read_data
+
+        frame = read_data(cases, sheet=sheet, decimal=decimal)
+
+    result = tables.table(name, frame, digits=digits, jobs=jobs, **axes)
+    if output:
+        result.save(output)
+    if as_json:
+        print_json(result.to_dict())
+    elif output:
+        print(f"Wrote {len(result.cases):,} cases of {name}, to {digits} digits, in {output}", flush=True)
+    else:
+        print(result.to_csv(), end="", flush=True)
+    if not result.certified:
+        print("bayesproof: some values are not certified, being too near 0 or a rounding tie", file=sys.stderr)
+        raise typer.Exit(Status.UNDECIDED)
