@@ -12,10 +12,11 @@
 """
 
 from derive.kernel.terms import Term
+from derive.printing.breaks import unbroken_parts
 from derive.printing.page import Page
 from derive.printing.styles import LATEX, TEXT, Style, escape
 
-__all__ = ["LATEX", "TEXT", "Page", "Style", "escape", "latex", "text", "where"]
+__all__ = ["LATEX", "TEXT", "Page", "Style", "escape", "latex", "text", "unbroken_parts", "where"]
 
 
 def text(term: Term) -> str:

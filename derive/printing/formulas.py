@@ -54,6 +54,7 @@ class Writer(ABC):
     def __init__(self, style: Style) -> None:
         self.style = style
         self._small = False  # inside a subscript or an exponent, where fractions take a slash
+        self._points: set[Term] = set()  # variables of integration: f(x), not fₓ
 
     @abstractmethod
     def symbol(self, variable: Term) -> Symbol: ...
@@ -64,6 +65,18 @@ class Writer(ABC):
     @abstractmethod
     def index(self, hint: str) -> AbstractContextManager[Term]:
         """A variable whose name nothing else in scope has."""
+
+    @contextmanager
+    def element(self, domain: Term, rule: Term) -> Iterator[Term]:
+        """The index of `rule`. A point or a subset does not keep a name that suggests an integer."""
+        kind, whole = "x" if domain.sort == "region" else "", domain
+        while whole.op in ("filter", "minus"):
+            whole = whole.args[0]
+        kind = kind or {"subsets": "S", "orderings": "s"}.get(whole.op, "")
+        with self.index(kind if kind and rule.hint in ("i", "j", "k") else rule.hint) as j:
+            before, self._points = self._points, self._points | ({j} if kind == "x" else set())
+            yield j
+            self._points = before
 
     def at(self, t: Term, level: Level = Level.QUANTIFIED) -> str:
         """`t`, in parentheses if it holds together less tightly than `level`."""
@@ -87,6 +100,11 @@ class Writer(ABC):
     def piece(self, t: Term) -> Piece:
         style, args = self.style, t.args
         match t.op:
+            case "apply" if t.sort == "truth" or not self._points.isdisjoint(args[1].free):
+                family, indices = args[0], [args[1]]
+                while family.op == "apply" and not self._points.isdisjoint(family.args[1].free):
+                    family, indices = family.args[0], [family.args[1], *indices]
+                return Piece(self.at(family) + style.fence(", ".join(map(self.at, indices))), Level.POWER)
             case "var" | "apply" | "at":
                 symbol = self._subscripted(t)
                 return Piece(style.symbol(symbol), Level.POWER if symbol.above else Level.ATOM)
@@ -122,7 +140,7 @@ class Writer(ABC):
             case "space" if args[1].args[0].op == "line":
                 return Piece(style.scripts(style("reals"), above=self.small(args[0])), Level.POWER)
             case "sum" | "msum" | "prod" | "mprod" | "kron" | "space":
-                with self.index(args[1].hint) as j:
+                with self.element(*args) as j:
                     sign, body = self.over(style(_BIG[t.op]), args[0], j), self.at(args[1][j], Level.QUOTIENT)
                 return Piece(f"{sign} {body}", Level.PRODUCT, open=True)
             case "integral":
@@ -178,7 +196,7 @@ class Writer(ABC):
         body = ""
         for place, piece in enumerate(pieces, 1):
             piece = self.enclosed(piece, Level.PRODUCT)
-            if piece.open and place < len(pieces):
+            if piece.open and (place < len(pieces) or (body and piece.body.startswith(self.style("kron")))):
                 piece = Piece(self.style.fence(piece.body))
             if body:
                 body += self.style("dot" if re.match(r"(\\frac\{)?\d", piece.body) else "times")
@@ -217,7 +235,7 @@ class Writer(ABC):
             "between": ends,
         }
         sign = style.scripts(style("integral"), *(limits.get(region.op) or [self.small(region)]))
-        with self.index(integrand.hint) as x:
+        with self.element(region, integrand) as x:
             body = style("d", self.at(integrand[x], Level.QUOTIENT), self.at(x))
         return Piece(f"{sign} {body}", Level.PRODUCT, open=True)
 
@@ -283,7 +301,7 @@ class Writer(ABC):
             case "forall":
                 return self._quantified(t)
             case "not" if args[0].op == "forall" and args[0].args[1].args[0].op == "not":
-                with self.index(args[0].args[1].hint) as j:
+                with self.element(*args[0].args) as j:
                     body = self.at(args[0].args[1][j].args[0], Level.IMPLICATION) + style.words(" for some ")
                     return Piece(body + self._ranging(args[0].args[0], j), Level.QUANTIFIED)
             case "not" if args[0].op in _DENIED and args[0].args[0].sort != "truth":
@@ -296,7 +314,7 @@ class Writer(ABC):
         if t.op != "forall":
             ranges = self.style.words(" and ").join(outer)
             return Piece(self.at(t, Level.IMPLICATION) + self.style.words(" for all ") + ranges, Level.QUANTIFIED)
-        with self.index(t.args[1].hint) as j:
+        with self.element(*t.args) as j:
             return self._quantified(t.args[1][j], (*outer, self._ranging(t.args[0], j)))
 
     def _connected(self, t: Term) -> Piece:
@@ -326,7 +344,7 @@ class Writer(ABC):
                 sides = (self.at(side, Level.PRODUCT) for side in args)
                 return Piece(style("setminus" if t.op == "minus" else t.op, *sides), Level.SUM)
             case "filter":
-                with self.index(args[1].hint) as j:
+                with self.element(*args) as j:
                     return Piece(style.fence(f"{self._ranging(args[0], j)} : {self.at(args[1][j])}", "{}"))
             case "put":
                 change = style("put", self.at(args[1]), self.at(args[2]))
@@ -345,10 +363,8 @@ class Writer(ABC):
 
     def gathered(self, name: str, domain: Term, member: Term) -> Piece:
         """An operation on a whole family, such as diag_{j∈J}(A_j)."""
-        with self.index(member.hint) as j:
-            with self._in_script():
-                sign = self.style.scripts(name, self._ranging(domain, j))
-            return Piece(sign + self.style.fence(self.at(member[j])), Level.POWER)
+        with self.element(domain, member) as j:
+            return Piece(self.over(name, domain, j) + self.style.fence(self.at(member[j])), Level.POWER)
 
     def _matrix(self, t: Term) -> Piece:
         style, args = self.style, t.args
