@@ -1,0 +1,118 @@
+"""A lemma: hypotheses, a statement, and a script that proves it. Nothing runs until it is asked for."""
+
+from __future__ import annotations
+
+import inspect
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from derive.kernel import theorem as kernel
+from derive.kernel.terms import Refused
+from derive.kernel.theorem import Theorem
+from derive.language import Term
+from derive.proof import Proof, Step
+
+__all__ = ["Lemma", "ProofError", "Proved", "Step", "derivation", "lemma"]
+
+Script: TypeAlias = Callable[[Proof], object]
+
+
+class ProofError(ValueError):
+    """A proof does not go through. The message names the line and what is left over."""
+
+
+@dataclass(frozen=True)
+class Proved:
+    theorem: Theorem
+    steps: tuple[Step, ...]
+    rules: frozenset[str]  # every rule that it rests on, with "algebra" and "logic" for the decision procedures
+    lemmas: tuple[Lemma, ...]  # those that it cites itself
+
+
+class Lemma:
+    """If no statement is given, it is the last fact that the script arrives at."""
+
+    def __init__(
+        self, name: str, title: str, hypotheses: Sequence[Term], statement: Term | None, script: Script | None = None
+    ) -> None:
+        self.name, self.title, self.hypotheses, self.script = name, title, tuple(hypotheses), script
+        self._statement = statement
+        self._proof: tuple[Proof, Theorem] | None = None
+        self._running = False
+
+    def __repr__(self) -> str:
+        return f"<Lemma {self.name}: {self.title}>"
+
+    @property
+    def statement(self) -> Term:
+        return self.theorem().conclusion if self._statement is None else self._statement
+
+    @property
+    def result(self) -> Term:
+        """The last side of the equation that it states."""
+        statement = self.statement
+        while statement.op == "and":
+            statement = statement.args[-1]
+        if statement.op != "eq":
+            raise ValueError(f"{self.name} does not state an equation")
+        return statement.args[1]
+
+    def changed(self, statement: Term, hypotheses: Sequence[Term]) -> Lemma:
+        """Another statement with the same script: a mutant."""
+        return Lemma(self.name, self.title, hypotheses, statement, self.script)
+
+    def theorem(self) -> Theorem:
+        """What other proofs cite."""
+        return self._run()[1]
+
+    def prove(self) -> Proved:
+        """Run the script through the kernel, which then checks that the statement is proved, and is defined."""
+        proof, theorem = self._run()
+        try:
+            rules = kernel.certify(self.hypotheses, self.statement, proof.scope.theorems)
+        except Refused as refusal:
+            raise ProofError(f"{self.name}: {refusal}") from refusal
+        lemmas = dict.fromkeys(source for source in proof.scope.cited if isinstance(source, Lemma))
+        return Proved(theorem, tuple(proof.steps), rules, tuple(lemmas))
+
+    def _run(self) -> tuple[Proof, Theorem]:
+        if self._proof is None:
+            if self.script is None or self._running:
+                raise ProofError(
+                    f"{self.name}: {'its proof rests on itself' if self._running else 'no proof is given'}"
+                )
+            self._running = True
+            try:
+                proof = Proof(self.hypotheses, self._statement)
+                self.script(proof)
+                self._proof = proof, proof.result if self._statement is None else proof.finish(self._statement)
+            except Refused as refusal:
+                raise ProofError(f"{self.name}, {_place(self.script, refusal)}: {refusal}") from refusal
+            finally:
+                self._running = False
+        return self._proof
+
+
+def _place(script: Script, refusal: Refused) -> str:
+    """The line of the script's file that failed."""
+    file = inspect.getfile(script)
+    lines = [frame.lineno for frame in traceback.extract_tb(refusal.__traceback__) if frame.filename == file]
+    return f"{Path(file).name} line {lines[-1]}" if lines else "at the end of the proof"
+
+
+def lemma(statement: Term, *hypotheses: Term) -> Callable[[Script], Lemma]:
+    """Make a function the proof of a statement. The first line of its docstring is the lemma's title."""
+    return lambda script: _named(script, hypotheses, statement)
+
+
+def derivation(*hypotheses: Term) -> Callable[[Script], Lemma]:
+    """Make a lemma of whatever a function arrives at."""
+    return lambda script: _named(script, hypotheses, None)
+
+
+def _named(script: Script, hypotheses: Sequence[Term], statement: Term | None) -> Lemma:
+    title = (inspect.getdoc(script) or script.__name__).splitlines()[0].removesuffix(".")
+    return Lemma(script.__name__, title, hypotheses, statement, script)
