@@ -90,7 +90,7 @@ def _custom(log_density: Callable[..., Number], digits: int | None, d: Fraction,
         context.dps = 20 - int(context.log10(tolerance))
         dof, rank, odds = (context.mpf(x.numerator) / x.denominator for x in (n - 1, p, d))
         log_factor = partial(log_likelihood_ratio, ops.with_one_stratum(), dof, 1, rank, odds)
-        value = adaptive.log_expectation(context, log_factor, partial(log_density, ops), tolerance)
+        value = adaptive.log_expectation(context, log_factor, dof * odds, partial(log_density, ops), tolerance)
         if digits is None:
             return np.float64(float(value))
         if tolerance < abs(value) / 10 ** (digits + 1):

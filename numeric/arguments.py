@@ -15,6 +15,8 @@ CHUNK = 1 << 15  # elements evaluated at a time, which bounds the memory that a 
 MAX_DIGITS = 100_000
 FLOAT_DIGITS = 18
 
+_PYTHON_TYPES: dict[type, type] = {np.float64: float, np.int64: int}  # which are much faster, one at a time
+
 
 class Arguments:
     """Values are fractions if `digits` or `exactly` asks, or if rounding would spoil them, and floats otherwise."""
@@ -30,6 +32,7 @@ class Arguments:
         self.batched: list[int] = []
         self.values: list[Any] = []
         for spec, value in given.items():
+            value = _PYTHON_TYPES[type(value)](value) if type(value) in _PYTHON_TYPES else value
             if self.is_exact or not spec.is_plain(value):
                 value = self._read(spec, value)
             self.values.append(value)
@@ -82,9 +85,10 @@ class Arguments:
                 raise ValueError(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
 
     def evaluate(self, estimate: Callable[..., Number] | None, enclose: Callable[..., Number]) -> Any:
-        """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from fractions.
+        """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from contextlib import suppress
+        from fractions.
 
-        `estimate` gives NaN where it cannot vouch for its accuracy. It is then tried on long doubles, before `enclose`.
+                `estimate` gives NaN where it cannot vouch for its accuracy. It is then tried on long doubles, before `enclose`.
         """
         if self.is_exact or estimate is None:
             return self.map(partial(self._certify, enclose))
@@ -109,8 +113,9 @@ class Arguments:
             vectors = (
                 x if spec.is_list else np.expand_dims(x * 1.0, -1) for spec, x in zip(self.inputs, values, strict=True)
             )
-            with np.errstate(all="ignore"):
+            with np.errstate(all="raise"), suppress(FloatingPointError):
                 return formula(FLOAT_COLUMNS, *vectors)[..., 0]
+            return math.nan
 
         return self.evaluate(estimate, lambda *values: formula(BALLS, *(values if rational else map(to_balls, values))))
 

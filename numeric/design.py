@@ -67,7 +67,9 @@ def enclose_log_marginal(design: Design, g: Number) -> Number:
 
 
 def _columns(name: str, matrix: Number) -> Number:
-    array = np.asarray(Input(name, "").read(matrix))
+    array = np.asarray(matrix, object if isinstance(matrix, Sequence) else None)
+    is_indicator = all(isinstance(x, bool | np.bool_) for x in array.flat)
+    array = np.asarray(Input(name, "").read(array.astype(int) if is_indicator else array))
     if array.ndim not in (1, 2) or not len(array):
         raise ValueError(f"{name} must be a column or a matrix, with a row for each observation")
     return array.reshape(len(array), array[0].size if array.ndim == 2 else 1)

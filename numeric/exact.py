@@ -27,6 +27,8 @@ def exact(value: Any, name: str = "the value") -> Fraction:
             return _decimal(ratio[1], name) / _decimal(ratio[2] or "1", name)
         if hasattr(value, "_mpf_") and math.isfinite(value):
             sign, mantissa, exponent, _ = value._mpf_
+            if exponent < -(10**6):
+                raise ValueError(f"{name} has more than a million binary places")
             return Fraction(-int(mantissa) if sign else int(mantissa)) * Fraction(2) ** int(exponent)
         if hasattr(value, "as_integer_ratio") and not isinstance(value, bool) and math.isfinite(value):
             return Fraction(*value.as_integer_ratio())

@@ -43,8 +43,8 @@ class Input:
 
     def is_plain(self, value: Any) -> bool:
         """Whether `value` is the common case that needs no reading: one Python number well inside the range."""
-        types, low, high = self._plain
-        return type(value) in types and (value is None or low < value < high)
+        types, low, high, whole = self._plain
+        return type(value) in types and (value is None or (low < value < high and not (whole and value % 1)))
 
     def read(self, value: Any) -> Number:
         """A float, an array of a numeric type, or what `read_exactly` gives; checked against the range."""
@@ -82,7 +82,7 @@ class Input:
         return number
 
     def _array(self, value: Any, dtype: type | None = None) -> Number:
-        if hasattr(value, "filled"):  # a masked element is missing, like NaN
+        if hasattr(type(value), "filled"):  # a masked element is missing, like NaN
             value = value.astype(float).filled(np.nan)
         try:
             array = np.asarray(value, dtype)
@@ -97,10 +97,9 @@ class Input:
         return exact(self.low), exact(self.high), float(self.low), float(self.high)
 
     @cached_property
-    def _plain(self) -> tuple[set[type], float, float]:
-        types: set[type] = {int} if self.kind == "integer" else {int, float, np.float64, SquareRoot}
-        types = set() if self.is_list or self.kind == "choice" else types
-        return types | ({type(None)} if self.optional else set()), *self._bounds[2:]
+    def _plain(self) -> tuple[set[type], float, float, bool]:
+        types: set[type] = set() if self.is_list or self.kind == "choice" else {int, float, SquareRoot}
+        return types | ({type(None)} if self.optional else set()), *self._bounds[2:], self.kind == "integer"
 
     def _admits(self, least: Any, greatest: Any) -> bool:
         low, high = self._bounds[:2] if isinstance(least, Fraction) else self._bounds[2:]

@@ -1,10 +1,9 @@
 """The rule for a prior of which nothing is known: halve the step until the answer settles, or say that it does not."""
 
-from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from numeric.operations import Number
+from numeric.operations import Function, Number
 
 MAX_NODES = 30_000
 SEARCHED = 60  # log g is always covered this far on each side, and further while terms still count
@@ -13,11 +12,12 @@ STRETCH = 8  # log g = 8 sinh(τ/8): even steps near g = 1, and long ones in the
 
 
 def log_expectation(
-    context: Any, log_factor: Callable[[Number], Number], log_density: Callable[[Number], Number], tolerance: Number
+    context: Any, log_factor: Function, factor_peak: Number, log_density: Function, tolerance: Number
 ) -> Number:
     """log E[factor(g)] in an mpmath context, once a halving has changed it by less than `tolerance`.
 
-    The same nodes must integrate the density to 1. That refuses an improper prior, and a peak that they have missed.
+    The factor falls beyond g = `factor_peak`. The same nodes must integrate the density to 1, which refuses an
+    improper prior, and one with a spike that they have missed.
     """
 
     def terms(tau: Number) -> tuple[Number, Number, Number]:
@@ -38,7 +38,8 @@ def log_expectation(
             nodes.append(terms(step * index))
             u, log_mass, log_term = nodes[-1]
             peak = max(peak, log_term)
-            if abs(u) > SEARCHED and log_mass < negligible and log_term <= peak + negligible:
+            searched = u < -SEARCHED or u > max(SEARCHED, context.log1p(factor_peak))
+            if searched and log_mass < negligible and log_term <= peak + negligible:
                 break
             if abs(u) > FARTHEST:
                 end = "infinity" if side > 0 else "0"
@@ -50,17 +51,18 @@ def log_expectation(
         return top + context.log(step * context.fsum(context.exp(x - top) for x in logs if x > top + 2 * negligible))
 
     first, last = ends
-    result = context.inf
+    result = log_mass = context.inf
     while True:
-        log_mass = log_sum([node[1] for node in nodes])
-        before, result = result, log_sum([node[2] for node in nodes])
-        settled = abs(result - before) < tolerance
-        if settled and abs(log_mass) < tolerance:
-            return result
+        before = result, log_mass
+        result, log_mass = log_sum([node[2] for node in nodes]), log_sum([node[1] for node in nodes])
+        if abs(result - before[0]) < tolerance and abs(log_mass - before[1]) < tolerance:
+            if abs(log_mass) < tolerance:
+                return result
+            if len(nodes) > MAX_NODES / 8:
+                mass, gap = context.nstr(context.exp(log_mass)), context.nstr(abs(context.expm1(log_mass)), 2)
+                raise ValueError(f"the prior must integrate to 1, but its integral is {mass}, which is {gap} away")
         if 2 * len(nodes) > MAX_NODES:
-            if settled:
-                mass = context.exp(log_mass)
-                raise ValueError(f"the prior integrates to {context.nstr(mass)}, {context.nstr(mass - 1, 2)} from 1")
-            raise ValueError(f"the integral over g has not converged on {len(nodes):,} nodes: is the density smooth?")
+            break
         step, first, last = step / 2, 2 * first, 2 * last
         nodes += [terms(step * index) for index in range(first + 1, last, 2)]
+    raise ValueError(f"the integral over g has not converged on {len(nodes):,} nodes: is the density smooth?")

@@ -22,7 +22,7 @@ def reach(slope: Number, nearness: Number) -> Number:
 
     `slope` is the size of the factor's log derivative at x = 0, and `nearness` is one over its radius of convergence.
     """
-    return slope / 3 + 2 * nearness
+    return slope / 4 + 2 * nearness
 
 
 def rule(shape: Shape, lower_tail: int, upper_tail: int, dtype: type) -> tuple[Number, Number]:

@@ -1,0 +1,49 @@
+import ast
+import inspect
+
+import mpmath
+import numpy as np
+import pytest
+
+import numeric
+from numeric.formulas import lee, minsun, mixtures
+from numeric.operations import BALLS, FLOATS, mpmath_operations, to_balls
+
+ENTRIES = pytest.mark.parametrize("entry", numeric.CATALOGUE.values(), ids=list(numeric.CATALOGUE))
+
+
+@ENTRIES
+def test_inputs_are_the_functions_arguments(entry):
+    assert [spec.name for spec in entry.inputs] + ["digits"] == list(inspect.signature(entry.function).parameters)
+
+
+@ENTRIES
+def test_floats_match_balls_on_the_hard_cases(entry):
+    for case in entry.hard_cases:
+        arguments = entry.parse(case)
+        ball = entry.function(**arguments, digits=25)
+        assert ball.certified
+        assert abs(entry.function(**arguments) - ball) < 1e-14 * max(abs(ball), entry.is_log)
+
+
+@pytest.mark.parametrize("module", [lee, minsun, mixtures])
+def test_formulas_have_no_branch_loop_or_float(module):
+    for node in ast.walk(ast.parse(inspect.getsource(module))):
+        assert not isinstance(node, ast.If | ast.IfExp | ast.For | ast.While | ast.comprehension | ast.Subscript)
+        assert not (isinstance(node, ast.Constant) and isinstance(node.value, float))
+
+
+@pytest.mark.parametrize(
+    ("formula", "arguments"),
+    [
+        (mixtures.log_likelihood_ratio, (9, 2, [1, 2], [3, 5], [0.5, 7])),
+        (minsun.u_integrand, (0.5, [1, 2])),
+        (lee.log_m1, (1.5, 3, -2, [-2, 1], [3, 4])),
+    ],
+)
+def test_one_formula_runs_on_floats_mpmath_and_balls(formula, arguments):
+    context = mpmath.MPContext()
+    floats = [np.array(x, float)[()] for x in arguments]
+    expected = pytest.approx(formula(FLOATS, *floats), rel=1e-13)
+    assert float(formula(BALLS, *map(to_balls, floats))) == expected
+    assert float(formula(mpmath_operations(context), *map(np.frompyfunc(context.mpf, 1, 1), floats))) == expected
