@@ -16,6 +16,7 @@ from bayesproof.files.columns import find_column
 from bayesproof.files.numbers import plain_decimals
 from numeric import accuracy
 from numeric.catalogue import Entry, find
+from numeric.certified import Certified
 
 Scale = Literal["log", "log10", "raw"]
 
@@ -58,26 +59,25 @@ def audit(
     written = max(len(re.sub(r"[eE].*|\D", "", text).lstrip("0")) for text in reported)
     digits = min(_MOST_DIGITS, max(17, written, -Decimal(tolerance).adjusted()))
 
-    def errors(truths: Sequence[Any], scale: str, rows: Sequence[int] = range(len(cases))) -> list[float]:
-        pairs = zip(rows, truths, strict=True)
-        return [accuracy.error(reported[row], str(truth), scale, entry.is_log, digits) for row, truth in pairs]
+    def compared(index: int, truth: Certified, scale: str) -> Row:
+        value = accuracy.rescaled(reported[index], scale, entry.is_log, digits)
+        error = accuracy.error(value, Decimal(str(truth)), entry.is_log)
+        return Row(labels[index], cases[index], reported[index], value, truth, error, digits)
 
     truths = evaluate(entry, cases, digits + 3, jobs, labels)
     used = scale or _named_scale(entry, column)
-    found_errors = errors(truths, used)
-    if scale is None and 2 * _near(found_errors) <= len(cases):
+    rows = [compared(index, truth, used) for index, truth in enumerate(truths)]
+    if scale is None and not _mostly_near(rows):
         for other in get_args(Scale):
-            if _near(errors(truths, other)) > max(len(cases) // 2, _near(found_errors)):
-                raise ValueError(f"the column {column!r} is named as {used} but looks {other}; say which with --scale")
-    rows = list(map(Row, labels, cases, reported, truths, found_errors, [digits] * len(cases)))
+            if _mostly_near([compared(index, truth, other) for index, truth in enumerate(truths)]):
+                raise ValueError(f"{column!r} would be read as {used}, but it looks {other}; say which with --scale")
 
     # A program that works in float64 is not at fault for the rounding of its inputs.
-    failed = (index for index, error in enumerate(found_errors) if tolerance < error < math.inf)
+    failed = (index for index, row in enumerate(rows) if tolerance < row.error < math.inf)
     doubles = {index: case for index in failed if (case := _as_doubles(entry, cases[index]))}
-    second = evaluate(entry, list(doubles.values()), digits + 3, jobs)
-    for index, truth, error in zip(doubles, second, errors(second, used, list(doubles)), strict=True):
-        if error <= tolerance:
-            rows[index] = rows[index]._replace(truth=truth, error=error, inputs_rounded=True)
+    for index, truth in zip(doubles, evaluate(entry, list(doubles.values()), digits + 3, jobs), strict=True):
+        if (row := compared(index, truth, used)).error <= tolerance:
+            rows[index] = row._replace(inputs_rounded=True)
     return Audit(entry, column, used, tolerance, rows, [name for name in found.unused if name != column])
 
 
@@ -96,8 +96,8 @@ def _named_scale(entry: Entry, column: str) -> str:
     return "log" if entry.is_log and not name.startswith(("bf", "bayes")) else "raw"
 
 
-def _near(errors: Sequence[float]) -> int:
-    return sum(error < 1e-2 for error in errors)
+def _mostly_near(rows: Sequence[Row]) -> bool:
+    return 2 * sum(row.error < 1e-2 for row in rows) > len(rows)
 
 
 def _as_doubles(entry: Entry, case: Case) -> Case | None:

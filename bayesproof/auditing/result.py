@@ -35,6 +35,7 @@ class Row(NamedTuple):
     label: Any  # its number in the file, or its label in the frame
     inputs: Case
     reported: str
+    value: Decimal  # what was reported, on the scale of the truth
     truth: Certified
     error: float  # infinite if nothing finite was reported
     most_digits: int
@@ -104,16 +105,24 @@ class Audit(Displayed):
         yield " ".join(notes)
 
         worst = self.worst(_ROWS_SHOWN if count <= _ROWS_SHOWN else 10)
+        converted = self.scale != ("log" if self.entry.is_log else "raw")
         yield Table(
             "Every row, worst first" if len(worst) == count else f"The worst {len(worst)} rows (--output has all)",
-            ("row", "inputs", "reported", "truth" + " (log)" * self.entry.is_log, "error", "digits"),
+            (
+                "row",
+                "inputs",
+                "reported",
+                *["as log" if self.entry.is_log else "as raw"] * converted,
+                "truth",
+                "digits",
+            ),
             [
                 (
                     str(row.label),
                     words({name: _shortened(text) for name, text in row.inputs.items()}),
-                    row.reported,
-                    f"{Decimal(str(row.truth)):.16g}",
-                    f"{row.error:.1e}" if math.isfinite(row.error) else "no value",
+                    f"{Decimal(row.reported):.12g}",
+                    *[f"{row.value:.12g}"] * converted,
+                    f"{Decimal(str(row.truth)):.12g}",
                     f"{row.digits:.1f}",
                 )
                 for row in worst
@@ -151,7 +160,8 @@ class Audit(Displayed):
         lines = math.ceil(len(panels) / columns)
         with drawing(max(7.5, 2.8 * columns), 0.8 + 2.8 * lines) as figure:
             for index, (name, values) in enumerate(panels.items()):
-                axes = figure.add_subplot(lines, columns, index + 1, yscale="log", xlabel=name)
+                first = figure.axes[0] if index else None
+                axes = figure.add_subplot(lines, columns, index + 1, yscale="log", xlabel=name, sharey=first)
                 _fit_scale(axes, values)
                 for label, chosen, marker, colour in kinds:
                     style: dict[str, Any] = {"color": colour, "ms": 4, "alpha": 0.6, "rasterized": len(errors) > 5000}
@@ -199,8 +209,10 @@ def _fit_scale(axes: "Axes", values: Any) -> None:
         return
     if np.nanmin(values) > 0:
         axes.set_xscale("log")
-    elif sizes.max() > 100:
+    elif sizes.max() > 1000:
+        decades = math.log10(sizes.max())
+        step = math.ceil(decades / (2 if np.nanmin(values) < -100 else 3))
+        powers = 10.0 ** np.arange(step, decades + 0.01, step)
         axes.set_xscale("symlog", linthresh=1)
-    else:
-        return
-    axes.xaxis.get_major_locator().set_params(numticks=6)  # type: ignore[call-arg]
+        axes.set_xticks([*-powers[-powers >= np.nanmin(values)], 0, *powers[powers <= np.nanmax(values)]])
+        axes.minorticks_off()

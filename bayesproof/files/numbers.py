@@ -21,7 +21,8 @@ _MOST_DECIMALS = 4000
 _INFINITIES = ("inf", "infinity")
 _NOTATIONS = {
     mark: re.compile(
-        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII
+        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d{{1,15}})?",
+        re.ASCII,
     )
     for mark, thousands in (".,", ",.")
 }
