@@ -1,0 +1,3 @@
+"""What the two papers print, claim by claim and in their order, with the verdict that is expected of each."""
+
+CLAIMS = ()
