@@ -48,6 +48,7 @@ class Page(Writer):
         self._uses: dict[_Instance, _Use] = {}
         self._met: dict[_Instance, None] = {}
         self._marks: dict[_Instance, str] = {}
+        self._matrices: dict[Term, Term] = {}
         if unfold:
             self.definitions(*terms)
         else:
@@ -72,6 +73,26 @@ class Page(Writer):
         while len(lines) < len(self._met):
             lines.append(self._definition(self._uses[list(self._met)[len(lines)]]))
         return lines
+
+    def sizes(self, *terms: Term) -> list[str]:
+        """The size of each matrix variable of `terms` and their definitions, as in `Xⱼ ∈ ℝ^(n×pⱼ)`."""
+        self._matrices = {}
+        self.definitions(*terms)
+        sizes = []
+        for matrix in list(self._matrices.values()):
+            space = self.style.scripts(self.style("reals"), above=self._size(matrix.shape))
+            sizes.append(f"{self.write(matrix)} {self.style('∈')} {space}")
+        return sizes
+
+    def piece(self, t: Term) -> Piece:
+        if t.op == "matrix":
+            family = t.args[0]
+            while family.op == "apply":
+                family = family.args[0]
+            if family not in self._bound:
+                general = any(j in t.args[0].free for j in self._bound)  # Xⱼ speaks for every j
+                self._matrices.setdefault(family if general else t.args[0], t)
+        return super().piece(t)
 
     def _definition(self, use: _Use) -> str:
         definition = use.call.data
