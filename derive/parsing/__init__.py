@@ -1,0 +1,20 @@
+"""Typed formulas, read as terms. Text is never run, and whatever cannot be read raises a `ValueError` that says why.
+
+>>> parse_expression("exp(-lambda*x^2) / 0.25")
+exp(−λ x²)/(1/4)
+>>> identity = parse_identity("Sum(n[j]/n[j], (j, 1, k)) = k", ["n[j] > 0", "k >= 1"])
+>>> identity.hypotheses
+(k ∈ ℤ, nⱼ > 0 for all j ∈ {1, …, k}, k ≥ 1)
+"""
+
+from derive.parsing.identities import TypedIdentity, parse_assumptions, parse_identity
+from derive.parsing.reader import parse_condition, parse_expression, parse_interval
+
+__all__ = [
+    "TypedIdentity",
+    "parse_assumptions",
+    "parse_condition",
+    "parse_expression",
+    "parse_identity",
+    "parse_interval",
+]
