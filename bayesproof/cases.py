@@ -28,7 +28,7 @@ def grid(entry: Entry, axes: Mapping[str, Any], cases: Sequence[Case] = ({},)) -
     [{'t': '0', 'n1': '20'}, {'t': '0.5', 'n1': '20'}, {'t': '1', 'n1': '20'}]
     """
     entry.parse(dict.fromkeys([*axes, *cases[0]], ""))  # refuses unknown and absent inputs
-    values = {spec.name: _axis(spec, axes[spec.name]) for spec in entry.inputs if spec.name in axes}
+    values = {spec.name: axis_values(spec, axes[spec.name]) for spec in entry.inputs if spec.name in axes}
     limit_cases(len(cases) * math.prod(map(len, values.values())))
     points = [dict(zip(axes, point, strict=True)) for point in product(*(values[name] for name in axes))]
     return [case | {name: text for name, text in point.items() if text} for case in cases for point in points]
@@ -39,7 +39,8 @@ def limit_cases(count: int) -> None:
         raise ValueError(f"that is more than the limit of {MAX_CASES:,} cases; take fewer, or split them among files")
 
 
-def _axis(spec: Input, given: Any) -> list[str]:
+def axis_values(spec: Input, given: Any) -> list[str]:
+    """An input's values as text, checked against its range, from a value, a sequence or text such as "0:5:1/2"."""
     items = _sequence(given)
     if spec.is_list and not any(_is_sequence(item) or "," in str(item) for item in items):
         items = [items]

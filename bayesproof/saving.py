@@ -1,7 +1,9 @@
 """Writing a file whole or not at all."""
 
+import json
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,13 +17,31 @@ def replacing(path: str | Path) -> Iterator[Path]:
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise ValueError(f"cannot write {path}: it is not a regular file")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise ValueError(f"cannot write {path}: it is read-only")
     draft = target.with_name(f".{target.stem}.{os.getpid()}.draft{target.suffix}")
     try:
         draft.touch()
     except OSError as error:
         raise ValueError(f"cannot write {path}: {error.strerror}") from None
     try:
+        if target.exists():
+            shutil.copymode(target, draft)
         yield draft
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def save_table(path: str | Path, as_dict: Callable[[], object], as_csv: Callable[[], str]) -> None:
+    """Write a JSON or CSV file, as the name's ending says."""
+    is_json = table_format(path) == "json"
+    with replacing(path) as draft:
+        draft.write_bytes((json.dumps(as_dict(), indent=1) + "\n" if is_json else as_csv()).encode())
+
+
+def table_format(path: str | Path) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in ("csv", "json"):
+        raise ValueError(f"cannot write {path}: the name must end in .csv or .json")
+    return kind

@@ -15,7 +15,7 @@ import flint
 
 from bayesproof.cases import Case, as_decimal, evaluate, grid, with_defaults, words
 from bayesproof.display import Displayed, Table
-from bayesproof.saving import replacing
+from bayesproof.saving import save_table
 from numeric.catalogue import find
 
 if TYPE_CHECKING:
@@ -70,10 +70,7 @@ class ReferenceTable(Displayed):
 
     def save(self, path: str | Path) -> None:
         """Write a CSV or JSON file, as the name's ending says, whole or not at all."""
-        as_json = table_format(path) == "json"
-        with replacing(path) as draft:
-            text = json.dumps(self.to_dict(), indent=1) + "\n" if as_json else self.to_csv()
-            draft.write_bytes(text.encode())
+        save_table(path, self.to_dict, self.to_csv)
 
     def blocks(self) -> Iterator[str | Table]:
         yield f"{self.name}: {self.summary}. Prior: {self.prior}."
@@ -147,13 +144,6 @@ def read_table(path: str | Path) -> ReferenceTable:
         raise ValueError(f"cannot read {path}: it is damaged") from None
     except ValueError as error:
         raise ValueError(f"cannot read {path}: {error}") from None
-
-
-def table_format(path: str | Path) -> str:
-    kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in ("csv", "json"):
-        raise ValueError(f"cannot write {path}: the name must end in .csv or .json")
-    return kind
 
 
 def _csv_notes(text: str) -> dict[str, Any]:

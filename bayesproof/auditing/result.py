@@ -1,6 +1,5 @@
 """The outcome of an audit, as numbers, JSON, text and a plot."""
 
-import json
 import math
 import statistics
 from collections.abc import Iterator
@@ -16,8 +15,7 @@ import pandas as pd
 from bayesproof.cases import Case, as_decimal, with_defaults, words
 from bayesproof.display import Displayed, Table
 from bayesproof.files.cells import listed
-from bayesproof.saving import replacing
-from bayesproof.tables import table_format
+from bayesproof.saving import save_table
 from numeric.accuracy import correct_digits
 from numeric.catalogue import Entry
 from numeric.certified import Certified
@@ -90,9 +88,7 @@ class Audit(Displayed):
 
     def save(self, path: str | Path) -> None:
         """Write every row to a CSV or JSON file, as the name's ending says."""
-        text = json.dumps(self.to_dict(), indent=1) if table_format(path) == "json" else self.to_frame().to_csv()
-        with replacing(path) as draft:
-            draft.write_bytes(text.encode())
+        save_table(path, self.to_dict, lambda: self.to_frame().to_csv())
 
     def blocks(self) -> Iterator[str | Table]:
         count, digits = len(self.rows), [row.digits for row in self.rows]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from bayesproof.commands.options import DecimalOption, JobsOption, PlotOption, SheetOption
-from bayesproof.commands.outputs import check_writable
+from bayesproof.commands.outputs import check_plot, check_table
 from bayesproof.terminal import JsonFlag, Status, new_app, print_json
 
 app = new_app()
@@ -39,20 +39,13 @@ def audit(
     """
     from bayesproof import auditing
     from bayesproof.files import read_data
-    from bayesproof.tables import table_format
     from bayesproof.values import read_assignments
 
     given = read_assignments(inputs or ())
     if reserved := given.keys() & {"name", "frame", "column", "scale", "tolerance", "jobs"}:
         raise ValueError(f"{name} has no input {reserved.pop()!r}; options start with --")
-    if output:
-        table_format(output)
-        check_writable(output, file)
-    if plot:
-        from bayesproof.plotting import plot_format
-
-        plot_format(plot)
-        check_writable(plot)
+    check_table(output, file)
+    check_plot(plot)
     frame = read_data(file, sheet=sheet, decimal=decimal)
     result = auditing.audit(name, frame, column=column, scale=scale, tolerance=tolerance, jobs=jobs, **given)
     if output:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from bayesproof.commands.options import DecimalOption, PlotOption, SheetOption, SimilarOption
+from bayesproof.commands.outputs import check_plot
 from bayesproof.terminal import JsonFlag, Status, new_app, print_json
 
 app = new_app()
@@ -36,13 +37,14 @@ def contrast(
 ) -> None:
     """Test a weighted sum of group means: the t test, and the divergence-based and intrinsic Bayes factors.
 
-    Example: bayesproof contrast PlantGrowth.csv "weight ~ group" --weights trt2=1,trt1=-1
+    Example: `bayesproof contrast PlantGrowth.csv "weight ~ group" --weights trt2=1,trt1=-1`
 
-    From summaries: bayesproof contrast --weights a=-1,b=1 --sizes 10,12 --means 5.1,6.4 --sds 1.2,1.1
+    From summaries: `bayesproof contrast --weights a=-1,b=1 --sizes 10,12 --means 5.1,6.4 --sds 1.2,1.1`
     """
     from bayesproof import contrasts
     from bayesproof.files import read_data
 
+    check_plot(plot)
     options: dict[str, Any] = {"null": null, "alternative": alternative, "level": level, "digits": digits}
     gammas = _per_group(weights, "--weights")
     if file and formula and means is None:

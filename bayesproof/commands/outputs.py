@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from bayesproof.saving import replacing
+from bayesproof.saving import replacing, table_format
 
 
 class _Abandoned(Exception):
@@ -16,3 +16,19 @@ def check_writable(path: Path, source: Path | None = None) -> None:
         raise ValueError(f"cannot write {path}: it is the file that is being read")
     with suppress(_Abandoned), replacing(path):
         raise _Abandoned
+
+
+def check_table(path: Path | None, source: Path | None = None) -> None:
+    """Refuse a name for a CSV or JSON file that will not do."""
+    if path:
+        table_format(path)
+        check_writable(path, source)
+
+
+def check_plot(path: Path | None) -> None:
+    """Refuse a name for a plot that will not do."""
+    if path:
+        from bayesproof.plotting import plot_format
+
+        plot_format(path)
+        check_writable(path)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from bayesproof.commands.options import DecimalOption, JobsOption, SheetOption
-from bayesproof.commands.outputs import check_writable
+from bayesproof.commands.outputs import check_table
 from bayesproof.terminal import JsonFlag, Status, new_app, print_json
 
 app = new_app()
@@ -54,9 +54,7 @@ def table(
         key: texts[0] if len(texts) == 1 else [text.split(",") for text in texts] if key in lists else texts
         for key, texts in repeated.items()
     }
-    if output:
-        tables.table_format(output)
-        check_writable(output, cases)
+    check_table(output, cases)
     frame = None
     if cases:
         from bayesproof.files import read_data

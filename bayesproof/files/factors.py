@@ -34,7 +34,11 @@ class Factor:
 
     @property
     def description(self) -> str:
-        return f"a factor with {len(self.levels)} level{'s' * (len(self.levels) != 1)}: {listed(self.levels, 8)}"
+        text = f"a factor with {len(self.levels)} level{'s' * (len(self.levels) != 1)}: {listed(self.levels, 8)}"
+        sizes = np.bincount(self.codes)
+        if sizes.min() == 1 and sizes.mean() >= 3:  # such a label may be misspelt
+            text += f" (in one row only: {listed((self.levels[code] for code in np.flatnonzero(sizes == 1)), 3)})"
+        return text
 
     def find(self, label: object) -> int:
         """The code of the level that a user names: 0.5 finds '0,50', and 'ctrl' finds 'Ctrl' if nothing else fits."""

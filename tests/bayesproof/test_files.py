@@ -149,6 +149,11 @@ def test_labels_that_differ_in_case_need_a_choice():
     assert factor(pd.Categorical(["AA", "Aa", "NA"])).levels == ("AA", "Aa", "NA")
 
 
+def test_a_rare_label_is_pointed_out():
+    assert factor(["ctrl"] * 5 + ["trt"] * 4 + ["ctlr"]).description.endswith("(in one row only: 'ctlr')")
+    assert factor(["ctrl", "trt"]).description.endswith("'trt'")
+
+
 def test_numeric_levels_sort_and_are_found_by_value():
     dose = factor([10.0, 0.5, 2.0, np.nan])
     assert dose.levels == ("0.5", "2", "10")

@@ -137,6 +137,13 @@ def test_the_file_of_cases_is_never_overwritten(run, tmp_path):
     assert path.read_text() == "t,n1\n1,5\n"
 
 
+def test_a_replaced_file_keeps_its_permissions(run, tmp_path):
+    path = tmp_path / "table.csv"
+    path.touch(0o600)
+    assert run("table", "u_gamma", "-o", path).returncode == 0
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
 def test_an_interrupted_write_keeps_the_old_file(run, tmp_path, monkeypatch):
     def interrupt(self):
         raise KeyboardInterrupt
@@ -162,14 +169,8 @@ def test_only_long_work_is_spread(monkeypatch):
     assert (len(set(processes)) > 1) == (joblib.cpu_count() > 1)
 
 
-def test_a_dask_cluster_gives_the_same_table():
-    distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(**options) as cluster,
-        distributed.Client(cluster) as client,
-        joblib.parallel_config(backend="dask"),
-    ):
+def test_a_dask_cluster_gives_the_same_table(dask_client):
+    with joblib.parallel_config(backend="dask"):
         spread = table("log_bf_t", t="0:9", n1=20)
-        assert any(client.run(lambda: "numeric.catalogue" in sys.modules).values())
+    assert any(dask_client.run(lambda: "numeric.catalogue" in sys.modules).values())
     assert spread == table("log_bf_t", t="0:9", n1=20, jobs=1)
