@@ -1,0 +1,137 @@
+"""The contrast study: both Bayes factors beside the t test."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from bayesproof.simulation.study import Study, limit_study, read_numbers
+from numeric.bayes_factors import ALTERNATIVE, SIZES
+from numeric.inputs import Input
+from numeric.studies.contrasts import METHODS, ContrastSetting
+
+if TYPE_CHECKING:
+    from bayesproof.plotting import Plot
+
+MAX_GROUPS = 100
+
+_WEIGHTS = Input("weights", "each group's weight", low="-1e6", high="1e6", is_list=True)
+_THETA = Input("theta", "the true contrast, in units of σ", low="-1e6", high="1e6")
+_ALPHA = Input("alpha", "the level of the t test", low="1e-12", high="1", open_ends=("1",))
+_THRESHOLD = Input("threshold", "the Bayes factor above which the null is rejected", low="1e-12", high="1e12")
+_LEGENDS = ("divergence-based", "intrinsic", "t test")
+_SIZES = ("5,5", "50,50", "3,7", "10,90", "10,10,10", "3,7,20", "10,10,10,10,10,10", "3,3,5,9,20,20")
+
+Design = tuple[tuple[int, ...], tuple[float, ...]]
+
+
+class ContrastStudy(Study):
+    """For each setting and method, the share of replicates in which the null is `rejected`, and H1's `posterior`."""
+
+    name = "contrast"
+    methods: ClassVar[Mapping[str, str]] = dict(zip(METHODS, _LEGENDS, strict=True))
+    measures: ClassVar[Mapping[str, str]] = {
+        "rejected": "How often the null is rejected",
+        "posterior": "Mean posterior probability of the alternative",
+    }
+    setting_columns = ("k", "sizes", "weights", "theta")
+
+    def plot(self, measure: str = "rejected") -> "Plot":
+        """A measure against the true θ, with a panel for each design."""
+        from bayesproof.plotting import drawing
+
+        meaning, designs = self._meaning(measure), self.distinct("sizes", "weights")
+        if measure == "rejected":
+            meaning += ": BF > {threshold:g}, or p < {alpha:g}".format(**self.options)
+        if self.options["alternative"] != "two-sided":
+            meaning += " (one-sided)"
+        columns = min(4, len(designs))
+        lines = math.ceil(len(designs) / columns)
+        with drawing(max(6.4, 0.6 + 2.3 * columns), max(4, 1.1 + 2.1 * lines)) as figure:
+            for index, design in enumerate(designs):
+                axes = figure.add_subplot(lines, columns, index + 1)
+                self._draw(axes, [r for r in self.results if (r["sizes"], r["weights"]) == design], "theta", measure)
+                sizes, weights = (text if len(text) <= 28 else text[:27] + "…" for text in design)
+                axes.set_title(f"n = {sizes}\nγ = {weights.replace('-', '−')}", fontsize=9)
+                axes.set_xlabel("true θ / σ" if index + columns >= len(designs) else "")
+                axes.tick_params(labelleft=index % columns == 0)
+            figure.suptitle(meaning)
+            figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=len(METHODS))
+        return figure
+
+
+def simulate_contrast(
+    sizes: Any = None,
+    weights: Any = None,
+    theta: Any = "0:2:0.2",
+    *,
+    alternative: str = "two-sided",
+    alpha: float = 0.05,
+    threshold: float = 1,
+    replicates: int = 250_000,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> ContrastStudy:
+    """Simulate tests of θ = Σγⱼμⱼ = 0 by the divergence-based and intrinsic Bayes factors, and by the t test.
+
+    `sizes` and `weights` are each a list, or several. Each list of sizes meets every list of weights of its length,
+    at each true `theta`, in units of σ. By default the weights compare the first group with the last, and with the mean
+    of the others. A Bayes factor above `threshold` rejects the null, and so does a p-value below `alpha`.
+
+    >>> study = simulate_contrast([10, 10, 20], weights=[1, 1, -2], theta=0, replicates=100_000)
+    >>> study.results[2]["method"], round(study.results[2]["rejected"], 2)
+    ('classical', 0.05)
+    """
+    designs, thetas = _designs(sizes, weights), read_numbers(_THETA, theta)
+    limit_study(len(designs), len(thetas))
+    options = {
+        "alternative": ALTERNATIVE.read(alternative),
+        "alpha": float(_ALPHA.read_exactly(alpha)),
+        "threshold": float(_THRESHOLD.read_exactly(threshold)),
+    }
+    settings = {
+        ContrastSetting(ns, gammas, true, **options): (len(ns), _text(ns), _text(gammas), true)
+        for ns, gammas in designs
+        for true in thetas
+    }
+    return ContrastStudy.run(settings, replicates, seed, jobs, **options)
+
+
+def _designs(sizes: Any, weights: Any) -> list[Design]:
+    contrasts = [] if weights is None else read_numbers(_WEIGHTS, weights)
+    if sizes is None:
+        lengths = dict.fromkeys(map(len, contrasts))
+        sizes = [groups for k in lengths for groups in ([10] * k, range(5, 5 * k + 1, 5))] or _SIZES
+    samples = read_numbers(SIZES, sizes)
+    limit_study(max(len(samples), len(contrasts)), 1)
+    for gammas in contrasts:
+        if max(map(abs, gammas)) < 1e-6:
+            raise ValueError(f"the weights {_text(gammas)} test nothing: one must be at least 1e-6 in size")
+        if all(len(ns) != len(gammas) for ns in samples):
+            raise ValueError(f"the weights {_text(gammas)} are for {len(gammas)} groups, and no list of sizes is")
+    designs = []
+    for ns in samples:
+        if len(ns) > MAX_GROUPS:
+            raise ValueError(f"a design has {len(ns):,} groups, and the limit is {MAX_GROUPS}")
+        if max(ns) == 1:
+            raise ValueError(f"the sizes {_text(ns)} leave no degrees of freedom: some size must exceed 1")
+        fitting = [gammas for gammas in contrasts or _usual_weights(len(ns)) if len(gammas) == len(ns)]
+        if not fitting:
+            raise ValueError(f"the sizes {_text(ns)} are for {len(ns)} groups, and no list of weights is")
+        designs += [(ns, gammas) for gammas in dict.fromkeys(fitting)]
+    return designs
+
+
+def _usual_weights(k: int) -> list[tuple[float, ...]]:
+    """The first group against the last, and against the mean of the others."""
+    return [(1.0,)] if k == 1 else [(1.0, *[0.0] * (k - 2), -1.0), (1.0, *[-1 / (k - 1)] * (k - 1))]
+
+
+def _text(numbers: tuple[float, ...]) -> str:
+    """As a user would type them.
+
+    >>> _text((1.0, -1 / 3, -0.5, 0.123456))
+    '1,-1/3,-1/2,0.123456'
+    """
+    simple = (Fraction(number).limit_denominator(MAX_GROUPS) for number in numbers)
+    return ",".join(str(ratio if float(ratio) == x else x) for x, ratio in zip(numbers, simple, strict=True))
