@@ -7,3 +7,5 @@ from .simulation import simulate_contrast as simulate_contrast
 from .simulation import simulate_two_way as simulate_two_way
 from .tables import read_table as read_table
 from .tables import table as table
+from .verification import show as show
+from .verification import verify as verify

@@ -8,11 +8,10 @@ from derive.export.values import Listed, NotExportable, Value, given, ordered, s
 from derive.export.writing import Export, Scope
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
-from derive.printing.formulas import chain
 
 
-def to_sympy(result: Term | Lemma, /, **values: object) -> Value:
-    """A term as a SymPy expression; for a lemma that states an equation, its last side.
+def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value:
+    """A term as a SymPy expression; for a lemma that states an equation, its last side, or that numbered `side` from 0.
 
     Definitions are unfolded, sums and recursions written out, and integrals left unevaluated. Each keyword gives a
     variable its value: a number, a set, a matrix, a SymPy expression, or for a family a list (from index 1) or a dict.
@@ -34,8 +33,10 @@ def to_sympy(result: Term | Lemma, /, **values: object) -> Value:
     for hypothesis in _conjuncts(hypotheses):
         if hypothesis.free <= known.keys() and _fails(hypothesis, Scope(Export(set(names), least, set()), known)):
             raise ValueError(f"these values break the hypothesis {hypothesis}")
-    if isinstance(result, Lemma) and (sides := chain(statement)) and all(t.op == "eq" for t in _conjuncts([statement])):
-        statement = sides[-1]
+    sides = _sides(statement) if isinstance(result, Lemma) else [statement]
+    if not -len(sides) <= side < len(sides):
+        raise ValueError(f"there is no side {side}: the statement has {len(sides)}, numbered from 0")
+    statement = sides[side]
     while True:  # once more if a family turns out to need `Indexed` members
         before = len(indexed)
         scope = Scope(Export(set(names), least, indexed), known)
@@ -45,6 +46,15 @@ def to_sympy(result: Term | Lemma, /, **values: object) -> Value:
             raise NotExportable(f"SymPy has no way to say {statement} at these values")
         if len(indexed) == before:
             return value
+
+
+def _sides(statement: Term) -> list[Term]:
+    """Those of a chain of equations, or of several; any other part of the statement counts as one."""
+    sides: list[Term] = []
+    for part in _conjuncts([statement]):
+        own = list(part.args) if part.op == "eq" and part.args[0].sort != "truth" else [part]
+        sides += own[1:] if sides and sides[-1] is own[0] else own
+    return sides or [statement]
 
 
 def _assigned(variables: frozenset[Term], values: Mapping[str, object]) -> dict[Term, Value]:

@@ -1,0 +1,33 @@
+"""`bayesproof show`: one claim in full."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bayesproof.terminal import JsonFlag, new_app, print_json
+
+app = new_app()
+
+
+@app.command()
+def show(
+    name: Annotated[
+        str, typer.Argument(metavar="ID", help="A claim's id, a display such as B.3, or the name of a lemma or rule.")
+    ],
+    latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX for a paper.")] = False,
+    claims: Annotated[Path | None, typer.Option(help="Run this Python file, and look among its claims.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print a claim's statement, verdict, hypotheses and steps.
+
+    Example: bayesproof show minsun.eq24
+    """
+    from bayesproof.verification.showing import show_all
+
+    found = show_all(name, claims=claims)
+    if as_json:
+        first, *others = (one.to_dict(latex=latex) for one in found)
+        print_json(first | {"others": others})
+    else:
+        print(*(one.latex() if latex else one for one in found), sep="\n\n\n", flush=True)

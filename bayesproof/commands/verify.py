@@ -1,0 +1,57 @@
+"""`bayesproof verify`: a verdict on every claim of both papers, or of a user's file."""
+
+import gc
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bayesproof.commands.options import JobsOption
+from bayesproof.commands.outputs import check_writable
+from bayesproof.terminal import JsonFlag, new_app, print_json
+
+app = new_app()
+
+_COLOURS = {"proved": "green", "refuted": "red", "numeric": "yellow", "undecided": "yellow"}
+
+
+@app.command()
+def verify(
+    ids: Annotated[
+        list[str] | None, typer.Argument(help="Ids, their beginnings, or displays: minsun.eq24, lee, B.3.")
+    ] = None,
+    mutants: Annotated[
+        bool, typer.Option("--mutants", help="Also change each statement in small ways, and see its proof fail.")
+    ] = False,
+    html: Annotated[Path | None, typer.Option(help="Write a report to this file, which works offline.")] = None,
+    claims: Annotated[Path | None, typer.Option(help="Run this Python file, and verify its claims instead.")] = None,
+    seed: Annotated[int, typer.Option(help="Picks the points at which claims are evaluated.")] = 0,
+    jobs: JobsOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Prove the equations of both papers, and search each for a counterexample.
+
+    The status is 0 if every verdict is the expected one, known errata included.
+
+    Example: bayesproof verify lee --html report.html
+    """
+    gc.set_threshold(1_000_000)  # proofs make many objects that live to the end
+    from bayesproof import verification
+
+    if html:
+        check_writable(html, claims)
+    result = verification.verify(*ids or (), mutants=mutants, claims=claims, seed=seed, jobs=jobs)
+    if html:
+        result.save_html(html)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(_coloured(str(result)) if sys.stdout.isatty() else result, flush=True)
+    raise typer.Exit(result.status)
+
+
+def _coloured(table: str) -> str:
+    verdict = rf"(?<=  )({'|'.join(_COLOURS)})(?=  |, corrected| \(!\))"
+    return re.sub(verdict, lambda word: typer.style(word[0], _COLOURS[word[0]]), table)

@@ -1,0 +1,118 @@
+"""A claim with all its formulas written out in one style, ready to be laid out."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from derive.kernel.terms import Term
+from derive.language import And
+from derive.lemma import ProofError, Proved, Step
+from derive.printing import Page, Style
+from derive.printing.formulas import Level, chain
+from proofs_check.claim import Claim
+
+
+@dataclass(frozen=True)
+class Line:
+    """A step of a proof."""
+
+    kind: str
+    formula: str
+    reason: str
+    cites: tuple[str, ...]
+    inner: tuple["Line", ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    statement: str  # empty if a derivation fails, and so arrives at nothing
+    rows: tuple[str, ...]  # the statement again: a row for each link of a chain, or each part of a conjunction
+    hypotheses: tuple[str, ...]
+    sizes: tuple[str, ...]  # of its matrices
+    defines: tuple[str, ...]
+    definitions: tuple[str, ...]
+    proof_definitions: tuple[str, ...]
+    steps: tuple[Line, ...]
+    proved: Proved | None
+
+    @property
+    def sections(self) -> dict[str, tuple[str, ...]]:
+        """The formulas that come before the proof, by heading."""
+        sections = {
+            "Defines": self.defines,
+            "Well formed, since" if self.defines else "Statement": self.rows,
+            "Hypotheses": self.hypotheses,
+            "Where": self.definitions + self.sizes,
+        }
+        return {heading: formulas for heading, formulas in sections.items() if formulas}
+
+    @property
+    def length(self) -> int:
+        return _count(self.steps)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "statement": self.statement,
+            "hypotheses": list(self.hypotheses),
+            "sizes": list(self.sizes),
+            "definitions": [*self.defines, *self.definitions, *self.proof_definitions],
+            "steps": list(map(_line_json, self.steps)),
+            "lemmas": [lemma.name for lemma in self.proved.lemmas] if self.proved else [],
+        }
+
+
+def _count(lines: Sequence[Line]) -> int:
+    return sum((line.kind in ("equals", "have")) + _count(line.inner) for line in lines)
+
+
+def _line_json(line: Line) -> dict[str, Any]:
+    return vars(line) | {"cites": list(line.cites), "inner": list(map(_line_json, line.inner))}
+
+
+def write_entry(claim: Claim, style: Style) -> Entry:
+    source, defines, proved, statement = claim.lemma, claim.defines, None, []
+    with suppress(ProofError):
+        proved = source.prove()
+    with suppress(ProofError):
+        statement = [source.statement]
+    steps = proved.steps if proved else ()
+    stated, used = [*defines, *statement, *source.hypotheses], list(_terms(steps, ()))
+    page = Page([*stated, *used], style)
+    definitions = page.definitions(*stated)
+    own = [page.definitions(t)[0] for t in defines if t.op == "call"]
+    return Entry(
+        title=source.title,
+        statement="".join(map(page.write, statement)),
+        rows=tuple(row for t in statement for row in _rows(t, page)),
+        hypotheses=tuple(map(page.write, source.hypotheses)),
+        sizes=tuple(page.sizes(*stated)),
+        defines=tuple(own),
+        definitions=tuple(line for line in definitions if line not in own),
+        proof_definitions=tuple(line for line in page.definitions(*used) if line not in definitions),
+        steps=tuple(_line(step, page) for step in steps),
+        proved=proved,
+    )
+
+
+def _terms(steps: Sequence[Step], enclosing: tuple[Term, ...]) -> Iterator[Term]:
+    for step in steps:
+        yield step.term
+        if step.inner:  # a variable that is fixed inside a block must not share a name with those outside it
+            yield And(*enclosing, step.term)
+            yield from _terms(step.inner, (*enclosing, step.term))
+
+
+def _line(step: Step, page: Page) -> Line:
+    formula = page.write(step.term, Level.CONNECTIVE if step.kind == "equals" else Level.QUANTIFIED)
+    return Line(step.kind, formula, step.reason, step.cites, tuple(_line(inner, page) for inner in step.inner))
+
+
+def _rows(statement: Term, page: Page) -> list[str]:
+    if statement.op != "and" or len(statement.args) < 2:
+        return [page.write(statement)]
+    if chain(statement) and all(link.op == "eq" for link in statement.args):
+        first, *later = statement.args
+        return [page.write(first), *(f"= {page.write(link.args[1])}" for link in later)]
+    return [page.write(statement)] if chain(statement) else [row for t in statement.args for row in _rows(t, page)]

@@ -1,0 +1,139 @@
+"""Words that the table, a single claim and the report share."""
+
+import re
+import shutil
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bayesproof.verification.outcomes import Outcome
+from proofs_check.claim import Claim, Verdict
+
+
+class Paper(NamedTuple):
+    authors: str
+    title: str
+
+
+PAPERS = {
+    "minsun": Paper("Min and Sun (2016)", "Bayesian model selection for a linear model with grouped covariates"),
+    "lee": Paper("Lee, Kang and Kim (2019)", "Objective Bayesian testing for the linear combinations of normal means"),
+}
+NO_PAPER = Paper("Claims", "")
+
+VERDICTS: dict[Verdict, str] = {
+    "proved": "for every size and all values that meet the hypotheses",
+    "exact": "with symbolic parameters, at the sizes listed",
+    "numeric": "the sides agree at the points tried, but there is no proof",
+    "refuted": "a witness meets the hypotheses, and the statement fails there",
+    "undecided": "neither proved nor refuted",
+    "definition": "asserts nothing, and is proved to be well formed",
+}
+FORMS = {
+    "printed": "as printed",
+    "corrected": "corrected",
+    "reconstructed": "reconstructed from the proofs in the appendices",
+    "extension": "not in the paper",
+}
+PROCEDURES = {
+    "algebra": "Both sides have one normal form",
+    "logic": "First-order logic, sets, signs and linear arithmetic",
+}
+UNTESTED = "No point was found that meets its hypotheses; they may contradict each other."
+
+
+def paper_of(claim: Claim) -> Paper:
+    return PAPERS.get(claim.id.partition(".")[0], NO_PAPER)
+
+
+def by_paper(claims: Sequence[Claim]) -> dict[Paper, list[Claim]]:
+    papers: dict[Paper, list[Claim]] = {}
+    for claim in claims:
+        papers.setdefault(paper_of(claim), []).append(claim)
+    return papers
+
+
+def equation(claim: Claim) -> str:
+    """The number that the paper prints beside it, which its id holds."""
+    number = re.search(r"\.eq(\d+)(?!\w)", claim.id)
+    return f"({number[1]})" if number else ""
+
+
+def by_display(claims: Sequence[Claim]) -> dict[str, Claim]:
+    """For each display in order, the claim that speaks for it: an erratum if there is one, else the first."""
+    chosen: dict[str, Claim] = {}
+    for claim in sorted(claims, key=lambda claim: claim.erratum is None):
+        chosen = dict.fromkeys(claim.displays, claim) | chosen
+    return {display: chosen[display] for display in sorted(chosen, key=display_order)}
+
+
+def display_order(display: str) -> list[str]:
+    return [part.zfill(9) for part in display.split(".")]
+
+
+def origin(claim: Claim, form: bool = True) -> str:
+    """As in `Min and Sun (2016), equation (24), display B.3, as printed`. Empty for a claim of no paper."""
+    paper = paper_of(claim)
+    parts = [
+        paper is not NO_PAPER and paper.authors,
+        equation(claim) and f"equation {equation(claim)}",
+        claim.displays and f"display{'s' * (len(claim.displays) > 1)} {', '.join(claim.displays)}",
+        form and (paper is not NO_PAPER or claim.form != "extension") and FORMS[claim.form],
+    ]
+    return ", ".join(part for part in parts if part and isinstance(part, str))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def faults(claim: Claim, outcome: Outcome) -> list[str]:
+    """Why the outcome is not the expected one."""
+    found = [f"Expected {claim.expected}, but {outcome.verdict}. {outcome.reason}"] * (
+        outcome.verdict != claim.expected
+    )
+    for need, witness in zip(claim.needs, outcome.needs, strict=True):
+        if witness is None:
+            found.append(f"No witness shows that this hypothesis is needed: {need.hypothesis}.")
+    if outcome.mutants and outcome.mutants["still_proved"]:
+        found.append(f"Its proof also goes through for {counted(outcome.mutants['still_proved'], 'false mutant')}.")
+    return found
+
+
+def mutant_totals(outcomes: Sequence[Outcome]) -> dict[str, int]:
+    """Empty if no mutants were asked for."""
+    judged = [outcome.mutants for outcome in outcomes if outcome.mutants is not None]
+    keys = ("total", "refuted", "equivalent", "unresolved", "still_proved")
+    return {key: sum(mutants[key] for mutants in judged) for key in keys} if judged else {}
+
+
+def summary(claims: Sequence[Claim], outcomes: Sequence[Outcome]) -> list[str]:
+    """The counts, in sentences of which the last says whether all is as expected."""
+    sentences = []
+    if totals := mutant_totals(outcomes):
+        unresolved = f" {totals['unresolved']:,} unresolved," if totals["unresolved"] else ""
+        sentences.append(
+            f"{counted(totals['total'], 'mutant')}: {totals['refuted']:,} refuted, {totals['equivalent']:,} equivalent,"
+            f"{unresolved} {totals['still_proved']:,} false but still proved."
+        )
+    counts = Counter(outcome.verdict for outcome in outcomes)
+    verdicts = ", ".join(
+        counted(counts[verdict], verdict) if verdict == "definition" else f"{counts[verdict]} {verdict}"
+        for verdict in VERDICTS
+        if verdict in counts
+    )
+    displays = {(paper_of(claim), display) for claim in claims for display in claim.displays}
+    about = f" on {counted(len(displays), 'display')}" if displays else ""
+    unexpected = sum(not outcome.as_expected for outcome in outcomes)
+    ending = f"{unexpected} not as expected." if unexpected else "All as expected."
+    return [*sentences, f"{counted(len(claims), 'claim')}{about}: {verdicts}. {ending}"]
+
+
+def wrapped(text: str, indent: int = 0, hanging: int = 2) -> str:
+    """Text folded to the terminal, never inside a word or a number."""
+    width = min(max(shutil.get_terminal_size((120, 0)).columns, indent + 50), 120)
+    first, later = " " * indent, " " * (indent + hanging)
+    return textwrap.fill(
+        text, width, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
+    )
