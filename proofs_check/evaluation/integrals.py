@@ -1,0 +1,124 @@
+"""Integrals in many variables: take out each variable that has a closed form, and leave the rest to quadrature.
+
+The order of two nested integrals is changed only if the integrand has one sign, as Tonelli's theorem allows.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count, permutations
+
+from proofs_check.evaluation import graphs
+from proofs_check.evaluation.graphs import POSITIVE, Domain, Node, mask, substitute
+from proofs_check.evaluation.kernels import NoClosedForm, closed_form, expand
+from proofs_check.evaluation.quadrature import Spend, quadrature
+from proofs_check.evaluation.ratios import simplified
+from proofs_check.evaluation.scalars import Value, absolute, exp, gamma, is_zero, power
+
+Problem = tuple[Value, list[Node]]  # an integrand, and its variables from the outermost in
+
+
+@dataclass(frozen=True)
+class Pending:
+    """An integral with no closed form that still depends on outer variables."""
+
+    integrator: Integrator
+    f: Value
+    variables: list[Node]
+
+    def at(self, given: Mapping[Node, Value]) -> Value:
+        f = substitute(self.f, given)
+        symbolic = any(map(mask, given.values()))
+        return self.integrator.finish(f, self.variables) if symbolic else self.integrator.integrate(f, self.variables)
+
+
+class Integrator:
+    """Integrates to `digits` digits where quadrature is needed. `estimated` says that some radius is no bound."""
+
+    def __init__(self, digits: int, rigorous: bool, spend: Spend) -> None:
+        self.digits, self.rigorous, self.spend = digits, rigorous, spend
+        self.estimated = self.by_quadrature = False
+        self._bits = count(1)
+
+    def variable(self, domain: Domain) -> Node:
+        return graphs.variable(domain, next(self._bits))
+
+    def integrate(self, f: Value, variables: list[Node]) -> Value:
+        sign = graphs.sign(f)
+        parts = graphs.factors(f) if sign else []
+        inner = [part for part in parts if type(part) is Node and part.op == "integral"]
+        if len(inner) == 1:
+            f = math.prod(part.left.f if part is inner[0] else part for part in parts)
+            variables = variables + inner[0].left.variables
+        return self.finish(*self._reduce(f, variables), sign)
+
+    def finish(self, f: Value, variables: list[Node], sign: int = 0) -> Value:
+        """The integral by quadrature, or a promise of it."""
+        if not variables or is_zero(f):
+            return f
+        if outer := mask(f) & ~sum(x.mask for x in variables):
+            return Node("integral", Pending(self, f, variables), None, outer, sign or graphs.sign(f))
+        x, *others = variables
+        f = simplified(self.finish(f, others), x)
+        if type(f) is not Node:
+            return closed_form(f, x)
+        self.by_quadrature = True
+        self.estimated |= not self.rigorous
+        return quadrature(f, x, self.digits, self.rigorous, self.spend)
+
+    def _reduce(self, f: Value, variables: list[Node]) -> Problem:
+        while variables:
+            for g, remaining, x in self._moves(f, variables):
+                self.spend(len(graphs.schedule(g, x.mask)) * 4)
+                with suppress(NoClosedForm):
+                    g, remaining = closed_form(g, x), [y for y in remaining if y is not x]
+                    if len(remaining) == len(variables):  # a variable was added, so it pays only if another goes
+                        g, remaining = self._plainly(g, remaining)
+                    if len(remaining) < len(variables):
+                        f, variables = g, remaining
+                        break
+            else:
+                break
+        return f, variables
+
+    def _plainly(self, f: Value, variables: list[Node]) -> Problem:
+        for x in reversed(variables):
+            with suppress(NoClosedForm):
+                return closed_form(f, x), [y for y in variables if y is not x]
+        return f, variables
+
+    def _moves(self, f: Value, variables: list[Node]) -> Iterator[tuple[Value, list[Node], Node]]:
+        """Other forms of the integral, each with a variable that it might give up."""
+        yield from ((f, variables, x) for x in reversed(variables))
+        for g, sheared in self._shears(f, variables):
+            yield from ((g, sheared, x) for x in reversed(sheared))
+        for x, y in permutations([x for x in variables if x.left == "positive"], 2):  # y = x · ratio
+            ratio = self.variable("positive")
+            yield substitute(f, {y: x * ratio}) * x, [ratio if z is y else z for z in variables], x
+        parts = graphs.factors(f)
+        bits = sum(x.mask for x in variables)
+        reciprocals = [i for i, part in enumerate(parts) if mask(part) & bits and _is_reciprocal_of_sum(part)]
+        for i in reciprocals if len(reciprocals) <= 2 else []:  # P⁻ᵃ = ∫ tᵃ⁻¹ exp(−tP) dt / Γ(a)
+            t, base, a = self.variable("positive"), parts[i].left, -parts[i].right
+            g = math.prod(parts[:i] + parts[i + 1 :]) * power(t, a - 1) * exp(-t * base) * power(gamma(a), -1)
+            if graphs.sign(f):
+                yield from ((g, [t, *variables], x) for x in reversed(variables) if x.mask & base.mask)
+
+    def _shears(self, f: Value, variables: list[Node]) -> Iterator[Problem]:
+        """The integral in u = ax + b, where the integrand holds |ax + b|."""
+        for x in variables:
+            for node in graphs.schedule(f, x.mask) if x.left == "line" else []:
+                if node.op == "absolute":
+                    with suppress(NoClosedForm):
+                        line = expand(node.left, x).powers()
+                        if line.keys() == {0, 1} and abs(graphs.sign(line[1])) == POSITIVE:
+                            u, scale = self.variable("line"), power(line[1], -1)
+                            g = substitute(f, {x: (u - line[0]) * scale, node.left: u}) * absolute(scale)
+                            yield g, [u if y is x else y for y in variables]
+
+
+def _is_reciprocal_of_sum(x: Node) -> bool:
+    return x.op == "power" and x.left.op == "add" and x.left.sign == POSITIVE and bool(x.right < 0)

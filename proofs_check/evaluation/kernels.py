@@ -1,0 +1,183 @@
+"""Integrals in one variable x whose integrand is a sum of Gaussian or gamma kernels, times powers of x.
+
+The coefficients may depend on other variables, so repeating this is Gaussian elimination.
+"""
+
+from typing import TypeAlias
+
+from flint import arb, fmpq
+
+from proofs_check.evaluation import graphs
+from proofs_check.evaluation.graphs import POSITIVE, Node
+from proofs_check.evaluation.scalars import (
+    EXACT,
+    FUNCTIONS,
+    HALF,
+    Divergent,
+    Unknown,
+    Value,
+    Varying,
+    exp,
+    gamma,
+    is_whole,
+    is_zero,
+    log,
+    power,
+    rate,
+    tidy,
+)
+
+Powers: TypeAlias = dict[Value, Value]  # Σ coefficient · x^power, by power
+_MOST_TERMS = 300
+
+
+class NoClosedForm(Unknown):
+    def __init__(self) -> None:
+        super().__init__("an integral has no closed form")
+
+
+class Expansion(Varying):
+    """Σ p(x) exp(q(x)), where p and q are sums of powers of x, and q has no constant term."""
+
+    __slots__ = ("positive", "terms")
+
+    def __init__(self, terms: list[tuple[Powers, Powers]], positive: bool) -> None:
+        if len(terms) > _MOST_TERMS:
+            raise NoClosedForm
+        self.terms, self.positive = terms, positive  # `positive`: x > 0
+
+    def __add__(self, other: Value) -> Value:
+        terms = list(self.terms)
+        for p, q in other.terms if type(other) is Expansion else [({0: other}, {})]:
+            for place, (known, exponent) in enumerate(terms):
+                if _same(q, exponent):
+                    terms[place] = _add(known, p), q
+                    break
+            else:
+                terms.append((p, q))
+        return Expansion([term for term in terms if term[0]], self.positive)
+
+    def __mul__(self, other: Value) -> Value:
+        if type(other) is not Expansion:
+            terms = [({k: c * other for k, c in p.items()}, q) for p, q in self.terms if not is_zero(other)]
+            return Expansion(terms, self.positive)
+        products = [(_multiply(p, r), _add(q, s)) for p, q in self.terms for r, s in other.terms]
+        product = Expansion(products, self.positive)
+        return product if len(products) < 2 else Expansion([], self.positive) + product
+
+    def apply(self, function: str, parameter: Value = None) -> Value:
+        if not self.terms:
+            return FUNCTIONS[function](0, parameter)
+        if function == "exp":
+            exponent = dict(self.powers())
+            return Expansion([({0: exp(exponent.pop(0, 0))}, exponent)], self.positive)
+        (p, q), *others = self.terms
+        if others or len(p) > 1:
+            if function == "power" and is_whole(parameter) and 0 < parameter <= 64:
+                return self * power(self, parameter - 1)
+            raise NoClosedForm
+        ((degree, coefficient),) = p.items()
+        if function == "log" and not degree:
+            return Expansion([(q, {})] if q else [], self.positive) + log(coefficient)
+        if function == "power" and (self.positive or not degree or is_whole(parameter)):
+            if degree and not isinstance(parameter, EXACT):
+                raise NoClosedForm
+            raised = {tidy(degree * parameter) if degree else 0: power(coefficient, parameter)}
+            return Expansion([(raised, {k: c * parameter for k, c in q.items()})], self.positive)
+        if function in ("absolute", "rate") and (self.positive or not degree):
+            return Expansion([({degree: FUNCTIONS[function](coefficient, parameter)}, q)], self.positive)
+        raise NoClosedForm
+
+    def powers(self) -> Powers:
+        if len(self.terms) > 1 or any(q for _, q in self.terms):
+            raise NoClosedForm
+        return self.terms[0][0] if self.terms else {}
+
+
+def _same(p: Powers, q: Powers) -> bool:
+    return p.keys() == q.keys() and all(c is q[k] or c == q[k] for k, c in p.items())
+
+
+def _add(p: Powers, q: Powers) -> Powers:
+    total = dict(p)
+    for k, c in q.items():
+        total[k] = total[k] + c if k in total else c
+        if is_zero(total[k]):
+            del total[k]
+    return total
+
+
+def _multiply(p: Powers, q: Powers) -> Powers:
+    if len(p) * len(q) > 10 * _MOST_TERMS:
+        raise NoClosedForm
+    product: Powers = {}
+    for i, a in p.items():
+        for j, b in q.items():
+            k = tidy(i + j)
+            product[k] = product[k] + a * b if k in product else a * b
+    return {k: c for k, c in product.items() if not is_zero(c)}
+
+
+def expand(f: Value, x: Node, positive: bool = False, direction: int = 1) -> Expansion:
+    """f at `direction` · x, as an expansion in x."""
+    steps = graphs.schedule(f, x.mask)
+    if any(step.op == "integral" for step in steps):
+        raise NoClosedForm
+    value = graphs.run(steps, {x: Expansion([({1: direction}, {})], positive)}) if steps else f
+    expansion: Expansion = value if type(value) is Expansion else Expansion([], positive) + value
+    return expansion
+
+
+def closed_form(f: Value, x: Node) -> Value:
+    """∫ f dx over the domain of x. Raises `NoClosedForm`, or `Divergent`."""
+    if x.left == "line":
+        try:
+            return _termwise(expand(f, x), "line")
+        except NoClosedForm:
+            return sum(_termwise(expand(f, x, True, direction), "positive") for direction in (1, -1))
+    return _termwise(expand(f, x, True), x.left)
+
+
+def _termwise(f: Expansion, domain: str) -> Value:
+    total = 0
+    for p, q in f.terms:
+        # Where there are several terms, their divergences might cancel.
+        decisive = {k for k, c in p.items() if len(f.terms) == 1 and abs(graphs.sign(c)) == POSITIVE}
+        if domain == "line":
+            total += _gaussian(p, q, bool(decisive))
+        else:
+            total += sum(c * _monomial(k, q, domain, k in decisive) for k, c in p.items())
+    return total
+
+
+def _gaussian(p: Powers, q: Powers, decisive: bool) -> Value:
+    """∫ p(x) exp(−ax² + bx) dx, from the moments of N(b/2a, 1/2a)."""
+    if not q.keys() <= {1, 2} or min(p) < 0:
+        raise NoClosedForm
+    a, b = _rate(-q.get(2, 0), decisive), q.get(1, 0)
+    variance = HALF * power(a, -1)
+    mean = b * variance
+    moments = [1, mean]
+    for k in range(1, max(p)):
+        moments.append(mean * moments[k] + k * variance * moments[k - 1])
+    return sum(c * moments[k] for k, c in p.items()) * (arb.pi().sqrt() * power(a, -HALF) * exp(HALF * b * mean))
+
+
+def _monomial(k: Value, q: Powers, domain: str, decisive: bool) -> Value:
+    """∫ xᵏ dx on (0, 1), or ∫ xᵏ exp(−bxʳ) dx on (0, ∞)."""
+    if len(q) > (domain == "positive"):
+        raise NoClosedForm
+    if domain == "unit":
+        return power(_rate(k + 1, decisive), -1)
+    ((r, c),) = q.items() or [(1, 0)]
+    shape = _rate(fmpq(k + 1) / r, decisive)
+    return gamma(shape) * power(abs(r), -1) * power(_rate(-c, decisive), -shape)
+
+
+def _rate(x: Value, decisive: bool) -> Value:
+    if type(x) is Node and x.sign < 0:
+        raise Divergent if decisive else NoClosedForm
+    try:
+        return rate(x, decisive)
+    except Unknown:
+        raise NoClosedForm from None

@@ -1,0 +1,92 @@
+"""The parts of a graph that are rational functions of one variable, found exactly: to simplify them, or find roots."""
+
+import math
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from flint import arb, fmpq, fmpq_poly
+
+from proofs_check.evaluation import graphs
+from proofs_check.evaluation.graphs import Node
+from proofs_check.evaluation.scalars import EXACT, Value, power
+
+Ratio: TypeAlias = tuple[fmpq_poly, fmpq_poly]
+_ONE = fmpq_poly([1])
+_HIGHEST_DEGREE = 60
+
+
+def rational_parts(steps: list[Node], x: Node, roughly: bool = False) -> dict[Node, Ratio]:
+    """Each of the steps that is a rational function of x. If `roughly`, a ball counts as its midpoint."""
+    found = {x: (fmpq_poly([0, 1]), _ONE)}
+
+    def ratio(value: Value) -> Ratio | None:
+        if roughly and type(value) is arb and 1e-300 < abs(value) < 1e300:
+            value = fmpq(*float(value).as_integer_ratio())
+        return (
+            (fmpq_poly([value]), _ONE) if isinstance(value, EXACT) else found.get(value) if graphs.mask(value) else None
+        )
+
+    for node in steps:
+        if node.op not in ("add", "mul", "power") or (left := ratio(node.left)) is None:
+            continue
+        top, bottom = left
+        if node.op == "power":
+            n = node.right
+            if type(n) is int and abs(n) * max(top.degree(), bottom.degree(), 1) <= _HIGHEST_DEGREE and top != 0:
+                found[node] = (top**n, bottom**n) if n > 0 else (bottom**-n, top**-n)
+        elif (right := ratio(node.right)) is not None:
+            top = top * right[0] if node.op == "mul" else top * right[1] + right[0] * bottom
+            bottom = bottom * right[1]
+            if bottom.degree() > 0:
+                common = top.gcd(bottom)
+                top, bottom = top // common, bottom // common
+            if max(top.degree(), bottom.degree()) <= _HIGHEST_DEGREE:
+                found[node] = top, bottom
+    return found
+
+
+def simplified(f: Value, x: Node) -> Value:
+    """`f`, with each rational part in lowest terms. Cancellation inside such a part would widen every enclosure."""
+    steps = graphs.schedule(f, x.mask)
+    if not steps or any(step.op == "integral" for step in steps):
+        return f
+    parts = rational_parts(steps, x)
+    others = [node for node in steps if node not in parts]
+    outermost = [f, *(argument for node in others for argument in (node.left, node.right))]
+    known: dict[str, Value] = {}
+
+    def factored(polynomial: fmpq_poly, sign: int) -> Value:
+        constant, factors = polynomial.factor()
+        for factor, _ in factors:
+            known.setdefault(str(factor), sum(c * power(x, k) for k, c in enumerate(factor.coeffs())))
+        return math.prod((power(known[str(factor)], sign * n) for factor, n in factors), start=power(constant, sign))
+
+    used = dict.fromkeys(node for node in outermost if type(node) is Node and node in parts)
+    given = {node: factored(parts[node][0], 1) * factored(parts[node][1], -1) for node in used}
+    return graphs.run(others, given) if others else given[f]
+
+
+def roots(f: Value, x: Node) -> list[fmpq]:
+    """The rational numbers at which `f` is 0, if it is a rational function of x."""
+    ratio = rational_parts(graphs.schedule(f, x.mask), x).get(f) if type(f) is Node else None
+    return [root for root, _ in ratio[0].roots()] if ratio else []
+
+
+def breaks(f: Value, x: Node, roughly: bool = False) -> Iterator[fmpq_poly]:
+    """Polynomials at whose roots `f` may have a pole, a kink or the end of its domain."""
+    steps = graphs.schedule(f, x.mask)
+    parts = rational_parts(steps, x, roughly)
+
+    def zeros(node: Value) -> Iterator[fmpq_poly]:
+        for factor in graphs.factors(node):
+            if type(factor) is not Node:
+                continue
+            if factor in parts:
+                yield parts[factor][0]
+            elif factor.op == "log" and factor.left in parts:
+                yield parts[factor.left][0] - parts[factor.left][1]
+
+    for node in steps:
+        smooth = node.op == "power" and type(node.right) is int and node.right > 0
+        if node.op in ("power", "log", "absolute", "rate", "gamma") and not smooth:
+            yield from (polynomial for polynomial in zeros(node.left) if polynomial.degree() > 0)

@@ -1,0 +1,69 @@
+"""Regions: as the image of variables of integration, and as the domain of a formula."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from flint import fmpq
+
+from proofs_check.evaluation import matrices
+from proofs_check.evaluation.graphs import Domain, Node
+from proofs_check.evaluation.scalars import NUMBERS, Undefined, Unknown, Value
+from proofs_check.evaluation.sets import Box, Point, Region
+from proofs_check.evaluation.truth import FALSE, TRUE, Truth, below, every
+
+_TINY = fmpq(1, 1000)
+_SAMPLES = {
+    "line": (fmpq(2, 3), -2, 0, 1, 30, -_TINY),
+    "positive": (fmpq(2, 3), 2, 1, _TINY, 30, 1000),
+    "unit": (fmpq(2, 3), fmpq(1, 2), fmpq(1, 5), _TINY, 1 - _TINY, fmpq(1, 30)),
+}
+
+
+def chart(region: Region, variable: Callable[[Domain], Value]) -> tuple[Value, Value, list[Node]]:
+    """A point of the region in terms of new variables, the Jacobian, and those variables."""
+    if isinstance(region, Box):
+        coordinates, jacobian, variables = {}, 1, []
+        for index, side in region.sides.items():
+            coordinates[index], slope, more = chart(side, variable)
+            jacobian, variables = jacobian * slope, variables + more
+        entries = list(coordinates.values())
+        return matrices.build(len(entries), 1, entries) if region.column else Point(coordinates), jacobian, variables
+    low, high = region
+    u = variable(("line", "positive", "unit")[(low is not None) + (high is not None)])
+    if low is None:
+        return u if high is None else high - u, 1, [u]
+    return (low + u, 1, [u]) if high is None else (low + (high - low) * u, high - low, [u])
+
+
+def coordinate(point: Value, index: Value) -> Value:
+    if type(point) is Point:
+        return point.coordinates.get(index, 0)
+    if matrices.is_matrix(point) and point.ncols() == 1:
+        return dict(enumerate(point.entries(), 1)).get(index, 0)
+    raise Unknown("something that is no point is used as one")
+
+
+def contains(region: Region, x: Value) -> Truth:
+    if isinstance(region, Box):
+        return every(partial(contains, side, coordinate(x, index)) for index, side in region.sides.items())
+    if not isinstance(x, NUMBERS):
+        return FALSE
+    pairs = [(region.low, x), (x, region.high)]
+    return every(partial(below, a, b, True) for a, b in pairs if a is not None and b is not None)
+
+
+def sample(region: Region, number: int) -> Value:
+    """One of a few points of the region, unless it is empty."""
+    places = iter(range(number, 10**9))
+    return chart(region, lambda domain: _SAMPLES[domain][next(places) % len(_SAMPLES[domain])])[0]
+
+
+def throughout(region: Region, condition: Callable[[Value], Truth], variable: Callable[[Domain], Node]) -> Truth:
+    """Whether a condition holds on a whole region: certainly if the signs of its parts show it, else at a few points."""
+    with suppress(Unknown, Undefined):
+        if condition(chart(region, variable)[0])[:2] == (True, True):
+            return TRUE
+    points = [sample(region, number) for number in range(len(_SAMPLES["line"]))]
+    found = every(partial(condition, x) for x in points if contains(region, x)[:2] == (True, True))
+    return found._replace(certain=False) if found.holds else found

@@ -1,0 +1,222 @@
+"""Real numbers: exact where possible (`int`, `fmpq`), else Arb balls. Each function checks its domain."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from flint import arb, fmpq, fmpz
+
+Value: TypeAlias = Any
+"""An exact number, a ball or a `Varying` number; in the interpreter also a set, a point or a matrix."""
+
+EXACT = (int, fmpq)
+HALF = fmpq(1, 2)
+MOST_BITS = 40_000  # of an exact number; a larger one becomes a ball
+_LARGEST_FACTORIAL = 1000
+
+
+class Undefined(ArithmeticError):
+    """The term certainly has no value."""
+
+
+class Divergent(Undefined):
+    def __init__(self) -> None:
+        super().__init__("an integral diverges")
+
+
+class BadSize(Undefined):
+    def __init__(self) -> None:
+        super().__init__("the size of a matrix is not a natural number")
+
+
+class Unknown(Exception):
+    """The value cannot be found here, or not at this precision. That refutes nothing."""
+
+
+class Suspect(Unknown):
+    """The value cannot be found, and there is a sign that it is undefined or wrong."""
+
+
+class TooLarge(Unknown):
+    def __init__(self) -> None:
+        super().__init__("it takes too much work")
+
+
+class Exhausted(Exception):
+    """The deadline has passed."""
+
+
+class Varying:
+    """A number that depends on a variable of integration. It supplies its own arithmetic."""
+
+    __slots__ = ()
+
+    def __add__(self, other: Value) -> Value:
+        raise NotImplementedError
+
+    def __mul__(self, other: Value) -> Value:
+        raise NotImplementedError
+
+    def apply(self, function: str, parameter: Value = None) -> Value:
+        """One of `FUNCTIONS`, at this number."""
+        raise NotImplementedError
+
+    def __radd__(self, other: Value) -> Value:
+        return self + other
+
+    def __rmul__(self, other: Value) -> Value:
+        return self * other
+
+    def __neg__(self) -> Value:
+        return self * -1
+
+    def __sub__(self, other: Value) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Value) -> Value:
+        return -self + other
+
+
+NUMBERS = (int, fmpq, arb, Varying)
+
+
+def tidy(x: Value) -> Value:
+    """A whole number as an `int`, which is quick to hash."""
+    return int(x.p) if type(x) is fmpq and x.q == 1 else x
+
+
+def is_zero(x: Value) -> bool:
+    return isinstance(x, EXACT) and not x
+
+
+def is_whole(x: Value) -> bool:
+    return type(tidy(x)) is int
+
+
+def floor(x: Value) -> int:
+    if isinstance(x, EXACT):
+        return x if isinstance(x, int) else int(x.floor())
+    whole = x.floor().unique_fmpz() if isinstance(x, arb) and abs(x) < 2**64 else None
+    if whole is None:
+        raise Unknown("a limit or size is not known exactly")
+    return int(whole)
+
+
+def finite(ball: arb) -> arb:
+    if not ball.is_finite():
+        raise Unknown("a value is too large, or too near a singularity")
+    return ball
+
+
+def modest(x: Value) -> Value:
+    """`x`, as a ball if it is astronomically long."""
+    bits = x.height_bits() if type(x) is fmpq else x.bit_length() if type(x) is int else 0
+    return arb(x) if bits > MOST_BITS else x
+
+
+def total(terms: list[Value]) -> Value:
+    return _folded(operator.add, terms) if terms else 0
+
+
+def product(factors: list[Value]) -> Value:
+    return _folded(operator.mul, factors) if factors else 1
+
+
+def _folded(operation: Callable[[Value, Value], Value], values: list[Value]) -> Value:
+    result = values[0]
+    for value in values[1:]:
+        result = modest(operation(result, value))
+    return result
+
+
+def power(base: Value, exponent: Value) -> Value:
+    """0⁰ is 1, and a negative number has whole powers only.
+
+    >>> power(fmpq(4, 9), fmpq(-1, 2))
+    3/2
+    """
+    if isinstance(exponent, Varying):
+        if is_zero(base):
+            raise Unknown("a power of 0 varies under an integral")
+        return exp(exponent * log(base))
+    exponent = tidy(exponent)
+    if type(exponent) is int and exponent in (0, 1):
+        return base if exponent else 1
+    if isinstance(base, Varying):
+        return base.apply("power", exponent)
+    if base == 0:
+        if exponent < 0:
+            raise Undefined("division by zero")
+        return 0 if exponent > 0 else finite(arb("nan"))
+    if type(exponent) is int:
+        return _whole_power(base, exponent)
+    if base < 0 and (type(exponent) is fmpq or not exponent.contains_integer()):
+        raise Undefined("a fractional power of a negative number")
+    if isinstance(base, EXACT) and type(exponent) is fmpq and exponent.q < 16:
+        base, degree = fmpq(base), int(exponent.q)
+        root = fmpq(base.p.root(degree), base.q.root(degree))
+        if root**degree == base:
+            return _whole_power(root, int(exponent.p))
+    return finite(arb(base) ** exponent)
+
+
+def _whole_power(base: Value, exponent: int) -> Value:
+    if isinstance(base, EXACT):
+        base = fmpq(base)
+        if abs(base) == 1:
+            return base if exponent % 2 else 1
+        if base.height_bits() * abs(exponent) <= MOST_BITS:
+            return base**exponent
+        base = arb(base)
+    if exponent > 0 and base.contains(0):
+        return arb(0, finite(abs(base).upper() ** exponent).upper())
+    return finite(base**exponent)
+
+
+def exp(x: Value) -> Value:
+    if isinstance(x, Varying):
+        return x.apply("exp")
+    return 1 if x == 0 else finite(arb(x).exp())
+
+
+def log(x: Value) -> Value:
+    if isinstance(x, Varying):
+        return x.apply("log")
+    if x <= 0:
+        raise Undefined("the logarithm of a number that is not positive")
+    return 0 if x == 1 else finite(arb(x).log())
+
+
+def absolute(x: Value) -> Value:
+    return x.apply("absolute") if isinstance(x, Varying) else abs(x)
+
+
+def gamma(x: Value) -> Value:
+    if isinstance(x, Varying):
+        return x.apply("gamma")
+    if x <= 0 and is_whole(x):
+        raise Undefined("a pole of Γ")
+    if is_whole(x) and x <= _LARGEST_FACTORIAL:
+        return fmpq(fmpz.fac_ui(tidy(x) - 1))
+    return finite(arb(x).gamma())
+
+
+def rate(x: Value, decisive: bool) -> Value:
+    """`x`, a rate of decay that an integral needs to be positive. If `decisive`, it diverges otherwise."""
+    if isinstance(x, Varying):
+        return x.apply("rate", decisive)
+    if x > 0:
+        return x
+    raise Divergent if decisive and x <= 0 else Unknown("an integral may diverge")
+
+
+FUNCTIONS: dict[str, Any] = {
+    "add": lambda a, b: a + b,
+    "mul": lambda a, b: a * b,
+    "power": power,
+    "rate": rate,
+    "exp": lambda x, _: exp(x),
+    "log": lambda x, _: log(x),
+    "absolute": lambda x, _: absolute(x),
+    "gamma": lambda x, _: gamma(x),
+}

@@ -1,0 +1,120 @@
+"""A point in the making: each cell is drawn when it is first read, so a point holds only what matters."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from random import Random
+from typing import NamedTuple
+
+from flint import fmpq
+
+from derive.kernel.terms import Term
+from proofs_check.evaluation import matrices, scalars
+from proofs_check.evaluation.interpreter import Cell
+from proofs_check.evaluation.scalars import NUMBERS, Unknown, Value
+from proofs_check.evaluation.sets import Interval, Point, in_order
+from proofs_check.evaluation.truth import FALSE, TRUE
+from proofs_check.search.designs import STYLES, Designs, Style
+from proofs_check.search.kinds import Kind, Kinds
+from proofs_check.search.numbers import Limits, Plan, number
+
+
+class Curve(NamedTuple):
+    """A function of real arguments: the product of one profile over each of their coordinates."""
+
+    profile: str
+
+    def __call__(self, *arguments: Value) -> Value:
+        return scalars.product([PROFILES[self.profile](x) for a in arguments for x in _coordinates(a)])
+
+
+PROFILES: dict[str, Callable[[Value], Value]] = {
+    "exp(-x^2)": lambda x: scalars.exp(-x * x),
+    "x^2 exp(-2 x^2)": lambda x: x * x * scalars.exp(-2 * x * x),
+    "exp(-(x - 1)^2)": lambda x: scalars.exp(-scalars.power(x - 1, 2)),
+    "(x - 2) exp(-x^2)": lambda x: (x - 2) * scalars.exp(-x * x),
+    "2 exp(-x^2/3)": lambda x: 2 * scalars.exp(x * x * fmpq(-1, 3)),
+    "1": lambda x: 1,
+}
+REGIONS = (Interval(), Interval(0), Interval(0, 1), Interval(None, 2))
+
+
+def _coordinates(x: Value) -> list[Value]:
+    if type(x) is Point:
+        return [y for index in in_order(frozenset(x.coordinates)) for y in _coordinates(x.coordinates[index])]
+    if not (isinstance(x, NUMBERS) or matrices.is_matrix(x)):
+        raise Unknown("a function of a real argument is given a set")
+    return x.entries() if matrices.is_matrix(x) else [x]
+
+
+class Draft:
+    """Call it with a cell to get that cell's value."""
+
+    def __init__(self, kinds: Kinds, plan: Plan, random: Random) -> None:
+        self.kinds, self.plan, self.random = kinds, plan, random
+        self.values: dict[Cell, Value] = {}
+        self.limits: defaultdict[Cell, Limits] = defaultdict(Limits)
+        self.styles: dict[Term, Style] = {}
+        self.designs = Designs(random, plan.size)
+        self.layout_sizes: dict[Term, str] = {}  # variables that are the "rows" or "columns" of a layout's blocks
+
+    def changed(self, values: dict[Cell, Value]) -> Draft:
+        """A copy with only these values."""
+        copy = Draft(self.kinds, self.plan, self.random)
+        vars(copy).update(vars(self), values=dict(values))
+        return copy
+
+    def __call__(self, cell: Cell) -> Value:
+        if cell not in self.values:
+            indices, kind = self.kinds[cell.variable].applied(cell.variable.arity)
+            if len(cell.indices) < len(indices):  # a whole family
+                if not any("real" in index.roles for index in indices) or kind.form not in ("open", "number"):
+                    return None
+                self.values[cell] = self.draw(cell, kind)
+            elif kind.form == "matrix" and not cell.shape:
+                return cell
+            else:
+                self.values[cell] = self.draw(cell, kind)
+        return self.values[cell]
+
+    def draw(self, cell: Cell, kind: Kind) -> Value:
+        if len(cell.indices) < cell.variable.arity:
+            return Curve(self.random.choice(list(PROFILES)))
+        limits, layout = self.limits[cell], self.layout_sizes.get(cell.variable)
+        term = cell.indices[0] if cell.indices and type(cell.indices[0]) is frozenset else frozenset()
+        if cell.shape:
+            return self._matrix(cell, term)
+        if layout:
+            return len(self.designs.observations) if layout == "rows" else self.designs.indicators(term).ncols()
+        if limits.choices:
+            choices = [x for x in limits.choices if limits.allows(x)] or limits.choices
+            return self.random.choice(choices)
+        if kind.form in ("open", "number"):
+            return number(self.random, self.plan, kind.roles, limits, bool(cell.indices))
+        return self._of_kind(kind, self.plan.size)
+
+    def _matrix(self, cell: Cell, term: frozenset[Value]) -> Value:
+        odd = self.plan.flavour == "special" and self.random.random() < 0.5
+        style = self.styles.get(cell.variable) or (self.random.choice(STYLES) if odd else "any")
+        if style == "layout" and matrices.shape(block := self.designs.indicators(term)) == cell.shape:
+            return block
+        scale = self.random.choice((1, 10**6, fmpq(1, 10**6))) if self.plan.flavour == "extreme" else 1
+        return self.designs.matrix(style, *cell.shape) * (scale if style in ("any", "commuting", "definite") else 1)
+
+    def _of_kind(self, kind: Kind, size: int) -> Value:
+        random, kind = self.random, kind.root
+        match kind.form:
+            case "truth":
+                return TRUE if random.random() < 0.7 else FALSE
+            case "region":
+                return random.choice(REGIONS)
+            case "set" if kind.parts[0].root.form in ("open", "number"):
+                whole = self.plan.flavour == "plain" and random.random() < 0.5
+                pool = range(1, size + 2) if self.plan.flavour == "plain" else range(-1, size + 2)
+                return frozenset(random.sample(pool, size if whole else random.randint(size // 2, size)))
+            case "set":
+                return frozenset(self._of_kind(kind.parts[0], random.randint(0, size)) for _ in range(size))
+            case "point":
+                return Point({j: self._of_kind(kind.parts[1], size) for j in range(1, size + 2)})
+        return number(random, self.plan, kind.roles, Limits(), False)

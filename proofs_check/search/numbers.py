@@ -1,0 +1,123 @@
+"""Proposals for numbers, within what the hypotheses have said of them so far."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Literal, NamedTuple, TypeAlias
+
+from flint import arb, fmpq
+
+from proofs_check.evaluation.scalars import Value, is_whole, tidy
+from proofs_check.search.kinds import Role
+
+Flavour: TypeAlias = Literal["plain", "mixed", "special", "extreme"]
+"""`plain` avoids coincidences, `special` seeks them at 0, 1 and the edges, and `mixed` is plain with a few zeros."""
+
+_PLAIN = (2, 3, fmpq(1, 2), fmpq(3, 2), 5, fmpq(1, 3), fmpq(2, 3), 4, fmpq(5, 2), fmpq(3, 4), 7, fmpq(1, 5))
+_SPECIAL = (0, 0, 1, 1, 1, 2, fmpq(1, 2))
+_EXTREME = tuple(x for e in (1, 2, 3, 6, 12, 30) for x in (10**e, fmpq(1, 10**e)))
+
+
+class Plan(NamedTuple):
+    """How to draw one point. `size` is the length of ranges and sets."""
+
+    size: int
+    flavour: Flavour = "plain"
+    constants: Sequence[Value] = ()  # those of the statement, near which it may change
+
+
+class Edge(NamedTuple):
+    at: Value
+    strict: bool
+    upper: bool
+
+    def allows(self, x: Value) -> bool:
+        gap = self.at - x if self.upper else x - self.at
+        return bool(gap > 0 if self.strict else gap >= 0)
+
+
+@dataclass
+class Limits:
+    """What is known of one cell. Each entry is filed under the hypothesis that gave it."""
+
+    whole: bool | None = None
+    edges: dict[object, Edge] = field(default_factory=dict)
+    avoided: dict[object, Value] = field(default_factory=dict)
+    choices: Sequence[Value] = ()
+
+    def allows(self, x: Value) -> bool:
+        fits = self.whole is None or self.whole == is_whole(x)
+        return fits and all(edge.allows(x) for edge in self.edges.values()) and x not in self.avoided.values()
+
+    def plausible(self, x: Value) -> bool:
+        """Whether `x` is worth trying once the other cells have moved, and with them the edges."""
+        return not self.whole or is_whole(x)
+
+    def end(self, upper: bool) -> Value:
+        """The tightest edge on one side, as an exact number."""
+        ends = [exact_near(edge.at) for edge in self.edges.values() if edge.upper == upper]
+        return (min if upper else max)(ends, default=None)
+
+
+def exact_near(x: Value) -> Value:
+    if type(x) is not arb:
+        return x
+    mantissa, exponent = x.mid().man_exp()
+    scale = fmpq(10) ** (8 - int(max(-300, min(300, 0.3 * (int(exponent) + mantissa.bit_length())))))
+    return (fmpq(mantissa) * fmpq(2) ** max(-2000, min(2000, int(exponent))) * scale).round() / scale
+
+
+def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, member: bool) -> Value:
+    """A number for a variable, or for a `member` of a family. If none meets the limits, the last one tried."""
+    counts = limits.whole or bool(roles - {"real"})
+    low, high = limits.end(False), limits.end(True)
+    for attempt, x in enumerate(_counts(random, plan, roles, member) if counts else _reals(random, plan)):
+        ends = [end for end in (low, high) if end is not None]
+        if ends and plan.flavour == "special" and random.random() < 0.4:
+            x = random.choice(ends) + random.choice((0, 0, 1, -1)) * (1 if counts else random.choice(_EXTREME[1::2]))
+        elif limits.whole is False or attempt > 20:
+            x += fmpq(1, 2)
+        elif ends and not limits.allows(x):
+            x = _within(random.choice((0, 1, 1, 2)) if counts else abs(x), low, high, counts)
+        if limits.allows(x := tidy(x)) or attempt > 30:
+            return x
+    raise AssertionError("proposals never run out")
+
+
+def _within(step: Value, low: Value, high: Value, counts: bool) -> Value:
+    if counts and not (low is not None and high is not None and high - low < 1):
+        return int(fmpq(high).floor()) - step if low is None else int(fmpq(low).ceil()) + step
+    if low is None or high is None:
+        return high - step if low is None else low + step
+    return low + (high - low) * fmpq(step) / (1 + step)
+
+
+def _reals(random: Random, plan: Plan) -> Iterator[Value]:
+    while True:
+        chance = random.random()
+        if plan.flavour == "extreme" and chance < 0.6:
+            x = random.choice(_EXTREME)
+        elif plan.flavour == "special" and plan.constants and chance < 0.25:
+            x = random.choice(plan.constants) + random.choice((0, 0, 1, -1))
+        elif chance < {"special": 0.8, "mixed": 0.2}.get(plan.flavour, 0):
+            x = random.choice(_SPECIAL) if plan.flavour == "special" else 0
+        else:
+            x = random.choice(_PLAIN)
+        yield -x if random.random() < 0.45 else x
+
+
+def _counts(random: Random, plan: Plan, roles: frozenset[Role], member: bool) -> Iterator[Value]:
+    size, odd = plan.size, plan.flavour in ("special", "extreme")
+    while True:
+        if member or ("columns" in roles and "rows" not in roles):
+            x = random.randint(1, 2 if "size" in roles and size < 4 else 3) if not odd else random.randint(0, size + 1)
+        elif "rows" in roles:
+            x = min(size, 6) + random.randint(0, 2) if odd or size < 2 else min(size, 6) + random.randint(1, 2)
+        else:
+            x = random.randint(0, size) if (odd and random.random() < 0.5) or "index" in roles else size
+        if odd and "size" not in roles and random.random() < 0.3:
+            wild = next(_reals(random, plan))
+            x = random.choice((-1, -2, -size, wild, wild))
+        elif not roles and random.random() < 0.3:
+            x = random.choice((-x, x + 1, x + 2))
+        yield x

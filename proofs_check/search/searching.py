@@ -1,0 +1,256 @@
+"""Which points are tried, in what order, and what they add up to."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle, islice
+from random import Random
+
+from flint import fmpq
+
+from derive.kernel.terms import Term, subterms
+from numeric.operations import working_precision
+from proofs_check.evaluation.interpreter import Budget, Evaluation
+from proofs_check.evaluation.scalars import EXACT, Exhausted, Suspect, TooLarge, Unknown, Value, tidy
+from proofs_check.evaluation.truth import Truth
+from proofs_check.search.draft import Draft
+from proofs_check.search.kinds import infer
+from proofs_check.search.meeting import meet
+from proofs_check.search.numbers import Flavour, Plan
+from proofs_check.search.probing import critical_values
+from proofs_check.search.trial import BASE_BITS, Failure, Precision, Question, admissible, trial
+from proofs_check.search.witness import Witness, shrunk, written
+
+EXPOSED_DIGITS = 64  # a conclusive search has compared the sides to this many, somewhere
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard to look. Work is counted in steps of about a microsecond, so the findings are the same everywhere."""
+
+    plans: tuple[tuple[int, Flavour], ...]  # the size and flavour of each point to try
+    points: int  # of agreement, at which to stop
+    steps_per_point: int
+    steps: int
+    deep: bool  # raise the precision, enclose integrals, and solve for singularities
+
+
+def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[tuple[int, Flavour], ...]:
+    return tuple((size, flavour) for size in sizes for flavour in flavours)
+
+
+_ALL: tuple[Flavour, ...] = ("plain", "special", "mixed", "extreme", "special")
+QUICK = Effort(
+    ((2, "plain"), (3, "mixed"), *_plans(("plain", "mixed"), 2, 2, 1, 2, 1, 3, 1)), 2, 60_000, 400_000, False
+)
+THOROUGH = Effort(
+    _plans(("plain", "plain", "special"), 1, 2, 0, 3)
+    + _plans(_ALL, 2, 1, 3, 4)
+    + _plans(("plain", "special"), *range(5, 13))
+    + _plans(("plain",), 16, 25, 40, 101)
+    + _plans(_ALL, *islice(cycle((1, 2, 3, 2, 4, 0, 3)), 28)),
+    1000,
+    1_000_000,
+    4_000_000,
+    True,
+)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`str(findings)` says in a sentence what was found."""
+
+    witness: Witness | None = None
+    admissible: int = 0  # points that meet the hypotheses
+    points: int = 0  # those of them at which the statement holds, exactly or to `digits` digits
+    digits: int | None = None  # the fewest among them; None if all are exact
+    doubt: str = ""  # why agreement at these points should not be relied on
+
+    @property
+    def conclusive(self) -> bool:
+        return bool(self.witness or (self.points and not self.doubt))
+
+    def __str__(self) -> str:
+        if self.witness:
+            return str(self.witness)
+        doubt = f"{self.doubt[:1].upper()}{self.doubt[1:]}."
+        if not self.admissible:
+            return (
+                doubt if self.doubt else "No point was found that meets the hypotheses: they may contradict each other."
+            )
+        if not self.points:
+            return f"It could not be evaluated at any admissible point: {self.doubt}."
+        how = "exactly" if self.digits is None else f"to {self.digits} digits or more"
+        return f"It holds {how} at {self.points} point{'s' * (self.points > 1)}." + f" {doubt}" * bool(self.doubt)
+
+
+def search(
+    statement: Term,
+    hypotheses: Sequence[Term] = (),
+    *,
+    effort: Effort = THOROUGH,
+    seed: int = 0,
+    deadline: float | None = None,
+    breaking: Term | None = None,
+) -> Findings:
+    """Look for a point that meets the hypotheses, at which the statement is false or has no meaning.
+
+    With `breaking`, that formula must fail at the point. The search stops at `deadline`, a `time.monotonic()`.
+    """
+    run = _Search(Question(statement, tuple(hypotheses), breaking), effort, seed, deadline)
+    try:
+        with working_precision(BASE_BITS):
+            run.all_points()
+    except _Found as found:
+        return replace(run.findings(), witness=found.witness)
+    except Exhausted:
+        run.doubt = "the search ran out of time"
+    return run.findings()
+
+
+class _Found(Exception):
+    def __init__(self, witness: Witness) -> None:
+        self.witness = witness
+
+
+class _Search:
+    def __init__(self, question: Question, effort: Effort, seed: int, deadline: float | None) -> None:
+        self.question, self.effort, self.seed, self.deadline = question, effort, seed, deadline
+        self.conditions = [(hypothesis, True) for hypothesis in question.hypotheses]
+        self.conditions += [] if question.breaking is None else [(question.breaking, False)]
+        formulas = [question.statement, *(formula for formula, _ in self.conditions)]
+        self.kinds = infer(formulas)
+        self.constants = sorted({c for formula in formulas for c in _constants(formula)}) if effort.deep else []
+        self.agreements: list[Truth] = []
+        self.admissible = self.spent = self.probed = 0
+        self.doubt = self.obstacle = ""
+        self.too_large = math.inf  # the least size that took too much work
+        self.seen: set[str] = set()
+
+    def findings(self) -> Findings:
+        digits = [truth.digits for truth in self.agreements]
+        doubt = self.doubt or ("" if digits else self.obstacle)
+        if not doubt and self.effort.deep and digits and max(digits) < EXPOSED_DIGITS:
+            doubt = f"a difference beyond digit {int(max(digits))} would not show"
+        fewest = min(digits, default=math.inf)
+        return Findings(None, self.admissible, len(digits), None if fewest == math.inf else int(fewest), doubt)
+
+    def all_points(self) -> None:
+        sizes = [(int(c) + 1, "plain") for c in self.constants if type(c) is int and 12 < c < 2000][:4]
+        plans = [*self.effort.plans[:60], *sizes, *self.effort.plans[60:]] if self.kinds else self.effort.plans[:1]
+        for number, (size, flavour) in enumerate(plans):
+            if len(self.agreements) >= self.effort.points or self.spent > self.effort.steps:
+                return
+            if size < self.too_large:
+                plan = Plan(size, flavour, self.constants)  # type: ignore[arg-type]
+                self._point(Draft(self.kinds, plan, Random(f"{self.seed} {number}")))
+
+    def _budget(self) -> Budget:
+        first = self.effort.deep and not self.agreements
+        return Budget(self.effort.steps_per_point * (4 if first else 1), self.deadline)
+
+    def _point(self, draft: Draft) -> None:
+        budget = self._budget()
+        try:
+            started = meet(draft, self.conditions, budget)
+            if started and self._test(draft, budget, started) and self.effort.deep:
+                self._probe(draft, budget)
+        except (TooLarge, RecursionError):
+            self.obstacle = self.obstacle or str(TooLarge())
+            if draft.plan.flavour in ("plain", "mixed") and draft.plan.size > 2:
+                self.too_large = draft.plan.size
+        finally:
+            self.spent += budget.spent + 200
+
+    def _precisions(self) -> Iterator[Precision]:
+        """The first points get many digits. Each precision is a fallback for the one before."""
+        if self.effort.deep:
+            extra = min(3 * max((fmpq(c).height_bits() for c in self.constants), default=0), 12_000)
+            sharp = sum(truth.digits >= EXPOSED_DIGITS for truth in self.agreements)
+            if sharp < 3 and self.admissible < 6 + 4 * bool(sharp):
+                yield Precision(320 + extra, EXPOSED_DIGITS + 6 + min(extra // 10, 60), True)
+            yield Precision(320 + extra, 12, True)
+        yield Precision()
+
+    def _test(self, draft: Draft, budget: Budget, started: Evaluation | None = None) -> bool:
+        """Whether the point is admissible, new, and one of agreement. Raises `_Found` at a witness."""
+        obstacle = Unknown()
+        for precision in self._precisions():
+            share = Budget(budget.steps / 2, self.deadline) if precision.rigorous else budget
+            try:
+                found = trial(self.question, draft, precision, share, started)
+                break
+            except Unknown as unknown:
+                obstacle = obstacle if isinstance(obstacle, Suspect) else unknown
+                if not _integrates(self.question.statement):
+                    found = obstacle
+                    break
+            finally:
+                budget.spent += share.spent if share is not budget else 0
+        else:
+            found = obstacle
+        if found is None:
+            return False
+        self.admissible += 1
+        if isinstance(found, Failure):
+            with suppress(Exhausted):
+                found = shrunk(self.question, draft, found, Budget(self.effort.steps_per_point // 4, self.deadline))
+            raise _Found(written(found))
+        if isinstance(obstacle, Suspect):
+            self.doubt = self.doubt or str(obstacle)
+        if isinstance(found, Unknown):
+            self.obstacle = str(found)
+            if isinstance(found, TooLarge):
+                raise found
+            return False
+        if (key := str(list(draft.values.values()))) in self.seen:
+            return False
+        self.seen.add(key)
+        self.agreements.append(found)
+        return True
+
+    def _probe(self, draft: Draft, budget: Budget) -> None:
+        """Move one cell at a time to each value at which the statement may change, and to both sides of it."""
+        if self.probed > self.effort.steps / 4 or (len(self.agreements) > 12 and draft.plan.flavour != "plain"):
+            return
+        before, cells = budget.spent, [cell for cell, value in draft.values.items() if isinstance(value, EXACT)]
+        for cell in draft.random.sample(cells, min(len(cells), 8)):
+            exact, rough = critical_values(self.question.statement, draft, cell, budget)
+            for value in dict.fromkeys(tidy(root + step) for step in (0, 1, -1, _TINY, -_TINY) for root in exact[:12]):
+                budget.spend(50)
+                if draft.limits[cell].plausible(value):
+                    self._test(draft.changed(draft.values | {cell: value}), budget)
+            for ball in rough[:6]:
+                self._near(draft.changed(draft.values | {cell: ball}), budget, f"{cell.variable} = {float(ball):.6g}")
+        self.probed += budget.spent - before + 2000
+
+    def _near(self, draft: Draft, budget: Budget, place: str) -> None:
+        """An irrational singularity has no exact witness, but it rules out the verdict `numeric`."""
+        evaluation = Evaluation(draft, budget, 6, rigorous=False)
+        if admissible(self.question, evaluation) == Truth(True):
+            try:
+                evaluation.scope.value(self.question.statement)
+            except TooLarge:
+                raise
+            except (Unknown, ArithmeticError):
+                self.doubt = self.doubt or f"it may be undefined near {place}"
+
+
+_TINY = fmpq(1, 1000)
+
+
+@cache
+def _parts(t: Term) -> frozenset[Term]:
+    """Those of `t`, and of the definitions that it uses."""
+    own = frozenset(subterms(t))
+    return own.union(*[_parts(part.data.body) for part in own if part.op == "call"])
+
+
+def _constants(t: Term) -> set[Value]:
+    return {tidy(abs(fmpq(*part.data.as_integer_ratio()))) for part in _parts(t) if part.op == "num"}
+
+
+def _integrates(t: Term) -> bool:
+    return any(part.op == "integral" for part in _parts(t))

@@ -1,0 +1,157 @@
+"""Witnesses: written out for a reader, made as small as they can be, and read back to be checked again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from random import Random
+from typing import Any
+
+from flint import arb, fmpq_mat
+
+from derive.kernel.terms import Term
+from derive.lemma import Lemma
+from numeric.operations import working_precision
+from proofs_check.evaluation import matrices
+from proofs_check.evaluation.interpreter import Budget, Cell
+from proofs_check.evaluation.scalars import EXACT, Unknown, Value
+from proofs_check.evaluation.sets import in_order
+from proofs_check.search import writing
+from proofs_check.search.draft import Draft
+from proofs_check.search.kinds import infer
+from proofs_check.search.meeting import define_missing
+from proofs_check.search.numbers import Plan
+from proofs_check.search.trial import Failure, Precision, Question, trial
+
+FORMAT = 1
+_REPLAY_STEPS = 60_000_000
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A point that meets the hypotheses, at which a statement fails. `replay` checks it again."""
+
+    values: dict[str, str]  # such as {"k": "2", "g[1]": "1/3", "X[0]": "[[1], [0]]"}
+    reason: str  # "the sides differ", "division by zero", ...
+    left: str | None = None
+    right: str | None = None
+    bits: int = 128  # the precision that shows it, and the digits of its integrals
+    digits: int = 8
+
+    def __str__(self) -> str:
+        place = "At " + ", ".join(f"{name} = {value}" for name, value in self.values.items()) + ": "
+        sides = f" ({self.left} against {self.right})" if self.left else ""
+        sentence = f"{place if self.values else ''}{self.reason}{sides}."
+        return sentence[0].upper() + sentence[1:]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, **asdict(self)}
+
+
+def written(failure: Failure) -> Witness:
+    cells = [cell for cell, value in failure.read.items() if type(value) is not Cell]
+    cells.sort(key=lambda cell: (bool(cell.shape), bool(cell.variable.arity), _natural(writing.name(cell))))
+    with working_precision(failure.precision.bits):
+        values = {writing.name(cell): writing.write(failure.read[cell]) for cell in cells}
+        reason, sides = (failure.reason, ()) if failure.reason else _contrast(*failure.sides)
+    left, right = sides or (None, None)
+    return Witness(values, reason, left, right, *failure.precision[:2])
+
+
+def _natural(name: str) -> list[Any]:
+    return [
+        (len(name) if "{" in name else 0),
+        *(int(x) if i % 2 else x for i, x in enumerate(re.split(r"(\d+)", name))),
+    ]
+
+
+def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
+    """In words, and with enough digits to tell the sides apart."""
+    if not sides:
+        return "the statement is false", ()
+    a, b = sides
+    if matrices.is_matrix(a):
+        pairs = enumerate(zip(a.entries(), b.entries(), strict=True))
+        place, entries = next(((i, (x, y)) for i, (x, y) in pairs if x - y != 0), (0, ()))
+        if not entries:
+            return "the sides are equal", ()
+        row, column = divmod(place, a.ncols())
+        return f"{_contrast(*entries)[0]} in row {row + 1}, column {column + 1}", _contrast(*entries)[1]
+    if not isinstance(a, (*EXACT, arb)) or isinstance(a, bool):
+        return "the sides differ" if a != b else "the sides are equal", (writing.write(a), writing.write(b))
+    if not a - b != 0:
+        return "the sides are equal", (writing.brief(a), writing.brief(b))
+    for digits in (6, 12, 24):
+        if (shown := (writing.brief(a, digits), writing.brief(b, digits)))[0] != shown[1]:
+            return "the sides differ", shown
+    return f"the sides differ by {writing.brief(arb(a - b), 3)}", (writing.brief(a), writing.brief(b))
+
+
+def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -> Failure:
+    """The failure at a simpler point, reached one cell at a time while the budget lasts."""
+
+    def used(draft: Draft, failure: Failure) -> Draft:
+        return draft.changed({cell: value for cell, value in draft.values.items() if cell in failure.read})
+
+    draft = used(draft, failure)
+    for _ in range(2):
+        for cell in list(draft.values):
+            for value in _simpler(draft.values.get(cell)):
+                if cell in draft.limits and isinstance(value, EXACT) and not draft.limits[cell].plausible(value):
+                    continue
+                other = draft.changed(draft.values | {cell: value})
+                with suppress(Unknown):
+                    found = trial(question, other, failure.precision, budget)
+                    if isinstance(found, Failure) and found.reason == failure.reason:
+                        draft, failure = used(other, found), found
+                        break
+                if budget.spent > 0.9 * budget.steps:
+                    return failure
+    return failure
+
+
+def _simpler(value: Value) -> Iterator[Value]:
+    if isinstance(value, EXACT):
+        simplest = [1, 0, 2, -1, 3, -2, *range(4, 13)]
+        if value in simplest:
+            yield from simplest[: simplest.index(value)]
+        else:
+            yield from simplest[:6]
+    elif type(value) is frozenset:
+        yield from (value - {member} for member in in_order(value)[::-1])
+    elif type(value) is fmpq_mat and any(x not in (0, 1) for x in value.entries()):
+        rows, columns = matrices.shape(value)
+        yield fmpq_mat(rows, columns, [int(r == c) for r in range(rows) for c in range(columns)])
+        yield fmpq_mat(rows, columns, [int(x != 0) for x in value.entries()])
+
+
+class _Given(Draft):
+    """A point whose cells are read from text."""
+
+    texts: Mapping[str, str]
+
+    def draw(self, cell: Cell, kind: object) -> Value:
+        text = self.texts.get(writing.name(cell))
+        if text is None:
+            raise ValueError(f"the witness gives no value for {writing.name(cell)}")
+        return writing.read(text, cell.shape)
+
+
+def replay(lemma: Lemma, witness: Witness | Mapping[str, Any], *, without: Term | None = None) -> bool:
+    """Whether the witness, or its JSON, meets the lemma's hypotheses and makes its statement fail.
+
+    For the witness of a `Need`, give its hypothesis as `without`.
+    """
+    record = witness.to_json() if isinstance(witness, Witness) else witness
+    if record.get("format", FORMAT) != FORMAT or not isinstance(record.get("values"), Mapping):
+        raise ValueError(f"this is not a witness of format {FORMAT}, which has a table of `values`")
+    question = Question(lemma.statement, tuple(h for h in lemma.hypotheses if h is not without), without)
+    draft = _Given(infer([lemma.statement, *lemma.hypotheses]), Plan(0), Random(0))
+    draft.texts = {name: str(text) for name, text in record["values"].items()}
+    precision = Precision(min(int(record.get("bits", 1024)), 1 << 18), min(int(record.get("digits", 30)), 1000), True)
+    with working_precision(128), suppress(Unknown):
+        define_missing(draft, question.hypotheses, lambda cell: "≈" in draft.texts.get(writing.name(cell), ""))
+        return isinstance(trial(question, draft, precision, Budget(_REPLAY_STEPS)), Failure)
+    return False
