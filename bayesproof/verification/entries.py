@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derive.kernel.terms import Term
 from derive.language import And
 from derive.lemma import ProofError, Proved, Step
 from derive.printing import Page, Style
-from derive.printing.formulas import Level, chain
+from derive.printing.formulas import Level
 from proofs_check.claim import Claim
 
 
@@ -82,16 +82,19 @@ def write_entry(claim: Claim, style: Style) -> Entry:
     page = Page([*stated, *used], style)
     definitions = page.definitions(*stated)
     own = [page.definitions(t)[0] for t in defines if t.op == "call"]
+    lines = [_line(step, page) for step in steps]
+    if len(steps) > 1 and steps[-1].kind == "have" and steps[-1].term is source.statement:
+        lines[-1] = replace(lines[-1], formula=style.words("The statement"))
     return Entry(
         title=source.title,
         statement="".join(map(page.write, statement)),
-        rows=tuple(row for t in statement for row in _rows(t, page)),
+        rows=tuple(row for t in statement for row in page.rows(t)),
         hypotheses=tuple(map(page.write, source.hypotheses)),
         sizes=tuple(page.sizes(*stated)),
         defines=tuple(own),
         definitions=tuple(line for line in definitions if line not in own),
         proof_definitions=tuple(line for line in page.definitions(*used) if line not in definitions),
-        steps=tuple(_line(step, page) for step in steps),
+        steps=tuple(lines),
         proved=proved,
     )
 
@@ -107,12 +110,3 @@ def _terms(steps: Sequence[Step], enclosing: tuple[Term, ...]) -> Iterator[Term]
 def _line(step: Step, page: Page) -> Line:
     formula = page.write(step.term, Level.CONNECTIVE if step.kind == "equals" else Level.QUANTIFIED)
     return Line(step.kind, formula, step.reason, step.cites, tuple(_line(inner, page) for inner in step.inner))
-
-
-def _rows(statement: Term, page: Page) -> list[str]:
-    if statement.op != "and" or len(statement.args) < 2:
-        return [page.write(statement)]
-    if chain(statement) and all(link.op == "eq" for link in statement.args):
-        first, *later = statement.args
-        return [page.write(first), *(f"= {page.write(link.args[1])}" for link in later)]
-    return [page.write(statement)] if chain(statement) else [row for t in statement.args for row in _rows(t, page)]

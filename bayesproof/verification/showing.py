@@ -102,7 +102,8 @@ class Shown(Displayed):
         entry = self.entry(TEXT)
         yield "\n".join([wrapped(f"{self.id}: {entry.title}"), *(wrapped(remark, 2) for remark in self._remarks())])
         for heading, formulas in entry.sections.items():
-            yield "\n".join([heading, *(wrapped(formula, 2, 4) for formula in formulas)])
+            lines = wording.listed(formulas, 2) if heading == "Hypotheses" else [wrapped(f, 2, 4) for f in formulas]
+            yield "\n".join([heading, *lines])
         if entry.proved:
             yield "\n".join(["Proof", *_steps(entry.steps, 2)])
             if entry.proof_definitions:

@@ -40,6 +40,8 @@ PROCEDURES = {
     "algebra": "Both sides have one normal form",
     "logic": "First-order logic, sets, signs and linear arithmetic",
 }
+_SHORT_BRACKETS = r"\((?:[^()]|\([^()]{0,20}\)){0,36}\)|\{[^{}]{0,30}\}|\[[^][]{0,30}\]"
+_SHORT_RELATION = r" [∈∉⊆≠≤≥<>] |(?<![^ ])\S{1,6} = |[=+−] "
 UNTESTED = "No point was found that meets its hypotheses; they may contradict each other."
 
 
@@ -131,9 +133,22 @@ def summary(claims: Sequence[Claim], outcomes: Sequence[Outcome]) -> list[str]:
 
 
 def wrapped(text: str, indent: int = 0, hanging: int = 2) -> str:
-    """Text folded to the terminal, never inside a word or a number."""
+    """Text folded to the terminal, but not inside a word, a number, short brackets or a relation of short terms."""
     width = min(max(shutil.get_terminal_size((120, 0)).columns, indent + 50), 120)
+    for pattern in (_SHORT_BRACKETS, _SHORT_RELATION):
+        text = re.sub(pattern, lambda part: part[0].replace(" ", "\xa0"), text)
     first, later = " " * indent, " " * (indent + hanging)
     return textwrap.fill(
         text, width, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
-    )
+    ).replace("\xa0", " ")
+
+
+def listed(items: Sequence[str], indent: int) -> list[str]:
+    """Short items share a line."""
+    lines: list[str] = []
+    for item in items:
+        if lines and "\n" not in wrapped(together := f"{lines[-1]};   {item}", indent):
+            lines[-1] = together
+        else:
+            lines.append(item)
+    return [wrapped(line, indent, 4) for line in lines]

@@ -13,10 +13,11 @@
 
 from derive.kernel.terms import Term
 from derive.printing.breaks import unbroken_parts
+from derive.printing.leftovers import readable
 from derive.printing.page import Page
 from derive.printing.styles import LATEX, TEXT, Style, escape
 
-__all__ = ["LATEX", "TEXT", "Page", "Style", "escape", "latex", "text", "unbroken_parts", "where"]
+__all__ = ["LATEX", "TEXT", "Page", "Style", "escape", "latex", "readable", "text", "unbroken_parts", "where"]
 
 
 def text(term: Term) -> str:

@@ -10,7 +10,9 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
 
+from derive.kernel.algebra import parity
 from derive.kernel.terms import Term
+from derive.printing.names import index_name
 from derive.printing.styles import Style, Symbol
 
 
@@ -67,14 +69,10 @@ class Writer(ABC):
         """A variable whose name nothing else in scope has."""
 
     @contextmanager
-    def element(self, domain: Term, rule: Term) -> Iterator[Term]:
-        """The index of `rule`. A point or a subset does not keep a name that suggests an integer."""
-        kind, whole = "x" if domain.sort == "region" else "", domain
-        while whole.op in ("filter", "minus"):
-            whole = whole.args[0]
-        kind = kind or {"subsets": "S", "orderings": "s"}.get(whole.op, "")
-        with self.index(kind if kind and rule.hint in ("i", "j", "k") else rule.hint) as j:
-            before, self._points = self._points, self._points | ({j} if kind == "x" else set())
+    def element(self, domain: Term, rule: Term, name: str = "") -> Iterator[Term]:
+        """The index of `rule`, under a name that suits its domain."""
+        with self.index(name or index_name(domain, rule.hint)) as j:
+            before, self._points = self._points, self._points | ({j} if domain.sort == "region" else set())
             yield j
             self._points = before
 
@@ -132,6 +130,10 @@ class Writer(ABC):
                 return Piece(style.fence(self.at(args[0]), "||"))
             case "cases" if _is(args[1], 1) and _is(args[2], 0):
                 return Piece(style("indicator", style.fence(self.at(args[0]), "[]")))
+            case "cases" if (
+                args[0].op == "integer" and args[0].args[0].op == "mul" and t is parity(args[0].args[0].args[0])
+            ):
+                return self._raised(args[2], self.small(args[0].args[0].args[0]))
             case "cases":
                 body = style("cases", *map(self.at, args))
                 return Piece(body, Level.PRODUCT, open=True) if style.is_latex else Piece(body)
@@ -361,9 +363,9 @@ class Writer(ABC):
 
     # Matrices
 
-    def gathered(self, name: str, domain: Term, member: Term) -> Piece:
+    def gathered(self, name: str, domain: Term, member: Term, index: str = "") -> Piece:
         """An operation on a whole family, such as diag_{j∈J}(A_j)."""
-        with self.element(domain, member) as j:
+        with self.element(domain, member, index) as j:
             return Piece(self.over(name, domain, j) + self.style.fence(self.at(member[j])), Level.POWER)
 
     def _matrix(self, t: Term) -> Piece:
@@ -380,11 +382,11 @@ class Writer(ABC):
             case "inverse":
                 return self._raised(args[0], style("negative", "1"))
             case "entries":
-                with self.index(args[2].hint) as r, self.index(args[2].args[0].hint) as s:
+                with self.index("r") as r, self.index("s") as s:
                     entry, place = self.at(args[2][r][s]), f"{self.at(r)},{self.at(s)}"
                 return Piece(style.scripts(style.fence(entry, "[]"), f"{place}: {self._size(args[:2])}"))
             case "diagonal":
-                middle = self.gathered(style("diag"), args[0], args[1])
+                middle = self.gathered(style("diag"), args[0], args[1], "r")
                 return self._juxtaposed([self.piece(args[2]), middle, self._raised(args[2], "′")])
             case "eigenbasis":
                 return self.gathered(style("eigenbasis"), *args)

@@ -1,6 +1,5 @@
 """Terms that are read together, so that each variable and definition has one name, and no name has two meanings."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,10 +8,10 @@ from typing import NamedTuple
 from derive.kernel.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
 from derive.kernel.notation import variable
 from derive.kernel.terms import Definition, Term, make, subterms, unfolded
-from derive.printing.formulas import Level, Piece, Writer
+from derive.printing.formulas import Level, Piece, Writer, chain
+from derive.printing.names import distinct_names, free_name
 from derive.printing.styles import TEXT, Style, Symbol, fill
-
-_ALIKE = ("j i l r h", "r s t", "S T U", "gamma delta eta", "tau xi zeta", "x u v w z")  # what a taken name turns to
+from derive.printing.templates import as_text, reads_as_text
 
 
 class _Instance(NamedTuple):
@@ -41,7 +40,7 @@ class Page(Writer):
     def __init__(self, terms: Iterable[Term], style: Style = TEXT, *, unfold: bool = True) -> None:
         super().__init__(style)
         terms = list(dict.fromkeys(terms))
-        self._names = _distinct_names(terms)
+        self._names = distinct_names(terms)
         self._all_names = set(self._names.values())
         self._taken: set[str] = set()
         self._bound: list[Term] = []
@@ -54,15 +53,28 @@ class Page(Writer):
         else:
             for t in terms:
                 self.write(t)
-        rivals: dict[str, list[_Instance]] = {}
+        rivals: dict[tuple[str, ...], list[_Instance]] = {}  # Pⱼ and P_γ are none: their indices tell them apart
         for instance in sorted(self._uses, key=lambda instance: not instance.is_generic):
             definition = instance.definition
-            rivals.setdefault(definition.latex if style.is_latex else definition.name, []).append(instance)
+            rivals.setdefault((definition.latex, *(index.data.name for index in definition.indices)), []).append(
+                instance
+            )
         self._marks = {one: f"({place})" for group in rivals.values() for place, one in enumerate(group) if place}
 
     def write(self, t: Term, level: Level = Level.QUANTIFIED) -> str:
         self._taken = self._names_in(t)
         return self.at(t, level)
+
+    def rows(self, statement: Term) -> list[str]:
+        """A row for each link of a chain of equations, and for each part of any other conjunction."""
+        if statement.op != "and" or len(statement.args) < 2:
+            return [self.write(statement)]
+        if not chain(statement):
+            return [row for part in statement.args for row in self.rows(part)]
+        if any(link.op != "eq" for link in statement.args):
+            return [self.write(statement)]
+        first, *later = statement.args
+        return [self.write(first), *(f"= {self.write(link.args[1])}" for link in later)]
 
     def definitions(self, *terms: Term) -> list[str]:
         """An equation for each definition that `terms` use, directly or not, in order of first use."""
@@ -79,19 +91,17 @@ class Page(Writer):
         self._matrices = {}
         self.definitions(*terms)
         sizes = []
-        for matrix in list(self._matrices.values()):
+        for key, matrix in list(self._matrices.items()):
+            if key is not _family(key) and _family(key) in self._matrices:
+                continue
             space = self.style.scripts(self.style("reals"), above=self._size(matrix.shape))
             sizes.append(f"{self.write(matrix)} {self.style('∈')} {space}")
         return sizes
 
     def piece(self, t: Term) -> Piece:
-        if t.op == "matrix":
-            family = t.args[0]
-            while family.op == "apply":
-                family = family.args[0]
-            if family not in self._bound:
-                general = any(j in t.args[0].free for j in self._bound)  # Xⱼ speaks for every j
-                self._matrices.setdefault(family if general else t.args[0], t)
+        if t.op == "matrix" and (family := _family(t.args[0])) not in self._bound:
+            general = t.args[0].free != {family}  # Xⱼ speaks for every j, and X₀ does not
+            self._matrices.setdefault(family if general else t.args[0], t)
         return super().piece(t)
 
     def _definition(self, use: _Use) -> str:
@@ -99,7 +109,7 @@ class Page(Writer):
         hidden = use.call.args[len(definition.indices) :]
         self._taken, indices = set().union(*map(self._names_in, hidden)), []
         for index in definition.indices:
-            name = _free_name(index.data.name, self._taken)
+            name = free_name(index.data.name, self._taken)
             self._taken.add(name)
             indices.append(variable(name, index.arity, index.sort))
         call = make("call", *indices, *hidden, data=definition)
@@ -121,7 +131,7 @@ class Page(Writer):
 
     @contextmanager
     def index(self, hint: str) -> Iterator[Term]:
-        name = _free_name(hint, self._taken)
+        name = free_name(hint, self._taken)
         self._taken.add(name)
         self._bound.append(variable(name))
         yield self._bound[-1]
@@ -142,16 +152,12 @@ class Page(Writer):
         use = self._uses.setdefault(instance, _Use(t, parameters))
         self._met[instance] = None
         mark, extra = self._marks.get(instance, ""), list(use.parameters)
-        if style.is_latex:
+        if style.is_latex or reads_as_text(definition.latex):
             piece = self._from_template(definition.latex, indices)
             extra[:0] = [index for place, index in enumerate(indices, 1) if f"#{place}" not in definition.latex]
         else:
-            symbol = style.name(definition.name)
-            if len(symbol.base) > 2 or any(index.arity or index.shape for index in indices):
-                extra[:0] = indices
-            else:
-                symbol = symbol._replace(below=(*symbol.below, *map(self.small, indices)))
-            piece = Piece(style.symbol(symbol), Level.POWER if symbol.above else Level.ATOM)
+            piece = Piece(style.symbol(style.name(definition.name)))
+            extra[:0] = indices
         if mark:
             piece = Piece(style.scripts(self.enclosed(piece, Level.ATOM).body, above=mark), Level.POWER)
         if extra:
@@ -180,24 +186,8 @@ class Page(Writer):
         while (shorter := re.sub(r"\{[^{}()]*\}|\([^{}()]*\)|\[[^\[\]]*\]", "", outside)) != outside:
             outside = shorter
         level = Level.SUM if re.search("[-+/]", outside) else Level.POWER if re.search("['^]", outside) else Level.ATOM
-        return Piece(fill(template, parts), level)
+        return Piece((fill if self.style.is_latex else as_text)(template, parts), level)
 
 
-def _free_name(hint: str, taken: set[str]) -> str:
-    alike = next((names.split() for names in _ALIKE if hint in names.split()), [])
-    letter, bar, below = hint.partition("_")
-    accented = [letter + accent + bar + below for accent in ("tilde", "hat")]
-    numbered = (f"{hint}_{number}" for number in itertools.count(1))
-    return next(name for name in itertools.chain([hint], alike, accented, numbered) if name not in taken)
-
-
-def _distinct_names(terms: list[Term]) -> dict[Term, str]:
-    """A name for each free variable. One that a proof introduces gives way to any that it appears with."""
-    free = sorted({v for t in terms for v in t.free}, key=lambda v: v.serial)
-    names = {v: v.data.name for v in free if v.data.mark is None}
-    stated = set(names.values())
-    for v in free:
-        if v not in names:
-            beside = {names[other] for t in terms if v in t.free for other in t.free if other in names}
-            names[v] = _free_name(v.data.name, stated | beside)
-    return names
+def _family(member: Term) -> Term:
+    return _family(member.args[0]) if member.op == "apply" else member

@@ -58,7 +58,7 @@ _FORMS = {
     "blocks": ("[#, #; #, #]", r"\begin{pmatrix} # & # \\ # & # \end{pmatrix}"),
     "by": ("#×#", r"# \times #"),
 }
-_GREEK = dict(
+GREEK = dict(
     zip(
         "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "  # noqa: SIM905
         "psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell".split(),
@@ -66,11 +66,9 @@ _GREEK = dict(
         strict=True,
     )
 )
-_GREEK_NAMES = {letter: name for name, letter in _GREEK.items()}
-_ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
-_NAME = re.compile(
-    rf"({'|'.join(_GREEK)}|[A-Za-z{''.join(_GREEK_NAMES)}])(2?)(bar|hat|tilde|star)?((?:_[A-Za-z0-9]+)*)"
-)
+_GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
+ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
+_NAME = re.compile(rf"({'|'.join(GREEK)}|[A-Za-z{''.join(_GREEK_NAMES)}])(2?)(bar|hat|tilde|star)?((?:_[A-Za-z0-9]+)*)")
 _LOWERED = dict(zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
 _RAISED = dict(zip("0123456789−()*′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽⁾*′", strict=True))
 _ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | {
@@ -127,19 +125,24 @@ class Style:
             return Symbol(self._word(name))
         letter, square, accent, below = match.groups()
         base = self._word(letter)
-        if accent in _ACCENTS:
-            base = rf"\{accent}{{{base}}}" if self.is_latex else unicodedata.normalize("NFC", base + _ACCENTS[accent])
+        if accent in ACCENTS:
+            base = rf"\{accent}{{{base}}}" if self.is_latex else unicodedata.normalize("NFC", base + ACCENTS[accent])
         return Symbol(base, tuple(map(self._word, below.split("_")[1:])), square + "*" * (accent == "star"))
 
     def _word(self, word: str) -> str:
         word = _GREEK_NAMES.get(word, word)
-        if word in _GREEK:
-            return "\\" + word if self.is_latex else _GREEK[word]
+        if word in GREEK:
+            return "\\" + word if self.is_latex else GREEK[word]
         if not self.is_latex:
             return word if word.isidentifier() or word.isalnum() else ascii(word)
         if re.fullmatch("[A-Za-z]|[0-9]+", word):
             return word
         return rf"\mathrm{{{word}}}" if re.fullmatch("[A-Za-z0-9]+", word) else self.words(word)
+
+
+def is_symbol(name: str) -> bool:
+    """Whether the name is written as one letter, perhaps with an accent and subscripts."""
+    return bool(_NAME.fullmatch(name)) or name in ("lam", "lambda_")
 
 
 def fill(template: str, parts: Sequence[str]) -> str:

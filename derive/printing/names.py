@@ -1,0 +1,42 @@
+"""Choosing names for indices, and for the variables that a proof introduces."""
+
+import itertools
+import re
+
+from derive.kernel.facts import LOCAL
+from derive.kernel.terms import Term
+from derive.printing.styles import is_symbol
+
+_ALIKE = ("j i l r h", "r s t", "S T U", "gamma delta eta", "tau xi zeta", "x u v w z")  # what a taken name turns to
+_UNSUITED = {"subsets": ("[a-z]", "S"), "orderings": ("[i-kA-Z]", "s"), "range": ("[u-zA-Z]|..+", "j")}
+
+
+def index_name(domain: Term, hint: str) -> str:
+    """The author's name for an index, unless it suggests another kind of thing.
+
+    Equal terms are one object, which keeps the name that was used first, perhaps over another domain.
+    """
+    while domain.op in ("filter", "minus"):
+        domain = domain.args[0]
+    unsuited, usual = ("[i-k]", "x") if domain.sort == "region" else _UNSUITED.get(domain.op, ("[x-z]", "j"))
+    return hint if is_symbol(hint) and not re.fullmatch(unsuited, hint.partition("_")[0]) else usual
+
+
+def free_name(hint: str, taken: set[str]) -> str:
+    alike = next((names.split() for names in _ALIKE if hint in names.split()), [])
+    letter, bar, below = hint.partition("_")
+    accented = [letter + accent + bar + below for accent in ("tilde", "hat")]
+    numbered = (f"{hint}_{number}" for number in itertools.count(1))
+    return next(name for name in itertools.chain([hint], alike, accented, numbered) if name not in taken)
+
+
+def distinct_names(terms: list[Term]) -> dict[Term, str]:
+    """A name for each free variable. One that a proof introduces gives way to any that it appears with."""
+    free = sorted({v for t in terms for v in t.free}, key=lambda v: v.serial)
+    names = {v: v.data.name for v in free if v.data.mark is None}
+    stated = set(names.values())
+    for v in free:
+        if v not in names:
+            beside = {names[other] for t in terms if v in t.free for other in t.free if other in names}
+            names[v] = free_name("j" if v.data.mark is LOCAL else v.data.name, stated | beside)
+    return names
