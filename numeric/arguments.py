@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -85,10 +86,9 @@ class Arguments:
                 raise ValueError(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
 
     def evaluate(self, estimate: Callable[..., Number] | None, enclose: Callable[..., Number]) -> Any:
-        """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from contextlib import suppress
-        from fractions.
+        """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from fractions.
 
-                `estimate` gives NaN where it cannot vouch for its accuracy. It is then tried on long doubles, before `enclose`.
+        `estimate` gives NaN where it cannot vouch for its accuracy. It is then tried on long doubles, before `enclose`.
         """
         if self.is_exact or estimate is None:
             return self.map(partial(self._certify, enclose))

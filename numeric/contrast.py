@@ -150,7 +150,7 @@ class ContrastTest:
 
         shift = self.estimate - self.null
         for factor in (1, 2, 8):
-            bits = factor * (bits_for(min(digits, 10_000)) + 128)
+            bits = factor * (bits_for(min(max(digits, 1), 10_000)) + 128)
             sizes = dict.fromkeys(root_bounds(shift**2 / self._sampling_variance, bits))
             ends = [log_bf(t if shift > 0 else -t, alternative=self.alternative, digits=digits) for t in sizes]
             if certified := all(end.certified and str(end) == str(ends[0]) for end in ends):
