@@ -1,0 +1,115 @@
+"""`bayesproof select`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bayesproof.commands.options import DecimalOption, PlotOption, SheetOption, SimilarOption
+from bayesproof.saving import replacing
+from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+
+app = new_app()
+
+
+def _option(panel: str, name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+
+
+@app.command()
+def select(
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV or xlsx file.")],
+    formula: Annotated[str, typer.Argument(help="The response and the terms. C(x) reads numbers as a factor.")],
+    prior: Annotated[
+        str, _option("Prior", "--prior", "NAME", "zellner-siow (the default), hyper-g, fixed or rouder.")
+    ] = "zellner-siow",
+    scale: Annotated[
+        list[str] | None, _option("Prior", "--scale", "[TERM=]R", "The scale of every compared term, or of one.")
+    ] = None,
+    a: Annotated[str | None, _option("Prior", "--a", "A", "The parameter of hyper-g; 3 by default.")] = None,
+    g: Annotated[str | None, _option("Prior", "--g", "G", "The g of the fixed prior; n by default.")] = None,
+    random: Annotated[
+        list[str] | None, _option("Models", "--random", "COLUMN", "A random factor; its terms are in every model.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, _option("Models", "--keep", "TERMS", "Terms that are in every model, with a flat prior.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, _option("Models", "--model", "TERMS", "A model to compare, such as 'a + b'. Repeat it.")
+    ] = None,
+    all_subsets: Annotated[
+        bool, typer.Option("--all-subsets", help="Allow an interaction without its margins.", rich_help_panel="Models")
+    ] = False,
+    odds: Annotated[
+        str, _option("Models", "--odds", "ODDS", "uniform (the default), beta-binomial, or a beta-binomial's A,B.")
+    ] = "uniform",
+    tolerance: Annotated[
+        float | None, _option("Accuracy", "--tolerance", "E", "The error to reach in each log BF, or else exit with 1.")
+    ] = None,
+    digits: Annotated[
+        int | None, _option("Accuracy", "--digits", "N", "Certify N digits of the models with orthogonal blocks.")
+    ] = None,
+    anova: Annotated[
+        bool, typer.Option("--anova", help="The file is a balanced design's ANOVA table: term, df, SS.")
+    ] = False,
+    plot: PlotOption = None,
+    plot_scale: Annotated[
+        Path | None, typer.Option("--plot-scale", help="Draw the Bayes factors against the prior's scale in this file.")
+    ] = None,
+    sheet: SheetOption = None,
+    decimal: DecimalOption = None,
+    similar: SimilarOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Compare the models of a formula: Bayes factors with their errors, and model and inclusion probabilities.
+
+    Example: `bayesproof select examples/data/ToothGrowth.csv "len ~ supp * C(dose)" --prior rouder`
+    """
+    from bayesproof import selection
+    from bayesproof.files import read_data
+
+    if model and all_subsets:
+        raise ValueError("give either --model or --all-subsets, not both")
+    if plot and plot_scale and plot.resolve() == plot_scale.resolve():
+        raise ValueError("--plot and --plot-scale need different files")
+    scales = [text.rpartition("=")[::2] for text in scale or ()]
+    overall = {value for term, value in scales if not term}
+    if len(overall) > 1:
+        raise ValueError("--scale is given twice without a term; for one term, write it as TERM=R")
+
+    with ExitStack() as stack:
+        drafts = [path and stack.enter_context(replacing(_plot_path(path))) for path in (plot, plot_scale)]
+        result = selection.select(
+            read_data(file, sheet=sheet, decimal=decimal),
+            formula,
+            prior,
+            random=random or (),
+            keep=keep or (),
+            models=model or ("all" if all_subsets else "marginal"),
+            odds=odds,
+            scale=next(iter(overall), None),
+            scales=[(term, value) for term, value in scales if term],
+            a=a,
+            g=g,
+            tolerance=tolerance,
+            digits=digits,
+            anova=anova,
+            similar=similar,
+        )
+        for draft, draw in zip(drafts, (result.plot, result.plot_scale), strict=True):
+            if draft:
+                draw().save(draft)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(result, flush=True)
+    if tolerance is not None and not result.within_tolerance:
+        raise typer.Exit(Status.REFUTED)
+
+
+def _plot_path(path: Path) -> Path:
+    from bayesproof.plotting import plot_format
+
+    plot_format(path)
+    return path

@@ -1,0 +1,163 @@
+"""From a frame of raw data, or an ANOVA table, to what `numeric.models` takes."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayesproof.display import Table
+from bayesproof.files import Columns, Kind, Similar, read_columns
+from bayesproof.files.cells import fold, listed, suggestion, tidy
+from bayesproof.files.numbers import read_numbers
+from bayesproof.selection.terms import Terms
+from numeric.models.design import Block, Design, Factors
+from numeric.models.layouts import strata_of_table
+from numeric.models.strata import Strata
+
+_DF = ("df", "dof", "degreesoffreedom")
+_SQUARES = ("ss", "sumsq", "sumofsquares", "sumsquares", "sumsofsquares")
+_RESIDUAL = ("residual", "residuals", "error", "within")
+_IGNORED = ("", "total", "corrected total", "intercept", "(intercept)")
+
+
+class RawData:
+    """The named columns of a frame, checked for what every model needs."""
+
+    def __init__(
+        self, frame: pd.DataFrame, response: str, terms: Terms, factors: Collection[str], similar: Similar | None
+    ) -> None:
+        if response in terms.columns:
+            raise ValueError(f"{response!r} is the response, so it cannot be random or kept")
+        grouped = {name for term in terms.with_g + terms.kept for v in term.variables if len(v) > 1 for name in v}
+        if both := sorted(grouped.intersection(factors)):
+            raise ValueError(f"group(...) joins covariates, but {both[0]!r} is a factor")
+        kinds: dict[str, Kind] = {response: "numbers"}
+        for name in terms.columns:
+            kinds[name] = "factor" if name in factors else "numbers" if name in grouped else "either"
+        self.columns = read_columns(frame, kinds, similar=similar)
+        _check_columns(self.columns, response)
+        self.factors, self.n = frozenset(self.columns.factors), len(self.columns.rows)
+        covariates = {name: column for name, column in self.columns.numbers.items() if name != response}
+        codes = {name: factor.codes for name, factor in self.columns.factors.items()}
+        self.design = Design(self.columns.numbers[response], codes, covariates)
+
+    def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Design:
+        return self.design
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.columns.to_dict()
+
+    def table(self) -> Table:
+        return self.columns.table()
+
+
+def _check_columns(columns: Columns, response: str) -> None:
+    after = f" in the {len(columns.rows)} complete rows" if len(columns.dropped) else ""
+    seen: dict[str, str] = {}
+    for name, read in (*columns.numbers.items(), *columns.factors.items()):
+        if seen.setdefault(read.name, name) != name:
+            raise ValueError(f"{seen[read.name]!r} and {name!r} are the same column; spell it one way")
+    for name, numbers in columns.numbers.items():
+        if np.ptp(numbers.centred) == 0:
+            raise ValueError(f"the {'response' if name == response else 'covariate'} {name!r} has no variation{after}")
+    for name, factor in columns.factors.items():
+        if len(factor.levels) == 1:
+            raise ValueError(f"the factor {name!r} has only one level{after}, {factor.levels[0]!r}; leave it out")
+
+
+@dataclass(frozen=True)
+class _Row:
+    rank: int
+    squares: Fraction
+
+
+class AnovaTable:
+    """The ANOVA table of a balanced design: a label, degrees of freedom and a sum of squares in each row."""
+
+    def __init__(self, frame: pd.DataFrame, terms: Terms) -> None:
+        self.rows, self.residual = _read_rows(frame)
+        self.n = 1 + self.residual.rank + sum(row.rank for row in self.rows.values())
+        self.factors = frozenset(terms.columns)
+        if not self.residual.squares + sum(row.squares for row in self.rows.values()):
+            raise ValueError("the response has no variation: every sum of squares is 0")
+        for term in terms.with_g + terms.kept:
+            if frozenset(term.columns) not in self.rows or len(term.columns) > len(term.variables):
+                names = map(_name, self.rows)
+                raise ValueError(f"the table has no row {term.name!r}; {suggestion(term.name, names)}")
+        self._check_balance()
+
+    def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Strata:
+        for block in blocks:
+            if not block.projected and not self._is_crossed(block.factors):
+                raise ValueError(f"under rouder, {block.name} needs a row for each of its margins, or the raw data")
+        ranks = {factors: row.rank for factors, row in self.rows.items()}
+        squares = {factors: row.squares for factors, row in self.rows.items()}
+        return strata_of_table(ranks, squares, self.residual.rank, self.residual.squares, blocks, kept)
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = {**{_name(factors): row for factors, row in self.rows.items()}, "residual": self.residual}
+        table = [{"term": name, "df": row.rank, "sum_of_squares": float(row.squares)} for name, row in rows.items()]
+        return {"rows": self.n, "table": table}
+
+    def table(self) -> Table:
+        rows = [(row["term"], str(row["df"]), f"{row['sum_of_squares']:.10g}") for row in self.to_dict()["table"]]
+        return Table(f"Data: the ANOVA table of a balanced design with {self.n} rows", ("term", "df", "SS"), rows)
+
+    def _is_crossed(self, factors: Factors) -> bool:
+        return sum(margin <= factors for margin in self.rows) == 2 ** len(factors) - 1
+
+    def _check_balance(self) -> None:
+        for first, second in combinations(self.rows, 2):
+            if first & second and first & second not in self.rows:
+                raise ValueError(f"the table has {_name(first)} and {_name(second)} but not {_name(first & second)}")
+        for factors, row in self.rows.items():
+            cells = 1 + sum(other.rank for margin, other in self.rows.items() if margin <= factors)
+            full = not self._is_crossed(factors) or row.rank == math.prod(
+                self.rows[frozenset([name])].rank for name in factors
+            )
+            if self.n % cells or not full:
+                raise ValueError(
+                    f"the degrees of freedom do not fit a balanced design: {_name(factors)} has {row.rank}, and "
+                    f"{cells} cells for {self.n} rows. An unbalanced design needs the raw data"
+                )
+
+
+def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
+    headers = [re.sub(r"[\W_]", "", fold(str(label))) for label in frame.columns]
+    places = [next((i for i, header in enumerate(headers) if header in names), None) for names in (_DF, _SQUARES)]
+    if places[0] is None or places[1] is None:
+        raise ValueError(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
+    texts = frame.index if frame.index.inferred_type == "string" else frame.iloc[:, 0]
+    labels = [tidy(text) for text in texts]
+    if texts is not frame.index and 0 in places:
+        raise ValueError("the first column of an ANOVA table must name the terms, under a header such as 'term'")
+    used = np.array([fold(label) not in _IGNORED for label in labels], bool)
+    ranks, squares = (read_numbers(frame.iloc[:, place][used]) for place in places if place is not None)
+    labels = [label for label, is_used in zip(labels, used, strict=True) if is_used]
+    for label, rank, value in zip(labels, ranks.values, squares.values, strict=True):
+        if not (0 <= rank < 1e12 and rank % 1 == 0 and value >= 0 and (rank or not value)):
+            raise ValueError(f"the row {label!r} needs a whole number for df, and a sum of squares of at least 0")
+    if not any(fold(label) in _RESIDUAL for label in labels):
+        raise ValueError("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
+
+    rows: dict[Factors, _Row] = {}
+    for label, rank, value in zip(labels, ranks.values, squares.fractions(), strict=True):
+        parts = [] if fold(label) in _RESIDUAL else re.split(r"[:*×✻]", label)
+        factors = frozenset(re.sub(r"^(?:C|factor)\((.*)\)$", r"\1", part.strip()).strip("`") for part in parts)
+        if factors in rows:
+            raise ValueError(f"the ANOVA table has more than one row for {label!r}")
+        if factors and not rank:
+            raise ValueError(f"the row {label!r} has no degrees of freedom")
+        rows[factors] = _Row(int(rank), value)
+    residual = rows.pop(frozenset())
+    return rows, residual
+
+
+def _name(factors: Factors) -> str:
+    return ":".join(sorted(factors))

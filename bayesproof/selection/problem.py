@@ -1,0 +1,47 @@
+"""Data, models and a prior, ready to be evaluated."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayesproof.selection.inputs import AnovaTable, RawData
+from bayesproof.selection.priors import Prior
+from bayesproof.terminal import progress
+from numeric.certified import Certified
+from numeric.models.compare import Estimates, Progress, Task, compare
+from numeric.models.design import Block
+from numeric.models.laws import Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    data: RawData | AnovaTable
+    prior: Prior
+    models: Flags  # over the compared terms, with the null first
+
+    def estimates(self, tolerance: float | None, quiet: bool = False) -> Estimates:
+        blocks, kept, models = self._arranged
+        bar: Progress = iter if quiet else _progress
+        data = self.data.reduced(blocks, kept)
+        return compare(data, blocks, models, self.prior.law, kept=kept, tolerance=tolerance, progress=bar)
+
+    def certified(self, digits: int) -> list[Certified | None]:
+        from numeric.models.digits import certified_log_bfs
+
+        blocks, kept, models = self._arranged
+        return certified_log_bfs(self.data.reduced(blocks, kept), blocks, models, self.prior.law, digits, kept)
+
+    @cached_property
+    def _arranged(self) -> tuple[list[Block], list[Block], Flags]:
+        """The blocks in use, in an order that does not depend on the formula's; the kept ones; the models' flags."""
+        terms = self.prior.terms
+        blocks = [self.prior.block(term) for term in terms.with_g]
+        flags = np.hstack([self.models, np.ones((len(self.models), len(terms.random)), bool)])
+        order = sorted(np.flatnonzero(flags.any(axis=0)), key=lambda i: (sorted(blocks[i].factors), blocks[i].products))
+        return [blocks[i] for i in order], [self.prior.block(term) for term in terms.kept], flags[:, order]
+
+
+def _progress(tasks: Sequence[Task]) -> Iterable[Task]:
+    return progress(tasks, "Integrating") if len(tasks) > 8 else tasks

@@ -1,0 +1,94 @@
+"""The function `select`."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayesproof.files import Similar, find_column
+from bayesproof.files.cells import tidy
+from bayesproof.formula import Formula, parse_formula
+from bayesproof.selection.inputs import AnovaTable, RawData
+from bayesproof.selection.priors import Prior, check_name, model_odds
+from bayesproof.selection.problem import Problem
+from bayesproof.selection.result import Selection
+from bayesproof.selection.terms import ModelSpace, Names, Terms, as_list
+from numeric.models.space import beta_binomial
+
+
+def select(
+    frame: pd.DataFrame,
+    formula: str,
+    prior: str = "zellner-siow",
+    *,
+    random: Names = (),
+    keep: Names = (),
+    models: ModelSpace = "marginal",
+    odds: str | tuple[float, float] = "uniform",
+    scale: Any = None,
+    scales: Mapping[str, Any] | Iterable[tuple[str, Any]] = (),
+    a: Any = None,
+    g: Any = None,
+    tolerance: float | None = None,
+    digits: int | None = None,
+    anova: bool = False,
+    similar: Similar | None = None,
+) -> Selection:
+    """Compare the linear models that a formula's terms make, by their Bayes factors against the null.
+
+    Each term j is a block of columns Xⱼ, with βⱼ ~ N(0, gⱼσ²(Xⱼ'Xⱼ)⁻¹) as in Min and Sun (2016), or βⱼ ~ N(0, gⱼσ²I)
+    under "rouder". With V = I + Σⱼ Xⱼ Cov(βⱼ) Xⱼ'/σ² and y both taken outside X₀, the Bayes factor is
+    E[|V|^(−1/2) (y'V⁻¹y / y'y)^(−(n−p₀)/2)] over the g's.
+
+    - `prior`: "zellner-siow", "hyper-g" (with `a`, 3 by default), "fixed" (with `g`, n by default) or "rouder".
+    - `scale`: the scale r of every compared term. `scales` sets it term by term, as in `{"supp:dose": 0.25}`.
+    - `random`: factors whose terms are in every model, the null too, each with a g.
+    - `keep`: terms that are in every model with a flat prior, as the intercept is.
+    - `models`: "marginal" (an interaction comes with its margins), "all", or a list such as `["a", "a + b"]`.
+    - `odds`: the prior on models: "uniform", "beta-binomial", or a beta-binomial's `(a, b)`.
+    - `tolerance`: the error to aim at in a log Bayes factor. `digits` certifies those of orthogonal blocks.
+    - `anova`: the frame is the ANOVA table of a balanced design, with the terms' names, `df` and `SS`.
+    - `similar`: whether labels such as Ctrl and ctrl "merge" into one level or "keep" apart.
+
+    >>> teeth = pd.read_csv("examples/data/ToothGrowth.csv")
+    >>> result = select(teeth, "len ~ supp * C(dose)", prior="rouder")
+    >>> result.best.terms, round(result["dose + supp"].log_bf, 7), round(result.inclusion["supp:dose"].probability, 3)
+    (('supp', 'dose', 'supp:dose'), 33.2921423, 0.728)
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise ValueError(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
+    check_name(prior)
+    beta = model_odds(odds)
+    if tolerance is not None and not (isinstance(tolerance, Real) and 1e-12 <= tolerance <= 0.1):
+        raise ValueError(f"tolerance must be a number from 1e-12 to 0.1, not {tolerance!r}; digits goes further")
+    if digits is not None and not (isinstance(digits, Integral) and digits >= 1):
+        raise ValueError(f"digits must be a positive whole number, not {digits!r}")
+
+    parsed = parse_formula(formula, () if anova else map(tidy, frame.columns))
+    kept = [parse_formula(text) for text in as_list(keep)]
+    terms = Terms.of(parsed, as_list(random) if anova else _as_spelt(frame, parsed, as_list(random)), kept)
+    flags = terms.models(models)
+    data: RawData | AnovaTable
+    if anova:
+        data = AnovaTable(frame, terms)
+    elif parsed.response is None:
+        raise ValueError(f"the formula {formula!r} has no response; write it like 'y ~ a * b'")
+    else:
+        factors = terms.random_factors.union(parsed.factors, *(part.factors for part in kept))
+        data = RawData(frame, parsed.response, terms, factors, similar)
+
+    problem = Problem(data, Prior.of(prior, terms, data.factors, data.n, scale, scales, a, g), flags)
+    estimates = problem.estimates(tolerance)
+    certified = None if digits is None else problem.certified(int(digits))
+    log_odds = np.zeros(len(flags)) if beta is None else beta_binomial(flags, *beta)
+    return Selection(formula, problem, estimates, certified, beta, log_odds)
+
+
+def _as_spelt(frame: pd.DataFrame, formula: Formula, names: list[str]) -> list[str]:
+    """Columns' names as the formula spells them, since a column is found in any letter case."""
+    if not names:
+        return names
+    spellings = {find_column(frame, name).name: name for name in formula.columns}
+    return [spellings.get(find_column(frame, name).name, name) for name in names]

@@ -1,0 +1,85 @@
+"""The part that each term plays (compared, random or kept), and the models to compare."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from bayesproof.files.cells import suggestion
+from bayesproof.formula import Formula, Term, parse_formula
+from numeric.models.laws import Flags
+from numeric.models.space import MAX_MODELS, models_with_margins
+
+MAX_TERMS = 1024
+
+Names = str | Iterable[str]
+ModelSpace = Literal["marginal", "all"] | Names
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A formula's terms by their part. Random terms are in every model, with a g; kept terms are too, in X₀."""
+
+    compared: tuple[Term, ...]
+    random: tuple[Term, ...]
+    kept: tuple[Term, ...]
+    random_factors: frozenset[str]
+
+    @classmethod
+    def of(cls, formula: Formula, random_factors: Iterable[str], keep: Sequence[Formula]) -> "Terms":
+        """A random factor or a kept term that the formula lacks is added to it."""
+        factors = frozenset(random_factors)
+        spelt = {term: term for term in formula.terms}
+        kept = tuple(dict.fromkeys(spelt.get(term, term) for part in keep for term in part.terms))
+        rest = dict.fromkeys([*formula.terms, *(Term(((name,),)) for name in sorted(factors))])
+        if len(rest) > MAX_TERMS:
+            raise ValueError(f"the formula has {len(rest):,} terms, and the limit is {MAX_TERMS:,}")
+        if both := [term.name for term in kept if factors.intersection(term.columns)]:
+            raise ValueError(f"{both[0]} cannot be both random and kept; random terms are in every model anyway")
+        random = tuple(term for term in rest if factors.intersection(term.columns))
+        compared = tuple(term for term in rest if term not in random and term not in kept)
+        if not compared:
+            raise ValueError("there is nothing to compare: the formula has no term that is neither random nor kept")
+        return cls(compared, random, kept, factors)
+
+    @property
+    def with_g(self) -> tuple[Term, ...]:
+        return self.compared + self.random
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(column for term in self.with_g + self.kept for column in term.columns))
+
+    def find(self, text: str) -> Term:
+        """The term with a g that `text` names, in any order of its parts, or as results name it."""
+        named = {term.name: term for term in self.with_g}
+        if text.strip() in named:
+            return named[text.strip()]
+        parsed = parse_formula(text).terms
+        if len(parsed) != 1:
+            raise ValueError(f"{text!r} is not one term; {suggestion(text, named)}")
+        return self._known(parsed[0], self.with_g)
+
+    def models(self, space: ModelSpace) -> Flags:
+        """A row of flags for each model and a column for each compared term, with the null first."""
+        if isinstance(space, str) and space in ("marginal", "all"):
+            needs = [[space == "marginal" and b.is_margin_of(a) for b in self.compared] for a in self.compared]
+            return models_with_margins(np.array(needs))
+        listed = [frozenset[Term]()]
+        for text in as_list(space):
+            terms = (term for term in parse_formula(text).terms if term not in self.random + self.kept)
+            listed.append(frozenset(self._known(term, self.compared) for term in terms))
+        if not 1 < len(distinct := dict.fromkeys(listed)) <= MAX_MODELS:
+            raise ValueError(f"the list must hold from 1 to {MAX_MODELS - 1:,} models beside the null")
+        return np.array([[term in model for term in self.compared] for model in distinct])
+
+    @staticmethod
+    def _known(term: Term, known: Sequence[Term]) -> Term:
+        if term not in known:
+            raise ValueError(f"the formula has no term {term.name!r}; {suggestion(term.name, (t.name for t in known))}")
+        return known[known.index(term)]
+
+
+def as_list(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))

@@ -1,0 +1,108 @@
+"""What a block is, and the data sorted into cells."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numeric.models.laws import Floats
+
+Codes = NDArray[np.intp]
+Factors = frozenset[str]
+Product = tuple[str, ...]  # of centred covariates; the empty one is 1
+
+
+class Column(Protocol):
+    """A numeric column of the data."""
+
+    @property
+    def centred(self) -> Floats:
+        """The values less their mean."""
+
+    @property
+    def exact(self) -> tuple[NDArray[Any], int]:
+        """Python integers and their common denominator."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A term's columns X, and the covariance K that its effects have at h = 1.
+
+    X is the indicators of the factors' non-empty cells, times each product of covariates. If `projected`, K is `scale`
+    times the projection on X, as in Min and Sun. If not, K = `scale` · XX', after the `contrasts` among the factors
+    have been given an orthonormal sum-to-zero basis. The `pooled` blocks of a model have their columns centred and
+    joined, and share one projection and one h.
+    """
+
+    name: str
+    factors: Factors = frozenset()
+    products: tuple[Product, ...] = ((),)
+    scale: Fraction = Fraction(1)
+    projected: bool = True
+    contrasts: Factors = frozenset()
+    pooled: bool = False
+
+    @property
+    def has_covariates(self) -> bool:
+        return self.products != ((),)
+
+
+class Design:
+    """A response, its factors (as codes from 0, with no level empty) and its covariates.
+
+    The rows are sorted into cells once. A cell is a combination of all the factors' levels that occurs.
+    """
+
+    def __init__(self, response: Column, factors: Mapping[str, Codes], covariates: Mapping[str, Column]) -> None:
+        self.response, self.covariates = response, covariates
+        self.n = len(response.centred)
+        self.level_counts = {name: int(codes.max()) + 1 for name, codes in factors.items()}
+        self.cell = _combine([factors[name] for name in sorted(factors)], self.n)
+        self.counts = np.bincount(self.cell)
+        examples = representatives(self.cell)
+        self.levels = {name: codes[examples] for name, codes in factors.items()}
+        self._partitions: dict[Factors, Codes] = {}
+
+    def partition(self, factors: Factors) -> Codes:
+        """For each cell, a code from 0 for its combination of these factors' levels."""
+        if factors not in self._partitions:
+            self._partitions[factors] = _combine([self.levels[name] for name in sorted(factors)], len(self.counts))
+        return self._partitions[factors]
+
+    def sizes(self, factors: Factors) -> NDArray[np.int64]:
+        """The number of rows in each part of `partition`."""
+        return np.bincount(self.partition(factors), self.counts).astype(np.int64)
+
+
+def representatives(codes: Codes) -> Codes:
+    """A position at which each code occurs."""
+    positions = np.empty(codes.max() + 1, np.intp)
+    positions[codes] = np.arange(len(codes))
+    return positions
+
+
+def exact_sums(codes: Codes, integers: NDArray[Any]) -> NDArray[Any]:
+    """The sum of the Python integers that have each code."""
+    sums = np.zeros(codes.max() + 1, object)
+    np.add.at(sums, codes, integers)
+    return sums
+
+
+def products_of(blocks: Iterable[Block]) -> list[Product]:
+    """The products of covariates that blocks use, after the empty one."""
+    return sorted({(), *(product for block in blocks for product in block.products)})
+
+
+def _combine(columns: Sequence[Codes], length: int) -> Codes:
+    codes, bound = np.zeros(length, np.intp), 1
+    for column in columns:
+        levels = int(column.max()) + 1
+        codes, bound = codes * levels + column, bound * levels
+        if bound > 4 * length + 4096:
+            distinct, codes = np.unique(codes, return_inverse=True)
+            bound = len(distinct)
+    renumbered: Codes = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+    return renumbered

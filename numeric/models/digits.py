@@ -1,0 +1,187 @@
+"""Certified Bayes factors of models whose blocks are orthogonal: the rules of `laws` and `factorised`, in Arb.
+
+Every density that is summed is log-concave in its variable, so a tail is at most the geometric series that continues
+the ratio of its first two terms.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache, partial
+from itertools import count
+
+import flint
+from flint import arb
+
+from numeric import one_block
+from numeric.certified import Certified, certify
+from numeric.models.design import Block, Design
+from numeric.models.laws import Flags, Law, trapezoid_step
+from numeric.models.layouts import strata_of_layout
+from numeric.models.orthogonal import ExactBlock, Spectrum, orthogonal_columns, orthogonal_strata
+from numeric.models.strata import Strata
+from numeric.operations import BALLS, to_balls, working_precision
+from numeric.priors import Prior
+
+MAX_DIGITS = 1000  # if every model is one stratum
+MAX_DIGITS_OF_SEVERAL = 100
+MAX_MODELS = 1024
+
+Nodes = list[tuple[arb, arb]]  # weight × |I + hK|^(−1/2), and the sum of squares that the block leaves
+
+
+def certified_log_bfs(
+    data: Design | Strata,
+    blocks: Sequence[Block],
+    models: Flags,
+    law: Law | None,
+    digits: int,
+    kept: Sequence[Block] = (),
+) -> list[Certified | None]:
+    """Each model's log Bayes factor against the first, or None unless both have orthogonal blocks and a residual."""
+    if len(models) > MAX_MODELS:
+        raise ValueError(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
+    strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
+    if strata is not None:
+        dof, exact = orthogonal_strata(strata, models)
+    else:
+        assert isinstance(data, Design)
+        dof, exact = orthogonal_columns(data, blocks, kept, models)
+    null, *others = exact = [None if model is None or _sse(model) == 0 else model for model in exact]
+    limit = MAX_DIGITS if all(not model or _is_one_stratum(model) for model in exact) else MAX_DIGITS_OF_SEVERAL
+    if not 1 <= digits <= limit:
+        raise ValueError(f"digits must be from 1 to {limit:,} for these models, not {digits}")
+    if null is None:
+        return [None] * len(models)
+    least = min(_sse(model) for model in exact if model is not None)
+    rule = cache(partial(_Rule, dof, law, least))
+
+    def enclose(model: list[ExactBlock]) -> arb:
+        return rule(flint.ctx.prec).log_bf(model) - rule(flint.ctx.prec).log_bf(null)
+
+    values = [None if model is None else certify(partial(enclose, model), digits) for model in others]
+    return [certify(Fraction, digits), *values]
+
+
+class _Rule:
+    """The nodes and tables that all models share at one precision. The variable t is log(τ SST/ν)."""
+
+    def __init__(self, dof: int, law: Law | None, least_sse: Fraction, bits: int) -> None:
+        self.dof, self.law, self.bits = dof, law, bits
+        self.nats = (bits + 12) * math.log(2)
+        self.small = arb(2) ** -(bits + 12)
+        self.step, self.height = trapezoid_step(dof / 2, self.nats)
+        self.last = self._last_node(least_sse)
+        self.nodes, self.table = cache(self._nodes), cache(self._table)
+
+    def log_bf(self, model: list[ExactBlock]) -> arb:
+        if not model:
+            return arb(0)
+        sse, first = _sse(model), model[0]
+        if self.law and isinstance(first, Spectrum) and _is_one_stratum(model):
+            prior = Prior(self.law, first.weights[0])
+            return one_block.enclose(one_block.Block(first.explained / sse, self.dof, first.rank, prior))
+        with working_precision(self.bits + 40 + 2 * self.dof.bit_length()):
+            if len(model) > 1:
+                return self._over_precision(model, sse).log()
+
+            def fit(left: arb) -> arb:
+                power: arb = (to_balls(sse) + left) ** (-arb(self.dof) / 2)
+                return power
+
+            return sum((mass * fit(left) for mass, left in self._walk(first, fit)), arb(0)).log()
+
+    def _over_precision(self, model: list[ExactBlock], sse: Fraction) -> arb:
+        half, step, residual = arb(self.dof) / 2, arb(self.step), to_balls(sse)
+
+        def kernel(node: int) -> arb:
+            gamma: arb = (half * (node * step - (node * step).exp() * residual)).exp()
+            return gamma
+
+        def factor(node: int) -> arb:
+            return math.prod((self.table(block, node) for block in model), start=arb(1))
+
+        # The blocks' factor falls as t rises, and is greatest at τ = 0.
+        last = self._last_node(sse)
+        greatest = math.prod(sum(mass for mass, _ in self.nodes(block)) for block in model)
+        total = _up_to(_tail(kernel(last), kernel(last + 1)) * factor(last))
+        for node in count(last, -1):
+            total += kernel(node) * factor(node)
+            if (tail := _tail(kernel(node), kernel(node - 1)) * greatest) < self.small * total.upper():
+                break
+        constant = (half * half.log() - half.lgamma()).exp()
+        return (total + _up_to(tail)) * step * constant / _lattice_error(half, self.step, self.height)
+
+    def _last_node(self, sse: Fraction) -> int:
+        """Past it, the gamma law that τ has when y'Ry is SSE is negligible."""
+        excess = 2 * self.nats / self.dof
+        log_sse = math.log(sse.numerator) - math.log(sse.denominator)
+        return math.ceil((math.log1p(math.sqrt(2 * excess) + excess) - log_sse) / self.step)
+
+    def _rate(self, node: int) -> arb:
+        return (node * arb(self.step)).exp() * self.dof / 2
+
+    def _table(self, block: ExactBlock, node: int) -> arb:
+        rate = -self._rate(node)
+        return sum((mass * (rate * left).exp() for mass, left in self.nodes(block)), arb(0))
+
+    def _nodes(self, block: ExactBlock) -> Nodes:
+        rate = -self._rate(self.last)
+        return self._walk(block, lambda left: (rate * left).exp())
+
+    def _walk(self, block: ExactBlock, fit: Callable[[arb], arb]) -> Nodes:
+        """The rule in u = log h for any decreasing `fit` that is no steeper than this one. Each tail is one node."""
+        law = self.law
+        if law is None:
+            return [block.at(arb(1))]
+        shape = Fraction(block.rank + law.a - 2, 2)
+        step, height = trapezoid_step(float(shape), self.nats)
+        scale = step / _lattice_error(to_balls(shape), step, height)
+
+        @cache
+        def weight(node: int) -> arb:
+            h = (node * arb(step)).exp()
+            result: arb = scale * h * law(BALLS, h).exp()
+            return result
+
+        nodes, best = [], fit(arb(0))
+        for direction in (1, -1):
+            total = arb(0)
+            for node in count(min(direction, 0), direction):
+                shrinkage, left = block.at((node * arb(step)).exp())
+                nodes.append((weight(node) * shrinkage, left))
+                tail = _tail(weight(node), weight(node + direction))
+                # Above, |I + hK| only grows; below, so does the sum of squares that is left.
+                if direction == 1:
+                    total += nodes[-1][0] * fit(left)
+                    if tail * shrinkage * best < self.small * total:
+                        nodes.append((_up_to(tail * shrinkage), arb(0)))
+                        break
+                elif tail < self.small * (total := total + nodes[-1][0]):
+                    nodes.append((_up_to(tail), left))
+                    break
+        return nodes
+
+
+def _sse(model: list[ExactBlock]) -> Fraction:
+    return Fraction(1) - sum(block.explained for block in model)
+
+
+def _is_one_stratum(model: list[ExactBlock]) -> bool:
+    return len(model) == 1 and isinstance(model[0], Spectrum) and len(model[0].ranks) == 1
+
+
+def _lattice_error(shape: arb, step: float, height: float) -> arb:
+    """A ball that holds the lattice's sum divided by the integral."""
+    bound = 2 * arb(height).cos() ** -shape / (2 * arb.pi() * height / step).expm1()
+    return 1 + arb(0, bound.upper())
+
+
+def _tail(last: arb, following: arb) -> arb:
+    """A bound on the sum of the terms of a log-concave sequence from `following` on."""
+    return following / (1 - following / last) if following < last else arb.pos_inf()
+
+
+def _up_to(bound: arb) -> arb:
+    """A ball that holds everything from 0 to the bound."""
+    return arb(0, bound.upper())

@@ -1,0 +1,96 @@
+"""The Bayes factor of a model with a few g's, by the trapezoid rule on every axis."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+from typing import Protocol
+
+import numpy as np
+
+from numeric.models.laws import Axis, Extent, Floats, Law, axis, log_sum_exp, rounding_error, widened
+
+_WORTH_TRIMMING = 100_000  # points
+_SLAB = 1 << 21  # points that are held at once
+
+
+class Likelihood(Protocol):
+    """B as a function of the h's of one model."""
+
+    @property
+    def dof(self) -> int: ...
+
+    def extents(self) -> list[Extent]: ...
+
+    def at(self, h: Floats) -> Floats: ...
+
+    def on_grid(self, nodes: Sequence[Floats]) -> Floats: ...
+
+
+def log_bf_grid(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[float, float]:
+    """log E[B], and a bound on its error."""
+    extents = likelihood.extents()
+    share = tolerance / (4 * len(extents) + 1)  # each axis has a step, two ends and a trimmed end
+
+    def attempt(margin: float) -> tuple[tuple[float, float], float]:
+        whole = [axis(law, extent, share, margin) for extent in extents]
+        if math.prod(len(nodes.u) for nodes in whole) > _WORTH_TRIMMING:
+            axes = _trimmed(likelihood, whole, share)
+            log_bf, masses = _marginals(likelihood, axes)
+            lost = sum((mass[0] + mass[-1]) * nodes.beyond for mass, nodes in zip(masses, axes, strict=True))
+            if lost <= 2 * len(axes) * share:
+                return (log_bf, lost), 0
+        log_bf, masses = _marginals(likelihood, whole)
+        lost = sum(mass[-1] * nodes.beyond for mass, nodes in zip(masses, whole, strict=True))
+        return (log_bf, lost), lost
+
+    log_bf, lost = widened(attempt, law, 2 * len(extents) * share)
+    rounding = rounding_error(log_bf, likelihood.dof, sum(extent.rank for extent in extents))
+    return log_bf, 2 * len(extents) * share + lost + rounding
+
+
+def _marginals(likelihood: Likelihood, axes: Sequence[Axis]) -> tuple[float, list[Floats]]:
+    """The log of the rule's sum, and the share of it at each node of each axis."""
+    first, *rest = axes
+    slabs = np.array_split(np.arange(len(first.u)), _slab_count(axes))
+    tops, sums = [], []
+    for slab in slabs:
+        logs = _log_terms(likelihood, [_part(first, slab), *rest])
+        tops.append(logs.max())
+        terms = np.exp(logs - tops[-1])
+        sums.append([terms.sum(axis=_others(index, len(axes))) for index in range(len(axes))])
+    total = float(log_sum_exp(np.array(tops) + np.log([parts[0].sum() for parts in sums])))
+    scaled = [[part * math.exp(top - total) for part in parts] for top, parts in zip(tops, sums, strict=True)]
+    along_first, *along_rest = zip(*scaled, strict=True)
+    return total, [np.concatenate(along_first), *(np.sum(parts, axis=0) for parts in along_rest)]
+
+
+def _trimmed(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> list[Axis]:
+    """The axes without the ends on which a coarse grid finds nothing."""
+    strides = [max(1, round(1.5 / nodes.step)) for nodes in axes]
+    coarse = [_part(nodes, slice(None, None, stride)) for nodes, stride in zip(axes, strides, strict=True)]
+    logs = _log_terms(likelihood, coarse)
+    # Between coarse nodes a peak can hide, but its curvature is only about s.
+    hidden = sum(nodes.shape * (stride * nodes.step) ** 2 / 4 for nodes, stride in zip(axes, strides, strict=True))
+    matters = logs > logs.max() + math.log(share) - hidden - 2
+    spans = [np.flatnonzero(matters.any(axis=_others(index, len(axes)))) for index in range(len(axes))]
+    return [
+        _part(nodes, slice(max(span[0] - 1, 0) * stride, (span[-1] + 1) * stride + 1))
+        for nodes, span, stride in zip(axes, spans, strides, strict=True)
+    ]
+
+
+def _log_terms(likelihood: Likelihood, axes: Sequence[Axis]) -> Floats:
+    log_weights = reduce(np.add.outer, [nodes.log_weights for nodes in axes])
+    return likelihood.on_grid([np.exp(nodes.u) for nodes in axes]) + log_weights
+
+
+def _slab_count(axes: Sequence[Axis]) -> int:
+    return min(len(axes[0].u), 1 + math.prod(len(nodes.u) for nodes in axes) // _SLAB)
+
+
+def _part(nodes: Axis, chosen: slice | np.ndarray) -> Axis:
+    return nodes._replace(u=nodes.u[chosen], log_weights=nodes.log_weights[chosen])
+
+
+def _others(index: int, count: int) -> tuple[int, ...]:
+    return tuple(other for other in range(count) if other != index)

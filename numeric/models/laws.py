@@ -1,0 +1,109 @@
+"""Where, and how finely, the trapezoid rule in u = log h has to look.
+
+Along any one axis, whatever the other h's are, the integrand obeys |F(u+iy)| ≤ c^(−s) F(u − log c), where c = cos y
+and s = rank/2 + the law's tail rate. So a step has a relative error of at most 2c^(−s)/(e^(2πy/step) − 1), for any data.
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammainccinv, gammaincinv
+
+from numeric.operations import FLOATS, Number
+from numeric.priors import Standard
+from numeric.quadrature.lattice import Shape, step_and_height
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+T = TypeVar("T")
+
+EPSILON = float(np.finfo(float).eps)
+HIGHEST = 250.0  # of log h, so that nothing overflows
+
+
+Law = Standard
+"""The law of every h: inverse gamma or hyper-g. Where a law may be None, h is fixed at 1."""
+
+
+def log_density(law: Law, u: Floats) -> Floats:
+    """The log density of u = log h."""
+    result: Floats = u + law._replace(a=float(law.a))(FLOATS, np.exp(u))
+    return result
+
+
+def tail_rate(law: Law) -> float:
+    """The density of u falls as e^(−rate·u)."""
+    return float(law.a - 2) / 2
+
+
+class Extent(NamedTuple):
+    """What decides the range of a block's h."""
+
+    rank: int
+    least: float  # the least positive eigenvalue of its K
+    most: float  # and the greatest
+    rival: float  # the greatest eigenvalue of any K that overlaps it, its own too
+    signal: float  # the sum of squares that it and those blocks can explain, in units of the error variance
+    saturated: bool  # whether no error stratum is left, so that only the prior bounds h
+
+
+class Axis(NamedTuple):
+    """Nodes of the trapezoid rule for one block."""
+
+    u: Floats
+    log_weights: Floats
+    step: float
+    shape: float  # s
+    beyond: float  # the mass past the last node is at most this many times the mass at it
+
+
+def axis(law: Law, extent: Extent, share: float, margin: float = 0) -> Axis:
+    """Nodes at which the step and the lower end each lose at most `share` of the integral.
+
+    The upper end is meant to lose as little, but the caller has to check it: see `widened`.
+    """
+    rate = tail_rate(law)
+    shape = extent.rank / 2 + rate
+    step = trapezoid_step(shape, -math.log(share))[0]
+    decay = rate if extent.saturated else shape
+    reach = 1 + (extent.signal / 2 + shape * (1 + extent.rival)) / extent.least
+    quantile = max(gammaincinv(decay, share * rate / (2 * decay)), math.exp(-HIGHEST))
+    # The posterior of h is stochastically no smaller than it would be if the block explained nothing.
+    if law.rise is None:
+        low = -math.log(gammainccinv(shape, share))
+    else:
+        low = math.log(share / (shape * max(extent.most, 1)))
+    high = min(max(math.log(reach) - math.log(quantile), low + 1) + margin, HIGHEST)
+    u = step * np.arange(math.floor(low / step), math.ceil(high / step) + 1, dtype=float)
+    return Axis(u, log_density(law, u) + math.log(step), step, shape, 1 / math.expm1(rate * step))
+
+
+@lru_cache(maxsize=4096)
+def trapezoid_step(shape: float, nats: float) -> tuple[float, float]:
+    """The longest step whose relative error is at most e^(−nats), and the y that shows it."""
+    return step_and_height(Shape(shape, None, shape), nats)
+
+
+def widened(integrate: Callable[[float], tuple[T, float]], law: Law, allowed: float) -> T:
+    """Call `integrate(margin)`, which also returns the share that the upper ends lose, until that is `allowed`."""
+    margin = 0.0
+    while True:
+        result, lost = integrate(margin)
+        if lost <= allowed or margin > HIGHEST:
+            return result
+        margin += 2 + math.log(lost / allowed) / tail_rate(law)
+
+
+def log_sum_exp(logs: Floats, axis: Any = -1) -> Floats:
+    top = logs.max(axis=axis, keepdims=True)
+    result: Floats = np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
+    return result
+
+
+def rounding_error(log_bf: Number, dof: int, rank: Number) -> Number:
+    """What float64 loses in an integral: its terms are as large as ν, and as the Bayes factor's logarithm."""
+    return 8 * EPSILON * (16 + dof + np.abs(log_bf) + 16 * rank)

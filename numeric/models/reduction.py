@@ -1,0 +1,228 @@
+"""Any design as small matrices, after one pass over its rows."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import helmert
+
+from numeric.models.design import Block, Codes, Design, Product, products_of, representatives
+from numeric.models.laws import EPSILON, Flags, Floats
+from numeric.models.matrices import Matrices
+from numeric.models.strata import Strata
+
+MAX_COLUMNS = 3000  # beside those of the factor with most levels
+MAX_ENTRIES = 100_000_000  # cells × columns
+
+_MANY_LEVELS = 48
+_COLLINEAR = 1e-10
+
+
+class _Rows(NamedTuple):
+    """Few rows with the same cross-products as the data: one for each cell's means, and some for the spread in cells."""
+
+    cells: Codes  # a cell whose levels the row has
+    products: dict[Product, Floats]
+    response: Floats
+
+
+class Reduction:
+    """The blocks' columns and y in orthonormal coordinates, of which the first span X₀."""
+
+    def __init__(self, design: Design, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> None:
+        self.blocks = blocks
+        widths = [_width(design, block) for block in (*blocks, *kept)]
+        plain = [index for index, block in enumerate(blocks) if _is_indicators(block) and widths[index] > _MANY_LEVELS]
+        self.absorbed = max(plain, key=widths.__getitem__, default=None)
+        _check_size(len(design.counts), sum(widths) - (0 if self.absorbed is None else widths[self.absorbed]))
+        rows = _condense(design, (*blocks, *kept))
+        _check_size(len(rows.cells), sum(widths) - (0 if self.absorbed is None else widths[self.absorbed]))
+        self._products = rows.products
+
+        intercept = rows.products[()][:, None] / math.sqrt(design.n)
+        fixed = np.hstack([intercept[:, :0], *(_units(_columns(design, rows, block)) for block in kept)])
+        fixed, condition = _span(fixed - intercept @ (intercept.T @ fixed), 1)
+        parts = [
+            intercept[:, :0] if index == self.absorbed else _columns(design, rows, block)
+            for index, block in enumerate(blocks)
+        ]
+        table = np.column_stack([intercept, fixed, *parts, rows.response])
+        self.null_rank, self.dof = 1 + fixed.shape[1], design.n - 1 - fixed.shape[1]
+        self.idle_weights, self.idle_ranks = np.zeros(0), np.zeros(0, np.int64)
+        ends = self.null_rank + np.cumsum([part.shape[1] for part in parts])
+        spans = [np.arange(end - part.shape[1], end) for end, part in zip(ends, parts, strict=True)]
+        if self.absorbed is not None:
+            own, table = self._absorb(design, rows, blocks[self.absorbed], table)
+            spans[self.absorbed] = table.shape[1] - 1 + np.arange(own.shape[1])
+            table = np.column_stack([table[:, :-1], own, table[:, -1]])
+        triangle = _triangle(table)
+        self.columns = [triangle[:, span] for span in spans]
+
+        size = np.linalg.norm(triangle[self.null_rank :, -1])
+        self.left = float(size / np.linalg.norm(triangle[1:, -1]))  # the share of y's spread that X₀ leaves
+        self.response = triangle[self.null_rank :, -1] / (size or 1)
+        self.noise = 8 * EPSILON * condition / max(self.left, EPSILON)
+        self._roots: dict[int, tuple[Floats, float]] = {}
+
+    def matrices(self, pooled: Sequence[int] = ()) -> Matrices:
+        """The blocks that are not pooled, and then one that joins the `pooled` ones, if there are any."""
+        single = [index for index, block in enumerate(self.blocks) if not block.pooled]
+        self._roots |= {index: self._root([index]) for index in single if index not in self._roots}
+        roots = [self._roots[index] for index in single] + ([self._root(pooled)] if pooled else [])
+        weights = np.outer([index == self.absorbed for index in single] + [0] * bool(pooled), self.idle_weights)
+        idle = Strata(self.dof, np.zeros(()), np.zeros(len(self.idle_ranks)), self.idle_ranks, weights)
+        noise = self.noise * max(condition for _, condition in roots)
+        return Matrices(self.dof, [root for root, _ in roots], self.response, 0.0, idle, noise)
+
+    def regressions(self, models: Flags) -> tuple[Floats, Floats, NDArray[np.int64], float] | None:
+        """If each model is one block of plain covariates: their explained and residual shares, ranks, and the noise."""
+        if self.null_rank > 1 or not all(block.pooled for block in self.blocks):
+            return None
+        columns = _units(np.hstack(self.columns))[1:]
+        basis, condition = _span(columns, 1)
+        if not basis.shape[1] == columns.shape[1] < self.dof:
+            return None
+        table = np.vstack([columns.T, self.response])
+        chosen = np.column_stack([models.repeat([part.shape[1] for part in self.columns], axis=1), models.any(axis=1)])
+        ranks, (explained, sse) = chosen.sum(axis=1) - 1, np.empty((2, len(models)))
+        for rank in np.unique(ranks):
+            for rows in np.array_split(np.flatnonzero(ranks == rank), 1 + len(models) // 8192):
+                last = np.linalg.qr(table[chosen[rows].nonzero()[1].reshape(-1, rank + 1)].mT, mode="r")[..., -1] ** 2
+                explained[rows], sse[rows] = last[:, :-1].sum(axis=1), last[:, -1]
+        return explained, sse, ranks, self.noise * condition
+
+    def _root(self, members: Sequence[int]) -> tuple[Floats, float]:
+        """Z with K = ZZ' outside X₀, and the factor by which finding it magnifies errors."""
+        block = self.blocks[members[0]]
+        columns, condition = np.hstack([self.columns[index] for index in members]), 1.0
+        if block.projected and block.has_covariates:
+            columns = _units(columns)
+            if block.pooled:
+                columns[0] = 0
+            width, (columns, condition) = columns.shape[1], _span(columns, 1)
+            if columns.shape[1] < width:
+                _check_covariates(self._products, products_of(self.blocks[index] for index in members))
+        basis, sizes, _ = np.linalg.svd(columns[self.null_rank :], full_matrices=False)
+        present = sizes > _COLLINEAR * np.linalg.norm(columns, axis=0).max(initial=0)
+        return basis[:, present] * sizes[present] * math.sqrt(block.scale), condition
+
+    def _absorb(self, design: Design, rows: _Rows, block: Block, table: Floats) -> tuple[Floats, Floats]:
+        """Take in a factor with many levels without forming its columns, and return a few that stand for them.
+
+        Levels of equal weight span an eigenspace of its K. The table fills only a few directions of it; the rest idle.
+        """
+        levels, sizes = design.partition(block.factors)[rows.cells], design.sizes(block.factors)
+        indicator = rows.products[()][:, None] / np.sqrt(sizes[levels, None])
+        between = _sums(levels, indicator * table)
+        weights = np.ones_like(sizes) if block.projected else sizes
+        distinct, counts = np.unique(weights, return_counts=True)
+        parts = [_triangle(between[weights == weight]) for weight in distinct]
+        filled = np.array([len(part) for part in parts])
+        _check_size(0, filled.sum())
+        idle = counts > filled
+        self.idle_weights, self.idle_ranks = distinct[idle] * float(block.scale), (counts - filled)[idle]
+        table = np.vstack([*parts, _triangle(table - indicator * between[levels])])
+        return np.eye(len(table), filled.sum()) * np.sqrt(distinct.repeat(filled)), table
+
+
+def _condense(design: Design, blocks: Sequence[Block]) -> _Rows:
+    products = products_of(blocks)[1:]
+    scaled = {name: _scaled(column.centred) for name, column in design.covariates.items()}
+    values = [math.prod(scaled[name] for name in product) for product in products]
+    data = np.array([*values, _scaled(design.response.centred)]).T
+    means = np.zeros((len(design.counts), data.shape[1]))
+    for _ in range(2):  # the second round removes the rounding errors of the first
+        correction = _sums(design.cell, data) / design.counts[:, None]
+        data, means = data - correction[design.cell], means + correction
+
+    # Rows can be pooled as far as they share their slopes.
+    slopes = design.partition(frozenset().union(*(block.factors for block in blocks if block.has_covariates)))
+    groups = slopes[design.cell]
+    ordered = data[np.argsort(groups, kind="stable")] if slopes.any() else data
+    spreads = [_triangle(part) for part in np.split(ordered, np.cumsum(np.bincount(groups))[:-1])]
+    cells = np.append(np.arange(len(means)), representatives(slopes).repeat([len(part) for part in spreads]))
+    roots = np.sqrt(design.counts)
+    table = np.vstack([roots[:, None] * means, *spreads])
+    columns = {(): np.pad(roots, (0, len(cells) - len(roots))), **dict(zip(products, table.T, strict=False))}
+    return _Rows(cells, columns, table[:, -1])
+
+
+def _columns(design: Design, rows: _Rows, block: Block) -> Floats:
+    plain = block.factors if _is_indicators(block) else block.factors - block.contrasts
+    parts = design.partition(plain)
+    coded = (parts[rows.cells, None] == np.arange(parts.max() + 1)).astype(float)
+    if block.projected and not block.has_covariates:
+        coded /= np.sqrt(design.sizes(plain))
+    for name in sorted(block.factors - plain):
+        coded = _row_products(coded, helmert(design.level_counts[name]).T[design.levels[name][rows.cells]])
+    return _row_products(coded, np.column_stack([rows.products[product] for product in block.products]))
+
+
+def _is_indicators(block: Block) -> bool:
+    """A main effect's contrasts differ from its indicators only along the intercept."""
+    return not block.has_covariates and (not block.contrasts or len(block.factors) == 1)
+
+
+def _width(design: Design, block: Block) -> int:
+    plain = block.factors if _is_indicators(block) else block.factors - block.contrasts
+    contrasts = math.prod(design.level_counts[name] - 1 for name in block.factors - plain)
+    return len(design.sizes(plain)) * contrasts * len(block.products)
+
+
+def _check_size(cells: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or cells * columns > MAX_ENTRIES:
+        raise ValueError(
+            f"the design is too large: it has covariates or is unbalanced, and needs {columns:,} columns"
+            f"{f' over {cells:,} cells' if cells else ''}. The limits are {MAX_COLUMNS:,} columns beside the factor with "
+            f"most levels, and {MAX_ENTRIES:,} for cells × columns. Leave out the interactions with most cells, or check "
+            "that no numeric column is read as a factor"
+        )
+
+
+def _check_covariates(columns: dict[Product, Floats], products: Sequence[Product]) -> None:
+    """Refuse covariates that share a g and are collinear, since their prior covariance (X'X)⁻¹ does not exist."""
+    _, sizes, directions = np.linalg.svd(_triangle(_units(np.column_stack([columns[p] for p in products]))))
+    if len(sizes) < len(products) or sizes[-1] < _COLLINEAR:
+        involved = np.abs(directions[-1]) > 1e-6
+        names = [repr(":".join(product)) for product, used in zip(products, involved, strict=True) if used and product]
+        if len(names) > 1:
+            raise ValueError(
+                f"the covariates {' and '.join(names)} share one g but are collinear, so their prior does not exist; "
+                "leave one of them out"
+            )
+
+
+def _triangle(table: Floats) -> Floats:
+    """R with R'R = table'table. A tall table is taken in pieces, which is faster and keeps long sums accurate."""
+    height = max(256, 8 * table.shape[1])
+    while (whole := len(table) // height * height) > height:
+        pieces = np.linalg.qr(table[:whole].reshape(-1, height, table.shape[1]), mode="r")
+        table = np.vstack([pieces.reshape(-1, table.shape[1]), table[whole:]])
+    return np.linalg.qr(table, mode="r")
+
+
+def _span(columns: Floats, size: float) -> tuple[Floats, float]:
+    """An orthonormal basis of columns that had that size, and its condition number."""
+    basis, sizes, _ = np.linalg.svd(columns, full_matrices=False)
+    present = sizes > _COLLINEAR * size
+    return basis[:, present], float(size / sizes[present].min(initial=size))
+
+
+def _units(columns: Floats) -> Floats:
+    sizes = np.linalg.norm(columns, axis=0)
+    units: Floats = columns / np.where(sizes > 100 * EPSILON * sizes.max(initial=0), sizes, np.inf)
+    return units
+
+
+def _scaled(values: Floats) -> Floats:
+    return np.ldexp(values, -np.frexp(np.abs(values).max())[1])
+
+
+def _sums(codes: Codes, table: Floats) -> NDArray[np.float64]:
+    return np.array([np.bincount(codes, column) for column in table.T], float).T
+
+
+def _row_products(left: Floats, right: Floats) -> Floats:
+    return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)

@@ -1,0 +1,64 @@
+"""Sets of models, their prior and posterior probabilities, and each term's inclusion probability.
+
+A set of models is an array of flags, with a row for each model and a column for each term. The null comes first.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaln
+
+from numeric.models.laws import Flags, Floats, log_sum_exp
+
+MAX_MODELS = 1 << 17
+
+
+class Probabilities(NamedTuple):
+    prior: Floats  # of each model
+    posterior: Floats
+    prior_inclusion: Floats  # of each term
+    inclusion: Floats
+    log_inclusion_bf: Floats  # NaN for a term that is in no model
+
+
+def models_with_margins(needs: Flags) -> Flags:
+    """All models in which each term i comes with every term j for which `needs[i, j]`, where j < i.
+
+    >>> models_with_margins(np.array([[0, 0, 0], [0, 0, 0], [1, 1, 0]], bool)).astype(int).tolist()
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [1, 1, 1]]
+    """
+    models = np.zeros((1, len(needs)), bool)
+    for term, margins in enumerate(needs):
+        extended = models[models[:, margins].all(axis=1)]
+        if len(models) + len(extended) > MAX_MODELS:
+            raise ValueError(
+                f"these {len(needs)} terms make more than {MAX_MODELS:,} models, which is the limit. List the models "
+                "to compare, keep some terms in every model, join covariates with group(...), or drop interactions"
+            )
+        extended[:, term] = True
+        models = np.vstack([models, extended])
+    return models
+
+
+def beta_binomial(models: Flags, a: float, b: float) -> Floats:
+    """Log prior odds if each term is in the model with one probability, which is Beta(a, b)."""
+    sizes = models.sum(axis=1)
+    return np.asarray(betaln(a + sizes, b + models.shape[1] - sizes))
+
+
+def probabilities(models: Flags, log_bf: Floats, log_odds: Floats) -> Probabilities:
+    """Everything is summed on the log scale, so an inclusion Bayes factor is finite however strong the evidence.
+
+    It is the ratio of a term's posterior odds of inclusion to its prior odds.
+    """
+    logs = np.array([log_odds, log_odds + (log_bf - log_bf.max())])
+    logs -= log_sum_exp(logs)[:, None]
+    log_inclusion, log_ratio = np.full((2, models.shape[1]), -np.inf), np.full(models.shape[1], np.nan)
+    for term, flags in enumerate(models.T):
+        if flags.any():
+            log_inclusion[:, term] = log_sum_exp(logs[:, flags])
+            before, after = log_inclusion[:, term] - log_sum_exp(logs[:, ~flags])
+            log_ratio[term] = after - before
+    prior, posterior = np.exp(logs)
+    prior_inclusion, inclusion = np.exp(np.minimum(log_inclusion, 0))
+    return Probabilities(prior, posterior, prior_inclusion, inclusion, log_ratio)

@@ -1,0 +1,76 @@
+"""Theorem 2's likelihood: where the Kⱼ commute, the data are a few sums of squares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numeric.formulas.mixtures import log_likelihood_ratio
+from numeric.models.laws import Extent, Flags, Floats
+from numeric.operations import FLOATS
+
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """The common eigenspaces of the blocks: stratum s has G_s = Σⱼ weights[j, s] · hⱼ.
+
+    `sse` and `squares` may share leading axes, for a batch of data sets with one design. The arrays hold floats, or
+    fractions until `in_floats` is called.
+    """
+
+    dof: int  # ν = n − p₀
+    sse: NDArray[Any]  # (...): the sum of squares outside every stratum
+    squares: NDArray[Any]  # (..., strata)
+    ranks: NDArray[np.int64]  # (strata,)
+    weights: NDArray[Any]  # (blocks, strata)
+    noise: float = 0.0  # the relative error with which the data were reduced
+
+    def in_floats(self) -> "Strata":
+        """These strata in float64, in units of the total sum of squares."""
+        total = np.asarray(self.sse + self.squares.sum(axis=-1))
+        sse, squares = np.asarray(self.sse / total, float), np.asarray(self.squares / total[..., None], float)
+        return replace(self, sse=sse, squares=squares, weights=self.weights.astype(float))
+
+    def residuals(self, models: Flags) -> tuple[Floats, NDArray[np.int64]]:
+        """The residual sum of squares of each model (a row of flags, one for each block), and its degrees of freedom."""
+        unused = (models.astype(float) @ (self.weights > 0) == 0).astype(float)
+        spare = self.dof - self.ranks.sum()
+        return self.sse[..., None] + self.squares @ unused.T, spare + (unused @ self.ranks).astype(np.int64)
+
+    def only(self, model: Flags) -> "Strata":
+        """The strata of one model's blocks."""
+        weights, merged = np.unique(self.weights[model], axis=1, return_inverse=True)
+        members = merged.ravel()[:, None] == np.arange(weights.shape[1])
+        squares, ranks, used = self.squares @ members, self.ranks @ members, weights.any(axis=0)
+        sse = self.sse + squares[..., ~used].sum(axis=-1)
+        return replace(self, sse=sse, squares=squares[..., used], ranks=ranks[used], weights=weights[:, used])
+
+    def extents(self) -> list[Extent]:
+        spare = self.dof - self.ranks.sum()
+        noise = self.sse / spare if spare else (self.sse + self.squares.sum(axis=-1)) / self.dof
+        inside = self.weights > 0
+        extents = []
+        for weights, own in zip(self.weights, inside, strict=True):
+            rivals = inside[:, own].any(axis=1)
+            signal = np.max(self.squares[..., inside[rivals].any(axis=0)].sum(axis=-1) / noise)
+            rank, rival = int(self.ranks[own].sum()), self.weights[rivals].max()
+            extents.append(Extent(rank, weights[own].min(), weights.max(), rival, signal, not spare))
+        return extents
+
+    def at(self, h: Floats) -> Floats:
+        """log B at points, one to a column."""
+        g = (self.weights.T @ h).T
+        result: Floats = log_likelihood_ratio(FLOATS, self.dof, self.sse, self.ranks, self.squares, g)
+        return result
+
+    def on_grid(self, nodes: Sequence[Floats]) -> Floats:
+        """log B at every combination of the blocks' nodes."""
+        mesh = np.meshgrid(*nodes, indexing="ij", sparse=True)
+        log_determinant, quadratic = np.zeros(()), self.sse
+        for weights, rank, squares in zip(self.weights.T, self.ranks, self.squares, strict=True):
+            spread = 1 + sum(weight * h for weight, h in zip(weights, mesh, strict=True) if weight)
+            log_determinant, quadratic = log_determinant + rank * np.log(spread), quadratic + squares / spread
+        result: Floats = -(log_determinant + self.dof * np.log(quadratic / (self.sse + self.squares.sum()))) / 2
+        return result
