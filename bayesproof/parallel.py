@@ -1,8 +1,11 @@
 """Mapping a function over tasks with a progress bar, on every core or a cluster when that pays."""
 
+import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from bayesproof.terminal import progress
@@ -43,7 +46,23 @@ def _outcomes(function: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: 
     if done < len(tasks):
         from joblib import Parallel, delayed
 
-        yield from Parallel(jobs, return_as="generator")(delayed(function)(task) for task in tasks[done:])
+        with _ignoring_interrupts():
+            outcomes = Parallel(jobs, return_as="generator")(delayed(function)(task) for task in tasks[done:])
+        yield from outcomes
+
+
+@contextmanager
+def _ignoring_interrupts() -> Iterator[None]:
+    """Workers that start in this block never see Ctrl-C, so they print no traceback. joblib stops them instead."""
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is None or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _configured_jobs() -> int | None:

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 from fractions import Fraction
@@ -167,6 +168,12 @@ def test_only_long_work_is_spread(monkeypatch):
     tasks, processes = zip(*map_parallel(lambda task: (task, os.getpid()), range(4), ""), strict=True)
     assert tasks == (0, 1, 2, 3)
     assert (len(set(processes)) > 1) == (joblib.cpu_count() > 1)
+
+
+def test_workers_leave_ctrl_c_to_the_program():
+    handler = signal.getsignal(signal.SIGINT)
+    assert map_parallel(signal.getsignal, [signal.SIGINT] * 2, "", jobs=2) == [signal.SIG_IGN] * 2
+    assert signal.getsignal(signal.SIGINT) == handler
 
 
 def test_a_dask_cluster_gives_the_same_table(dask_client):
