@@ -104,7 +104,7 @@ class Study(Displayed):
             shown = [index for index, record in enumerate(settings[0]) if record[measure] is not None]
             rows = [
                 [str(records[0][column]) for column in self.setting_columns]
-                + [f"{records[i][measure]:.{places}f} ±{records[i][f'{measure}_error']:.{places}f}" for i in shown]
+                + [_figure(records[index], measure, places) for index in shown]
                 for records in settings
             ]
             header = [*self.setting_columns, *(settings[0][index]["method"] for index in shown)]
@@ -138,6 +138,11 @@ class Study(Displayed):
     def _notes(self) -> Record:
         made = {"study": self.name, "replicates": self.replicates, "seed": self.seed}
         return {"format_version": FORMAT_VERSION, **made, **self.options}
+
+
+def _figure(record: Record, measure: str, places: int) -> str:
+    """A figure with its error, which is never shown as 0."""
+    return f"{record[measure]:.{places}f} ±{max(record[f'{measure}_error'], 10**-places):.{places}f}"
 
 
 def read_numbers(spec: Input, given: Any) -> list[Any]:
