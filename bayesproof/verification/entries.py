@@ -9,7 +9,7 @@ from derive.kernel.terms import Term
 from derive.language import And
 from derive.lemma import ProofError, Proved, Step
 from derive.printing import Page, Style
-from derive.printing.formulas import Level
+from derive.printing.pieces import Level
 from proofs_check.claim import Claim
 
 

@@ -13,7 +13,10 @@ from derive.printing import unbroken_parts
 
 _TEXT = re.compile(r"\\text\{((?:\\text[a-z]+\{\}|\\.|[^{}\\])*)\}")
 _SPELT = {"textbackslash": "\\", "textasciicircum": "^", "textasciitilde": "~"}
-_ATTRIBUTES = {"stretchy", "minsize", "maxsize", "form", "lspace", "rspace", "width", "linethickness", "accent"}
+_ATTRIBUTES = {"stretchy", "minsize", "maxsize", "form", "lspace", "rspace", "width", "linethickness", "columnalign"}
+_UPRIGHT = set("ΓΔΘΛΞΠΣΦΨΩ∞/…")
+_REWRITTEN = {r"\mathbf{1}": "𝟙", r"\begin{pmatrix}": r"\left(\begin{matrix}", r"\end{pmatrix}": r"\end{matrix}\right)"}
+_ACCENTS = {"~": "˜", "^": "ˆ"}
 _PLACEHOLDER = "words"
 
 
@@ -33,32 +36,42 @@ def _part(formula: str, continues: bool) -> str:
     source = re.sub(
         r"\\(?:mathrm|operatorname)\{([A-Za-z0-9]{2,})\}", r"\\operatorname{\1}", _TEXT.sub(set_aside, formula)
     )
+    for ours, understood in _REWRITTEN.items():
+        source = source.replace(ours, understood)
     try:
-        (row,) = convert_to_element(source.replace(r"\mathbf{1}", "𝟙"), display="block")
+        (row,) = convert_to_element(source, display="block")
     except Exception:  # the LaTeX of a user's definition may be anything, and the errors have no common class
         return f"<code>{html.escape(formula)}</code>"
-    lead = "<mi></mi>" if continues else ""  # so that a leading sign is spaced as one between two terms
-    return f'<math displaystyle="true">{lead}{"".join(_written(child, texts) for child in row)}</math>'
+    if continues:  # so that a leading sign is spaced as one between two terms
+        row.insert(0, Element("mi"))
+    return f'<math displaystyle="true">{_written(row, texts)}</math>'
 
 
 def _written(element: Element, texts: Sequence[str]) -> str:
-    tag, text = element.tag, html.unescape(element.text or "")
+    """The element with only harmless attributes, and amended where a browser's layout is not TeX's."""
+    tag, text, children = element.tag, html.unescape(element.text or ""), list(element)
+    signs = [html.unescape(child.text or "") for child in children]
     attributes = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
+    for before, child, sign in zip(children, children[1:], signs[1:], strict=False):
+        if sign == "−" and before.tag == "mo" and html.unescape(before.text or "") not in ")]}|":
+            child.set("form", "prefix")
     if tag == "mtext" and (number := re.fullmatch(rf"{_PLACEHOLDER}(\d+)", text)) and int(number[1]) < len(texts):
         text = texts[int(number[1])].replace(" ", "\xa0")
     elif tag == "mo" and text.isalnum():
         tag, attributes = "mi", {}
-    elif tag == "mi" and (element.get("mathvariant") == "normal" or text in set("ΓΔΘΛΞΠΣΦΨΩ∞")):
-        attributes["mathvariant"] = "normal"
-    elif tag in ("mi", "mo") and text == "/":
+    elif element.get("mathvariant") == "normal" or (tag != "mtext" and text in _UPRIGHT):
         tag, attributes = "mi", {"mathvariant": "normal"}
+    elif tag in ("msub", "msubsup") and signs[0] in ("∑", "∏", "⨂"):
+        tag = "munder" if tag == "msub" else "munderover"
+    elif tag in ("msup", "msubsup") and signs[-1] == "′" and children[0].tag != "mrow":  # the glyph is raised already
+        base = "".join(_written(child, texts) for child in children[:-1])
+        return f"<mrow>{base if tag == 'msup' else f'<msub>{base}</msub>'}<mi>′</mi></mrow>"
     elif tag == "mover":
         attributes["accent"] = "true"
-    inside = html.escape(text) + "".join(_written(child, texts) for child in element)
-    if tag == "mrow" and len(element) == 1 and element[0].tag != "mo":
+    elif tag == "mo" and text in _ACCENTS:
+        text, attributes = _ACCENTS[text], {"stretchy": "false"}
+    inside = html.escape(text) + "".join(_written(child, texts) for child in children)
+    if tag == "mrow" and len(children) == 1 and children[0].tag != "mo":
         return inside
-    return f"<{tag}{''.join(f' {name}={_quoted(value)}' for name, value in attributes.items())}>{inside}</{tag}>"
-
-
-def _quoted(value: str) -> str:
-    return f'"{html.escape(value)}"'
+    written = "".join(f' {name}="{html.escape(value)}"' for name, value in attributes.items())
+    return f"<{tag}{written}>{inside}</{tag}>"

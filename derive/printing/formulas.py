@@ -6,36 +6,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from enum import IntEnum
 from fractions import Fraction
-from typing import NamedTuple
 
 from derive.kernel.algebra import parity
 from derive.kernel.terms import Term
-from derive.printing.names import index_name
+from derive.printing.names import contracted, index_name
+from derive.printing.pieces import Level, Piece, chain
 from derive.printing.styles import Style, Symbol
-
-
-class Level(IntEnum):
-    """How tightly a piece of notation holds together."""
-
-    QUANTIFIED = 0
-    IMPLICATION = 1
-    CONNECTIVE = 2
-    RELATION = 3
-    SUM = 4
-    QUOTIENT = 5  # a/b on one line
-    PRODUCT = 6
-    POWER = 7
-    ATOM = 8
-
-
-class Piece(NamedTuple):
-    body: str
-    level: Level = Level.ATOM
-    negative: bool = False  # a minus sign is still to be put in front
-    open: bool = False  # it ends in a sum or product sign, which would take in a factor that followed
-
 
 _RELATIONS = {"eq": "=", "lt": "<", "le": "≤", "member": "∈", "subset": "⊆"}
 _DENIED = {"eq": "≠", "member": "∉", "subset": "⊈"}
@@ -48,6 +25,13 @@ def _is(t: Term, number: int | Fraction) -> bool:
 
 def _is_reciprocal(t: Term) -> bool:
     return t.op == "pow" and _is(t.args[1], -1)
+
+
+def _dimension(coordinates: Term) -> Term:
+    """k − 1 for the coordinates 2 to k. Any other set stands for itself."""
+    if coordinates.op != "range" or not (_is(coordinates.args[0], 1) or _is(coordinates.args[0], 2)):
+        return coordinates
+    return coordinates.args[1] if _is(coordinates.args[0], 1) else coordinates.args[1] - 1
 
 
 class Writer(ABC):
@@ -110,6 +94,8 @@ class Writer(ABC):
                 return self.call(t)
             case "bound":
                 return Piece(style.words(f"#{t.data}"))
+            case "lambda" if (whole := contracted(t)) is not t:
+                return self.piece(whole)
             case "lambda":
                 with self.index(t.hint) as j:
                     return Piece(style("maps", self.at(j), self.at(t[j])), Level.QUANTIFIED)
@@ -140,7 +126,7 @@ class Writer(ABC):
             case "sum" if _is(args[1].args[0], 1):
                 return Piece(style.fence(self.at(args[0]), "||"))
             case "space" if args[1].args[0].op == "line":
-                return Piece(style.scripts(style("reals"), above=self.small(args[0])), Level.POWER)
+                return Piece(style.scripts(style("reals"), above=self.small(_dimension(args[0]))), Level.POWER)
             case "sum" | "msum" | "prod" | "mprod" | "kron" | "space":
                 with self.element(*args) as j:
                     sign, body = self.over(style(_BIG[t.op]), args[0], j), self.at(args[1][j], Level.QUOTIENT)
@@ -195,7 +181,7 @@ class Writer(ABC):
     def _juxtaposed(self, pieces: Sequence[Piece]) -> Piece:
         if len(pieces) < 2:
             return pieces[0] if pieces else Piece("1")
-        body = ""
+        body, pieces = "", [f for piece in pieces for f in ([] if piece.negative else piece.factors) or [piece]]
         for place, piece in enumerate(pieces, 1):
             piece = self.enclosed(piece, Level.PRODUCT)
             if piece.open and (place < len(pieces) or (body and piece.body.startswith(self.style("kron")))):
@@ -203,7 +189,7 @@ class Writer(ABC):
             if body:
                 body += self.style("dot" if re.match(r"(\\frac\{)?\d", piece.body) else "times")
             body += piece.body
-        return Piece(body, Level.PRODUCT, open=piece.open)
+        return Piece(body, Level.PRODUCT, open=piece.open, factors=tuple(pieces))
 
     def _fraction(self, top: Piece, bottom: Piece) -> Piece:
         if self.style.is_latex and not self._small:
@@ -376,7 +362,7 @@ class Writer(ABC):
             case "identity":
                 return Piece(style.scripts("I", self.small(args[0])))
             case "zero":
-                return Piece(style.scripts("0", self._size(args)))
+                return Piece(self._zero(args))
             case "transpose":
                 return self._raised(args[0], "′")
             case "inverse":
@@ -392,20 +378,15 @@ class Writer(ABC):
                 return self.gathered(style("eigenbasis"), *args)
             case "first" | "second":
                 own, other = args if t.op == "first" else args[::-1]
-                blocks = [style.scripts("I", self.small(own)), style.scripts("0", self._size([own, other]))]
+                blocks = [style.scripts("I", self.small(own)), self._zero([own, other])]
                 return Piece(style("beside", *(blocks if t.op == "first" else blocks[::-1])))
         name = style.scripts(style.symbol(style.name("part")), self.small(args[2]))
         return self.gathered(style.fence(name), args[0], args[1])
 
+    def _zero(self, sizes: Sequence[Term]) -> str:
+        """With its size, unless that would outweigh it."""
+        return self.style.scripts("0", self._size(sizes) if all(s.op in ("var", "num") for s in sizes) else "")
+
     def _size(self, sizes: Sequence[Term]) -> str:
         with self._in_script():
             return self.style("by", *(self.at(size, Level.POWER) for size in sizes))
-
-
-def chain(t: Term) -> list[Term]:
-    """The sides of a = b = c or a < b ≤ c, or nothing if `t` is no such chain."""
-    links = t.args if t.op == "and" else (t,)
-    if not links or any(link.op not in ("eq", "lt", "le") or link.args[0].sort == "truth" for link in links):
-        return []
-    sides = [links[0].args[0], *(link.args[1] for link in links)]
-    return sides if all(link.args[0] is side for link, side in zip(links, sides, strict=False)) else []

@@ -22,6 +22,19 @@ def index_name(domain: Term, hint: str) -> str:
     return hint if is_symbol(hint) and not re.fullmatch(unsuited, hint.partition("_")[0]) else usual
 
 
+def contracted(t: Term) -> Term:
+    """The variable x, if `t` is only the family j ↦ xⱼ, or the matrix x; else `t`."""
+    inside, depth = t, 0
+    while inside.op == "lambda":
+        inside, depth = inside.args[0], depth + 1
+    inside = inside.args[0] if inside.op == "matrix" else inside
+    for place in range(depth):
+        if inside.op not in ("at", "apply") or inside.args[1].op != "bound" or inside.args[1].data != place:
+            return t
+        inside = inside.args[0]
+    return inside if inside.op == "var" else t
+
+
 def free_name(hint: str, taken: set[str]) -> str:
     alike = next((names.split() for names in _ALIKE if hint in names.split()), [])
     letter, bar, below = hint.partition("_")

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from derive.kernel.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
 from derive.kernel.notation import variable
 from derive.kernel.terms import Definition, Term, make, subterms, unfolded
-from derive.printing.formulas import Level, Piece, Writer, chain
-from derive.printing.names import distinct_names, free_name
+from derive.printing.formulas import Writer
+from derive.printing.names import contracted, distinct_names, free_name
+from derive.printing.pieces import Level, Piece, chain
 from derive.printing.styles import TEXT, Style, Symbol, fill
 from derive.printing.templates import as_text, reads_as_text
 
@@ -100,7 +101,7 @@ class Page(Writer):
 
     def piece(self, t: Term) -> Piece:
         if t.op == "matrix" and (family := _family(t.args[0])) not in self._bound:
-            general = t.args[0].free != {family}  # Xⱼ speaks for every j, and X₀ does not
+            general = any(j in t.args[0].free for j in self._bound)  # Xⱼ speaks for every j, and X₀ does not
             self._matrices.setdefault(family if general else t.args[0], t)
         return super().piece(t)
 
@@ -115,7 +116,9 @@ class Page(Writer):
         call = make("call", *indices, *hidden, data=definition)
         self._taken |= self._names_in(unfolded(call))
         sign = "iff" if call.sort == "truth" else "="
+        self._bound = [index for index in indices if not index.arity]
         left, right = self.at(call), self.at(unfolded(call), Level.CONNECTIVE)
+        self._bound = []
         return self.style(sign, left, right) if sign == "iff" else f"{left} = {right}"
 
     def _names_in(self, t: Term) -> set[str]:
@@ -166,14 +169,7 @@ class Page(Writer):
 
     def _plain(self, argument: Term) -> Term | str:
         """The name of the variable, if `argument` is written just as that variable would be."""
-        inside, depth = argument, 0
-        while inside.op == "lambda":
-            inside, depth = inside.args[0], depth + 1
-        inside = inside.args[0] if inside.op == "matrix" else inside
-        for place in range(depth):
-            if inside.op not in ("at", "apply") or inside.args[1].op != "bound" or inside.args[1].data != place:
-                return argument
-            inside = inside.args[0]
+        inside = contracted(argument)
         return self._name(inside) if inside.op == "var" else argument
 
     def _from_template(self, template: str, indices: tuple[Term, ...]) -> Piece:
