@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import TypeVar
 
+from derive.kernel import calculus  # noqa: F401 (its rules register themselves)
 from derive.kernel.algebra import Algebra, Laws
 from derive.kernel.defined import check_defined
 from derive.kernel.facts import LOCAL, NOTHING, STRICT, Facts

@@ -1,0 +1,44 @@
+"""More rules, as data: changes of variable that carry an integral from one interval to another."""
+
+from derive.kernel.notation import Above, Below, Between, Eq, Integral, exp, families, log, positives, reals, variables
+from derive.kernel.rules import Rule, _rule
+from derive.kernel.terms import Term
+
+a, b = variables("a b")
+(f,) = families("f")
+
+substitute_above = _rule(
+    "substitute_above",
+    "The substitution x = a + u above a",
+    Eq(Integral(Above(a), f), Integral(positives, lambda u: f[a + u])),
+)
+substitute_below = _rule(
+    "substitute_below",
+    "The substitution x = b − u below b",
+    Eq(Integral(Below(b), f), Integral(positives, lambda u: f[b - u])),
+)
+substitute_between = _rule(
+    "substitute_between",
+    "The substitution x = (a + bu)/(1 + u) between a and b",
+    Eq(Integral(Between(a, b), f), Integral(positives, lambda u: (b - a) / (1 + u) ** 2 * f[(a + b * u) / (1 + u)])),
+    a <= b,
+)
+integral_split = _rule(
+    "integral_split",
+    "A half-line as an interval and a half-line",
+    Eq(Integral(Above(a), f), Integral(Between(a, b), f) + Integral(Above(b), f)),
+    a <= b,
+)
+
+
+def _exponential(name: str, words: str, region: Term, logarithms: Term, *hypotheses: Term) -> Rule:
+    statement = Eq(Integral(region, f), Integral(logarithms, lambda u: exp(u) * f[exp(u)]))
+    return _rule(name, f"The substitution x = eᵘ {words}", statement, *hypotheses)
+
+
+substitute_exp = _exponential("substitute_exp", "on the half-line", positives, reals)
+substitute_exp_above = _exponential("substitute_exp_above", "above a", Above(a), Above(log(a)), a > 0)
+substitute_exp_below = _exponential("substitute_exp_below", "from 0 to b", Between(0, b), Below(log(b)), b > 0)
+substitute_exp_between = _exponential(
+    "substitute_exp_between", "between a and b", Between(a, b), Between(log(a), log(b)), a > 0, a <= b
+)

@@ -1,0 +1,252 @@
+"""Evaluating integrals: changes of variable lead to the Gaussian, gamma and beta integrals, and the kernel checks all.
+
+>>> from derive.language import Integral, exp, positives, variables
+>>> a, b = variables("a b")
+>>> scope = Scope().given(a > 0).given(b > 0)
+>>> evaluate(scope, Integral(positives, lambda v: v ** -(a + 1) * exp(-b / v))).sides[1]
+Γ(a)/b^a
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from derive.kernel import calculus, rules
+from derive.kernel import theorem as kernel
+from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
+from derive.kernel.theorem import Theorem
+from derive.language import Above, Integral, Ne, positives, term
+from derive.lemma import Lemma
+from derive.library.integrals import difference_of_tails, interval_reflected, log_increases, substitute_log
+from derive.tactics.citing import Source, Value, at
+from derive.tactics.closing import show
+from derive.tactics.integrands import Integrand, Standard, examine
+from derive.tactics.matching import heads
+from derive.tactics.rewriting import Tactic, in_argument, innermost
+from derive.tactics.scope import Scope, chained
+from derive.tactics.simplify import gamma_reduce, simplified, simplify, tidied
+
+__all__ = ["evaluate", "gamma_reduce", "integrated", "simplified"]
+
+_INTERVALS = ("line", "above", "below", "between")
+
+
+def evaluate(scope: Scope, integral: Term) -> Theorem:
+    """`integral` = its value, for an integral over an interval with no other inside it. `Refused` says why not."""
+    value = partial(_value, scope, may_take_logs=True)
+    step = _written_out(integral)
+    attempts = (lambda: _then(step, value), lambda: _then(_then(step, partial(_plainer, scope)), value))
+    step = _first(scope, iter(attempts))
+    return _then(step, lambda value: tidied(scope, value, integral))
+
+
+def _innermost(scope: Scope, t: Term) -> Theorem | None:
+    if t.op != "integral" or t.args[0].op not in _INTERVALS or t.args[1].integral:
+        return None
+    try:
+        return _first(scope, iter([lambda: evaluate(scope, t)]))
+    except Refused:
+        return None
+
+
+integrated = Tactic("Standard integrals", innermost(_innermost, lambda t: "integral" in heads(t)))
+
+
+def _then(step: Theorem, convert: Callable[[Term], Theorem]) -> Theorem:
+    return chained(step, convert(step.sides[1]))
+
+
+def _first(scope: Scope, attempts: Iterator[Callable[[], Theorem]]) -> Theorem:
+    """The first attempt that succeeds, or else the first refusal."""
+    refusals, cited = [], len(scope.cited)
+    for attempt in attempts:
+        try:
+            return attempt()
+        except Refused as refusal:
+            refusals.append(refusal)
+            del scope.cited[cited:]
+    raise refusals[0]
+
+
+def cite(scope: Scope, source: Source, *premises: Theorem, **values: Value) -> Theorem:
+    """An instance of a rule or lemma. `premises` prove the hypotheses that `show` cannot."""
+    citation, proved = at(source, **values), {premise.conclusion: premise for premise in premises}
+    return citation.instance(scope, citation.chosen, lambda inner, goal: proved.get(goal) or show(inner, goal))
+
+
+def _written_out(integral: Term) -> Theorem:
+    """The integral, without the definitions that hide its variable."""
+    calls = (t for t in subterms(integral) if t.op == "call" and t.loose and t.data.itself is None)
+    names = frozenset(call.data for call in calls)
+    return _then(kernel.unfold(integral, names), _written_out) if names else kernel.reflexive(integral)
+
+
+def _plainer(scope: Scope, integral: Term) -> Theorem:
+    """The integrand simplified, which can show the sign of a base such as 1 − x²."""
+    step = in_argument(scope, integral, 1, simplify)
+    if step is None or step.sides[1] is integral:
+        raise Refused("the integrand is as simple as it gets")
+    return step
+
+
+def _through(scope: Scope, lemma: Lemma, solve: Callable[[Term], Theorem], **values: Value) -> Theorem:
+    """Use a lemma whose first hypothesis is that another integral, which `solve` evaluates, is `s`."""
+    other = solve(substitute(lemma.hypotheses[0].args[0], at(lemma, **values).chosen))
+    return cite(scope, lemma, other, s=other.sides[1], **values)
+
+
+def _value(scope: Scope, integral: Term, may_take_logs: bool = False) -> Theorem:
+    return _first(scope, _routes(scope, integral, may_take_logs))
+
+
+def _routes(scope: Scope, integral: Term, may_take_logs: bool) -> Iterator[Callable[[], Theorem]]:
+    region, f = integral.args
+
+    def through(source: Source, **values: Value) -> Callable[[], Theorem]:
+        return lambda: _then(cite(scope, source, f=f, **values), partial(_value, scope))
+
+    if region is positives:
+        yield lambda: _standard(scope, integral, examine(scope, integral, Integrand.on_half_line))
+    elif region.op == "line":
+        yield lambda: _standard(scope, integral, examine(scope, integral, Integrand.gaussian))
+        yield lambda: _by_halves(scope, integral)
+    elif region.op == "above":
+        yield through(calculus.substitute_above, a=region.args[0])
+    elif region.op == "below":
+        yield through(calculus.substitute_below, b=region.args[0])
+    elif (growth := examine(scope, integral, Integrand.growth)) is not None:
+        yield lambda: _by_tails(scope, integral, growth)
+    else:
+        yield lambda: _stretched(scope, integral)
+    for parts in _splittings(scope, integral):
+        yield partial(_by_parts, scope, integral, parts, may_take_logs)
+    yield lambda: _term_by_term(scope, integral, may_take_logs)
+    if may_take_logs:
+        if region.op == "line":
+            yield lambda: _through(scope, substitute_log, partial(_value, scope), f=f)
+        elif region is positives:
+            yield through(calculus.substitute_exp)
+        elif region.op == "above":
+            yield through(calculus.substitute_exp_above, a=region.args[0])
+        elif region.op == "between" and region.args[0] is term(0):
+            yield through(calculus.substitute_exp_below, b=region.args[1])
+        elif region.op == "between":
+            yield lambda: _between_logarithms(scope, integral)
+
+
+def _between_logarithms(scope: Scope, integral: Term) -> Theorem:
+    (a, b), f = integral.args[0].args, integral.args[1]
+    ordered = scope.knowing(cite(scope, log_increases, a=a, b=b))
+    return _then(cite(scope, calculus.substitute_exp_between, f=f, a=a, b=b), partial(_value, ordered))
+
+
+def _splittings(scope: Scope, integral: Term) -> Iterator[list[Term]]:
+    """Ways to write the integrand as a sum: as it stands, and by its exponentials."""
+    x, _ = scope.enter(integral.args[0], integral.args[1].hint)
+    if len(parts := _summands(integral.args[1][x], x)) > 1 or (
+        integral.args[0] is not positives and len(parts := examine(scope, integral, Integrand.summands)) > 1
+    ):
+        yield parts
+
+
+def _summands(t: Term, x: Term) -> list[Term]:
+    """`t` as a sum, if it is one up to a constant factor."""
+    varying = [part for part in t.args if x in part.free]
+    if t.op == "add" and varying:
+        return [summand for part in t.args for summand in _summands(part, x)]
+    if t.op == "mul" and len(varying) == 1:
+        constants = [part for part in t.args if x not in part.free]
+        return [make("mul", *constants, summand) for summand in _summands(varying[0], x)]
+    return [t]
+
+
+def _by_parts(scope: Scope, integral: Term, parts: list[Term], may_take_logs: bool) -> Theorem:
+    region, f = integral.args
+    x, _ = scope.enter(region, f.hint)
+    values = [_value(scope, make("integral", region, function(x, part)), may_take_logs) for part in parts]
+    return combination(scope, integral, [(term(1), value) for value in values])
+
+
+def _term_by_term(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
+    """An integrand that is a multiple of a sum over a symbolic range."""
+    region, f = integral.args
+    x, _ = scope.enter(region, f.hint)
+    factors = _factors(f[x])
+    total = next((factor for factor in factors if factor.op == "sum" and x in factor.args[1].free), None)
+    if total is None:
+        raise Refused("the integrand is not a sum")
+    factors.remove(total)
+    j, inner = scope.enter(total.args[0], total.args[1].hint)
+    each = function(x, make("mul", *factors, total.args[1][j]))
+    value = _value(inner, make("integral", region, each), may_take_logs)
+    values = {"U": region, "J": total.args[0], "f": function(j, each), "w": function(j, value.sides[1])}
+    summed = cite(scope, rules.integral_of_sum, kernel.generalise(value, j, total.args[0]), **values)
+    return combination(scope, integral, [(term(1), summed)])
+
+
+def _factors(t: Term) -> list[Term]:
+    return [factor for part in t.args for factor in _factors(part)] if t.op == "mul" else [t]
+
+
+def _standard(scope: Scope, integral: Term, parts: list[Standard]) -> Theorem:
+    if not parts:  # the integrand is 0
+        parts = [Standard(term(0), at(rules.gamma_integral, a=1, b=1))]
+    return combination(scope, integral, [(part.coefficient, cite(scope, part.integral)) for part in parts])
+
+
+def combination(scope: Scope, integral: Term, parts: Sequence[tuple[Term, Theorem]]) -> Theorem:
+    """The value of an integral whose integrand is, by algebra, a linear combination of evaluated ones."""
+    (c, total), *others = parts
+    for e, other in others or [(term(0), total)]:
+        (first, a), (second, b) = total.sides, other.sides
+        values = {"U": integral.args[0], "c": c, "e": e, "f": first.args[1], "h": second.args[1], "a": a, "b": b}
+        c, total = term(1), cite(scope, rules.integral_linear, total, other, **values)
+    region, f = integral.args
+    x, inner = scope.enter(region, f.hint)
+    alike = inner.algebra(f[x], total.sides[0].args[1][x])
+    return chained(kernel.congruent_body(integral, kernel.generalise(alike, x, region)), total)
+
+
+def _by_halves(scope: Scope, integral: Term) -> Theorem:
+    """Move the centre of the line to 0, and integrate each side."""
+    centre = examine(scope, integral, Integrand.centre)
+    step = kernel.reflexive(integral)
+    if centre is not term(0):
+        step = cite(scope, rules.substitute_affine, f=integral.args[1], a=centre, b=1)
+    step = _then(step, lambda moved: cite(scope, rules.integral_halves, f=moved.args[1]))
+    for side in (0, 1):
+        halves = step.sides[1]
+        step = chained(step, kernel.congruent(halves, side, _value(scope, halves.args[side])))
+    return step
+
+
+def _stretched(scope: Scope, integral: Term) -> Theorem:
+    """Stretch an interval into the half-line, and simplify while it is still known where x lies."""
+    a, b = integral.args[0].args
+    step = cite(scope, calculus.substitute_between, f=integral.args[1], a=a, b=b)
+    u, inner = scope.enter(positives, "u")
+    x = (a + b * u) / (1 + u)
+    if scope.holds(a < b):
+        gaps = (inner.algebra(x - a, (b - a) * u / (1 + u)), inner.algebra(b - x, (b - a) / (1 + u)))
+        inner = inner.knowing(*(inner.knowing(gap).logic(gap.sides[0] > 0) for gap in gaps))
+    plain = kernel.generalise(simplify(inner, step.sides[1].args[1][u]), u, positives)
+    return _then(chained(step, kernel.congruent_body(step.sides[1], plain)), partial(_value, scope))
+
+
+def _by_tails(scope: Scope, integral: Term, growth: Term) -> Theorem:
+    """An interval's integral of an integrand with exp(`growth` x), from the side on which that decays."""
+    (a, b), f = integral.args[0].args, integral.args[1]
+    if scope.holds(growth < 0):
+        s, t = (_value(scope, Integral(Above(end), f)) for end in (a, b))
+        return cite(scope, difference_of_tails, s, t, f=f, a=a, b=b, s=s.sides[1], t=t.sides[1])
+    if scope.holds(growth > 0):
+        return _through(scope, interval_reflected, lambda t: _by_tails(scope, t, -growth), f=f, a=a, b=b)
+    scope.logic(Ne(growth, 0))
+    value = _then(_by_tails(scope.given(growth < 0), integral, growth), partial(tidied, scope.given(growth < 0))).sides[
+        1
+    ]
+
+    def in_case(case: Scope) -> Theorem:
+        step = _then(_by_tails(case, integral, growth), partial(tidied, case))
+        return _then(step, lambda found: case.algebra(found, value))
+
+    return scope.by_cases(growth < 0, in_case)
