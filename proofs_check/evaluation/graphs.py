@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
-from proofs_check.evaluation.scalars import EXACT, FUNCTIONS, Value, Varying, is_whole
+from proofs_check.evaluation.scalars import EXACT, FUNCTIONS, Value, Varying, is_whole, power, product
 
 Domain: TypeAlias = Literal["line", "positive", "unit"]  # the last is (0, 1)
 
@@ -46,6 +46,11 @@ class Node(Varying):
     def apply(self, function: str, parameter: Value = None) -> Value:
         if function in ("rate", "absolute") and self.sign == POSITIVE:
             return self
+        if function == "power" and self.op == "power" and sign(self.left) == POSITIVE:
+            return power(self.left, self.right * parameter)
+        few = factors(self, 8) if function == "power" and self.op == "mul" else []
+        if 0 < len(few) <= 6 and all(sign(factor) == POSITIVE for factor in few):
+            return product([power(factor, parameter) for factor in few])
         if function == "power" and is_whole(parameter) and parameter % 2:
             result = self.sign
         elif function in ("power", "absolute"):
@@ -104,11 +109,12 @@ def substitute(root: Value, given: Mapping[Node, Value]) -> Value:
     return run(steps, given) if steps else root
 
 
-def factors(root: Value) -> list[Value]:
+def factors(root: Value, most: int = 1000, op: str = "mul") -> list[Value]:
+    """The factors of `root`, or with "add" its terms."""
     found, pending = [], [root]
-    while pending and len(found) < 1000:  # shared nodes could make the list exponentially long
+    while pending and len(found) < most:  # shared nodes could make the list exponentially long
         node = pending.pop()
-        if type(node) is Node and node.op == "mul":
+        if type(node) is Node and node.op == op:
             pending += (node.left, node.right)
         else:
             found.append(node)

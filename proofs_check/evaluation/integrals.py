@@ -16,9 +16,10 @@ from proofs_check.evaluation.graphs import POSITIVE, Domain, Node, mask, substit
 from proofs_check.evaluation.kernels import NoClosedForm, closed_form, expand
 from proofs_check.evaluation.quadrature import Spend, quadrature
 from proofs_check.evaluation.ratios import simplified
-from proofs_check.evaluation.scalars import Value, absolute, exp, gamma, is_zero, power
+from proofs_check.evaluation.scalars import FUNCTIONS, Unknown, Value, absolute, exp, gamma, is_zero, log, power
 
 Problem = tuple[Value, list[Node]]  # an integrand, and its variables from the outermost in
+Move = tuple[Value, list[Node], Node]  # another form of a problem, and a variable that it might give up
 
 
 @dataclass(frozen=True)
@@ -90,14 +91,18 @@ class Integrator:
                 return closed_form(f, x), [y for y in variables if y is not x]
         return f, variables
 
-    def _moves(self, f: Value, variables: list[Node]) -> Iterator[tuple[Value, list[Node], Node]]:
-        """Other forms of the integral, each with a variable that it might give up."""
+    def _moves(self, f: Value, variables: list[Node]) -> Iterator[Move]:
         yield from ((f, variables, x) for x in reversed(variables))
         for g, sheared in self._shears(f, variables):
             yield from ((g, sheared, x) for x in reversed(sheared))
+        for x in variables if len(variables) < 3 else []:
+            yield from self._logarithmic(f, variables, x)
         for x, y in permutations([x for x in variables if x.left == "positive"], 2):  # y = x · ratio
             ratio = self.variable("positive")
             yield substitute(f, {y: x * ratio}) * x, [ratio if z is y else z for z in variables], x
+        yield from self._as_mixture(f, variables)
+
+    def _as_mixture(self, f: Value, variables: list[Node]) -> Iterator[Move]:
         parts = graphs.factors(f)
         bits = sum(x.mask for x in variables)
         reciprocals = [i for i, part in enumerate(parts) if mask(part) & bits and _is_reciprocal_of_sum(part)]
@@ -106,6 +111,20 @@ class Integrator:
             g = math.prod(parts[:i] + parts[i + 1 :]) * power(t, a - 1) * exp(-t * base) * power(gamma(a), -1)
             if graphs.sign(f):
                 yield from ((g, [t, *variables], x) for x in reversed(variables) if x.mask & base.mask)
+
+    def _logarithmic(self, f: Value, variables: list[Node], x: Node) -> Iterator[Move]:
+        """The integral in u = log x, where the integrand holds that; or in u = exp x."""
+        steps, others = graphs.schedule(f, x.mask), [y for y in variables if y is not x]
+        if x.left != "line" and any(step.op == "log" for step in steps):
+            u = self.variable("line" if x.left == "positive" else "positive")
+            yield substitute(f * x, {x: exp(-u)}), [*others, u], u
+        elif x.left == "line" and any(step.op == "exp" for step in steps):
+            u = self.variable("positive")
+            with suppress(Unknown):
+                g = graphs.run(steps, {x: log(u)}, FUNCTIONS | {"exp": _exp_of_logs}) * power(u, -1)
+                if not any(step.op == "log" for step in graphs.schedule(g, u.mask)):
+                    yield g, [*others, u], u
+                    yield from self._as_mixture(g, [*others, u])
 
     def _shears(self, f: Value, variables: list[Node]) -> Iterator[Problem]:
         """The integral in u = ax + b, where the integrand holds |ax + b|."""
@@ -118,6 +137,17 @@ class Integrator:
                             u, scale = self.variable("line"), power(line[1], -1)
                             g = substitute(f, {x: (u - line[0]) * scale, node.left: u}) * absolute(scale)
                             yield g, [u if y is x else y for y in variables]
+
+
+def _exp_of_logs(exponent: Value, _: None) -> Value:
+    """exp(a log u + b) as uᵃ exp(b)."""
+    result = 1
+    for term in graphs.factors(exponent, op="add"):
+        parts = graphs.factors(term)
+        varying = [part for part in parts if mask(part)]
+        single = len(varying) == 1 and varying[0].op == "log"
+        result *= power(varying[0].left, math.prod(c for c in parts if not mask(c))) if single else exp(term)
+    return result
 
 
 def _is_reciprocal_of_sum(x: Node) -> bool:

@@ -447,5 +447,5 @@ def _exact(number: Term) -> Value:
 _MEANINGS: dict[str, Callable[[Scope, Term, Bound], Value]] = {
     name[1:]: method for name, method in vars(Scope).items() if name[0] == "_" and name[1] != "_"
 }
-_QUICK = {op: _MEANINGS[op] for op in ["var", "bound", "num", "apply", "at", "add", "mul", "cases", "set", "member", "not", "and", "le", "lt", "integer"]}
+_QUICK = {op: _MEANINGS[op] for op in ("var", "bound", "num", "apply", "at", "add", "mul", "cases", "set", "member")}
 """The operations that are quicker to repeat than to remember."""

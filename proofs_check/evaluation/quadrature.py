@@ -42,7 +42,7 @@ def quadrature(f: Node, x: Node, digits: int, rigorous: bool, spend: Spend) -> a
 def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
     """x and |dx/dt| on each piece."""
     cuts = {fmpq(0), fmpq(1)} if x.left == "unit" else {fmpq(0)}
-    roots = [root for polynomial in breaks(f, x) for root, _ in polynomial.roots()]
+    roots = [root for zero in breaks(f, x) if not isinstance(zero, Node) for root, _ in zero.roots()]
     cuts |= {root for root in roots if x.left == "line" or (root > 0 and (x.left != "unit" or root < 1))}
     ends = sorted(cuts)
     pieces = [(a + t * (b - a) * fmpq(1, 2), abs(b - a) / 2) for pair in pairwise(ends) for a, b in (pair, pair[::-1])]
@@ -62,7 +62,7 @@ class _Piece:
     def at(self, t: Value, functions: dict[str, Callable[..., Value]] = FUNCTIONS) -> Value:
         if self.nested and not isinstance(t, arb):
             raise Unknown("an integral in several variables can only be estimated")
-        self.spend(1 + len(self.steps) // 2)
+        self.spend(int((4 + len(self.steps)) * (1 + (ctx.prec / 600) ** 1.5)))
         return graphs.run(self.steps, {self.t: t}, functions) if self.steps else self.f
 
     def sample(self, t: arb, spare_bits: int) -> arb:
@@ -158,4 +158,7 @@ def _estimate(pieces: list[_Piece], digits: int) -> arb:
         previous = total * step
         if level > 1 and change <= mass * step * tolerance:
             break
+    else:
+        if digits > 3 and not change <= mass * step / 1000:
+            raise Unknown("the estimate of an integral does not settle")
     return finite(previous + arb(0, (change + mass * step * tolerance / 10).upper()))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from flint import arb, fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly
 
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.graphs import Node
@@ -15,16 +15,14 @@ _ONE = fmpq_poly([1])
 _HIGHEST_DEGREE = 60
 
 
-def rational_parts(steps: list[Node], x: Node, roughly: bool = False) -> dict[Node, Ratio]:
-    """Each of the steps that is a rational function of x. If `roughly`, a ball counts as its midpoint."""
+def rational_parts(steps: list[Node], x: Node) -> dict[Node, Ratio]:
+    """Each of the steps that is a rational function of x."""
     found = {x: (fmpq_poly([0, 1]), _ONE)}
 
     def ratio(value: Value) -> Ratio | None:
-        if roughly and type(value) is arb and 1e-300 < abs(value) < 1e300:
-            value = fmpq(*float(value).as_integer_ratio())
-        return (
-            (fmpq_poly([value]), _ONE) if isinstance(value, EXACT) else found.get(value) if graphs.mask(value) else None
-        )
+        if type(value) is Node:
+            return found.get(value)
+        return (fmpq_poly([value]), _ONE) if isinstance(value, EXACT) else None
 
     for node in steps:
         if node.op not in ("add", "mul", "power") or (left := ratio(node.left)) is None:
@@ -72,21 +70,23 @@ def roots(f: Value, x: Node) -> list[fmpq]:
     return [root for root, _ in ratio[0].roots()] if ratio else []
 
 
-def breaks(f: Value, x: Node, roughly: bool = False) -> Iterator[fmpq_poly]:
-    """Polynomials at whose roots `f` may have a pole, a kink or the end of its domain."""
+def breaks(f: Value, x: Node) -> Iterator[fmpq_poly | Node]:
+    """Functions at whose roots `f` may have a pole, a kink or the end of its domain: polynomials, where they can be."""
     steps = graphs.schedule(f, x.mask)
-    parts = rational_parts(steps, x, roughly)
+    parts = rational_parts(steps, x)
 
-    def zeros(node: Value) -> Iterator[fmpq_poly]:
+    def zeros(node: Value) -> Iterator[fmpq_poly | Node]:
         for factor in graphs.factors(node):
-            if type(factor) is not Node:
+            if not graphs.mask(factor) & x.mask or abs(factor.sign) == graphs.POSITIVE:
                 continue
             if factor in parts:
                 yield parts[factor][0]
             elif factor.op == "log" and factor.left in parts:
                 yield parts[factor.left][0] - parts[factor.left][1]
+            else:
+                yield from zeros(factor.left) if factor.op in ("power", "absolute") else [factor]
 
     for node in steps:
         smooth = node.op == "power" and type(node.right) is int and node.right > 0
         if node.op in ("power", "log", "absolute", "rate", "gamma") and not smooth:
-            yield from (polynomial for polynomial in zeros(node.left) if polynomial.degree() > 0)
+            yield from zeros(node.left)

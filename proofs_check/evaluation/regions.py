@@ -60,7 +60,7 @@ def sample(region: Region, number: int) -> Value:
 
 
 def throughout(region: Region, condition: Callable[[Value], Truth], variable: Callable[[Domain], Node]) -> Truth:
-    """Whether a condition holds on a whole region: certainly if the signs of its parts show it, else at a few points."""
+    """Whether a condition holds on a whole region: certainly if its signs show it, else at a few points."""
     with suppress(Unknown, Undefined):
         if condition(chart(region, variable)[0])[:2] == (True, True):
             return TRUE

@@ -1,15 +1,20 @@
 """Where a statement changes: leave one cell unknown, and solve for the poles, kinks and ties that follow."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 from flint import arb, fmpq
 
 from derive.kernel.terms import Term
+from proofs_check.evaluation import graphs
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.interpreter import Budget, Cell, Evaluation
 from proofs_check.evaluation.ratios import breaks
 from proofs_check.evaluation.scalars import Undefined, Unknown
 from proofs_check.search.draft import Draft
+
+_GRID = sorted(way * 1.01 * 3.0**power for way in (1, -1) for power in (-12, -6, *range(-3, 5), 6, 9, 13))
 
 
 def with_unknown(draft: Draft, cell: Cell, budget: Budget) -> tuple[Evaluation, Node]:
@@ -23,13 +28,36 @@ def critical_values(statement: Term, draft: Draft, cell: Cell, budget: Budget) -
     evaluation, x = with_unknown(draft, cell, budget)
     with suppress(Unknown, Undefined):
         evaluation.scope.value(statement)
+    zeros = {z if isinstance(z, Node) else str(z): z for value in evaluation.varying for z in breaks(value, x)}
     exact: dict[fmpq, None] = {}
     rough: dict[float, None] = {}
-    for value in evaluation.varying:
-        for polynomial in breaks(value, x):
-            exact |= {root: None for root, _ in polynomial.roots()}
-        for polynomial in {str(p): p for p in breaks(value, x, roughly=True) if p.degree() < 9}.values():
-            budget.spend(100 * polynomial.degree() ** 2)
-            rough |= {float(root.real): None for root, _ in polynomial.complex_roots() if root.imag == 0}
-    balls = [arb(root, abs(root) * 1e-9) for root in rough]
-    return list(exact), [ball for ball in balls if ball.is_finite() and not any(map(ball.contains, exact))]
+    for zero in zeros.values():
+        if isinstance(zero, Node):
+            rough |= dict.fromkeys(_sign_changes(zero, x, budget))
+            continue
+        for factor, _ in zero.factor()[1]:
+            budget.spend(30 * factor.degree() ** 2)
+            if factor.degree() == 1:
+                exact[-factor[0] / factor[1]] = None
+            elif factor.degree() < 9:
+                rough |= {float(root.real): None for root, _ in factor.complex_roots() if root.imag == 0}
+    return list(exact), [arb(root, abs(root) * 1e-9) for root in rough if 1e-300 < abs(root) < 1e300]
+
+
+def _sign_changes(f: Node, x: Node, budget: Budget) -> Iterator[float]:
+    steps = graphs.schedule(f, x.mask)
+
+    def sign(at: float) -> int:
+        budget.spend(3 * len(steps))
+        with suppress(Unknown, Undefined):
+            return graphs.sign(graphs.run(steps, {x: arb(at)}))
+        return 0
+
+    if any(step.op == "integral" for step in steps) or f.mask != x.mask:
+        return
+    for (low, before), (high, after) in pairwise((at, sign(at)) for at in _GRID):
+        if before * after < 0:
+            for _ in range(45):
+                middle = (low + high) / 2
+                low, high = (middle, high) if sign(middle) == before else (low, middle)
+            yield low

@@ -20,7 +20,7 @@ from proofs_check.search.kinds import infer
 from proofs_check.search.meeting import meet
 from proofs_check.search.numbers import Flavour, Plan
 from proofs_check.search.probing import critical_values
-from proofs_check.search.trial import BASE_BITS, Failure, Precision, Question, admissible, trial
+from proofs_check.search.trial import BASE_BITS, Agreement, Failure, Precision, Question, admissible, trial
 from proofs_check.search.witness import Witness, shrunk, written
 
 EXPOSED_DIGITS = 64  # a conclusive search has compared the sides to this many, somewhere
@@ -35,6 +35,7 @@ class Effort:
     steps_per_point: int
     steps: int
     deep: bool  # raise the precision, enclose integrals, and solve for singularities
+    shrinking: int = 150_000  # steps for making a witness small
 
 
 def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[tuple[int, Flavour], ...]:
@@ -123,14 +124,14 @@ class _Search:
         formulas = [question.statement, *(formula for formula, _ in self.conditions)]
         self.kinds = infer(formulas)
         self.constants = sorted({c for formula in formulas for c in _constants(formula)}) if effort.deep else []
-        self.agreements: list[Truth] = []
+        self.agreements: list[Agreement] = []
         self.admissible = self.spent = self.probed = 0
         self.doubt = self.obstacle = ""
         self.too_large = math.inf  # the least size that took too much work
         self.seen: set[str] = set()
 
     def findings(self) -> Findings:
-        digits = [truth.digits for truth in self.agreements]
+        digits = [agreement.digits for agreement in self.agreements]
         doubt = self.doubt or ("" if digits else self.obstacle)
         if not doubt and self.effort.deep and digits and max(digits) < EXPOSED_DIGITS:
             doubt = f"a difference beyond digit {int(max(digits))} would not show"
@@ -164,49 +165,49 @@ class _Search:
         finally:
             self.spent += budget.spent + 200
 
-    def _precisions(self) -> Iterator[Precision]:
-        """The first points get many digits. Each precision is a fallback for the one before."""
-        if self.effort.deep:
-            extra = min(3 * max((fmpq(c).height_bits() for c in self.constants), default=0), 12_000)
-            sharp = sum(truth.digits >= EXPOSED_DIGITS for truth in self.agreements)
-            if sharp < 3 and self.admissible < 6 + 4 * bool(sharp):
-                yield Precision(320 + extra, EXPOSED_DIGITS + 6 + min(extra // 10, 60), True)
-            yield Precision(320 + extra, 12, True)
-        yield Precision()
+    def _sharper(self, first: Agreement, cost: int) -> Iterator[Precision]:
+        """The precisions at which a point of agreement is tried again. The first few points get the most."""
+        if not self.effort.deep or first.digits == math.inf:
+            return
+        early = sum(agreement.digits >= EXPOSED_DIGITS for agreement in self.agreements) < 3 and self.admissible < 9
+        written = min(max((fmpq(c).height_bits() for c in self.constants), default=0), 4000)
+        if not first.by_quadrature:
+            yield Precision(12_000 if early and cost < 3000 else 320 + 3 * written)
+            return
+        yield Precision(256, 26 if early else 10, True)
+        if early:
+            yield Precision(400 + 3 * written, EXPOSED_DIGITS + 6 + min(written // 3, 60), True)
+
+    def _outcome(self, draft: Draft, budget: Budget, started: Evaluation | None) -> Agreement | Failure | None:
+        before = budget.spent
+        found = trial(self.question, draft, Precision(), budget, started)
+        for precision in self._sharper(found, budget.spent - before) if isinstance(found, Agreement) else ():
+            try:
+                found = trial(self.question, draft, precision, budget)
+            except Unknown:
+                break
+            if not isinstance(found, Agreement):
+                break
+        return found
 
     def _test(self, draft: Draft, budget: Budget, started: Evaluation | None = None) -> bool:
         """Whether the point is admissible, new, and one of agreement. Raises `_Found` at a witness."""
-        obstacle = Unknown()
-        for precision in self._precisions():
-            share = Budget(budget.steps / 2, self.deadline) if precision.rigorous else budget
-            try:
-                found = trial(self.question, draft, precision, share, started)
-                break
-            except Unknown as unknown:
-                obstacle = obstacle if isinstance(obstacle, Suspect) else unknown
-                if not _integrates(self.question.statement):
-                    found = obstacle
-                    break
-            finally:
-                budget.spent += share.spent if share is not budget else 0
-        else:
-            found = obstacle
-        if found is None:
+        try:
+            found = self._outcome(draft, budget, started)
+        except Unknown as unknown:
+            self.admissible, self.obstacle = self.admissible + 1, str(unknown)
+            if isinstance(unknown, TooLarge):
+                raise
+            if isinstance(unknown, Suspect) and all(map(_is_moderate, draft.values.values())):
+                self.doubt = self.doubt or str(unknown)
+            return False
+        if found is None or (key := str(list(draft.values.values()))) in self.seen:
             return False
         self.admissible += 1
         if isinstance(found, Failure):
             with suppress(Exhausted):
-                found = shrunk(self.question, draft, found, Budget(self.effort.steps_per_point // 4, self.deadline))
+                found = shrunk(self.question, draft, found, Budget(self.effort.shrinking, self.deadline))
             raise _Found(written(found))
-        if isinstance(obstacle, Suspect):
-            self.doubt = self.doubt or str(obstacle)
-        if isinstance(found, Unknown):
-            self.obstacle = str(found)
-            if isinstance(found, TooLarge):
-                raise found
-            return False
-        if (key := str(list(draft.values.values()))) in self.seen:
-            return False
         self.seen.add(key)
         self.agreements.append(found)
         return True
@@ -252,5 +253,6 @@ def _constants(t: Term) -> set[Value]:
     return {tidy(abs(fmpq(*part.data.as_integer_ratio()))) for part in _parts(t) if part.op == "num"}
 
 
-def _integrates(t: Term) -> bool:
-    return any(part.op == "integral" for part in _parts(t))
+def _is_moderate(x: Value) -> bool:
+    """Whether an estimate of an integral can be taken seriously at this value."""
+    return not isinstance(x, EXACT) or not x or fmpq(1, 50) <= abs(x) <= 50

@@ -10,7 +10,7 @@ from proofs_check.evaluation.interpreter import Budget, Cell, Evaluation
 from proofs_check.evaluation.scalars import BadSize, Suspect, TooLarge, Undefined, Unknown, Value
 from proofs_check.evaluation.truth import Truth
 
-BASE_BITS = 128
+BASE_BITS, _MOST_BITS = 128, 8000
 FEWEST_DIGITS = 6  # that count as agreement
 
 
@@ -25,6 +25,12 @@ class Precision(NamedTuple):
     bits: int = BASE_BITS
     digits: int = 8  # of an integral that has no closed form
     rigorous: bool = False  # enclose such an integral even if an estimate of it agrees
+
+
+class Agreement(NamedTuple):
+    digits: float  # infinite if the statement holds exactly
+    by_quadrature: bool
+    estimated: bool
 
 
 class Failure(NamedTuple):
@@ -58,7 +64,7 @@ def trial(
     precision: Precision,
     budget: Budget,
     started: Evaluation | None = None,
-) -> Truth | Failure | None:
+) -> Agreement | Failure | None:
     """Agreement, a failure, or `None` if the point is not admissible. `started` is an evaluation at `BASE_BITS`.
 
     Raises `Unknown` if the point tells nothing, and `Suspect` if it hints at a failure that cannot be confirmed.
@@ -79,9 +85,9 @@ def trial(
 
 def _rising(
     question: Question, source: Callable[[Cell], Value], precision: Precision, budget: Budget, reused: Evaluation | None
-) -> Truth | Failure:
-    wanted, seems_false, obstacle = 0.2 * precision.bits, False, Unknown("the sides are too close to call")
-    best: Truth | None = None
+) -> Agreement | Failure:
+    wanted, seems_false, obstacle = min(0.2 * precision.bits, 1000), False, Unknown("the sides are too close to call")
+    best: Agreement | None = None
     for rise in range(4):
         evaluation, reused = reused or Evaluation(source, budget), None
         integrator = evaluation.integrator
@@ -95,9 +101,9 @@ def _rising(
             truth, reason = Truth(False), str(undefined)
         except Unknown as unknown:
             obstacle = unknown
-            if isinstance(unknown, TooLarge) or integrator.by_quadrature or rise:
+            if isinstance(unknown, TooLarge) or rise or (integrator.by_quadrature and precision.rigorous):
                 break
-            precision = precision._replace(bits=4 * precision.bits)
+            precision = Precision(4 * precision.bits, precision.digits, True)
             continue
         if truth[:2] == (False, True):
             if not integrator.estimated:
@@ -105,10 +111,11 @@ def _rising(
             seems_false, precision = True, precision._replace(rigorous=True)
             continue
         enough = precision.digits - 3 if integrator.by_quadrature else wanted
-        best = truth if truth.holds and truth.digits >= min(FEWEST_DIGITS, enough) else best
-        if best is truth and truth.digits >= enough and (rise or not truth.vanishing or integrator.by_quadrature):
-            return truth
-        if integrator.by_quadrature and rise:
+        if truth.holds and truth.digits >= min(FEWEST_DIGITS, enough):
+            best = Agreement(truth.digits, integrator.by_quadrature, integrator.estimated)
+            if truth.digits >= enough and (rise or not truth.vanishing or integrator.by_quadrature):
+                return best
+        if (integrator.by_quadrature and rise) or precision.bits > _MOST_BITS:
             break
         precision = Precision(4 * precision.bits, 2 * precision.digits, precision.rigorous)
     if best is not None:

@@ -6,17 +6,18 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from fractions import Fraction
 from random import Random
 from typing import Any
 
-from flint import arb, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
 from numeric.operations import working_precision
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.interpreter import Budget, Cell
-from proofs_check.evaluation.scalars import EXACT, Unknown, Value
+from proofs_check.evaluation.scalars import EXACT, Unknown, Value, tidy
 from proofs_check.evaluation.sets import in_order
 from proofs_check.search import writing
 from proofs_check.search.draft import Draft
@@ -81,12 +82,12 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
         return f"{_contrast(*entries)[0]} in row {row + 1}, column {column + 1}", _contrast(*entries)[1]
     if not isinstance(a, (*EXACT, arb)) or isinstance(a, bool):
         return "the sides differ" if a != b else "the sides are equal", (writing.write(a), writing.write(b))
-    if not a - b != 0:
+    if not (a < b or b < a):
         return "the sides are equal", (writing.brief(a), writing.brief(b))
-    for digits in (6, 12, 24):
-        if (shown := (writing.brief(a, digits), writing.brief(b, digits)))[0] != shown[1]:
-            return "the sides differ", shown
-    return f"the sides differ by {writing.brief(arb(a - b), 3)}", (writing.brief(a), writing.brief(b))
+    for digits in (6, 12):
+        if abs(a - b) * 10 ** (digits - 2) > abs(a):
+            return "the sides differ", (writing.brief(a, digits), writing.brief(b, digits))
+    return f"the sides differ by {writing.brief(abs(arb(a - b)), 3)}", (writing.brief(a), writing.brief(b))
 
 
 def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -> Failure:
@@ -119,6 +120,8 @@ def _simpler(value: Value) -> Iterator[Value]:
             yield from simplest[: simplest.index(value)]
         else:
             yield from simplest[:6]
+            if 12 < fmpq(value).height_bits() < 1000:
+                yield tidy(fmpq(*Fraction(f"{float(value):.1g}").as_integer_ratio()))
     elif type(value) is frozenset:
         yield from (value - {member} for member in in_order(value)[::-1])
     elif type(value) is fmpq_mat and any(x not in (0, 1) for x in value.entries()):

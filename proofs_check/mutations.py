@@ -1,0 +1,127 @@
+"""The mechanical changes that make a mutant of a statement."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
+from random import Random
+from typing import NamedTuple, TypeAlias
+
+from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild, unfolded
+
+_NUMBERS = frozenset({"num", "pi", "add", "mul", "pow", "exp", "log", "abs", "gamma", "sum", "prod", "integral"})
+_NUMBERS |= {"det", "trace", "rank"}
+_OPAQUE = frozenset({"matrix", "identity", "zero", "first", "second", "part", "apply", "at", "range", "call", "set"})
+_MOST_SITES, _LONGEST_QUOTE = 400, 60
+
+
+class Site(NamedTuple):
+    """A part of a statement, and the statement with another part in its place."""
+
+    part: Term
+    put: Callable[[Term], Term]
+    summand: bool = False  # it is a side of an equation, or a term of a sum
+
+
+Changes: TypeAlias = Iterator[tuple[Term, str]]  # what may stand for a part, with words in which {} is that part
+
+
+def _scaled(factor: int | Fraction, words: str) -> Callable[[Site], Changes]:
+    return lambda site: iter([(factor * site.part, words)] if site.summand else [])
+
+
+def _exponent(site: Site) -> Changes:
+    if site.part.op == "pow":
+        base, exponent = site.part.args
+        yield base ** (exponent + Fraction(1, 2)), "1/2 is added to the exponent of {}"
+
+
+def _bound(site: Site) -> Changes:
+    t = site.part
+    if t.op in ("range", "above", "between"):
+        yield rebuild(t, [t.args[0] + 1, *t.args[1:]]), "{} starts 1 later"
+    if t.op in ("range", "below", "between"):
+        yield rebuild(t, [*t.args[:-1], t.args[-1] - 1]), "{} ends 1 sooner"
+
+
+def _dropped_factor(site: Site) -> Changes:
+    t = site.part
+    for place, factor in enumerate(t.args if t.op in ("mul", "mmul", "scale") else ()):
+        rest = [*t.args[:place], *t.args[place + 1 :]]
+        kept = rest[0] if len(rest) == 1 else make("mul", *rest)
+        if kept.shape == t.shape and factor.op != "identity" and not (factor.op == "num" and abs(factor.data) == 1):
+            yield kept, f"the factor {_quoted(factor)} is dropped from {{}}"
+
+
+def _swapped(site: Site) -> Changes:
+    t = site.part
+    if t.op == "mmul" and t.args[0] is not t.args[1] and t.args[0].shape == t.args[1].shape == t.shape:
+        yield t.args[1] @ t.args[0], "the two matrices of {} are swapped"
+
+
+KINDS: dict[str, Callable[[Site], Changes]] = {
+    "sign": _scaled(-1, "the sign of {} is changed"),
+    "factor of 2": _scaled(2, "{} is doubled"),
+    "factor of 1 + 1e-20": _scaled(1 + Fraction(1, 10**20), "{} is multiplied by 1 + 1e-20"),
+    "exponent": _exponent,
+    "bound": _bound,
+    "dropped factor": _dropped_factor,
+    "swapped matrices": _swapped,
+}
+
+
+def mutations(statement: Term, kind: str, random: Random) -> Iterator[tuple[Term, str]]:
+    """Each changed statement of one kind, with its change in words: first those outside the definitions."""
+    seen = {statement}
+    for depth in (0, 1, 3):
+        sites = list(islice(_sites(Site(statement, lambda t: t), depth), _MOST_SITES))
+        random.shuffle(sites)
+        for site in sites:
+            changes = list(KINDS[kind](site))
+            for part, words in random.sample(changes, len(changes)):
+                with suppress(Refused):  # a size that no longer fits
+                    if (changed := site.put(part)) not in seen:
+                        seen.add(changed)
+                        yield changed, words.replace("{}", _quoted(site.part))
+
+
+def _sites(site: Site, depth: int) -> Iterator[Site]:
+    """`site` and the sites within it, through `depth` levels of definitions."""
+    t, put, _ = site
+    yield site
+    if t.op == "lambda":
+        index = fresh(t.hint)
+        yield from _sites(Site(t[index], lambda body: put(function(index, body))), depth)
+    elif t.op == "call" and depth and t.data.itself is None:
+        yield from _sites(Site(unfolded(t), put), depth - 1)
+    elif t.op not in _OPAQUE:
+        sums = t.op in ("add", "madd") or (t.op == "eq" and _is_arithmetic(t))
+        for place, part in enumerate(t.args):
+            if part.sort == "truth" and t.op in ("cases", "implies") and not place:
+                continue
+            if part.op == "range" and t.op in ("forall", "diagonal"):
+                continue  # a narrower claim is no mistake
+
+            def within(new: Term, place: int = place) -> Term:
+                return put(rebuild(t, [*t.args[:place], new, *t.args[place + 1 :]]))
+
+            yield from _sites(Site(part, within, sums and not _is_zero(part)), depth)
+
+
+def _is_arithmetic(equation: Term) -> bool:
+    """Whether a factor on one side makes sense, and changes anything."""
+    sides = [_plain(side) for side in equation.args]
+    return any(side.shape or side.op in _NUMBERS for side in sides) and not any(map(_is_zero, sides))
+
+
+def _plain(t: Term) -> Term:
+    return _plain(t.data.body if t.op == "call" else t.args[2]) if t.op in ("call", "cases") else t
+
+
+def _is_zero(t: Term) -> bool:
+    return t.op == "zero" or (t.op == "num" and not t.data)
+
+
+def _quoted(t: Term) -> str:
+    text = str(t)
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
