@@ -1,3 +1,5 @@
 """What the two papers print, claim by claim and in their order, with the verdict that is expected of each."""
 
-CLAIMS = ()
+from proofs_check.ledger import lee
+
+CLAIMS = (*lee.CLAIMS,)
