@@ -1,5 +1,6 @@
 """The Bayes factor of one block from d = R²/(1−R²), under a named prior or any proper one."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -13,16 +14,18 @@ from numeric import priors
 from numeric.arguments import Arguments
 from numeric.bayes_factors import MAX_DIGITS, A, Integrator, N, P, R, integrate, require_residual_dof, square
 from numeric.formulas.mixtures import log_likelihood_ratio
-from numeric.inputs import Input
+from numeric.inputs import Input, shown
 from numeric.one_block import Block
 from numeric.operations import BALLS, Number, Operations, mpmath_operations, to_balls, working_precision
 from numeric.quadrature import adaptive
+from numeric.quadrature.adaptive import Support
 
 MAX_CUSTOM_DIGITS = 100
 
 D = Input("d", "R²/(1−R²): the block's sum of squares over the residual one", low="0")
 PRIOR = Input("prior", "the prior on g", "choice", choices=("zellner-siow", "hyper-g", "inverse-gamma", "fixed"))
 PARAMETER = Input("parameter", "r, a, the inverse gamma's scale, or the fixed g", "scale", "0", "1e30", optional=True)
+END = Input("support", "an end of the prior's support", low="0")
 
 _PARAMETERS = {  # the range of each prior's parameter, and its default
     "zellner-siow": (replace(R, name="parameter"), 1),
@@ -63,22 +66,33 @@ def _block(prior: str, ops: Operations, integral: Integrator, d: Number, n: Numb
 
 
 def log_bf_custom(
-    d: Number, n: Number, p: Number, log_density: Callable[[Operations, Number], Number], *, digits: int | None = None
+    d: Number,
+    n: Number,
+    p: Number,
+    log_density: Callable[[Operations, Number], Number],
+    *,
+    support: tuple[Number, Number] = (0, math.inf),
+    digits: int | None = None,
 ) -> Any:
     """`log_bf_block` under any smooth, proper prior, whose log density at an mpmath number g is `log_density(ops, g)`.
 
-    The result is never certified. The step is halved until the answer has settled and the same nodes integrate the
-    prior to 1; failing that, it raises `ValueError`.
+    The prior lives on the interval `support`. The result is never certified. The step is halved until the answer has
+    settled and the same nodes integrate the prior to 1; failing that, it raises `ValueError`.
 
     >>> log_bf_custom(1, 12, 3, lambda ops, g: -2 * ops.log1p(g), digits=10)  # hyper-g with a = 4
     0.3065505568 ± ... (not certified)
     """
     arguments = Arguments({D: d, N: n, P: p}, digits, MAX_CUSTOM_DIGITS, exactly=True)
     require_residual_dof(arguments)
-    return arguments.map(partial(_custom, log_density, arguments.digits))
+    low, high = END.read_exactly(support[0]), None if support[1] == math.inf else END.read_exactly(support[1])
+    if high is not None and high <= low:
+        raise ValueError(f"support must run from low to high, not from {shown(low)} to {shown(high)}")
+    return arguments.map(partial(_custom, log_density, (low, high), arguments.digits))
 
 
-def _custom(log_density: Callable[..., Number], digits: int | None, d: Fraction, n: Fraction, p: Fraction) -> Any:
+def _custom(
+    log_density: Callable[..., Number], support: Support, digits: int | None, d: Fraction, n: Fraction, p: Fraction
+) -> Any:
     import mpmath
 
     from numeric.certified import Certified
@@ -90,7 +104,7 @@ def _custom(log_density: Callable[..., Number], digits: int | None, d: Fraction,
         context.dps = 20 - int(context.log10(tolerance))
         dof, rank, odds = (context.mpf(x.numerator) / x.denominator for x in (n - 1, p, d))
         log_factor = partial(log_likelihood_ratio, ops.with_one_stratum(), dof, 1, rank, odds)
-        value = adaptive.log_expectation(context, log_factor, dof * odds, partial(log_density, ops), tolerance)
+        value = adaptive.log_expectation(context, log_factor, dof * odds, partial(log_density, ops), support, tolerance)
         if digits is None:
             return np.float64(float(value))
         if tolerance < abs(value) / 10 ** (digits + 1):

@@ -1,32 +1,36 @@
 """The rule for a prior of which nothing is known: halve the step until the answer settles, or say that it does not."""
 
+from fractions import Fraction
 from itertools import count
 from typing import Any
 
 from numeric.operations import Function, Number
 
 MAX_NODES = 30_000
-SEARCHED = 60  # log g is always covered this far on each side, and further while terms still count
+SEARCHED = 60  # log z is always covered this far on each side, and further while terms still count
 FARTHEST = 20_000
-STRETCH = 8  # log g = 8 sinh(τ/8): even steps near g = 1, and long ones in the tails
+STRETCH = 8  # log z = 8 sinh(τ/8): even steps near z = 1, and long ones in the tails
+
+Support = tuple[Fraction, Fraction | None]  # None is infinity
 
 
 def log_expectation(
-    context: Any, log_factor: Function, factor_peak: Number, log_density: Function, tolerance: Number
+    context: Any, log_factor: Function, factor_peak: Number, log_density: Function, support: Support, tolerance: Number
 ) -> Number:
     """log E[factor(g)] in an mpmath context, once a halving has changed it by less than `tolerance`.
 
     The factor falls beyond g = `factor_peak`. The same nodes must integrate the density to 1, which refuses an
     improper prior, and one with a spike that they have missed.
     """
+    low, high = (None if end is None else context.mpf(end.numerator) / end.denominator for end in support)
 
     def terms(tau: Number) -> tuple[Number, Number, Number]:
         u = STRETCH * context.sinh(tau / STRETCH)
-        g = context.exp(u)
+        g, log_slope = _point(context, context.exp(u), low, high)
         value = context.convert(log_density(g))
         if not (isinstance(value, context.mpf) and value < context.inf):
             raise ValueError(f"the prior's log density is {context.nstr(value)} at g = {context.nstr(g)}")
-        log_mass = value + u + context.log(context.cosh(tau / STRETCH))
+        log_mass = value + log_slope + u + context.log(context.cosh(tau / STRETCH))
         return u, log_mass, log_mass + log_factor(g)
 
     negligible = context.log(tolerance) - 12
@@ -42,7 +46,7 @@ def log_expectation(
             if searched and log_mass < negligible and log_term <= peak + negligible:
                 break
             if abs(u) > FARTHEST:
-                end = "infinity" if side > 0 else "0"
+                end = support[0] if side < 0 else support[1] or "infinity"
                 raise ValueError(f"the prior is improper, or its tail at {end} is too heavy to integrate")
         ends.append(index)
 
@@ -66,3 +70,12 @@ def log_expectation(
         step, first, last = step / 2, 2 * first, 2 * last
         nodes += [terms(step * index) for index in range(first + 1, last, 2)]
     raise ValueError(f"the integral over g has not converged on {len(nodes):,} nodes: is the density smooth?")
+
+
+def _point(context: Any, z: Number, low: Number, high: Number) -> tuple[Number, Number]:
+    """The g of the support that z > 0 stands for, and log dg/dz. No rounding moves g onto an end."""
+    if high is None:
+        return context.fadd(low, z, exact=True), 0
+    end, offset = (low, z) if z < 1 else (high, -1)
+    g = context.fadd(end, (high - low) * offset / (1 + z), exact=True)
+    return g, context.log(high - low) - 2 * context.log1p(z)

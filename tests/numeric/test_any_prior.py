@@ -46,6 +46,26 @@ def test_a_narrow_prior_is_found():
     )
 
 
+def test_a_prior_on_part_of_the_line():
+    def arcsine(ops, g):
+        return -ops.log(ops.pi * ops.sqrt((g - 2) * (10 - g)))
+
+    def pareto(ops, g):
+        return ops.log(3 / g**2)
+
+    with mpmath.workdps(30):
+
+        def ratio(g):
+            return (1 + g) ** 4 / (1 + g / 2) ** 5
+
+        bounded = mpmath.log(mpmath.quad(lambda x: ratio(6 + 4 * mpmath.cospi(x)), [0, 1]))
+        above = mpmath.log(mpmath.quad(lambda x: ratio(3 / x), [0, 1]))
+        assert abs(numeric.log_bf_custom(1, 11, 2, arcsine, support=(2, "10"), digits=18) - bounded) < 1e-19
+        assert abs(numeric.log_bf_custom(1, 11, 2, pareto, support=(3, math.inf), digits=18) - above) < 1e-19
+    with pytest.raises(ValueError, match="not from 10 to 2"):
+        numeric.log_bf_custom(1, 11, 2, arcsine, support=(10, 2))
+
+
 @pytest.mark.parametrize(
     ("log_density", "message"),
     [
