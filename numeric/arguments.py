@@ -25,7 +25,7 @@ class Arguments:
     def __init__(
         self, given: dict[Input, Any], digits: int | None, max_digits: int = MAX_DIGITS, exactly: bool = False
     ) -> None:
-        if digits is not None and not (isinstance(digits, Integral) and 1 <= digits <= max_digits):
+        if digits is not None and (digits is True or not (isinstance(digits, Integral) and 1 <= digits <= max_digits)):
             raise ValueError(f"digits must be a whole number from 1 to {max_digits:,}, not {digits!r}")
         self.inputs, self.digits = list(given), digits and int(digits)
         self.is_exact = exactly or digits is not None

@@ -19,6 +19,7 @@ from numeric.one_block import Block
 from numeric.operations import BALLS, FLOATS, Number, Operations
 
 MAX_DIGITS = 1000
+MAX_MIXED_GROUPS = 10_000
 MEDIUM = SquareRoot("sqrt(2)/2")
 
 T = Input("t", "the t statistic", low="-1e15", high="1e15")
@@ -135,6 +136,8 @@ def log_bf_intrinsic(
     require_error_dof(arguments)
     if doubled_group is not None:
         arguments.require(lambda i: i <= k, (DOUBLED,), f"doubled_group must be one of the groups, 1 to {k}")
+    elif k > MAX_MIXED_GROUPS:
+        raise ValueError(f"sizes has {k:,} groups, and the limit for mixing their priors is {MAX_MIXED_GROUPS:,}")
     return integrate(arguments, _intrinsic)
 
 

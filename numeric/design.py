@@ -53,7 +53,7 @@ def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> Design:
     if determinant([*range(edges[1]), edges[-1]]) == 0:
         raise ValueError("no variation: y lies in the span of x0, so the marginal likelihood is infinite")
     spans = [slice(*ends) for ends in pairwise(edges[1:])]
-    return Design(len(response) - edges[1], products, spans, np.array(determinants[1:]))
+    return Design(len(response) - edges[1], products, spans, np.array(determinants[1:], object))
 
 
 def enclose_log_marginal(design: Design, g: Number) -> Number:
@@ -62,7 +62,7 @@ def enclose_log_marginal(design: Design, g: Number) -> Number:
         products[block, block] *= 1 + 1 / g_j  # X'X + M
     det_total = arb_mat(products[:-1, :-1].tolist()).det()
     quadratic = arb_mat(products.tolist()).det() / det_total  # y'Ry is a Schur complement
-    columns = np.array([arb(block.stop - block.start) for block in design.blocks])
+    columns = np.array([arb(block.stop - block.start) for block in design.blocks], object)
     return log_marginal(BALLS, arb(design.dof), quadratic, det_total, to_balls(design.determinants), columns, g)
 
 

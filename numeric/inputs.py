@@ -27,6 +27,7 @@ class Input:
     choices: tuple[str, ...] = ()
     delicate: bool = False  # rounding it to float64 could spoil the result
     optional: bool = False  # it may be None
+    may_be_empty: bool = False
 
     @property
     def domain(self) -> str:
@@ -88,7 +89,7 @@ class Input:
             array = np.asarray(value, dtype)
         except ValueError:
             raise ValueError(f"{self.name} has rows of unequal length") from None
-        if self.is_list and (array := np.atleast_1d(array)).shape[-1] == 0:
+        if self.is_list and (array := np.atleast_1d(array)).shape[-1] == 0 and not self.may_be_empty:
             raise ValueError(f"{self.name} is empty")
         return array
 

@@ -18,7 +18,7 @@ from numeric.operations import BALLS, Number, Operations
 MAX_FACTORS = 10
 
 G = Input("g", "each block's g", low="0", is_list=True)
-POSITIVE_G = Input("g", "each block's g", low="0", open_ends=("0",), is_list=True)
+POSITIVE_G = Input("g", "each block's g", low="0", open_ends=("0",), is_list=True, may_be_empty=True)
 TERM_G = Input("g", "each term's g, in the order A, B, AB, C, AC, BC, ABC, ...", low="0", is_list=True)
 G_SUMS = Input("g_sums", "for each stratum, the sum of the g's of the blocks that contain it", low="0", is_list=True)
 TAU = Input("tau", "the factors of the term τ, counted from 1", "integer", "1", str(MAX_FACTORS), is_list=True)
@@ -94,8 +94,9 @@ def quadratic_form(sse: Number, squares: Number, g_sums: Number, *, digits: int 
 def log_marginal(y: Number, x0: Number, blocks: Sequence[Number], g: Number, *, digits: int | None = None) -> Any:
     """Theorem 1, for any design: the log of Γ(ν/2) (π y'Ry)^(−ν/2) |X'X+M|^(−1/2) ∏ |Xⱼ'Xⱼ|^(1/2) gⱼ^(−pⱼ/2).
 
-    `x0` (None for no columns) and each of `blocks` is a matrix of full column rank, or one column. The data are reduced
-    exactly and the rest is done in Arb, for float64 too, so overlapping blocks and large offsets cost no accuracy.
+    `x0` (None for no columns) and each of `blocks` is a matrix of full column rank, or one column. With no blocks it is
+    the null model's. The data are reduced exactly and the rest is done in Arb, for float64 too, so overlapping blocks
+    and large offsets cost no accuracy.
 
     >>> print(log_marginal([1, 2, 4, 7], [1, 1, 1, 1], [[-1, -1, 1, 1]], [3], digits=12))
     -6.52000829353

@@ -27,7 +27,8 @@ _FLOATS, _BALLS = FLOATS.with_one_stratum(), BALLS.with_one_stratum()
 class Block(NamedTuple):
     """One stratum of rank p with d = R²/(1−R²), where `dof` is n − p₀. The numbers are fractions, floats or arrays.
 
-    A `one_sided` block is a contrast whose alternative is the side on which the estimate does not lie.
+    A `one_sided` block is a contrast whose alternative is the side on which the estimate does not lie. Its error bound
+    is proved for p = 1 and the contrast's priors only.
     """
 
     d: Number
@@ -40,6 +41,7 @@ class Block(NamedTuple):
 def enclose(block: Block) -> arb:
     """A ball that holds log E[B(g)], from fractions."""
     d, dof, p, (standard, stretch, offset), one_sided = block = _convert(block, Fraction)
+    assert not one_sided or (p == 1 and offset == (0 if standard.rise is None else stretch))
 
     def likelihood(z: Number) -> Number:
         g = z * to_balls(stretch) + to_balls(offset) if offset else z * to_balls(stretch)

@@ -12,7 +12,8 @@ from numeric.operations import BALLS, FLOAT_COLUMNS, FLOATS, Number, Operations,
 from numeric.quadrature import balls, floats
 from numeric.quadrature.lattice import Shape
 
-FLOAT_RECURRENCE, EXACT_RECURRENCE = 6, 10  # the most blocks for which the recurrence is the faster way
+FLOAT_RECURRENCE, BALL_RECURRENCE = 6, 10  # the most blocks for which the recurrence is the faster way
+MAX_EXACT_BITS = 200_000  # of u_γ as a fraction, whose size doubles with each block
 MAX_BLOCKS = 10_000
 MAX_CERTIFIED_BLOCKS = MAX_INTEGRAL_DIGITS = 1000
 
@@ -21,8 +22,8 @@ def require_feasible(blocks: int, digits: int | None) -> None:
     limit = MAX_CERTIFIED_BLOCKS if digits else MAX_BLOCKS
     if blocks > limit:
         raise ValueError(f"g has {blocks:,} values, and the limit is {limit:,}" + (" with digits" if digits else ""))
-    if digits and digits > MAX_INTEGRAL_DIGITS and blocks > EXACT_RECURRENCE:
-        raise ValueError(f"digits must be at most {MAX_INTEGRAL_DIGITS:,} when g has over {EXACT_RECURRENCE} values")
+    if digits and digits > MAX_INTEGRAL_DIGITS and blocks > BALL_RECURRENCE:
+        raise ValueError(f"digits must be at most {MAX_INTEGRAL_DIGITS:,} when g has over {BALL_RECURRENCE} values")
 
 
 def estimate(g: Number) -> Number:
@@ -35,10 +36,13 @@ def enclose(g: Number) -> arb | Fraction:
     k = len(g)
     if not g.all():
         return Fraction()
-    if k <= EXACT_RECURRENCE:
+    if k <= BALL_RECURRENCE and sum((x.numerator * x.denominator).bit_length() for x in g) << k <= MAX_EXACT_BITS:
         u = _by_recurrence(BALLS, np.array([fmpq(x.numerator, x.denominator) for x in g])).item()
         return Fraction(int(u.p), int(u.q))
     g_balls = to_balls(g)
+    if k <= BALL_RECURRENCE:
+        u_ball: arb = _by_recurrence(BALLS, g_balls).item()
+        return u_ball
 
     def integrand(z: Number) -> Number:
         return np.array([u_integrand(BALLS, 1 / x, g_balls) for x in z])

@@ -17,6 +17,7 @@ from scipy import integrate, stats
 
 import numeric
 from numeric import one_block
+from numeric.quadrature import balls
 
 CASES = json.loads((Path(__file__).parent / "values.json").read_text())
 
@@ -81,6 +82,18 @@ def test_hyper_g_is_a_hypergeometric_function(r2, residual, p, a):
     assert error(numeric.log_bf_hyper_g(r2, n, p, a), truth) < 1e-14
 
 
+@settings(max_examples=10)
+@given(st.floats(-4, 4), st.integers(2, 30), st.integers(1, 30), st.floats(0.2, 2))
+def test_t_test_is_a_normal_effect_with_a_half_normal_precision(t, n1, n2, r):
+    size, dof = n1 * n2 / (n1 + n2), n1 + n2 - 2
+
+    def integrand(x):  # a Cauchy(0, r) effect is N(0, r²/x²) for a half-normal x
+        return stats.t.pdf(t, dof, scale=math.sqrt(1 + size * (r / x) ** 2)) * 2 * stats.norm.pdf(x)
+
+    truth = math.log(integrate.quad(integrand, 0, 10, epsabs=0, epsrel=1e-12)[0] / stats.t.pdf(t, dof))
+    assert numeric.log_bf_t(t, n1, n2, r) == pytest.approx(truth, abs=1e-11)
+
+
 @given(st.integers(1, 60), powers_of_ten(0, 9), powers_of_ten(-3, 3))
 def test_zellner_siow_with_no_fit_is_tricomis_function(p, residual, r):
     n = int(residual) + p + 1
@@ -98,16 +111,17 @@ def test_intrinsic_is_elementary(t, sizes, last):
     assert max(error(value, mpmath.log(truth)) for value, truth in zip(by_group, each, strict=True)) < 1e-14
 
 
-@pytest.mark.parametrize("bits", [8, 12, 20, 40])
-def test_radius_holds_the_truth_when_the_method_and_not_rounding_limits_it(bits):
-    cases = [(case, mpmath.mpf(case["value"])) for case in CASES]
-    for case, truth in cases:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("numeric.certified.bits_for", lambda digits: bits)
-            patch.setattr("numeric.certified._rounds_alike", lambda ball, digits: True)
-            number = getattr(numeric, case["name"])(**case["inputs"], digits=1)
-        assert 2.0 ** (-bits - 8) < number.radius < 2.0 ** (-bits + 3)
-        assert abs(number - truth) <= number.radius
+@pytest.mark.parametrize("bits", [4, 8, 20, 40])
+def test_radius_holds_the_truth_when_the_method_and_not_rounding_limits_it(bits, monkeypatch):
+    plan = balls._plan
+    monkeypatch.setattr(balls, "_plan", lambda shape, _, precision: plan(shape, bits, precision))
+    monkeypatch.setattr("numeric.certified._rounds_alike", lambda ball, digits: True)
+    for case in CASES:
+        number = getattr(numeric, case["name"])(**case["inputs"], digits=30)
+        assert 2.0 ** (-bits - 4) < number.radius < 2.0 ** (-bits + 2)
+        assert abs(number - mpmath.mpf(case["value"])) <= number.radius
+    u = numeric.u_gamma([1] * 14, digits=30)
+    assert abs(u - mpmath.mpf(1) / 15) <= u.radius < 2.0**-bits
 
 
 def test_a_thousand_digits():
@@ -146,9 +160,9 @@ def test_floats_match_balls_where_large_terms_cancel(residual, p, r, nearness):
 )
 def test_corners_of_the_range(function, axes):
     grid = np.ix_(*axes)
-    floats, balls = function(*grid), function(*grid, digits=18)
-    assert floats.shape == balls.shape == tuple(map(len, axes))
-    assert all(ball.certified and error(x, ball) < 1e-14 for x, ball in zip(floats.flat, balls.flat, strict=True))
+    floats, exact = function(*grid), function(*grid, digits=18)
+    assert floats.shape == exact.shape == tuple(map(len, axes))
+    assert all(ball.certified and error(x, ball) < 1e-14 for x, ball in zip(floats.flat, exact.flat, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -234,7 +248,6 @@ def test_one_sided_floats_match_balls(t, size, alternative):
 
 
 def test_threads_get_their_own_digits_and_leave_the_precision_alone():
-
     jobs = [(t, digits) for t in (1, 2, 3, 4) for digits in (5, 60, 20, 35)]
     before = flint.ctx.prec, mpmath.mp.prec
     with ThreadPoolExecutor(8) as pool:
@@ -263,6 +276,8 @@ def test_threads_get_their_own_digits_and_leave_the_precision_alone():
         (lambda: numeric.log_bf_t([1, 2], [5, 6, 7]), r"n1 has shape \(3,\)"),
         (lambda: numeric.log_bf_t(1, 5, digits=1001), "digits must be a whole number from 1 to 1,000"),
         (lambda: numeric.log_bf_t(1, 5, digits=0), "digits must"),
+        (lambda: numeric.log_bf_t(1, 5, digits=True), "digits must"),
+        (lambda: numeric.log_bf_intrinsic(1, [2] * 10_001, [1] * 10_001), "limit for mixing"),
         (lambda: numeric.log_bf_zellner_siow([0.1, -0.1], 9, 1), r"r2\[1\] must be a number in \[0, 1\), not -0.1"),
         (lambda: numeric.log_bf_zellner_siow(1, 9, 1), "r2 must"),
         (lambda: numeric.log_bf_zellner_siow("0." + "9" * 200, 9, 1), "r2 must be at most"),

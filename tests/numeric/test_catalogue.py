@@ -1,4 +1,5 @@
 import ast
+import cProfile
 import inspect
 
 import mpmath
@@ -6,8 +7,10 @@ import numpy as np
 import pytest
 
 import numeric
+from numeric import one_block
 from numeric.formulas import lee, minsun, mixtures
 from numeric.operations import BALLS, FLOATS, mpmath_operations, to_balls
+from numeric.quadrature import balls
 
 ENTRIES = pytest.mark.parametrize("entry", numeric.CATALOGUE.values(), ids=list(numeric.CATALOGUE))
 
@@ -24,6 +27,29 @@ def test_floats_match_balls_on_the_hard_cases(entry):
         ball = entry.function(**arguments, digits=25)
         assert ball.certified
         assert abs(entry.function(**arguments) - ball) < 1e-14 * max(abs(ball), entry.is_log)
+
+
+RUNS = {
+    "log_bf_t": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
+    "log_bf_zellner_siow": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
+    "log_bf_hyper_g": [mixtures.log_likelihood_ratio, mixtures.log_hyper_g],
+    "log_bf_block": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
+    "log_bf_divergence": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
+    "log_bf_intrinsic": [mixtures.log_likelihood_ratio, mixtures.log_variance_ratio, lee.contrast_variance],
+    "u_gamma": [minsun.u_step],
+    "log_marginal_anova": [minsun.log_marginal_strata, minsun.anova_rank],
+}
+
+
+@ENTRIES
+@pytest.mark.parametrize("digits", [None, 10])
+def test_each_function_runs_the_formulas_that_the_proofs_run(entry, digits):
+    formulas = RUNS.get(entry.name) or [(vars(lee) | vars(minsun))[entry.name]]
+    one_block._rule.cache_clear()
+    balls._run.cache_clear()
+    with cProfile.Profile() as profile:
+        entry.function(**entry.parse(entry.hard_cases[0]), digits=digits)
+    assert {formula.__code__ for formula in formulas} <= {call.code for call in profile.getstats()}
 
 
 @pytest.mark.parametrize("module", [lee, minsun, mixtures])

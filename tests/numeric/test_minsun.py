@@ -98,7 +98,7 @@ def test_three_theorems_give_the_marginal_likelihood_of_a_two_way_layout(g):
 @given(any_g, any_g)
 def test_theorem_1_with_overlapping_blocks_and_a_large_offset(g, h):
     x = np.random.default_rng(3).normal(size=(6, 4))
-    y, x0, blocks = x[:, 0] + 1e12, np.c_[np.ones(6), x[:, 1]], [x[:, 1:3], np.c_[x[:, 2:], x[:, 3] > 0]]
+    y, x0, blocks = x[:, 0] + 1e12, np.c_[np.ones(6), x[:, 1]], [x[:, 1:3], np.c_[x[:, 2:], np.arange(6) > 3]]
     with mpmath.workdps(150):
         truth = Fraction(str(dense_log_marginal(y, x0, blocks, [g, h])))
     assert_matches(numeric.log_marginal, [y, x0, blocks, [g, h]], truth)
@@ -107,6 +107,12 @@ def test_theorem_1_with_overlapping_blocks_and_a_large_offset(g, h):
 def test_theorem_1_takes_text_indicators_and_no_null_columns():
     truth = math.log(1 / (math.pi * (0.1**2 / 4 + 2**2)) / 2)
     assert numeric.log_marginal(["0.1", 2], None, [[True, False]], [3]) == pytest.approx(truth, rel=1e-14)
+
+
+def test_theorem_1_with_no_blocks_is_the_null_model():
+    with mpmath.workdps(60):
+        truth = Fraction(str(dense_log_marginal([1, 2, 4], [1, 1, 1], [], [])))
+    assert_matches(numeric.log_marginal, [[1, 2, 4], [1, 1, 1], [], []], truth)
 
 
 @pytest.mark.parametrize(
