@@ -6,20 +6,23 @@ The order of two nested integrals is changed only if the integrand has one sign,
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, permutations
 
+from flint import arb
+
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.graphs import POSITIVE, Domain, Node, mask, substitute
-from proofs_check.evaluation.kernels import NoClosedForm, closed_form, expand
+from proofs_check.evaluation.kernels import NoClosedForm, closed_form, collapsed, expand
 from proofs_check.evaluation.quadrature import Spend, quadrature
 from proofs_check.evaluation.ratios import simplified
 from proofs_check.evaluation.scalars import FUNCTIONS, Unknown, Value, absolute, exp, gamma, is_zero, log, power
 
 Problem = tuple[Value, list[Node]]  # an integrand, and its variables from the outermost in
 Move = tuple[Value, list[Node], Node]  # another form of a problem, and a variable that it might give up
+_MOST_TERMS = 3000  # of a series
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,21 @@ class Integrator:
         if len(inner) == 1:
             f = math.prod(part.left.f if part is inner[0] else part for part in parts)
             variables = variables + inner[0].left.variables
-        return self.finish(*self._reduce(f, variables), sign)
+        return collapsed(self.finish(*self._reduce(f, variables), sign))
+
+    def series(self, term: Callable[[int], Value]) -> Value:
+        """An estimate of term(0) + term(1) + …, whose terms must come to shrink geometrically."""
+        self.by_quadrature = self.estimated = True
+        tolerance, total, mass, sizes = arb(10) ** -self.digits, arb(0), arb(0), []
+        for k in range(_MOST_TERMS):
+            self.spend(50)
+            if type(value := term(k)) is Node:
+                break
+            total, mass = total + value, mass + abs(value)
+            sizes.append(abs(arb(value)).upper())
+            if k > 20 and mass > 0 and sizes[-1] <= sizes[-11] and max(sizes[-10:]) * k <= mass * tolerance / 10:
+                return total + arb(0, (mass * tolerance).upper())
+        raise Unknown("a series cannot be summed")
 
     def finish(self, f: Value, variables: list[Node], sign: int = 0) -> Value:
         """The integral by quadrature, or a promise of it."""

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, fmpq, fmpq_mat
 
+from derive.kernel.calculus import SERIES
 from derive.kernel.terms import Definition, Term
 from proofs_check.evaluation import matrices, regions, scalars, sets, truth
 from proofs_check.evaluation.graphs import Node
@@ -192,6 +193,8 @@ class Scope:
         return self.value(t.args[0], bound)(tidy(self.value(t.args[1], bound)))
 
     def _call(self, t: Term, bound: Bound) -> Value:
+        if t.data is SERIES:
+            return self.evaluation.integrator.series(self.value(t.args[0], bound))
         return self.evaluation.call(t.data, tuple([tidy(self.value(a, bound)) for a in t.args]))
 
     # Numbers

@@ -14,6 +14,7 @@ from proofs_check.evaluation.scalars import (
     FUNCTIONS,
     HALF,
     Divergent,
+    Undefined,
     Unknown,
     Value,
     Varying,
@@ -126,6 +127,22 @@ def expand(f: Value, x: Node, positive: bool = False, direction: int = 1) -> Exp
     value = graphs.run(steps, {x: Expansion([({1: direction}, {})], positive)}) if steps else f
     expansion: Expansion = value if type(value) is Expansion else Expansion([], positive) + value
     return expansion
+
+
+def collapsed(f: Value) -> Value:
+    """`f` written afresh from its expansion, if it has one variable. An inner integral leaves much that cancels."""
+    if type(f) is not Node or f.mask.bit_count() > 1 or len(steps := graphs.schedule(f, f.mask)) < 30:
+        return f
+    x = steps[0]
+
+    def written(powers: Powers) -> Value:
+        return sum(c * power(x, k) for k, c in powers.items())
+
+    try:
+        short = sum(written(p) * exp(written(q)) for p, q in expand(f, x, x.left != "line").terms)
+    except (Unknown, Undefined):
+        return f
+    return short if abs(graphs.sign(short)) >= abs(f.sign) else f
 
 
 def closed_form(f: Value, x: Node) -> Value:

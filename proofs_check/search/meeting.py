@@ -146,7 +146,9 @@ class _Meeting:
             elif op == "eq" and not wanted:
                 limits.avoided[key] = value
             elif op != "eq" and isinstance(value, NUMBERS):
-                limits.edges[key] = Edge(value, strict=(op == "lt") == wanted, upper=first == wanted)
+                limits.edges[key] = Edge(
+                    value, strict=(op == "lt") == wanted, upper=first == wanted, fixed=not other.free
+                )
 
     def _choices(self, op: str, container: Term, bound: Bound) -> Sequence[Value]:
         domain = self.value(container, bound)

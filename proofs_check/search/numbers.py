@@ -30,6 +30,7 @@ class Edge(NamedTuple):
     at: Value
     strict: bool
     upper: bool
+    fixed: bool  # it does not move with other cells
 
     def allows(self, x: Value) -> bool:
         gap = self.at - x if self.upper else x - self.at
@@ -50,8 +51,9 @@ class Limits:
         return fits and all(edge.allows(x) for edge in self.edges.values()) and x not in self.avoided.values()
 
     def plausible(self, x: Value) -> bool:
-        """Whether `x` is worth trying once the other cells have moved, and with them the edges."""
-        return not self.whole or is_whole(x)
+        """Whether `x` is worth trying once the other cells have moved, and with them some edges."""
+        fixed = [edge for edge in self.edges.values() if edge.fixed]
+        return (not self.whole or is_whole(x)) and all(edge.allows(x) for edge in fixed)
 
     def end(self, upper: bool) -> Value:
         """The tightest edge on one side, as an exact number."""

@@ -1,6 +1,6 @@
 """Where a statement changes: leave one cell unknown, and solve for the poles, kinks and ties that follow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 
@@ -23,11 +23,12 @@ def with_unknown(draft: Draft, cell: Cell, budget: Budget) -> tuple[Evaluation, 
     return evaluation, x
 
 
-def critical_values(statement: Term, draft: Draft, cell: Cell, budget: Budget) -> tuple[list[fmpq], list[arb]]:
+def critical_values(formulas: Iterable[Term], draft: Draft, cell: Cell, budget: Budget) -> tuple[list[fmpq], list[arb]]:
     """Those that are rational, and small balls around the others."""
     evaluation, x = with_unknown(draft, cell, budget)
-    with suppress(Unknown, Undefined):
-        evaluation.scope.value(statement)
+    for formula in formulas:
+        with suppress(Unknown, Undefined):
+            evaluation.scope.value(formula)
     zeros = {z if isinstance(z, Node) else str(z): z for value in evaluation.varying for z in breaks(value, x)}
     exact: dict[fmpq, None] = {}
     rough: dict[float, None] = {}

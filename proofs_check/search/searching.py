@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from random import Random
 
 from flint import fmpq
@@ -35,7 +35,7 @@ class Effort:
     steps_per_point: int
     steps: int
     deep: bool  # raise the precision, enclose integrals, and solve for singularities
-    shrinking: int = 150_000  # steps for making a witness small
+    shrinking: int = 40_000  # steps for making a witness small
 
 
 def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[tuple[int, Flavour], ...]:
@@ -43,11 +43,13 @@ def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[tuple[int, Flavour
 
 
 _ALL: tuple[Flavour, ...] = ("plain", "special", "mixed", "extreme", "special")
+_GLANCE = _plans(("plain",), 1, 2, 3)  # most mistakes show at once, so these points get no deep look
 QUICK = Effort(
     ((2, "plain"), (3, "mixed"), *_plans(("plain", "mixed"), 2, 2, 1, 2, 1, 3, 1)), 2, 60_000, 400_000, False
 )
 THOROUGH = Effort(
-    _plans(("plain", "plain", "special"), 1, 2, 0, 3)
+    _GLANCE
+    + _plans(("plain", "plain", "special"), 1, 2, 0, 3)
     + _plans(_ALL, 2, 1, 3, 4)
     + _plans(("plain", "special"), *range(5, 13))
     + _plans(("plain",), 16, 25, 40, 101)
@@ -124,14 +126,15 @@ class _Search:
         formulas = [question.statement, *(formula for formula, _ in self.conditions)]
         self.kinds = infer(formulas)
         self.constants = sorted({c for formula in formulas for c in _constants(formula)}) if effort.deep else []
-        self.agreements: list[Agreement] = []
+        self.agreements: dict[str, Agreement] = {}
         self.admissible = self.spent = self.probed = 0
         self.doubt = self.obstacle = ""
         self.too_large = math.inf  # the least size that took too much work
         self.seen: set[str] = set()
+        self.deep = False
 
     def findings(self) -> Findings:
-        digits = [agreement.digits for agreement in self.agreements]
+        digits = [agreement.digits for agreement in self.agreements.values()]
         doubt = self.doubt or ("" if digits else self.obstacle)
         if not doubt and self.effort.deep and digits and max(digits) < EXPOSED_DIGITS:
             doubt = f"a difference beyond digit {int(max(digits))} would not show"
@@ -144,6 +147,7 @@ class _Search:
         for number, (size, flavour) in enumerate(plans):
             if len(self.agreements) >= self.effort.points or self.spent > self.effort.steps:
                 return
+            self.deep = self.effort.deep and (number >= len(_GLANCE) or not self.kinds)
             if size < self.too_large:
                 plan = Plan(size, flavour, self.constants)  # type: ignore[arg-type]
                 self._point(Draft(self.kinds, plan, Random(f"{self.seed} {number}")))
@@ -156,7 +160,7 @@ class _Search:
         budget = self._budget()
         try:
             started = meet(draft, self.conditions, budget)
-            if started and self._test(draft, budget, started) and self.effort.deep:
+            if started and self._test(draft, budget, started) and self.deep:
                 self._probe(draft, budget)
         except (TooLarge, RecursionError):
             self.obstacle = self.obstacle or str(TooLarge())
@@ -167,9 +171,12 @@ class _Search:
 
     def _sharper(self, first: Agreement, cost: int) -> Iterator[Precision]:
         """The precisions at which a point of agreement is tried again. The first few points get the most."""
-        if not self.effort.deep or first.digits == math.inf:
+        if not self.deep or first.digits == math.inf:
             return
-        early = sum(agreement.digits >= EXPOSED_DIGITS for agreement in self.agreements) < 3 and self.admissible < 9
+        early = (
+            sum(agreement.digits >= EXPOSED_DIGITS for agreement in self.agreements.values()) < 3
+            and self.admissible < 12
+        )
         written = min(max((fmpq(c).height_bits() for c in self.constants), default=0), 4000)
         if not first.by_quadrature:
             yield Precision(12_000 if early and cost < 3000 else 320 + 3 * written)
@@ -181,6 +188,8 @@ class _Search:
     def _outcome(self, draft: Draft, budget: Budget, started: Evaluation | None) -> Agreement | Failure | None:
         before = budget.spent
         found = trial(self.question, draft, Precision(), budget, started)
+        if isinstance(found, Agreement) and _identity(draft) in self.seen:
+            return None
         for precision in self._sharper(found, budget.spent - before) if isinstance(found, Agreement) else ():
             try:
                 found = trial(self.question, draft, precision, budget)
@@ -201,25 +210,28 @@ class _Search:
             if isinstance(unknown, Suspect) and all(map(_is_moderate, draft.values.values())):
                 self.doubt = self.doubt or str(unknown)
             return False
-        if found is None or (key := str(list(draft.values.values()))) in self.seen:
+        if found is None:
             return False
         self.admissible += 1
         if isinstance(found, Failure):
             with suppress(Exhausted):
                 found = shrunk(self.question, draft, found, Budget(self.effort.shrinking, self.deadline))
             raise _Found(written(found))
-        self.seen.add(key)
-        self.agreements.append(found)
+        self.agreements[_identity(draft)] = found
+        if self.deep or not self.effort.deep:
+            self.seen.add(_identity(draft))
         return True
 
     def _probe(self, draft: Draft, budget: Budget) -> None:
-        """Move one cell at a time to each value at which the statement may change, and to both sides of it."""
+        """Move one cell at a time to each value at which the statement may change, to both sides of it, and between."""
         if self.probed > self.effort.steps / 4 or (len(self.agreements) > 12 and draft.plan.flavour != "plain"):
             return
         before, cells = budget.spent, [cell for cell, value in draft.values.items() if isinstance(value, EXACT)]
         for cell in draft.random.sample(cells, min(len(cells), 8)):
-            exact, rough = critical_values(self.question.statement, draft, cell, budget)
-            for value in dict.fromkeys(tidy(root + step) for step in (0, 1, -1, _TINY, -_TINY) for root in exact[:12]):
+            exact, rough = critical_values((self.question.statement, *self.question.hypotheses), draft, cell, budget)
+            beside = [root + step for step in (1, -1, _TINY, -_TINY) for root in exact[:8]]
+            between = [(a + b) / 2 for a, b in pairwise(sorted({fmpq(0), *exact[:12]}))]
+            for value in dict.fromkeys(map(tidy, exact[:12] + beside + between)):
                 budget.spend(50)
                 if draft.limits[cell].plausible(value):
                     self._test(draft.changed(draft.values | {cell: value}), budget)
@@ -251,6 +263,10 @@ def _parts(t: Term) -> frozenset[Term]:
 
 def _constants(t: Term) -> set[Value]:
     return {tidy(abs(fmpq(*part.data.as_integer_ratio()))) for part in _parts(t) if part.op == "num"}
+
+
+def _identity(draft: Draft) -> str:
+    return str(list(draft.values.values()))
 
 
 def _is_moderate(x: Value) -> bool:

@@ -38,6 +38,7 @@ class Failure(NamedTuple):
     sides: tuple[Value, ...]
     read: dict[Cell, Value]  # the cells that the hypotheses and the statement use
     precision: Precision
+    estimated: bool = False  # only if the caller did not ask for it to be confirmed
 
 
 def admissible(question: Question, evaluation: Evaluation) -> Truth | None:
@@ -64,6 +65,7 @@ def trial(
     precision: Precision,
     budget: Budget,
     started: Evaluation | None = None,
+    confirm: bool = True,
 ) -> Agreement | Failure | None:
     """Agreement, a failure, or `None` if the point is not admissible. `started` is an evaluation at `BASE_BITS`.
 
@@ -75,7 +77,7 @@ def trial(
     if admitted is None:
         return None
     reused = checked if precision.bits == BASE_BITS and not checked.integrator.by_quadrature else None
-    found = _rising(question, source, precision, budget, reused)
+    found = _rising(question, source, precision, budget, reused, confirm)
     if not isinstance(found, Failure):
         return found
     if not admitted.certain:
@@ -84,7 +86,12 @@ def trial(
 
 
 def _rising(
-    question: Question, source: Callable[[Cell], Value], precision: Precision, budget: Budget, reused: Evaluation | None
+    question: Question,
+    source: Callable[[Cell], Value],
+    precision: Precision,
+    budget: Budget,
+    reused: Evaluation | None,
+    confirm: bool,
 ) -> Agreement | Failure:
     wanted, seems_false, obstacle = min(0.2 * precision.bits, 1000), False, Unknown("the sides are too close to call")
     best: Agreement | None = None
@@ -106,8 +113,8 @@ def _rising(
             precision = Precision(4 * precision.bits, precision.digits, True)
             continue
         if truth[:2] == (False, True):
-            if not integrator.estimated:
-                return Failure(reason, truth.sides, evaluation.read, precision)
+            if not (integrator.estimated and confirm):
+                return Failure(reason, truth.sides, evaluation.read, precision, integrator.estimated)
             seems_false, precision = True, precision._replace(rigorous=True)
             continue
         enough = precision.digits - 3 if integrator.by_quadrature else wanted

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from fractions import Fraction
@@ -17,7 +17,7 @@ from derive.lemma import Lemma
 from numeric.operations import working_precision
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.interpreter import Budget, Cell
-from proofs_check.evaluation.scalars import EXACT, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import EXACT, TooLarge, Unknown, Value, tidy
 from proofs_check.evaluation.sets import in_order
 from proofs_check.search import writing
 from proofs_check.search.draft import Draft
@@ -91,26 +91,49 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
 
 
 def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -> Failure:
-    """The failure at a simpler point, reached one cell at a time while the budget lasts."""
+    """The failure at a simpler point, reached in steps while the budget lasts. Estimates guide the steps."""
 
     def used(draft: Draft, failure: Failure) -> Draft:
         return draft.changed({cell: value for cell, value in draft.values.items() if cell in failure.read})
 
-    draft = used(draft, failure)
-    for _ in range(2):
-        for cell in list(draft.values):
-            for value in _simpler(draft.values.get(cell)):
-                if cell in draft.limits and isinstance(value, EXACT) and not draft.limits[cell].plausible(value):
-                    continue
-                other = draft.changed(draft.values | {cell: value})
-                with suppress(Unknown):
-                    found = trial(question, other, failure.precision, budget)
-                    if isinstance(found, Failure) and found.reason == failure.reason:
-                        draft, failure = used(other, found), found
-                        break
-                if budget.spent > 0.9 * budget.steps:
-                    return failure
+    draft, simplest = used(draft, failure), failure
+    quick = failure.precision._replace(rigorous=False)
+    for change in _changes(lambda: draft):
+        other = draft.changed(draft.values | change)
+        try:
+            found = trial(question, other, quick, budget, confirm=False)
+        except TooLarge:
+            break
+        except Unknown:
+            continue
+        if isinstance(found, Failure) and found.reason == failure.reason:
+            draft, simplest = used(other, found), found
+    if not simplest.estimated:
+        return simplest
+    with suppress(Unknown):
+        confirmed = trial(question, draft, failure.precision, Budget(2_000_000, budget.deadline))
+        return confirmed if isinstance(confirmed, Failure) else failure
     return failure
+
+
+def _changes(current: Callable[[], Draft]) -> Iterator[dict[Cell, Value]]:
+    """Sizes first, then whole families at once, then each cell. A cell is left once it has changed."""
+
+    def numbers() -> list[Cell]:
+        return [cell for cell, value in current().values.items() if isinstance(value, EXACT)]
+
+    def one_by_one(cells: Iterable[Cell]) -> Iterator[dict[Cell, Value]]:
+        for cell in cells:
+            before = current().values.get(cell)
+            for value in _simpler(before):
+                if current().values.get(cell) is before and current().limits[cell].plausible(value):
+                    yield {cell: value}
+
+    yield from one_by_one([cell for cell in numbers() if current().limits[cell].whole])
+    for variable in dict.fromkeys(cell.variable for cell in numbers() if cell.indices):
+        yield {cell: 1 for cell in numbers() if cell.variable is variable}
+    for _ in range(2):
+        yield from one_by_one(list(current().values))
 
 
 def _simpler(value: Value) -> Iterator[Value]:
