@@ -1,4 +1,5 @@
 from .auditing import audit as audit
+from .checking import check as check
 from .contrasts import contrast as contrast
 from .contrasts import contrast_from_summary as contrast_from_summary
 from .files import read_data as read_data

@@ -18,7 +18,7 @@ _Pairs: TypeAlias = tuple[tuple[Term, Term], ...]
 @dataclass(frozen=True)
 class TypedIdentity:
     statement: Term  # an equation, or a chain of them
-    assumptions: tuple[Term, ...]  # as typed: in n[j] > 0, j is still a variable
+    at_one_index: tuple[Term, ...]  # assumptions such as n[j] > 0 at some j, to be met even if every sum is empty
     integers: tuple[Term, ...]  # that limits of sums, and subscripts, are integers
     conditions: tuple[Term, ...]  # the assumptions, with n[j] > 0 taken at each j where n is used
 
@@ -41,7 +41,7 @@ def parse_assumptions(texts: Iterable[str] | str) -> tuple[Term, ...]:
 def parse_identity(text: str, assumptions: Iterable[str] | str = ()) -> TypedIdentity:
     """Read `LHS = RHS`, or a chain of equations, under some assumptions."""
     assumed = parse_assumptions(assumptions)
-    with reading(text, NOTHING.assume(*assumed)) as (reader, tree):
+    with reading(text) as (reader, tree):
         statement = reader.condition(tree)
     if any(link.op != "eq" for link in _conjuncts(statement)):
         raise ValueError(f"{statement} is not an identity; write LHS = RHS")
@@ -49,15 +49,11 @@ def parse_identity(text: str, assumptions: Iterable[str] | str = ()) -> TypedIde
     _refuse_lookalikes(And(statement, *assumed))
     fixed = _fixed_variables(statement)
     running = {condition: _running_indices(condition, fixed) for condition in assumed}
-    uses = [
-        use
-        for formula, indices in ((statement, []), *running.items())
-        for use in _uses(formula)
-        if use.part.op == "apply" and not use.part.arity and use.part.free.isdisjoint(indices)
-    ]
-    conditions = _limited(c for condition, indices in running.items() for c in _at_each_use(condition, indices, uses))
+    conditions = _conditions(statement, running)
     integers = _limited(c for formula in (statement, *conditions) for c in _integer_hypotheses(formula))
-    return TypedIdentity(statement, assumed, integers, conditions)
+    j = fresh("j")
+    at_one_index = [substitute(c, dict.fromkeys(indices, j)) for c, indices in running.items() if indices]
+    return TypedIdentity(statement, (Integer(j), *at_one_index) if at_one_index else (), integers, conditions)
 
 
 def _conjuncts(formula: Term) -> list[Term]:
@@ -142,7 +138,7 @@ def _fixed_variables(statement: Term) -> set[Term]:
 def _running_indices(condition: Term, fixed: set[Term]) -> list[Term]:
     """The subscripts of an assumption that stand for every index."""
     subscripts = [subscript for _, subscripts in _members(condition) for subscript in subscripts]
-    limits = {x for part in subterms(condition) if part.op == "range" for x in part.free}
+    limits = {x for part in subterms(condition) if part.op == "range" for end in part.args for x in _leaves(end)}
     loose = {x for subscript in subscripts for x in subscript.free if not x.arity} - fixed
     indices = [x for x in dict.fromkeys(subscripts) if x in loose and x not in limits]
     if any(s not in indices and not s.free.isdisjoint(loose - (limits - set(indices))) for s in subscripts):
@@ -150,11 +146,23 @@ def _running_indices(condition: Term, fixed: set[Term]) -> list[Term]:
     return indices
 
 
+def _conditions(statement: Term, running: dict[Term, list[Term]]) -> tuple[Term, ...]:
+    """Each assumption wherever its families are used: by the statement, or by another assumption."""
+    found: dict[Term, tuple[Term, ...]] = {c: () if indices else (c,) for c, indices in running.items()}
+    while True:
+        formulas = _limited(itertools.chain([statement], *found.values()))
+        uses = [use for formula in formulas for use in _uses(formula) if use.part.op == "apply" and not use.part.arity]
+        wider = {c: _limited(itertools.chain(found[c], _at_each_use(c, running[c], uses))) for c in running}
+        if wider != found:
+            found = wider
+        elif unused := [c for c in running if not found[c]]:
+            found[unused[0]] = (unused[0],)
+        else:
+            return _limited(itertools.chain(*found.values()))
+
+
 def _at_each_use(condition: Term, indices: list[Term], uses: list[_Use]) -> Iterator[Term]:
     """The assumption, with its running indices at each value where a family that it names is used."""
-    if not indices:
-        yield condition
-        return
     options: dict[frozenset[Term], dict[tuple[_Pairs, _Pairs], None]] = {}
     for family, pattern in _members(condition):
         for part, binders in uses:
@@ -163,8 +171,7 @@ def _at_each_use(condition: Term, indices: list[Term], uses: list[_Use]) -> Iter
             if used is family and values:
                 options.setdefault(frozenset(x for x, _ in values), {})[values, binders] = None
     groups = [group for group in options if not any(group < other for other in options)]
-    if set().union(*groups) != set(indices):
-        yield condition  # it names no family that is used
+    if not indices or set().union(*groups) != set(indices):
         return
     for choice in itertools.product(*(options[group] for group in groups)):
         values_of: dict[Term, Term] = {}

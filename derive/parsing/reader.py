@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from derive import language as say
-from derive.kernel.facts import NOTHING, Facts
+from derive.kernel.facts import NOTHING
 from derive.kernel.terms import Refused, Term, fresh, function, make
 from derive.library.binomials import binomial
 from derive.parsing.sizes import checked, exact
@@ -57,19 +57,19 @@ def parse_interval(text: str) -> Term:
         if not isinstance(tree, ast.Tuple) or len(tree.elts) != 2:
             raise Unreadable("an interval is written as (0, oo)")
         region = reader.region(*tree.elts)
-        if region is None or (region.op == "between" and NOTHING.holds(region.args[1] <= region.args[0])):
+        if region is None or (region.op == "between" and region.args[0] is region.args[1]):
             raise Unreadable("the interval is empty")
         return region
 
 
 @contextmanager
-def reading(text: str, facts: Facts = NOTHING) -> Iterator[tuple[Reader, ast.expr]]:
+def reading(text: str) -> Iterator[tuple[Reader, ast.expr]]:
     """A reader and the tree to give it. Every refusal inside the block names the text."""
     if not isinstance(text, str):
         raise ValueError(f"a formula is given as text, not as {type(text).__name__}")
     try:
         parsed = syntax(text)
-        yield Reader(parsed.words, facts), parsed.tree
+        yield Reader(parsed.words), parsed.tree
     except (Unreadable, Refused) as cause:
         raise ValueError(f"cannot read {text if len(text) <= 60 else text[:57] + '...'!r}: {cause}") from None
 
@@ -77,7 +77,6 @@ def reading(text: str, facts: Facts = NOTHING) -> Iterator[tuple[Reader, ast.exp
 @dataclass(frozen=True)
 class Reader:
     words: dict[str, str]
-    facts: Facts  # these only tell which end of an integral is the lower
     indices: dict[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
     points: frozenset[Term] = frozenset()  # those of them that are variables of integration
     level: int = 0
@@ -202,30 +201,21 @@ class Reader:
         inner = replace(self, indices=self.indices | {name: index})
         if op != "integral":
             return make(op, say.Range(*map(self._integer, ends)), function(index, body(inner)))
-        inner = replace(inner, points=self.points | {index})
-
-        def over(region: Term) -> Term:
-            within = replace(inner, facts=self.facts.assume(say.In(index, region)))
-            return make("integral", region, function(index, body(within)))
-
-        if (region := self.region(*ends)) is None:
-            if (region := self.region(*ends[::-1])) is None:
-                raise Unreadable("both limits of an integral are the same infinity")
-            return -over(region)
-        if region.op != "between" or self.facts.holds(ordered := region.args[0] <= region.args[1]):
-            return over(region)
-        rule = function(index, body(inner))  # from b down to a is minus the integral from a to b
-        turned = -make("integral", say.Between(*region.args[::-1]), rule)
-        if self.facts.holds(say.Not(ordered)):
-            return turned
-        return say.Cases(ordered, make("integral", region, rule), turned)
+        rule = function(index, body(replace(inner, points=self.points | {index})))
+        if (region := self.region(*ends)) is not None:
+            return make("integral", region, rule)
+        if (region := self.region(*ends[::-1])) is not None:
+            return -make("integral", region, rule)
+        raise Unreadable("both limits of an integral are the same infinity")
 
     def region(self, low: ast.expr, high: ast.expr) -> Term | None:
-        """The interval between two limits, or None if an infinity stands at the wrong end."""
+        """The interval between two limits, or None if they are plainly in the wrong order."""
         below, above = self._infinity(low), self._infinity(high)
         if below > 0 or above < 0:
             return None
         ends = [self.number(end) for end, infinite in ((low, below), (high, above)) if not infinite]
+        if ends[1:] and not any(end.integral for end in ends) and NOTHING.holds(ends[1] < ends[0]):
+            return None
         return make(("between", "above", "below", "line")[above - 2 * below], *ends)
 
     def _infinity(self, node: ast.expr) -> int:

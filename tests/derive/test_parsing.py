@@ -9,7 +9,6 @@ from derive.language import (
     Above,
     Below,
     Between,
-    Cases,
     ForAll,
     Integer,
     Integral,
@@ -47,10 +46,7 @@ n, y = families("n y")
         ("Integral(exp(-x), (x, 0, oo))", Integral(positives, lambda x: exp(-x))),
         ("Integral(a, (x, oo, -oo))", -Integral(reals, lambda x: a)),
         ("Integral(a, (x, 1, 0))", -Integral(Between(0, 1), lambda x: a)),
-        (
-            "Integral(1, (x, a, b))",
-            Cases(a <= b, Integral(Between(a, b), lambda x: 1), -Integral(Between(b, a), lambda x: 1)),
-        ),
+        ("Integral(1, (x, a, b))", Integral(Between(a, b), lambda x: 1)),
     ],
 )
 def test_what_is_read(text, expected):
@@ -78,6 +74,13 @@ def test_an_assumption_on_a_family_holds_wherever_the_family_is_used():
     everywhere = {n[i] > 0, n[1] > 0, ForAll(Range(1, k), lambda j: n[j + 1] > 0)}
     assert set(identity.conditions) == everywhere | {y[k] > 2}
     assert set(identity.integers) == {Integer(i), Integer(k)}
+
+
+def test_an_assumption_reaches_the_members_that_another_brings_in():
+    identity = parse_identity("Sum(z[j], (j, 1, k)) = 1", ["n[i] > 0", "z[i] = Sum(y[j], (j, 1, n[i]))", "y[j] > 0"])
+    assert ForAll(Range(1, k), lambda i: n[i] > 0) in identity.conditions
+    assert ForAll(Range(1, k), lambda i: ForAll(Range(1, n[i]), lambda j: y[j] > 0)) in identity.conditions
+    assert not any(i in hypothesis.free for hypothesis in identity.hypotheses)
 
 
 def test_limits_are_integers():

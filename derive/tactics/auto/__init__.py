@@ -1,0 +1,41 @@
+"""A prover for everyday identities. It only looks for steps: the kernel checks each, so it can fail but not err.
+
+>>> from derive.language import Eq, Natural, Range, Sum, variable
+>>> from derive.lemma import lemma
+>>> k = variable("k")
+>>> @lemma(Eq(Sum(Range(1, k), lambda j: 1 / (j * (j + 1))), k / (k + 1)), Natural(k))
+... def reciprocals(p):
+...     auto(p)
+>>> "induction" in reciprocals.prove().rules
+True
+"""
+
+from derive.kernel.terms import Refused, Term
+from derive.kernel.theorem import Theorem
+from derive.proof import Proof
+from derive.tactics.auto.prover import Prover
+from derive.tactics.auto.signs import absurdity, with_signs
+from derive.tactics.closing import introducing
+
+__all__ = ["auto", "contradictory"]
+
+
+def auto(p: Proof, formula: Term | None = None, *, deadline: float | None = None) -> Theorem:
+    """Prove a formula about numbers, by default the goal, with the signs that show it to be defined.
+
+    The search is bounded in steps, and also stops at `deadline`, a reading of `time.monotonic()`.
+    """
+    formula = p.goal if formula is None else formula
+    if formula is None:
+        raise Refused("a derivation has no goal, so tell `auto` what to prove")
+    prover = Prover(deadline)
+    p.scope = prover.prepared(p.scope, formula)
+    theorem = introducing(p.scope, formula, prover.close)
+    p.record("have", formula, "an automatic proof")
+    return p.add(theorem)
+
+
+def contradictory(hypotheses: tuple[Term, ...]) -> bool:
+    """Whether the kernel shows that nothing meets the hypotheses."""
+    scope = Proof(hypotheses).scope
+    return absurdity(with_signs(scope, hypotheses)) is not None

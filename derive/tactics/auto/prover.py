@@ -1,0 +1,317 @@
+"""The search for a proof of an equation: simplify both sides, then try algebra, sums, induction and cases in turn."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from derive.kernel import rules
+from derive.kernel import theorem as kernel
+from derive.kernel.algebra import Algebra
+from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
+from derive.kernel.theorem import Theorem
+from derive.language import Eq, In, Integer, Range, exp, term
+from derive.library.binomials import binomial
+from derive.library.elementary import same_exponential, same_square
+from derive.tactics.auto import ranges
+from derive.tactics.auto.functions import evaluated, questions
+from derive.tactics.auto.signs import absurdity, with_sign, with_signs
+from derive.tactics.auto.steps import canonical, cite, closed_parts, constant, in_algebra, slope
+from derive.tactics.citing import at, parts
+from derive.tactics.closing import show
+from derive.tactics.integrals import gamma_reduce, integrated
+from derive.tactics.matching import heads
+from derive.tactics.rewriting import Conversion, Rewriter, innermost, outermost
+from derive.tactics.scope import Scope, chained
+
+MOST_GOALS, _MOST_ROUNDS = 400, 6
+
+
+class GivenUp(Exception):
+    """The search is out of steps or time. Unlike `Refused`, no attempt catches it."""
+
+
+@dataclass(frozen=True)
+class _Allowed:
+    """What may still be tried on the way down to a goal."""
+
+    splits: int = 12
+    inductions: int = 2
+    rearranging: bool = True
+
+
+_ANYTHING = _Allowed()
+_Attempt = Callable[[], Theorem]
+
+
+class Prover:
+    def __init__(self, deadline: float | None = None) -> None:
+        self.deadline, self.goals = deadline, 0
+
+    def prepared(self, scope: Scope, formula: Term) -> Scope:
+        """The scope, with the signs and the values of integrals that show the formula to be defined."""
+        scope = with_signs(scope, [formula])
+        needed = [a for t in closed_parts([formula], "pow", "log", "gamma", "eq") for a in t.args if a.integral]
+        for t in reversed(needed):
+            step = integrated.convert(scope, t)
+            if step is None or step.sides[1].integral:
+                raise Refused(f"no closed form was found for {t}")
+            scope = with_sign(with_signs(scope.knowing(step), [step.sides[1]]), step.sides[1])
+        return scope
+
+    def close(self, scope: Scope, goal: Term) -> Theorem:
+        if goal.op != "eq" or goal.args[0].sort != "value":
+            gap = (goal.args[0] if goal.op == "not" else goal).args
+            if goal.op in ("lt", "le", "not") and len(gap) == 2 and all(side.sort == "value" for side in gap):
+                scope = with_sign(scope, gap[1] - gap[0])
+            return show(scope, goal)
+        left, right = (_without_integrals(scope, side) for side in goal.args)
+        try:
+            middle = self.equal(scope, left.sides[1], right.sides[1], _ANYTHING)
+        except GivenUp as limit:
+            raise Refused(str(limit)) from None
+        return chained(left, middle, kernel.symmetric(right))
+
+    def equal(self, scope: Scope, a: Term, b: Term, allowed: _Allowed) -> Theorem:
+        self.goals += 1
+        if self.goals > MOST_GOALS or (self.deadline is not None and time.monotonic() > self.deadline):
+            raise GivenUp(f"no proof was found in the {'steps' if self.goals > MOST_GOALS else 'time'} allowed")
+        with suppress(Refused):
+            return scope.algebra(a, b)
+        if (absurd := absurdity(scope)) is not None:
+            return kernel.logic(Eq(a, b), (absurd,))
+        given = _equations(scope)
+        scope, steps = _simplified(scope, [a, b, *(side for equation in given for side in equation.sides)])
+        pairs = zip(given, steps[2::2], steps[3::2], strict=True)
+        using = [chained(kernel.symmetric(left), equation, right) for equation, left, right in pairs]
+        a, b = steps[0].sides[1], steps[1].sides[1]
+        failure = None
+        for attempt in self._attempts(scope, a, b, using, allowed):
+            try:
+                return chained(steps[0], attempt(), kernel.symmetric(steps[1]))
+            except Refused as refusal:
+                failure = failure or refusal
+        assert failure is not None
+        raise failure
+
+    def _attempts(self, scope: Scope, a: Term, b: Term, using: list[Theorem], allowed: _Allowed) -> Iterator[_Attempt]:
+        yield partial(scope.algebra, a, b)
+        for equations in (using, using[::-1])[: min(len(using), 2)]:
+            yield partial(scope.algebra, a, b, equations)
+        if scope.holds(Eq(a, b)):
+            yield partial(scope.logic, Eq(a, b))
+        for equation in using:
+            yield partial(_as_multiple, scope, a, b, equation)
+        has_ranges = bool(ranges.ranges_in([a, b]))
+        if has_ranges and allowed.rearranging:
+            yield from self._rearrangements(scope, a, b, replace(allowed, inductions=0, rearranging=False))
+        question = next(questions(scope, [a, b]), None) if allowed.splits else None
+        if allowed.inductions and (has_ranges or question is None):
+            fewer = replace(allowed, inductions=allowed.inductions - 1)
+            for k in _induction_variables(scope, Eq(a, b))[:3]:
+                yield partial(self._by_induction, scope, Eq(a, b), k, fewer)
+        if question is not None:
+            fewer = replace(allowed, splits=allowed.splits - 1)
+            yield lambda: scope.by_cases(question, lambda case: self.equal(case, a, b, fewer))
+        else:
+            yield from _through_a_function(scope, a, b)
+
+    # Sums and products
+
+    def _rearrangements(self, scope: Scope, a: Term, b: Term, allowed: _Allowed) -> Iterator[_Attempt]:
+        def after(step: Theorem) -> Theorem:
+            zero = chained(step, self.equal(scope, step.sides[1], term(0), allowed))
+            return _from_difference(scope, a, b, zero)
+
+        difference = a - b
+        found = [t for t in closed_parts([difference], "sum", "prod") if ranges.is_ranged(t)]
+        for domain in dict.fromkeys(t.args[0] for t in found if t.op == "sum"):
+            yield lambda: after(self._merged(scope, difference, domain, allowed))  # noqa: B023
+        if step := outermost(ranges.with_plain_subscripts)(scope, difference):
+            yield partial(after, step)
+        for t in found[:2] if len(found) > 1 else ():
+            target = next(other.args[0] for other in found if other is not t)
+            with suppress(Refused):
+                for step in filter(None, [*ranges.reindexings(scope, t, target), ranges.swapped(scope, t)]):
+                    yield partial(after, _rewritten(scope, difference, step))
+
+    def _merged(self, scope: Scope, t: Term, domain: Term, allowed: _Allowed) -> Theorem:
+        """`t`, with its sums over `domain` made one, if that one's terms are all the same."""
+        sums = [s for s in _outermost_sums(t) if canonical(scope, s.args[0]) is canonical(scope, domain)]
+        zeros = dict.fromkeys(sums, term(0))
+        rest, (j, inner) = _replaced(t, zeros), scope.enter(domain, "j")
+        summand = make("add", *((_replaced(t, zeros | {s: term(1)}) - rest) * s.args[1][j] for s in sums))
+        total = make("sum", domain, function(j, summand))
+        merged = scope.algebra(t, total + rest)
+        each = canonical(with_signs(inner, [summand]), summand)
+        if j in each.free:
+            each = -rest / (domain.args[1] - domain.args[0] + 1) if canonical(scope, rest) is not term(0) else term(0)
+        same = self.equal(inner, summand, each, replace(allowed, rearranging=True))
+        step = kernel.congruent_body(total, kernel.generalise(same, j, domain))
+        return chained(merged, kernel.congruent(total + rest, 0, step))
+
+    def _by_induction(self, scope: Scope, goal: Term, k: Term, allowed: _Allowed) -> Theorem:
+        claim, first = function(k, goal), _first_value(scope, goal, k)
+
+        def holds(case: Scope, formula: Term, how: _Allowed = allowed) -> Theorem:
+            return self.equal(case, formula.args[0], formula.args[1], how)
+
+        def step(i: Term, inner: Scope) -> Theorem:
+            return kernel.discharge(holds(inner.given(claim[i]), claim[i + 1]), claim[i])
+
+        def prove(case: Scope) -> Theorem:
+            if not case.holds(first <= k):
+                return holds(case, goal)
+            base = kernel.discharge(holds(case, claim[first]), first <= k)
+            proofs = [base, case.for_all(Range(first, k - 1), "i", step), case.logic(Integer(first))]
+            rule = at(rules.induction, a=first, b=k, phi=claim)
+            every = kernel.cut(kernel.instantiate(rule.theorem, rule.chosen), proofs)
+            scope.cited.append(rules.induction)
+            return kernel.cut(kernel.specialise(every, k), [case.logic(In(k, Range(first, k)))])
+
+        return prove(scope) if scope.holds(first <= k) else scope.by_cases(first <= k, prove)
+
+
+def _without_integrals(scope: Scope, t: Term) -> Theorem:
+    if not t.integral:
+        return kernel.reflexive(t)
+    known = (s for s in scope.theorems if s.conclusion.op == "eq" and s.sides[0] is t and not s.sides[1].integral)
+    return next(known, None) or integrated.convert(scope, t) or kernel.reflexive(t)
+
+
+def _equations(scope: Scope) -> list[Theorem]:
+    """The assumed equations of numbers, except those that the facts have already used to replace a variable."""
+    assumed = [t for t in scope.theorems if t.conclusion.op == "eq" and t.conclusion in t.hypotheses]
+    numbers = [t for t in assumed if all(side.sort == "value" and not side.integral for side in t.sides)]
+    return [t for t in numbers if not any(side in scope.facts.values for side in t.sides)]
+
+
+def _simplified(scope: Scope, terms: Sequence[Term]) -> tuple[Scope, list[Theorem]]:
+    """An equation from each term to a simpler one, and the scope with the signs that those need."""
+    steps = [kernel.reflexive(t) for t in terms]
+    universal = [t for t in scope.theorems if t.conclusion.op == "forall" and t.conclusion in t.hypotheses]
+    members = [at(t) for t in universal if all(_gives_a_member(part.formula) for part in parts(t.conclusion))]
+
+    def apply(convert: Conversion) -> None:
+        for place, step in enumerate(steps):
+            if (further := convert(scope, step.sides[1])) is not None:
+                steps[place] = chained(step, further)
+
+    if members:
+        apply(outermost(Rewriter(members, show), ["apply"]))
+    for _ in range(_MOST_ROUNDS):
+        before = [step.sides[1] for step in steps]
+        scope = with_signs(scope, before)
+        apply(_everywhere(ranges.binomial_sum, "sum"))
+        apply(_everywhere(ranges.written_out, "sum", "prod"))
+        apply(_everywhere(ranges.power_sum, "sum"))
+        apply(_everywhere(ranges.trimmed_to(ranges.ranges_in([s.sides[1] for s in steps])), "sum", "prod"))
+        apply(_outside_rows)
+        if all(step.sides[1] is t for step, t in zip(steps, before, strict=True)):
+            break
+    return scope, _with_gammas_reduced(scope, steps)
+
+
+def _gives_a_member(formula: Term) -> bool:
+    """Whether the formula is x[j] = something without x."""
+    if formula.op != "eq" or formula.args[0].op != "apply":
+        return False
+    return not any(x.arity for x in formula.args[0].free & formula.args[1].free)
+
+
+def _everywhere(convert: Conversion, *ops: str) -> Conversion:
+    def carefully(scope: Scope, t: Term) -> Theorem | None:
+        with suppress(Refused):
+            return convert(scope, t) if t.op in ops else None
+        return None
+
+    return innermost(carefully, lambda t: not heads(t).isdisjoint(ops))
+
+
+def _outside_rows(scope: Scope, t: Term) -> Theorem | None:
+    """Evaluate functions, but leave a sum along a row of binomial coefficients for the binomial theorem."""
+
+    def descend(part: Term) -> bool:
+        row = (
+            part.op == "sum"
+            and ranges.is_ranged(part)
+            and any(
+                s.data is binomial and constant(s.args[0] - part.args[0].args[1]) == 0 for s in subterms(part.args[1])
+            )
+        )
+        return not row and not heads(part).isdisjoint(("abs", "pow", "cases", binomial))
+
+    return innermost(evaluated, descend)(scope, t)
+
+
+def _with_gammas_reduced(scope: Scope, steps: list[Theorem]) -> list[Theorem]:
+    reduced = [gamma_reduce.convert(scope, s.sides[1]) if "gamma" in heads(s.sides[1]) else None for s in steps]
+    return [step if further is None else chained(step, further) for step, further in zip(steps, reduced, strict=True)]
+
+
+def _rewritten(scope: Scope, t: Term, equation: Theorem) -> Theorem:
+    return outermost(lambda _, part: equation if part is equation.sides[0] else None)(scope, t) or kernel.reflexive(t)
+
+
+def _outermost_sums(t: Term) -> list[Term]:
+    return [t] if t.op == "sum" else [s for a in t.args if t.op in ("add", "mul") for s in _outermost_sums(a)]
+
+
+def _replaced(t: Term, values: dict[Term, Term]) -> Term:
+    """`t`, with values for some of its outermost sums."""
+    return make(t.op, *(_replaced(a, values) for a in t.args)) if t.op in ("add", "mul") else values.get(t, t)
+
+
+def _from_difference(scope: Scope, a: Term, b: Term, zero: Theorem) -> Theorem:
+    """a = b, from a theorem that something equal to a − b is 0."""
+    split = zero.sides[0] + b
+    return chained(scope.algebra(a, split), kernel.congruent(split, 0, zero), scope.algebra(term(0) + b, b))
+
+
+def _as_multiple(scope: Scope, a: Term, b: Term, equation: Theorem) -> Theorem:
+    """a = b, if a − b is a multiple of the difference of the equation's sides: x⁴ = 4 from x² = 2."""
+    left, right = equation.sides
+
+    def quotient(forms: Algebra) -> Term:
+        whole, part = (forms.tidy(forms.form(scope.facts.resolved(t))) for t in (a - b, left - right))
+        if not part or whole.top % part.top:
+            raise Refused("not a multiple")
+        return forms.laws.term(whole * part**-1)
+
+    factor, gap = in_algebra(scope, quotient), left - right
+    zero = chained(kernel.congruent(gap, 0, equation), scope.algebra(right - right, term(0)))
+    product = chained(kernel.congruent(factor * gap, 1, zero), scope.algebra(factor * 0, term(0)))
+    return _from_difference(with_signs(scope, [factor]), a, b, product)
+
+
+def _through_a_function(scope: Scope, a: Term, b: Term) -> Iterator[_Attempt]:
+    """Compare the exponentials of the sides, or their squares."""
+    if "log" in heads(a - b):
+        yield lambda: cite(scope.knowing(scope.algebra(exp(a), exp(b))), same_exponential, x=a, y=b)
+    if "pow" in heads(a - b):
+        yield lambda: cite(with_sign(with_sign(scope.knowing(scope.algebra(a**2, b**2)), a), b), same_square, x=a, y=b)
+
+
+def _induction_variables(scope: Scope, goal: Term) -> list[Term]:
+    """Integers that an upper limit, or failing that an argument of Γ, grows with."""
+    growing = [r.args[1] for r in ranges.ranges_in([goal])] or [t.args[0] for t in closed_parts([goal], "gamma")]
+    candidates = (k for t in growing for k in sorted(t.free, key=lambda k: k.serial) if (slope(t, k) or 0) > 0)
+    return [k for k in dict.fromkeys(candidates) if scope.holds(Integer(k)) and k not in scope.facts.values]
+
+
+def _first_value(scope: Scope, goal: Term, k: Term) -> Term:
+    """The least value that the facts allow k, or else the one at which a range is just empty."""
+    starts = []
+    for bound in scope.facts.bounds.get(k, ()):
+        others = {x: c for x, c in bound.coefficients if x is not k and x in goal.free}
+        if dict(bound.coefficients)[k] == 1 and others and len(others) + 1 == len(bound.coefficients):
+            starts += [make("add", *(-c * x for x, c in others.items()), term(n - bound.constant)) for n in (1, 0)]
+    empty = [
+        substitute(r.args[0] - r.args[1] - 1, {k: term(0)})
+        for r in ranges.ranges_in([goal])
+        if not r.loose and slope(r.args[1] - r.args[0], k) == 1
+    ]
+    starts += [start for start in empty if start.free] + [term(n) for n in range(12, -3, -1)]
+    known = (start for start in starts if scope.holds(start <= k) and scope.holds(Integer(start)))
+    return canonical(scope, next(known, empty[0] if empty else term(0)))

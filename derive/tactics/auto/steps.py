@@ -1,0 +1,46 @@
+"""Small steps that the prover's parts share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from typing import TypeVar
+
+from derive.kernel import theorem as kernel
+from derive.kernel.algebra import Algebra
+from derive.kernel.linear import ONE, linear_form
+from derive.kernel.terms import Term, subterms
+from derive.kernel.theorem import Theorem
+from derive.tactics.citing import Source, Value, at
+from derive.tactics.closing import show
+from derive.tactics.scope import Scope
+
+T = TypeVar("T")
+
+
+def cite(scope: Scope, source: Source, **values: Value) -> Theorem:
+    citation = at(source, **values)
+    return citation.instance(scope, citation.chosen, show)
+
+
+def in_algebra(scope: Scope, work: Callable[[Algebra], T]) -> T:
+    return kernel.with_algebra(scope.facts, (), work)
+
+
+def canonical(scope: Scope, t: Term) -> Term:
+    return in_algebra(scope, lambda forms: forms.canonical(t))
+
+
+def constant(t: Term) -> Fraction | None:
+    """The number that `t` is, once like terms have cancelled."""
+    form = linear_form(t)
+    return Fraction(form.get(ONE, 0)) if form.keys() <= {ONE} else None
+
+
+def slope(t: Term, x: Term) -> Fraction | None:
+    """The coefficient of x, if `t` is linear in it."""
+    form = linear_form(t)
+    return None if any(x in atom.free and atom is not x for atom in form) else Fraction(form.get(x, 0))
+
+
+def closed_parts(terms: Iterable[Term], *ops: str) -> Iterator[Term]:
+    """The parts with one of these operations that depend on no index."""
+    return iter(dict.fromkeys(part for t in terms for part in subterms(t) if part.op in ops and not part.loose))

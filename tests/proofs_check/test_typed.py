@@ -1,0 +1,69 @@
+import time
+from pathlib import Path
+
+import pytest
+
+from derive.lemma import Lemma
+from derive.parsing import parse_identity
+from proofs_check.search import QUICK, replay, search
+from proofs_check.typed import echo, outcomes
+
+TESTS = Path(__file__).parents[1]
+
+
+def lines(path):
+    return [line for line in (TESTS / path).read_text().splitlines() if line and not line.startswith("#")]
+
+
+def read(line):
+    text, *assumptions = line.split("; ")
+    return parse_identity(text, assumptions)
+
+
+def outcome(line):
+    return next(outcomes(read(line), time.monotonic() + 600))
+
+
+@pytest.mark.parametrize("line", lines("proofs_check/false_identities.txt"))
+def test_a_false_identity_gets_a_witness_that_replays(line):
+    found, identity = outcome(line), read(line)
+    assert found.verdict == "refuted"
+    assert replay(Lemma("typed", "", identity.hypotheses, identity.statement), found.witness)
+
+
+def test_no_true_identity_gets_a_witness():
+    for line in lines("derive/identities.txt"):
+        identity = read(line)
+        assert not search(identity.statement, identity.hypotheses, effort=QUICK).witness, line
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x = x; x > 1; x < 0",
+        "x = x + 1; x^2 < 0",
+        "x = x; exp(x) < x",
+        "Sum(j, (j,1,k)) = 7; 0 < k < 1",
+        "Sum(n[j], (j,1,k)) = 0; n[j] > 0; n[j] < 0",
+        "Sum(x[j], (j,1,k)) = 0; x[i] != x[j]",
+    ],
+)
+def test_assumptions_that_nothing_satisfies(line):
+    found = outcome(line)
+    assert found.verdict == "undecided" and "contradict" in found.reason and not found.satisfiable
+
+
+def test_a_true_identity_with_no_proof_is_only_numeric():
+    assert outcome("Gamma(x)*Gamma(x+1/2) = 2^(1-2*x)*sqrt(pi)*Gamma(2*x); x > 0").verdict == "numeric"
+
+
+def test_advice_on_a_limit_that_may_be_negative():
+    *_, last = outcomes(read("Sum(j, (j,1,n)) = n*(n+1)/2"), time.monotonic() + 600)
+    assert last.verdict == "refuted" and last.reason.endswith("It is proved if also n ≥ 0.")
+
+
+def test_the_echo_leaves_nothing_implied():
+    said = echo(read("Sum(n[j], (j,1,k)) + n[0] = E; n[j] > 0; sigma > 0"))
+    assert said["integers"] == ["k ∈ ℤ"]
+    assert said["assumptions"] == ["nⱼ > 0 for all j ∈ {1, …, k}", "n₀ > 0", "σ > 0"]
+    assert all(word in " ".join(said["notes"]) for word in ("sigma is in the assumptions", "exp(1)", "a sum is 0"))
