@@ -35,8 +35,10 @@ def quadrature(f: Node, x: Node, digits: int, rigorous: bool, spend: Spend) -> a
             piece.tail(arb("inf"))  # for the sake of `Divergent`
     if not rigorous:
         return _estimate(pieces, digits)
-    size = sum(abs(piece.enclose(6)) for piece in pieces)
-    return finite(sum((piece.enclose(digits, size.lower()) for piece in pieces), arb(0)))
+    if any(piece.nested for piece in pieces):
+        raise Unknown("an integral in several variables can only be estimated")
+    size = max(piece.size() for piece in pieces)
+    return finite(sum((piece.enclose(digits, size) for piece in pieces), arb(0)))
 
 
 def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
@@ -61,7 +63,7 @@ class _Piece:
 
     def at(self, t: Value, functions: dict[str, Callable[..., Value]] = FUNCTIONS) -> Value:
         if self.nested and not isinstance(t, arb):
-            raise Unknown("an integral in several variables can only be estimated")
+            raise Unknown("the end of an integral in several variables cannot be bounded")
         self.spend(int((4 + len(self.steps)) * (1 + (ctx.prec / 600) ** 1.5)))
         return graphs.run(self.steps, {self.t: t}, functions) if self.steps else self.f
 
@@ -90,11 +92,17 @@ class _Piece:
             raise Unknown("the end of an integral cannot be bounded")
         return best
 
-    def enclose(self, digits: int, size: arb | None = None) -> arb:
+    def size(self) -> arb:
+        """A guess, which only sets tolerances: the largest of some values of |t f(t)|."""
+        largest = arb(0)
+        for depth in (0.05, 0.7, 1.6, 3, 6, 12, 24):
+            with suppress(Unknown):
+                largest = largest.max(abs(self.sample(t := arb(-depth).exp().mid(), 0) * t).lower())
+        return largest
+
+    def enclose(self, digits: int, size: arb) -> arb:
         """Arb's rigorous quadrature in log t, and a bound on the tail. `size` is what the digits are relative to."""
         relative = arb(10) ** -digits
-        if size is None or not size > 0:
-            size = abs(_estimate([self], 3).mid())
         depth, tail = self.tail(size * relative)
         failures: list[BaseException] = []
 
@@ -108,7 +116,7 @@ class _Piece:
 
         ends = [0, -2, -4, *(-d for d in _DEPTHS if d <= depth)]
         with working_precision(4 * digits + 64 + 2 * depth):
-            tolerances = {"rel_tol": relative, "abs_tol": size * relative, "eval_limit": 4000 + 400 * digits}
+            tolerances = {"rel_tol": relative, "abs_tol": size * relative, "eval_limit": 20_000 + 400 * digits}
             total = sum((acb.integral(integrand, a, b, **tolerances) for b, a in pairwise(ends)), acb(0))  # type: ignore[arg-type]
         if failures:
             raise failures[0]
@@ -159,6 +167,6 @@ def _estimate(pieces: list[_Piece], digits: int) -> arb:
         if level > 1 and change <= mass * step * tolerance:
             break
     else:
-        if digits > 3 and not change <= mass * step / 1000:
+        if not change <= mass * step / 1000:
             raise Unknown("the estimate of an integral does not settle")
     return finite(previous + arb(0, (change + mass * step * tolerance / 10).upper()))

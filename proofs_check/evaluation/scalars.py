@@ -135,6 +135,8 @@ def power(base: Value, exponent: Value) -> Value:
     >>> power(fmpq(4, 9), fmpq(-1, 2))
     3/2
     """
+    if type(base) is arb and type(exponent) in EXACT and exponent and base > 0:  # the usual case in a quadrature
+        return finite(base**exponent)
     if isinstance(exponent, Varying):
         if is_zero(base):
             raise Unknown("a power of 0 varies under an integral")
@@ -211,8 +213,8 @@ def rate(x: Value, decisive: bool) -> Value:
 
 
 FUNCTIONS: dict[str, Any] = {
-    "add": lambda a, b: a + b,
-    "mul": lambda a, b: a * b,
+    "add": operator.add,
+    "mul": operator.mul,
     "power": power,
     "rate": rate,
     "exp": lambda x, _: exp(x),

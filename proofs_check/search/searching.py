@@ -20,7 +20,7 @@ from proofs_check.search.kinds import infer
 from proofs_check.search.meeting import meet
 from proofs_check.search.numbers import Flavour, Plan
 from proofs_check.search.probing import critical_values
-from proofs_check.search.trial import BASE_BITS, Agreement, Failure, Precision, Question, admissible, trial
+from proofs_check.search.trial import BASE_BITS, Agreement, Failure, Precision, Question, admissible, confirmed, trial
 from proofs_check.search.witness import Witness, shrunk, written
 
 EXPOSED_DIGITS = 64  # a conclusive search has compared the sides to this many, somewhere
@@ -43,7 +43,7 @@ def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[tuple[int, Flavour
 
 
 _ALL: tuple[Flavour, ...] = ("plain", "special", "mixed", "extreme", "special")
-_GLANCE = _plans(("plain",), 1, 2, 3)  # most mistakes show at once, so these points get no deep look
+_GLANCE = _plans(("plain",), 1, 2, 3, 3, 3)  # most mistakes show at once, so these points get no deep look
 QUICK = Effort(
     ((2, "plain"), (3, "mixed"), *_plans(("plain", "mixed"), 2, 2, 1, 2, 1, 3, 1)), 2, 60_000, 400_000, False
 )
@@ -175,7 +175,7 @@ class _Search:
             return
         early = (
             sum(agreement.digits >= EXPOSED_DIGITS for agreement in self.agreements.values()) < 3
-            and self.admissible < 12
+            and self.admissible < 14
         )
         written = min(max((fmpq(c).height_bits() for c in self.constants), default=0), 4000)
         if not first.by_quadrature:
@@ -185,7 +185,7 @@ class _Search:
         if early:
             yield Precision(400 + 3 * written, EXPOSED_DIGITS + 6 + min(written // 3, 60), True)
 
-    def _outcome(self, draft: Draft, budget: Budget, started: Evaluation | None) -> Agreement | Failure | None:
+    def _outcome(self, draft: Draft, budget: Budget, started: Evaluation | None) -> Agreement | None:
         before = budget.spent
         found = trial(self.question, draft, Precision(), budget, started)
         if isinstance(found, Agreement) and _identity(draft) in self.seen:
@@ -197,6 +197,24 @@ class _Search:
                 break
             if not isinstance(found, Agreement):
                 break
+        return self._settled(draft, found) if isinstance(found, Failure) else found
+
+    def _settled(self, draft: Draft, failure: Failure) -> Agreement | None:
+        """Raises `_Found` with the simplest failure that is certain. Else an estimate was wrong."""
+        simpler = shrunk(self.question, draft, failure, Budget(self.effort.shrinking, self.deadline))
+        budget = Budget(4 * self.effort.steps_per_point, self.deadline)
+        try:
+            with suppress(Suspect):
+                self._witness(*simpler, budget)
+            return self._witness(draft, failure, budget)
+        finally:
+            self.spent += budget.spent + self.effort.shrinking
+
+    def _witness(self, draft: Draft, failure: Failure, budget: Budget) -> Agreement | None:
+        found = failure if failure.certain else confirmed(self.question, draft, failure, budget)
+        if isinstance(found, Failure):
+            self.admissible += 1
+            raise _Found(written(found))
         return found
 
     def _test(self, draft: Draft, budget: Budget, started: Evaluation | None = None) -> bool:
@@ -213,10 +231,6 @@ class _Search:
         if found is None:
             return False
         self.admissible += 1
-        if isinstance(found, Failure):
-            with suppress(Exhausted):
-                found = shrunk(self.question, draft, found, Budget(self.effort.shrinking, self.deadline))
-            raise _Found(written(found))
         self.agreements[_identity(draft)] = found
         if self.deep or not self.effort.deep:
             self.seen.add(_identity(draft))

@@ -1,6 +1,7 @@
-"""The test of a statement at one point, at rising precision. A failure is certain; an estimate never causes one."""
+"""The test of a statement at one point, at rising precision."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,7 +31,6 @@ class Precision(NamedTuple):
 class Agreement(NamedTuple):
     digits: float  # infinite if the statement holds exactly
     by_quadrature: bool
-    estimated: bool
 
 
 class Failure(NamedTuple):
@@ -38,7 +38,7 @@ class Failure(NamedTuple):
     sides: tuple[Value, ...]
     read: dict[Cell, Value]  # the cells that the hypotheses and the statement use
     precision: Precision
-    estimated: bool = False  # only if the caller did not ask for it to be confirmed
+    certain: bool  # else it rests on an estimate, and refutes nothing until it is confirmed
 
 
 def admissible(question: Question, evaluation: Evaluation) -> Truth | None:
@@ -65,66 +65,64 @@ def trial(
     precision: Precision,
     budget: Budget,
     started: Evaluation | None = None,
-    confirm: bool = True,
 ) -> Agreement | Failure | None:
-    """Agreement, a failure, or `None` if the point is not admissible. `started` is an evaluation at `BASE_BITS`.
+    """`None` if the point is not admissible. `started` is an evaluation of it at `BASE_BITS`, if there is one.
 
-    Raises `Unknown` if the point tells nothing, and `Suspect` if it hints at a failure that cannot be confirmed.
+    Raises `Unknown` if the point tells nothing.
     """
     with working_precision(BASE_BITS):
         checked = started or Evaluation(source, budget)
         admitted = admissible(question, checked)
     if admitted is None:
         return None
-    reused = checked if precision.bits == BASE_BITS and not checked.integrator.by_quadrature else None
-    found = _rising(question, source, precision, budget, reused, confirm)
-    if not isinstance(found, Failure):
+    reusable = precision.bits == BASE_BITS and not checked.integrator.by_quadrature
+    found = _rising(question, checked if reusable else Evaluation(source, budget), precision, budget)
+    if isinstance(found, Agreement):
         return found
-    if not admitted.certain:
-        raise Suspect("the statement fails at a point where the hypotheses only seem to hold")
-    return found._replace(read=checked.read | found.read)
+    return found._replace(read=checked.read | found.read, certain=found.certain and admitted.certain)
 
 
-def _rising(
-    question: Question,
-    source: Callable[[Cell], Value],
-    precision: Precision,
-    budget: Budget,
-    reused: Evaluation | None,
-    confirm: bool,
-) -> Agreement | Failure:
-    wanted, seems_false, obstacle = min(0.2 * precision.bits, 1000), False, Unknown("the sides are too close to call")
+def confirmed(
+    question: Question, source: Callable[[Cell], Value], failure: Failure, budget: Budget
+) -> Agreement | Failure | None:
+    """The trial again, with each integral enclosed. Raises `Suspect` if that settles nothing."""
+    with suppress(Unknown):
+        found = trial(question, source, failure.precision._replace(rigorous=True), budget)
+        if not isinstance(found, Failure) or found.certain:
+            return found
+    raise Suspect("it seems to fail at one point, where an integral or a hypothesis can only be estimated")
+
+
+def _rising(question: Question, evaluation: Evaluation, precision: Precision, budget: Budget) -> Agreement | Failure:
+    wanted, obstacle = min(0.2 * precision.bits, 1000), Unknown("the sides are too close to call")
     best: Agreement | None = None
     for rise in range(4):
-        evaluation, reused = reused or Evaluation(source, budget), None
         integrator = evaluation.integrator
         integrator.digits, integrator.rigorous = precision.digits, precision.rigorous
         try:
             with working_precision(precision.bits):
-                truth, reason = evaluation.scope.value(question.statement), ""
+                truth = evaluation.scope.value(question.statement)
         except Undefined as undefined:
             if isinstance(undefined, BadSize) and question.breaking is None:
                 raise Unknown(str(undefined)) from None
-            truth, reason = Truth(False), str(undefined)
+            return Failure(str(undefined), (), evaluation.read, precision, not integrator.estimated)
         except Unknown as unknown:
             obstacle = unknown
             if isinstance(unknown, TooLarge) or rise or (integrator.by_quadrature and precision.rigorous):
                 break
             precision = Precision(4 * precision.bits, precision.digits, True)
-            continue
-        if truth[:2] == (False, True):
-            if not (integrator.estimated and confirm):
-                return Failure(reason, truth.sides, evaluation.read, precision, integrator.estimated)
-            seems_false, precision = True, precision._replace(rigorous=True)
-            continue
-        enough = precision.digits - 3 if integrator.by_quadrature else wanted
-        if truth.holds and truth.digits >= min(FEWEST_DIGITS, enough):
-            best = Agreement(truth.digits, integrator.by_quadrature, integrator.estimated)
-            if truth.digits >= enough and (rise or not truth.vanishing or integrator.by_quadrature):
-                return best
-        if (integrator.by_quadrature and rise) or precision.bits > _MOST_BITS:
-            break
-        precision = Precision(4 * precision.bits, 2 * precision.digits, precision.rigorous)
-    if best is not None:
-        return best
-    raise Suspect("an estimate of an integral disagrees, and cannot be confirmed") if seems_false else obstacle
+        else:
+            if truth.certain and not truth.holds:
+                return Failure("", truth.sides, evaluation.read, precision, not integrator.estimated)
+            enough = precision.digits - 3 if integrator.by_quadrature else wanted
+            if truth.holds and truth.digits >= min(FEWEST_DIGITS, enough):
+                best = Agreement(truth.digits, integrator.by_quadrature)
+                if truth.digits >= enough and (rise or not truth.vanishing or integrator.by_quadrature):
+                    break
+            if (integrator.by_quadrature and rise) or precision.bits > _MOST_BITS:
+                break
+            precision = Precision(4 * precision.bits, 2 * precision.digits, precision.rigorous)
+        evaluation = Evaluation(evaluation.source, budget)
+    if best is None:
+        raise obstacle
+    return best

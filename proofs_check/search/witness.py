@@ -17,7 +17,7 @@ from derive.lemma import Lemma
 from numeric.operations import working_precision
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.interpreter import Budget, Cell
-from proofs_check.evaluation.scalars import EXACT, TooLarge, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Unknown, Value, tidy
 from proofs_check.evaluation.sets import in_order
 from proofs_check.search import writing
 from proofs_check.search.draft import Draft
@@ -90,30 +90,25 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
     return f"the sides differ by {writing.brief(abs(arb(a - b)), 3)}", (writing.brief(a), writing.brief(b))
 
 
-def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -> Failure:
-    """The failure at a simpler point, reached in steps while the budget lasts. Estimates guide the steps."""
+def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -> tuple[Draft, Failure]:
+    """A simpler point and its failure, reached in steps while the budget lasts. Estimates guide the steps."""
 
     def used(draft: Draft, failure: Failure) -> Draft:
         return draft.changed({cell: value for cell, value in draft.values.items() if cell in failure.read})
 
-    draft, simplest = used(draft, failure), failure
-    quick = failure.precision._replace(rigorous=False)
+    draft, quick = used(draft, failure), failure.precision._replace(rigorous=False)
     for change in _changes(lambda: draft):
         other = draft.changed(draft.values | change)
         try:
-            found = trial(question, other, quick, budget, confirm=False)
-        except TooLarge:
+            budget.spend(100)
+            found = trial(question, other, quick, budget)
+        except (TooLarge, Exhausted):
             break
         except Unknown:
             continue
         if isinstance(found, Failure) and found.reason == failure.reason:
-            draft, simplest = used(other, found), found
-    if not simplest.estimated:
-        return simplest
-    with suppress(Unknown):
-        confirmed = trial(question, draft, failure.precision, Budget(2_000_000, budget.deadline))
-        return confirmed if isinstance(confirmed, Failure) else failure
-    return failure
+            draft, failure = used(other, found), found
+    return draft, failure
 
 
 def _changes(current: Callable[[], Draft]) -> Iterator[dict[Cell, Value]]:
@@ -179,5 +174,6 @@ def replay(lemma: Lemma, witness: Witness | Mapping[str, Any], *, without: Term 
     precision = Precision(min(int(record.get("bits", 1024)), 1 << 18), min(int(record.get("digits", 30)), 1000), True)
     with working_precision(128), suppress(Unknown):
         define_missing(draft, question.hypotheses, lambda cell: "≈" in draft.texts.get(writing.name(cell), ""))
-        return isinstance(trial(question, draft, precision, Budget(_REPLAY_STEPS)), Failure)
+        found = trial(question, draft, precision, Budget(_REPLAY_STEPS))
+        return isinstance(found, Failure) and found.certain
     return False
