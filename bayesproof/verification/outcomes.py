@@ -30,8 +30,14 @@ class Outcome:
     def mutants(self) -> dict[str, Any] | None:
         return self.record.get("mutants")
 
+    @property
+    def explained(self) -> str:
+        """The verdict, then its reason."""
+        rest = self.reason.removeprefix(self.verdict.capitalize())
+        return self.verdict + (f". {rest}" if rest == self.reason else rest)
+
     def __repr__(self) -> str:
-        return f"{self.id}: {self.verdict}. {self.reason}"
+        return f"{self.id}: {self.explained}"
 
 
 def outcome_of(claim: Claim, mutants: bool = False, seed: int = 0) -> Outcome:

@@ -90,7 +90,7 @@ class Shown(Displayed):
         if outcome is None:
             return ["A rule: the kernel assumes it."]
         remarks = [wording.origin(claim) and f"{wording.origin(claim)}.", claim.note]
-        remarks += [f"Verdict: {outcome.verdict}. {outcome.reason}", wording.UNTESTED * outcome.untested]
+        remarks += [f"Verdict: {outcome.explained}", wording.UNTESTED * outcome.untested]
         if claim.erratum:
             remarks.append(f"Erratum: {claim.erratum.words} The right form is {claim.erratum.corrected}.")
         for need, witness in zip(claim.needs, outcome.needs, strict=True):

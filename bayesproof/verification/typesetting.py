@@ -43,7 +43,8 @@ def words(text: str) -> str:
 
 
 def section(claim: Claim, entry: Entry, remarks: Sequence[str]) -> str:
-    blocks = [r"% Needs amsmath and amssymb.", rf"\subsection*{{{words(entry.title)} (\texttt{{{words(claim.id)}}})}}"]
+    blocks = [r"% Needs amsmath and amssymb.", rf"\subsection*{{{words(entry.title)}}}"]
+    blocks.append(rf"\texttt{{{words(claim.id)}}}")
     blocks += map(words, remarks)
     blocks += [rf"\paragraph{{{heading}}}" + "\n" + _display(rows) for heading, rows in entry.sections.items()]
     if entry.proved:
@@ -72,7 +73,7 @@ def _width(formula: str) -> float:
     """Roughly how many signs wide it is: a command is one, and scripts and the parts of a fraction are narrow."""
     width, scales = 0.0, [1.0]
     for token in re.findall(
-        r"\\frac\{|\}\{|[_^]\{|\\[a-zA-Z]+|\\.|\S", re.sub(r"\\(left|right|bigg[lr])\b", "", formula)
+        r"\\frac\{|\}\{|[_^]\{|\\[a-zA-Z]+|\\.|\S", re.sub(r"\\(left|right|bigg[lr])\b|\\(begin|end)\{\w+\}|\\,", "", formula)
     ):
         if token == "}":
             scales = scales[:-1] or scales
@@ -85,7 +86,7 @@ def _width(formula: str) -> float:
 
 def _steps(lines: Sequence[Line], depth: int = 0) -> Iterator[str]:
     for line in lines:
-        formula = " ".join(rf"$\displaystyle {{}}{part}$" for part in unbroken_parts(line.formula))
+        formula = r"\allowbreak".join(rf"$\displaystyle {{}}{part}$" for part in unbroken_parts(line.formula))
         reason = rf" \quad {{\footnotesize [{words(line.reason)}]}}" if line.reason else ""
         indent = rf"\hangindent={depth + 3}em \hspace*{{{depth}em}}"
         yield rf"{indent}{_STEPS[line.kind].format(formula)}{reason}\par\smallskip"

@@ -92,7 +92,7 @@ def counted(count: int, noun: str) -> str:
 
 def faults(claim: Claim, outcome: Outcome) -> list[str]:
     """Why the outcome is not the expected one."""
-    found = [f"Expected {claim.expected}, but {outcome.verdict}. {outcome.reason}"] * (
+    found = [f"Expected {claim.expected}, but {outcome.explained}"] * (
         outcome.verdict != claim.expected
     )
     for need, witness in zip(claim.needs, outcome.needs, strict=True):

@@ -33,7 +33,7 @@ class _Use(NamedTuple):
 
 
 class Page(Writer):
-    """Writes `terms`. Two instances of one definition are told apart by a mark: V and V⁽¹⁾.
+    """Writes `terms`. Two instances of one definition are told apart: V and V[k ← 2], or else V and V⁽¹⁾.
 
     With `unfold`, that also holds across the definitions that they use.
     """
@@ -48,6 +48,7 @@ class Page(Writer):
         self._uses: dict[_Instance, _Use] = {}
         self._met: dict[_Instance, None] = {}
         self._marks: dict[_Instance, str] = {}
+        self._variants: dict[_Instance, _Instance] = {}
         self._matrices: dict[Term, Term] = {}
         if unfold:
             self.definitions(*terms)
@@ -56,11 +57,25 @@ class Page(Writer):
                 self.write(t)
         rivals: dict[tuple[str, ...], list[_Instance]] = {}  # Pⱼ and P_γ are none: their indices tell them apart
         for instance in sorted(self._uses, key=lambda instance: not instance.is_generic):
-            definition = instance.definition
-            rivals.setdefault((definition.latex, *(index.data.name for index in definition.indices)), []).append(
-                instance
-            )
-        self._marks = {one: f"({place})" for group in rivals.values() for place, one in enumerate(group) if place}
+            notation = (instance.definition.latex, *(index.data.name for index in instance.definition.indices))
+            rivals.setdefault(notation, []).append(instance)
+        for first, *others in rivals.values():
+            self._variants |= {one: first for one in others if self._is_variant(one, first)}
+            marked = (one for one in others if one not in self._variants)
+            self._marks |= {one: f"({place})" for place, one in enumerate(marked, 1)}
+
+    def _is_variant(self, one: _Instance, first: _Instance) -> bool:
+        """Whether `one` is `first`, with short values put for a few of its variables."""
+        if one.definition is not first.definition or self._uses[first].parameters:
+            return False
+        hidden = self._uses[first].call.args[len(first.definition.indices) :]
+        changes = [(old, new) for old, new in zip(first.hidden, one.hidden, strict=True) if old != new]
+        return len(changes) <= 2 and all(
+            isinstance(old, str)
+            and sum(old in map(self._name, argument.free) for argument in hidden) == 1
+            and (isinstance(new, str) or len(list(subterms(new))) <= 5)
+            for old, new in changes
+        )
 
     def write(self, t: Term, level: Level = Level.QUANTIFIED) -> str:
         self._taken = self._names_in(t)
@@ -153,8 +168,9 @@ class Page(Writer):
         changed = [arg for arg, key, known in zip(hidden, instance.hidden, own, strict=True) if key != known.data.name]
         parameters = tuple(j for j in self._bound if any(j in arg.free for arg in changed))
         use = self._uses.setdefault(instance, _Use(t, parameters))
-        self._met[instance] = None
-        mark, extra = self._marks.get(instance, ""), list(use.parameters)
+        first = self._variants.get(instance, instance)
+        self._met[first] = None
+        mark, extra = self._marks.get(instance, ""), list(use.parameters if first is instance else ())
         if style.is_latex or reads_as_text(definition.latex):
             piece = self._from_template(definition.latex, indices)
             extra[:0] = [index for place, index in enumerate(indices, 1) if f"#{place}" not in definition.latex]
@@ -165,6 +181,13 @@ class Page(Writer):
             piece = Piece(style.scripts(self.enclosed(piece, Level.ATOM).body, above=mark), Level.POWER)
         if extra:
             piece = Piece(self.enclosed(piece, Level.POWER).body + style.fence(", ".join(map(self.at, extra))))
+        changes = [
+            style("put", style.symbol(style.name(str(old), self._all_names)), self.at(argument))
+            for old, new, argument in zip(first.hidden, instance.hidden, hidden, strict=True)
+            if old != new
+        ]
+        if changes:
+            return Piece(self.enclosed(piece, Level.POWER).body + style.fence(", ".join(changes), "[]"), Level.POWER)
         return piece
 
     def _plain(self, argument: Term) -> Term | str:

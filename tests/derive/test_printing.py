@@ -132,9 +132,9 @@ def test_an_index_never_takes_the_name_of_a_variable_beside_it():
 
 def test_two_instances_of_a_definition_have_two_names():
     total = named("T", "T", Sum(groups, g))
-    both = total + substitute(total, {k: n + 1})
-    assert Page([both]).write(both) == "T + T⁽¹⁾"
-    assert where(both) == ["T = Σ_{j=1}^k gⱼ", "T⁽¹⁾ = Σ_{j=1}^(n+1) gⱼ"]
+    three = total + substitute(total, {k: n + 1}) + substitute(total, {k: a * b + n + 1})
+    assert Page([three]).write(three) == "T + T[k ← n + 1] + T⁽¹⁾"
+    assert where(three) == ["T = Σ_{j=1}^k gⱼ", "T⁽¹⁾ = Σ_{j=1}^(a b+n+1) gⱼ"]
 
 
 def test_a_definition_has_one_notation_in_both_styles():
