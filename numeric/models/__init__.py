@@ -11,6 +11,7 @@ Block j adds hⱼKⱼ to the covariance of y/σ. The matrix Kⱼ holds the prior
     factorised  integrals that factorise given 1/σ², for many models and data sets at once
     grid        integrals over a few g's
     sampling    integrals over many
+    proposal    the density that they draw from
     compare     the choice among these, model by model
     orthogonal  exact likelihoods of orthogonal blocks
     digits      their integrals in Arb

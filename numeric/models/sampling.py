@@ -4,22 +4,21 @@ The seeds are fixed, so a result is repeatable. Its error is a multiple of the s
 """
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from numeric.models.grid import Likelihood
 from numeric.models.laws import Axis, Floats, Law, axis, log_density, log_sum_exp, rounding_error, widened
+from numeric.models.proposal import BITS, PER_STEP, Bins, Points, Proposal, Sample
 
 SHIFTS = 16
 STANDARD_ERRORS = 6  # Student's t with 15 degrees of freedom exceeds this about once in 40,000 times
-MOST_POINTS = 1 << 19  # for each shift
+MOST_POINTS = 1 << 25
 
-_FIRST_POINTS = 256
-_PILOT = 2048
-_CHUNK = 4096
-_BITS, _BIN_BITS = 30, 10
+_CHUNK = 4096  # points that are held at once
+_REMOTE = 0.05  # a posterior this far into its prior's tail may have other modes, with little between them
 
 
 def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[float, float]:
@@ -27,100 +26,104 @@ def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[
     extents = likelihood.extents()
     share = tolerance / (100 * len(extents))
 
-    def fit(margin: float) -> tuple[tuple[_Proposal, float], float]:
-        proposal = _Proposal([axis(law, extent, share, margin) for extent in extents], likelihood, law)
-        lost = proposal.adapt()
-        return (proposal, lost), lost
+    def adapted(margin: float) -> tuple[_Sampler, float]:
+        sampler = _Sampler(likelihood, law, [axis(law, extent, share, margin) for extent in extents])
+        return sampler, sampler.lost
 
-    proposal, lost = widened(fit, law, len(extents) * share)
-    shifts = np.random.default_rng(1).integers(1 << _BITS, size=(len(extents), SHIFTS, 1), dtype=np.int32)
-    sums, done, wanted = np.full(SHIFTS, -np.inf), 0, _FIRST_POINTS
+    sampler = widened(adapted, law, len(extents) * share)
+    estimates = sampler.estimates()
     while True:
-        points = _sobol(len(extents), wanted)
-        for start in range(done, wanted, _CHUNK // SHIFTS):
-            shifted = points[:, None, start : start + _CHUNK // SHIFTS] ^ shifts
-            logs = proposal.weigh(shifted.reshape(len(extents), -1))[1]
-            sums = np.logaddexp(sums, log_sum_exp(logs.reshape(SHIFTS, -1)))
-        log_bf = float(log_sum_exp(sums)) - math.log(SHIFTS * wanted)
-        spread = np.exp(sums - math.log(wanted) - log_bf).std(ddof=1) / math.sqrt(SHIFTS)
+        log_bf, spread, count = next(estimates)
         rounding = rounding_error(log_bf, likelihood.dof, sum(extent.rank for extent in extents))
-        error = STANDARD_ERRORS * spread + 2 * len(extents) * share + lost
-        if error + rounding <= tolerance or error < rounding or wanted == MOST_POINTS:
+        error = STANDARD_ERRORS * spread + 2 * len(extents) * share + sampler.lost
+        if error + rounding <= tolerance or error < rounding or count >= MOST_POINTS:
             return log_bf, float(error + rounding)
-        done, wanted = wanted, 2 * wanted
 
 
-class _Proposal:
-    """A product of densities on the axes u = log h, each constant between its quantiles."""
+class _Sampler:
+    """A proposal that has been fitted to the posterior: one component if that is plainly enough, and else many."""
 
-    def __init__(self, axes: list[Axis], likelihood: Likelihood, law: Law) -> None:
-        self.axes, self.likelihood, self.law = axes, likelihood, law
-        self.cells = [np.linspace(nodes.u[0], nodes.u[-1], 6 * len(nodes.u)) for nodes in axes]
-        # Half is spread over the whole range, where large effects put their g's, and half follows the prior.
-        priors = [np.exp(log_density(law, cells[1:])) for cells in self.cells]
-        self._set([prior / prior.sum() + 1 / len(prior) for prior in priors])
+    def __init__(self, likelihood: Likelihood, law: Law, axes: list[Axis]) -> None:
+        self.likelihood, self.law, self.axes, self.bins = likelihood, law, axes, Bins(axes, law)
+        self.random = np.random.default_rng(0)
+        self._anneal(1, 2048, 1)
+        log_tails = np.log(self.bins.prior[:, ::-1].cumsum(axis=1)[:, ::-1] + 1e-300)
+        if self.efficiency < 0.4 or (self.marginals * log_tails).sum(axis=1).min() < math.log(_REMOTE):
+            self._mix()
 
-    def weigh(self, points: NDArray[np.int32]) -> tuple[Floats, Floats]:
-        """The u of each point of the unit cube (in fixed point, one to a column), and the log of its weight."""
-        bins = (points >> (_BITS - _BIN_BITS)) + (np.arange(len(points))[:, None] << _BIN_BITS)
-        within = (points & ((1 << (_BITS - _BIN_BITS)) - 1)) * 2.0 ** (_BIN_BITS - _BITS)
-        u = self.edges.take(bins) + self.widths.take(bins) * within
-        log_ratio = (log_density(self.law, u) + self.log_widths.take(bins)).sum(axis=0)
-        return u, self.likelihood.at(np.exp(u)) + log_ratio
+    @property
+    def lost(self) -> float:
+        """The share of the posterior that lies past the upper ends."""
+        return float(self.marginals[:, -PER_STEP:].sum(axis=1) @ [nodes.beyond for nodes in self.axes])
 
-    def adapt(self) -> float:
-        """Move towards the posterior's marginals, and return the share of it that lies past the upper ends.
+    def estimates(self) -> Iterator[tuple[float, float, int]]:
+        """log E[B], its standard error and the number of points, which doubles each time."""
+        shifts, components = self._shifts(SHIFTS), self.proposal.components
+        stride = max(_CHUNK // (SHIFTS * components), 16)
+        sums, done, wanted = np.full(SHIFTS, -np.inf), 0, stride
+        while True:
+            points, count = _sobol(len(self.axes), wanted), SHIFTS * components * wanted
+            for start in range(done, wanted, stride):
+                logs = self._weigh(points[:, start : start + stride], shifts)[1]
+                sums = np.logaddexp(sums, log_sum_exp(logs.reshape(components, SHIFTS, -1), (0, 2)))
+            spread = float(_normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
+            yield float(log_sum_exp(sums)) - math.log(count), spread, count
+            done, wanted = wanted, 2 * wanted
+            if components == 1 and spread * math.sqrt(count) > 1:  # a few points carry too much weight
+                self._mix()
+                yield from self.estimates()
 
-        While few points carry the weight it is tempered, so that the proposal narrows slowly and keeps every mode.
-        """
-        random, settled = np.random.default_rng(0), 0
+    def _mix(self) -> None:
+        """Fitted to a power of the posterior, the components keep its lesser modes too."""
+        self._anneal(32 if len(self.axes) <= 8 else 64, 256, 0.6)
+        for _ in range(2):
+            self._adapt(1024, 0.8)
+
+    def _shifts(self, count: int) -> Points:
+        size = len(self.axes), self.proposal.components, count, 1
+        return self.random.integers(1 << BITS, size=size, dtype=np.int32)
+
+    def _weigh(self, points: Points, shifts: Points) -> tuple[Sample, Floats]:
+        """The points under each component and shift, and the logs of their weights."""
+        sample = self.proposal.draw((points[:, None, None] ^ shifts).reshape(*shifts.shape[:2], -1))
+        log_prior = log_density(self.law, sample.u).sum(axis=0)
+        return sample, self.likelihood.at(np.exp(sample.u)) + log_prior - sample.log_density
+
+    def _anneal(self, components: int, count: int, power: float) -> None:
+        self.proposal, settled = Proposal(self.bins, self.bins.broad[None].repeat(components, axis=0)), 0
         for _ in range(40):
-            shift = random.integers(1 << _BITS, size=(len(self.axes), 1), dtype=np.int32)
-            u, logs = self.weigh(_sobol(len(self.axes), _PILOT) ^ shift)
-            weights, tempered = _tempered(logs)
-            masses = [np.histogram(row, len(c) - 1, c[[0, -1]], weights=weights)[0] for row, c in self._each(u)]
-            self._set([_smoothed(mass) for mass in masses])
-            settled += not tempered
+            settled += self._adapt(count, power)
             if settled == 3:
                 break
-        return float(sum(mass[-6:].sum() * nodes.beyond for mass, nodes in zip(masses, self.axes, strict=True)))
 
-    def _each(self, u: Floats) -> "zip[tuple[Floats, Floats]]":
-        return zip(u, self.cells, strict=True)
+    def _adapt(self, count: int, power: float) -> bool:
+        """Fit to `count` points of each component, and say whether an eighth of them were effective.
 
-    def _set(self, masses: list[Floats]) -> None:
-        levels = np.linspace(0, 1, (1 << _BIN_BITS) + 1)
-        quantiles = np.array(
-            [
-                np.interp(levels, np.append(0, mass.cumsum()) / mass.sum(), cells)
-                for mass, cells in zip(masses, self.cells, strict=True)
-            ]
-        )
-        self.edges, self.widths = quantiles[:, :-1].ravel(), np.diff(quantiles).ravel()
-        self.log_widths = np.log(self.widths * (1 << _BIN_BITS))
-
-
-def _tempered(logs: Floats) -> tuple[Floats, bool]:
-    """Normalised weights, raised to a power that leaves a tenth of the points effective, and whether it is below 1."""
-    power = 1.0
-    while True:
-        weights = np.exp(power * (logs - logs.max()))
-        weights /= weights.sum()
-        if weights @ weights * len(weights) < 10:
-            return weights, power < 1
-        power *= 0.7
+        If not, their weights are tempered, so that the proposal narrows slowly and keeps every mode.
+        """
+        sample, logs = self._weigh(_sobol(len(self.axes), count), self._shifts(1))
+        weights = _normalised(logs)
+        self.efficiency = _efficiency(weights)
+        self.marginals = (weights @ self.bins.marks(sample.places)).reshape(self.bins.left.shape)
+        if self.efficiency >= 1 / 8:
+            logs = power * (logs + sample.log_density) - sample.log_density
+        while _efficiency(weights := _normalised(logs)) < 1 / 8:
+            logs = 0.7 * logs
+        self.proposal = self.proposal.fitted(sample, weights, self.random)
+        return self.efficiency >= 1 / 8
 
 
-def _smoothed(mass: Floats) -> Floats:
-    """A histogram without its noise, and with tails heavier than the posterior's."""
-    offsets = np.arange(1 - len(mass), len(mass))
-    narrow, wide = np.exp(-((offsets / 3) ** 2) / 2), (1 + (offsets / 12) ** 2) ** -1.5
-    return np.convolve(mass, 0.93 * narrow / narrow.sum() + 0.07 * wide / wide.sum(), "valid") + 0.003 / len(mass)
+def _normalised(logs: Floats) -> Floats:
+    return np.exp(logs - log_sum_exp(logs))
 
 
-@lru_cache(maxsize=64)
-def _sobol(dimension: int, count: int) -> NDArray[np.int32]:
+def _efficiency(weights: Floats) -> float:
+    return float(1 / (len(weights) * weights @ weights))
+
+
+@lru_cache(maxsize=32)
+def _sobol(dimension: int, count: int) -> Points:
     from scipy.stats import qmc  # slow to import, and seldom needed
 
-    points = qmc.Sobol(dimension, bits=_BITS, rng=0).random(count)
-    return np.ascontiguousarray(points.T * (1 << _BITS), dtype=np.int32)
+    points = qmc.Sobol(dimension, bits=BITS, rng=0).random(count)
+    return np.ascontiguousarray(points.T * (1 << BITS), dtype=np.int32)
