@@ -52,6 +52,11 @@ class Entry:
     def length(self) -> int:
         return _count(self.steps)
 
+    def against(self, other: "Entry") -> list[str]:
+        """The statement, and its definitions of what the other defines otherwise."""
+        rivals = {line.partition(" = ")[0] for line in other.definitions if line not in self.definitions}
+        return [*self.rows, *(line for line in self.definitions if line.partition(" = ")[0] in rivals)]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "statement": self.statement,

@@ -20,9 +20,14 @@ _ACCENTS = {"~": "˜", "^": "ˆ"}
 _PLACEHOLDER = "words"
 
 
-def mathml(formula: str) -> Markup:
-    """A formula in parts, between which a line may end."""
-    return Markup("<wbr>".join(_part(part, place > 0) for place, part in enumerate(unbroken_parts(formula))))
+def mathml(formula: str, rivals: Sequence[str] = ()) -> Markup:
+    """A formula in parts, between which a line may end. Given `rivals`, the parts that they lack are marked."""
+    shared = {part for rival in rivals for part in unbroken_parts(rival)}
+    parts = (
+        ("<mark>{}</mark>" if rivals and part not in shared else "{}").format(_part(part, place > 0))
+        for place, part in enumerate(unbroken_parts(formula))
+    )
+    return Markup("<wbr>".join(parts))
 
 
 @cache

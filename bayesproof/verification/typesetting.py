@@ -73,7 +73,8 @@ def _width(formula: str) -> float:
     """Roughly how many signs wide it is: a command is one, and scripts and the parts of a fraction are narrow."""
     width, scales = 0.0, [1.0]
     for token in re.findall(
-        r"\\frac\{|\}\{|[_^]\{|\\[a-zA-Z]+|\\.|\S", re.sub(r"\\(left|right|bigg[lr])\b|\\(begin|end)\{\w+\}|\\,", "", formula)
+        r"\\frac\{|\}\{|[_^]\{|\\[a-zA-Z]+|\\.|\S",
+        re.sub(r"\\(left|right|bigg[lr])\b|\\(begin|end)\{\w+\}|\\,", "", formula),
     ):
         if token == "}":
             scales = scales[:-1] or scales

@@ -83,10 +83,12 @@ class Verification(Displayed):
             if displayed:
                 yield self._table(heading, displayed)
             if others := [claim for claim in claims if not claim.displays]:
-                yield self._table(f"{paper.authors}: not displayed" if displayed else heading, others)
+                yield self._table(
+                    f"{paper.authors}: theorems, and identities in the text" if displayed else heading, others
+                )
         sections = {
             "Errata": self._errata(),
-            "Assumptions left unstated": self._needs(),
+            "Assumptions left unstated; `bayesproof show ID` gives the witness that each is needed": self._needs(),
             "Mutants that no witness refutes": self._survivors(),
             "Warnings": (wrapped(f"{one.id}: {wording.UNTESTED}", 2) for one in self if one.untested),
             "Not as expected": self._faults(),
@@ -127,10 +129,12 @@ class Verification(Displayed):
                 yield wrapped(f"Right form: {claim.erratum.corrected}{f', {right.verdict}' if right else ''}.", 4)
 
     def _needs(self) -> Iterator[str]:
+        needed: dict[str, list[str]] = {}
         for claim in self.claims:
             for need, witness in zip(claim.needs, self[claim.id].needs, strict=True):
                 if witness:
-                    yield wrapped(f"{claim.id}: {need.words}", 2)
+                    needed.setdefault(need.words, []).append(claim.id)
+        return (wrapped(f"{words} ({', '.join(ids)})", 2) for words, ids in needed.items())
 
     def _survivors(self) -> Iterator[str]:
         for outcome in self:

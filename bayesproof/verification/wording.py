@@ -92,9 +92,7 @@ def counted(count: int, noun: str) -> str:
 
 def faults(claim: Claim, outcome: Outcome) -> list[str]:
     """Why the outcome is not the expected one."""
-    found = [f"Expected {claim.expected}, but {outcome.explained}"] * (
-        outcome.verdict != claim.expected
-    )
+    found = [f"Expected {claim.expected}, but {outcome.explained}"] * (outcome.verdict != claim.expected)
     for need, witness in zip(claim.needs, outcome.needs, strict=True):
         if witness is None:
             found.append(f"No witness shows that this hypothesis is needed: {need.hypothesis}.")

@@ -5,6 +5,8 @@ import re
 _TOKEN = re.compile(r"\\(?:left|right)(?![a-z])(?:\\.|.)|\\[a-zA-Z]+|\\.|.", re.DOTALL)
 _BEFORE = {"=", "+", "-", "<", ">", r"\leq", r"\geq", r"\,", r"\cdot", r"\text", r"\Longrightarrow"}
 _BEFORE |= {r"\Longleftrightarrow", r"\int", r"\sum", r"\prod"}
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_UNFINISHED = re.compile(rf"(^|[(=]|\\,|\\(int|sum|prod)([_^]{_GROUP})*) *$")  # it needs what follows
 _LONG = 150  # characters of LaTeX between parentheses, beyond which a line may also end inside them
 
 
@@ -21,7 +23,7 @@ def unbroken_parts(formula: str) -> list[str]:
             if token != "(":
                 tokens[place], tokens[end] = r"\biggl(", r"\biggr)"
             end = place
-        elif token in _BEFORE and parts[-1].strip() and (parts[-1].endswith(" ") or token == r"\text"):
+        elif token in _BEFORE and not _UNFINISHED.search(parts[-1]) and (parts[-1][-1] == " " or token == r"\text"):
             parts.append("")
         parts[-1] += "".join(tokens[place : end + 1])
         place = end + 1

@@ -16,6 +16,7 @@ from derive.printing.styles import Style, Symbol
 
 _RELATIONS = {"eq": "=", "lt": "<", "le": "≤", "member": "∈", "subset": "⊆"}
 _DENIED = {"eq": "≠", "member": "∉", "subset": "⊈"}
+_WIDEST = 300  # characters of LaTeX in a numerator
 _BIG = {"sum": "sum", "msum": "sum", "prod": "prod", "mprod": "prod", "kron": "kron", "space": "prod"}
 
 
@@ -194,6 +195,8 @@ class Writer(ABC):
     def _fraction(self, top: Piece, bottom: Piece) -> Piece:
         if self.style.is_latex and not self._small:
             above, below = (self.enclosed(part, Level.QUANTIFIED).body for part in (top, bottom))
+            if len(above) > _WIDEST:  # a fraction cannot go on to the next line
+                return self._juxtaposed([self._fraction(Piece("1"), bottom), top])
             return Piece(rf"\frac{{{above}}}{{{below}}}", Level.PRODUCT)
         top = self.enclosed(top, Level.POWER if top.open else Level.PRODUCT)
         return Piece(f"{top.body}/{self.enclosed(bottom, Level.POWER).body}", Level.QUOTIENT)
