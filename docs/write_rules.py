@@ -1,5 +1,6 @@
 """Write docs/rules.md from the kernel's rules. Run: python docs/write_rules.py > docs/rules.md"""
 
+import derive.kernel.theorem  # noqa: F401 (it loads every module of rules)
 from derive.kernel.rules import RULES, Rule
 from derive.printing import Page
 
@@ -10,7 +11,7 @@ The kernel assumes these {count} facts and no others, beside its two decision pr
 [trust.md](trust.md) describes. Each holds for all values of its variables that meet the conditions after "if".
 `bayesproof show NAME` prints one, and `bayesproof verify --json` lists those beneath each claim.
 
-`python docs/write_rules.py > docs/rules.md` writes this page from `derive/kernel/rules.py`.
+`python docs/write_rules.py > docs/rules.md` writes this page from the kernel's source.
 
 | Notation | Means |
 |---|---|

@@ -49,10 +49,10 @@ def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value
 
 
 def _sides(statement: Term) -> list[Term]:
-    """Those of a chain of equations, or of several; any other part of the statement counts as one."""
+    """Those of an equivalence, of a chain of equations, or of several; any other part of the statement counts as one."""
     sides: list[Term] = []
     for part in _conjuncts([statement]):
-        own = list(part.args) if part.op == "eq" and part.args[0].sort != "truth" else [part]
+        own = list(part.args) if part.op == "eq" else [part]
         sides += own[1:] if sides and sides[-1] is own[0] else own
     return sides or [statement]
 
