@@ -3,7 +3,7 @@
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
 from derive.language import (
-    Abs,
+    And,
     Converges,
     Eq,
     ForAll,
@@ -49,6 +49,7 @@ from derive.lemma import derivation, lemma
 from derive.library.independence import joint_mass, log_ratios_add
 from derive.library.mixtures import Cauchy, student_diverges, student_integral
 from derive.library.normal import Normal, normal_log_ratio, normal_mass
+from derive.priors.definitions import damping, kullback_leibler_of, min_divergence_of, sum_divergence_of
 from derive.proof import Proof
 from derive.tactics.citing import at
 
@@ -120,8 +121,8 @@ def expected_log_ratio(p: Proof) -> None:
 
 KL = define(
     "KL_divergence",
-    r"KL[#1 : #2]",
-    lambda a, b: over(log(f(b, theta, sigma2) / f(a, theta, sigma2)) * f(b, theta, sigma2), x),
+    "KL[#1 : #2]",
+    lambda a, b: kullback_leibler_of(f(b, theta, sigma2), f(a, theta, sigma2), lambda t: over(t, x)),
 )
 
 
@@ -133,8 +134,8 @@ def kullback_leibler(p: Proof) -> None:
 
 
 _forward, _backward = KL(theta_10, theta_1), KL(theta_1, theta_10)
-sum_divergence = named("D_S", "D^S", _forward + _backward)
-min_divergence = named("D_M", "D^M", _forward + _backward - Abs(_forward - _backward))  # twice the smaller
+sum_divergence = named("D_S", "D^S", sum_divergence_of(_forward, _backward))
+min_divergence = named("D_M", "D^M", min_divergence_of(_forward, _backward))
 unitary_divergence = named("Dbar_S", r"\bar{D}^S", sum_divergence / total)
 _unitary = (theta_1 - theta_10) ** 2 / (total * V * sigma2)
 
@@ -151,7 +152,8 @@ def min_is_sum(p: Proof) -> None:
     """The min divergence is the sum divergence."""
     p.use(V_positive)
     value = p.use(sum_of_divergences)
-    p.calc(min_divergence).by(min_divergence).by(kullback_leibler).to(sum_divergence, value).done()
+    same = p.calc(min_divergence).by(min_divergence).by(kullback_leibler).to(sum_divergence, value).done()
+    p.have(And(same.conclusion, value.conclusion))
 
 
 @derivation(*MODEL, sigma2 > 0)
@@ -162,7 +164,7 @@ def divergence_per_observation(p: Proof) -> None:
     chain.to(_unitary).done()
 
 
-c_S = define("c_S", "c_S(#1)", lambda q: over((1 + _unitary) ** -q, theta_1))
+c_S = define("c_S", "c_S(#1)", lambda q: over(damping(_unitary, q), theta_1))
 
 
 @derivation(*MODEL, sigma2 > 0, q > half)
@@ -187,7 +189,7 @@ def least_exponent(p: Proof) -> None:
 divergence_prior = define(
     "pi_S", r"\pi^S(#1 \mid #2)", lambda theta_1, sigma2: Cauchy(theta_1, theta_10, sqrt(total * (sigma2 * V)))
 )
-normalised_kernel = (1 + unitary_divergence) ** -1 / c_S(1)  # π^N(θ₁ | ν) is 1, and so is q*
+normalised_kernel = damping(unitary_divergence, 1) / c_S(1)  # π^N(θ₁ | ν) is 1, and so is q*
 
 
 def know_kernel_and_constant(p: Proof) -> tuple[Theorem, Theorem]:

@@ -76,9 +76,9 @@ def _pivots_so_far(last: Like) -> Term:
 
 
 def _solution(sequence: Term, precision: Term, variance: Term, product: Term) -> Term:
-    """The terms are positive, the last is γ₁²/`variance`, and the pivots give `product`."""
+    """The terms are positive, the pivots give `product`, and the last term is γ₁²/`variance`."""
     positive = ForAll(groups, lambda i: sequence[i] > 0)
-    return And(positive, Eq(sequence[k], gamma[1] ** 2 / variance), Eq(pivots(sequence, precision), product))
+    return And(positive, Eq(pivots(sequence, precision), product), Eq(sequence[k], gamma[1] ** 2 / variance))
 
 
 _general = _solution(c, d, contrast_variance(d), Abs(gamma[1]) / sqrt(contrast_variance(d) * Product(groups, d)))
@@ -112,7 +112,7 @@ def recursion_solved(p: Proof) -> None:
         chain = p.calc(left).by(product_last).to(pivot(c, d, i + 1) ** -half * before.sides[0]).by(before)
         chain.to(right, at(product_last, b=i + 1), using=[step]).done()
 
-    _, last, product = _general.args
+    _, product, last = _general.args
     p.have(product, p.have(_pivots_so_far(k)), p.have(last, p.have(_sum_so_far(k))))
 
 

@@ -83,20 +83,18 @@ constant_as_printed = Lemma(
 )
 
 
-@lemma(
-    Eq(c_S(q), over((1 + unitary_divergence) ** -q, theta_1), over((1 + _unitary) ** -q, theta_1), _value),
-    *GIVEN,
-    q > half,
-)
+_by_divergence, _written = (over((1 + divergence) ** -q, theta_1) for divergence in (unitary_divergence, _unitary))
+
+
+@lemma(Eq(c_S(q), _by_divergence, _written, _value), *GIVEN, q > half)
 def constant(p: Proof) -> None:
     """c_S, integrated over the whole line."""
     p.use(V_positive)
-    name, by_divergence, written, value = p.sides
     base = Eq(1 + unitary_divergence, 1 + _unitary)
     bases = p.have(ForAll(reals, lambda t: substitute(base, {theta_1: t})), unitary)
-    p.have(Eq(name, by_divergence), c_S, bases)
-    p.calc(by_divergence).by(bases).done()
-    p.calc(written).to(name, c_S).by(normalising_constant).to(value).done()
+    p.have(Eq(c_S(q), _by_divergence), c_S, bases)
+    p.calc(_by_divergence).by(bases).done()
+    p.calc(_written).to(c_S(q), c_S).by(normalising_constant).to(_value).done()
 
 
 @lemma(Eq(normalised_kernel, pi**-1 * sigma2**-half * (total * V) ** -half * (1 + _unitary) ** -1), *GIVEN)
@@ -109,12 +107,11 @@ def conditional_prior(p: Proof) -> None:
 _cauchy = Cauchy(theta_1, theta_10, sqrt(total * (sigma2 * V)))
 
 
-@lemma(And(Eq(normalised_kernel, _cauchy), Eq(min_divergence, sum_divergence), Eq(over(_cauchy, theta_1), 1)), *GIVEN)
+@lemma(And(Eq(over(_cauchy, theta_1), 1), Eq(min_divergence, sum_divergence), Eq(normalised_kernel, _cauchy)), *GIVEN)
 def theorem_1(p: Proof) -> None:
     """Both divergence-based priors are one Cauchy density."""
     know_kernel_and_constant(p)
     p.calc(normalised_kernel).by(prior_is_cauchy).by(divergence_prior).done()
-    p.use(sum_of_divergences)
     p.use(min_is_sum)
     p.have(Eq(over(_cauchy, theta_1), 1), cauchy_mass)
 

@@ -155,7 +155,7 @@ CLAIMS = (
         expected_log_ratio,
         note="Its slope in b is 0 at b = θ₁, whatever τ and σ₀² are. So θ₁ is orthogonal to σ² too.",
     ),
-    Claim("lee.residual_freedom", residual_freedom, needs=(VARIATION,)),
+    Claim("lee.residual_freedom", residual_freedom),
     Claim("lee.m2", alternative_marginal, form="reconstructed", needs=(VARIATION,), note=_LOST),
     Claim(
         "lee.eq28",
