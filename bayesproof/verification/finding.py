@@ -113,24 +113,18 @@ def _called(claims: Sequence[Claim], name: str) -> list[Claim]:
     ]
 
 
-def find(claims: Sequence[Claim], name: str) -> list[Claim] | Lemma | Rule:
-    """The claim with this id, the claims about this display, or else the lemma or rule of this name."""
-    if found := [c for c in claims if c.id == name] or [
-        c for c in claims if name.lower() in (c.id.lower(), *map(str.lower, c.displays))
-    ]:
+def find(claims: Sequence[Claim], name: str) -> list[Claim] | Rule:
+    """The claim with this id, the claims about this display, or else the rule or the lemmas of this name."""
+    exact = [claim for claim in claims if claim.id == name]
+    if found := exact or [c for c in claims if name.lower() in map(str.lower, (c.id, *c.displays))]:
         return found
     if name in RULES:
         return RULES[name]
-    if found := [claim for claim in claims if claim.lemma.name == name]:
+    ours = dict.fromkeys(one for one in _our_statements() if isinstance(one, Lemma))
+    lemmas = [*cited_by(claim.lemma for claim in claims if claim.lemma not in ours), *ours]
+    named = [claim for claim in claims if claim.lemma.name == name]
+    if found := named or [as_claim(lemma) for lemma in dict.fromkeys(lemmas) if lemma.name == name]:
         return found
-    lemmas = [one for one in _our_statements() if isinstance(one, Lemma)]
-    if not any(lemma.name == name for lemma in lemmas):
-        lemmas += cited_by(claim.lemma for claim in claims)
-    for lemma in lemmas:
-        if lemma.name == name:
-            return lemma
-    if found := [claim for claim in claims if claim.id.lower().startswith(name.lower())]:
-        raise ValueError(f"{name} begins these ids; name one: {', '.join(claim.id for claim in found)}")
     raise unknown(name, [*_names(claims), *RULES, *(lemma.name for lemma in lemmas)])
 
 
@@ -158,7 +152,7 @@ def _names(claims: Sequence[Claim]) -> list[str]:
 
 def unknown(name: str, names: Iterable[str]) -> ValueError:
     names = list(dict.fromkeys(names))
-    within = [known for known in names if name.lower() in known.lower()]
+    within = [known for known in names if name and name.lower() in known.lower()]
     nearest = list(dict.fromkeys(within + difflib.get_close_matches(name, names, 4, cutoff=0.4)))[:4]
     hint = f"the nearest are {', '.join(nearest)}" if nearest else "`bayesproof verify` lists the ids"
     return ValueError(f"nothing is named {name!r}; {hint}")

@@ -1,6 +1,6 @@
 """One claim, lemma or rule in full: its statement, verdict, hypotheses and steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from derive.kernel.rules import Rule
 from derive.lemma import Lemma
 from derive.printing import LATEX, TEXT, Style
 from proofs_check.claim import Claim
+from proofs_check.search import Witness, replay
 
 _STEPS = {"start": "• {}", "equals": "  = {}", "have": "• {}", "fix": "For any {}:", "assume": "If {}:"}
 
@@ -66,6 +67,10 @@ class Shown(Displayed):
         from derive.export import to_sympy
 
         return to_sympy(self.lemma, side, **values)
+
+    def replay(self, witness: Witness | Mapping[str, Any]) -> bool:
+        """Whether a witness, or its JSON, meets the hypotheses and makes the statement fail."""
+        return replay(self.lemma, witness)
 
     def entry(self, style: Style) -> Entry:
         return write_entry(self.claim, style)

@@ -204,7 +204,13 @@ class Page(Writer):
         outside = template
         while (shorter := re.sub(r"\{[^{}()]*\}|\([^{}()]*\)|\[[^\[\]]*\]", "", outside)) != outside:
             outside = shorter
-        level = Level.SUM if re.search("[-+/]", outside) else Level.POWER if re.search("['^]", outside) else Level.ATOM
+        level = (
+            Level.SUM
+            if re.search("(?<![_^])[-+/]", outside)
+            else Level.POWER
+            if re.search("['^]", outside)
+            else Level.ATOM
+        )
         return Piece((fill if self.style.is_latex else as_text)(template, parts), level)
 
 

@@ -18,7 +18,6 @@ from bayesproof.verification.mathml import mathml
 from derive.language import Eq, variable
 from derive.lemma import Lemma
 from derive.printing import latex
-from proofs_check.search import replay
 
 CLAIMS = '''\
 from derive.language import *
@@ -130,8 +129,8 @@ def test_json_is_alone_on_standard_output_and_its_witness_replays(run, claims):
     assert (corrected["rules"], corrected["witness"]) == (["algebra"], None)
     a, b = (sympy.Rational(printed["witness"]["values"][name]) for name in "ab")
     assert (a + b) ** 2 != a**2 + a * b + b**2
-    assert replay(bayesproof.show("ours.eq7.printed", claims=claims).lemma, printed["witness"])
-    assert not replay(bayesproof.show("ours.eq7", claims=claims).lemma, printed["witness"])
+    assert bayesproof.show("ours.eq7.printed", claims=claims).replay(printed["witness"])
+    assert not bayesproof.show("ours.eq7", claims=claims).replay(printed["witness"])
 
 
 def test_mutants_are_counted(run, claims):
