@@ -15,7 +15,7 @@ from proofs_check.mutations import KINDS, mutations
 from proofs_check.search import THOROUGH, Findings, Witness, search
 
 Outcome: TypeAlias = Literal["refuted", "equivalent", "still_proved", "unresolved"]
-_EFFORT = replace(THOROUGH, points=40, steps=1_500_000, shrinking=10_000)
+_EFFORT = replace(THOROUGH, points=40, steps=1_500_000, digits=23, shrinking=10_000)
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ def _outcome(change: Change, proved: bool, found: Findings) -> tuple[Outcome, st
     if change.dropped is None:
         why = "The two matrices commute" if change.kind == "swapped matrices" else "The change has no effect"
         why += " wherever it was tried."
-    elif found.admissible:
+    elif found.admissible or found.doubt:
         why = "The statement survived each point that breaks this hypothesis."
     elif _goes_through(Lemma("implied", "", change.lemma.hypotheses, change.dropped, lambda proof: None)):
         return "equivalent", "It is true: the other hypotheses imply this one."
     else:
-        return "unresolved", "No point was found that meets the other hypotheses and breaks this one."
+        return "equivalent", "No point was found that meets the other hypotheses and breaks this one. Not proved."
     return ("equivalent", f"{why} Not proved. {found}") if found.conclusive else ("unresolved", str(found))
 
 

@@ -51,6 +51,9 @@ class Node(Varying):
         few = factors(self, 8) if function == "power" and self.op == "mul" else []
         if 0 < len(few) <= 6 and all(sign(factor) == POSITIVE for factor in few):
             return product([power(factor, parameter) for factor in few])
+        scaled = self.left if function == "exp" and self.op == "mul" and not mask(self.right) else None
+        if scaled and scaled.op == "log" and scaled.left.sign == POSITIVE:
+            return power(scaled.left, self.right)
         if function == "power" and is_whole(parameter) and parameter % 2:
             result = self.sign
         elif function in ("power", "absolute"):

@@ -328,7 +328,7 @@ class Scope:
 
     def _integer(self, t: Term, bound: Bound) -> Truth:
         x = self.number(t.args[0], bound)
-        return FALSE if type(x) is arb and not x.contains_integer() else Truth(type(element(x)) is int)
+        return FALSE if isinstance(x, arb) and not x.contains_integer() else Truth(type(element(x)) is int)
 
     def _posdef(self, t: Term, bound: Bound) -> Truth:
         a = self.value(t.args[0], bound)

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.graphs import Domain, Node
-from proofs_check.evaluation.scalars import NUMBERS, Undefined, Unknown, Value
+from proofs_check.evaluation.scalars import NUMBERS, Undefined, Unknown, Value, is_zero
 from proofs_check.evaluation.sets import Box, Point, Region
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, below, every
 
@@ -41,6 +41,8 @@ def coordinate(point: Value, index: Value) -> Value:
         return point.coordinates.get(index, 0)
     if matrices.is_matrix(point) and point.ncols() == 1:
         return dict(enumerate(point.entries(), 1)).get(index, 0)
+    if is_zero(point):  # a coordinate that an outer point lacks
+        return 0
     raise Unknown("something that is no point is used as one")
 
 

@@ -46,6 +46,31 @@ class Exhausted(Exception):
     """The deadline has passed."""
 
 
+class Root(arb):
+    """A ball that remembers its exact square, so that √2 · √8 is exactly 4."""
+
+    square: fmpq
+
+    def __mul__(self, other: Value) -> Value:
+        if type(other) is not Root and not isinstance(other, EXACT):
+            return arb.__mul__(self, other)
+        square = self.square * (other.square if type(other) is Root else other * other)
+        return _root(square, (self < 0) != (other < 0))
+
+    __rmul__ = __mul__
+
+
+def _root(square: fmpq, negative: bool = False) -> Value:
+    if square.p.is_square() and square.q.is_square():
+        exact = fmpq(square.p.isqrt(), square.q.isqrt())
+        return -exact if negative else exact
+    ball = -arb(square).sqrt() if negative else arb(square).sqrt()
+    if square.height_bits() < 1000:
+        ball = Root(ball)
+        ball.square = square
+    return ball
+
+
 class Varying:
     """A number that depends on a variable of integration. It supplies its own arithmetic."""
 
@@ -146,6 +171,8 @@ def power(base: Value, exponent: Value) -> Value:
         return base if exponent else 1
     if isinstance(base, Varying):
         return base.apply("power", exponent)
+    if type(base) is Root and type(exponent) is int:
+        return power(base.square, exponent // 2) * (base if exponent % 2 else 1)
     if base == 0:
         if exponent < 0:
             raise Undefined("division by zero")
@@ -159,6 +186,8 @@ def power(base: Value, exponent: Value) -> Value:
         root = fmpq(base.p.root(degree), base.q.root(degree))
         if root**degree == base:
             return _whole_power(root, int(exponent.p))
+        if degree == 2:
+            return _root(base) * _whole_power(base, floor(exponent))
     return finite(arb(base) ** exponent)
 
 

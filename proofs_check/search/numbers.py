@@ -62,7 +62,7 @@ class Limits:
 
 
 def exact_near(x: Value) -> Value:
-    if type(x) is not arb:
+    if not isinstance(x, arb):
         return x
     mantissa, exponent = x.mid().man_exp()
     scale = fmpq(10) ** (8 - int(max(-300, min(300, 0.3 * (int(exponent) + mantissa.bit_length())))))

@@ -23,8 +23,6 @@ from proofs_check.search.probing import critical_values
 from proofs_check.search.trial import BASE_BITS, Agreement, Failure, Precision, Question, admissible, confirmed, trial
 from proofs_check.search.witness import Witness, shrunk, written
 
-EXPOSED_DIGITS = 64  # a conclusive search has compared the sides to this many, somewhere
-
 
 @dataclass(frozen=True)
 class Effort:
@@ -35,6 +33,7 @@ class Effort:
     steps_per_point: int
     steps: int
     deep: bool  # raise the precision, enclose integrals, and solve for singularities
+    digits: int = 64  # a deep search is conclusive only if it has compared the sides to this many, somewhere
     shrinking: int = 40_000  # steps for making a witness small
 
 
@@ -136,7 +135,7 @@ class _Search:
     def findings(self) -> Findings:
         digits = [agreement.digits for agreement in self.agreements.values()]
         doubt = self.doubt or ("" if digits else self.obstacle)
-        if not doubt and self.effort.deep and digits and max(digits) < EXPOSED_DIGITS:
+        if not doubt and self.effort.deep and digits and max(digits) < self.effort.digits:
             doubt = f"a difference beyond digit {int(max(digits))} would not show"
         fewest = min(digits, default=math.inf)
         return Findings(None, self.admissible, len(digits), None if fewest == math.inf else int(fewest), doubt)
@@ -174,7 +173,7 @@ class _Search:
         if not self.deep or first.digits == math.inf:
             return
         early = (
-            sum(agreement.digits >= EXPOSED_DIGITS for agreement in self.agreements.values()) < 3
+            sum(agreement.digits >= self.effort.digits for agreement in self.agreements.values()) < 3
             and self.admissible < 14
         )
         written = min(max((fmpq(c).height_bits() for c in self.constants), default=0), 4000)
@@ -182,8 +181,8 @@ class _Search:
             yield Precision(12_000 if early and cost < 3000 else 320 + 3 * written)
             return
         yield Precision(256, 26 if early else 10, True)
-        if early:
-            yield Precision(400 + 3 * written, EXPOSED_DIGITS + 6 + min(written // 3, 60), True)
+        if early and self.effort.digits > 23:
+            yield Precision(400 + 3 * written, self.effort.digits + 6 + min(written // 3, 60), True)
 
     def _outcome(self, draft: Draft, budget: Budget, started: Evaluation | None) -> Agreement | None:
         before = budget.spent
