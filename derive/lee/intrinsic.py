@@ -151,12 +151,12 @@ def training_bayes_factor(p: Proof) -> None:
     p.calc(null_z / m_2_z).by(p.use(training_marginal)).to(B_12, B_12).done()
 
 
-def single(j: Term, value: Term) -> Term:
+def _single(j: Term, value: Term) -> Term:
     """Both models' densities at one observation of group j."""
     return Normal(value, mean(j), sigma2) * Normal(value, null_mean(j), sigma2_0)
 
 
-def pair(first: Term, second: Term) -> Term:
+def _pair(first: Term, second: Term) -> Term:
     """Both models' densities at the pair from group i, times its distance."""
     a, b = mean(i), null_mean(i)
     return Abs(first - second) * (
@@ -175,12 +175,12 @@ def expected_bayes_factor(p: Proof) -> None:
         rules.integral_of_product,
         J=rest,
         U=lambda j: reals,
-        f=single,
+        f=_single,
         w=lambda j: Normal(mean(j), null_mean(j), spread),
     ).sides
 
     def over_the_pair(integrand: Callable[[Term], Term]) -> Term:
-        return Integral(reals, lambda x_2: Integral(reals, lambda x_1: integrand(pair(x_1, x_2))))
+        return Integral(reals, lambda x_2: Integral(reals, lambda x_1: integrand(_pair(x_1, x_2))))
 
     chain = p.calc(expected_B_12).by(expected_B_12, B_12, f_z).by(at(rules.tonelli_coordinate, i=i))
     chain.to(
@@ -188,12 +188,9 @@ def expected_bayes_factor(p: Proof) -> None:
         doubled_apart,
         rules.put,
     )
-    chain.by(at(integral_multiple, f=singles.args[1], a=overlaps)).to(
-        over_the_pair(lambda both: constant * overlaps * both)
-    )
-    chain.by(normal_pair_overlap).to(
-        constant * sqrt(sigma2 * sigma2_0) / (pi * spread) * _closeness, doubled_apart, m
-    ).done()
+    chain.by(at(integral_multiple, f=singles.args[1], a=overlaps))
+    chain.to(over_the_pair(lambda both: constant * overlaps * both)).by(normal_pair_overlap)
+    chain.to(constant * sqrt(sigma2 * sigma2_0) / (pi * spread) * _closeness, doubled_apart, m).done()
 
 
 variance_prior = define(
@@ -226,20 +223,16 @@ _effect_prior = _variances * Normal(theta_1, theta_10, spread * W)
 def over_the_null_means(p: Proof) -> None:
     """The intrinsic prior, integrated over τ₂, …, τₖ."""
     p.use(variances_positive)
-    chain = (
-        p.calc(over(pi_I, tau))
-        .by(intrinsic_prior)
-        .by(rules.integral_scale, only_the_contrast_remains, contrast_of_means)
-    )
-    chain.to(_effect_prior, W).done()
+    chain = p.calc(over(pi_I, tau)).by(intrinsic_prior)
+    chain.by(rules.integral_scale, only_the_contrast_remains, contrast_of_means).to(_effect_prior, W).done()
 
 
 @derivation(*TRAINING, *VARIANCES)
 def over_the_means(p: Proof) -> None:
     """The intrinsic prior, integrated over θ₂, …, θₖ."""
     p.use(variances_positive)
-    reversed_ = Product(groups, lambda j: Normal(null_mean(j), mean(j), spread / m(j)))
-    chain = p.calc(over(pi_I, theta)).to(over(_variances / Abs(gamma[1]) * reversed_, theta), intrinsic_prior, Normal)
+    mirrored = Product(groups, lambda j: Normal(null_mean(j), mean(j), spread / m(j)))
+    chain = p.calc(over(pi_I, theta)).to(over(_variances / Abs(gamma[1]) * mirrored, theta), intrinsic_prior, Normal)
     chain.by(rules.integral_scale, only_the_contrast_remains, contrast_of_means).to(_effect_prior, W, Normal).done()
 
 
@@ -251,9 +244,8 @@ def intrinsic_mass(p: Proof) -> None:
     """The intrinsic prior integrates to 1."""
     p.use(variances_positive)
     chain = p.calc(over(pi_I, theta, theta_1, sigma2)).by(over_the_means).by(rules.integral_scale, normal_mass)
-    chain.by(_by_ratio).to(over(VarianceRatio(omega), omega), variance_prior, VarianceRatio).by(
-        variance_ratio_mass
-    ).done()
+    chain.by(_by_ratio).to(over(VarianceRatio(omega), omega), variance_prior, VarianceRatio)
+    chain.by(variance_ratio_mass).done()
 
 
 @derivation(*TRAINING, sigma2_0 > 0)
@@ -262,13 +254,7 @@ def marginal_prior(p: Proof) -> None:
     p.use(variances_positive)
     mixed = VarianceRatio(omega) * Normal(theta_1, theta_10, (1 + omega) * sigma2_0 * W)
     decay = log(1 + omega) / 2 + (theta_1 - theta_10) ** 2 / (2 * (1 + omega) * sigma2_0 * W)
-    show_convergence(
-        p,
-        over(mixed, omega),
-        p.use(variance_ratio_mass),
-        1 / sqrt(2 * pi * sigma2_0 * W),
-        function(omega, decay),
-        Normal,
-    )
+    peak = 1 / sqrt(2 * pi * sigma2_0 * W)
+    show_convergence(p, over(mixed, omega), p.use(variance_ratio_mass), peak, function(omega, decay), Normal)
     chain = p.calc(over(pi_I, theta, sigma2)).by(over_the_means).by(_by_ratio)
     chain.to(over(mixed, omega), variance_prior, VarianceRatio).done()

@@ -61,9 +61,8 @@ def tail_at_zero(p: Proof) -> None:
     """J(0) is half of Student's integral."""
     kernel = beta_kernel(half, (nu + 1) / 2).args[1]
     chain = p.calc(tail(0)).by(tail).by(at(rules.substitute_power, b=1, r=half))
-    chain.to(Integral(positives, lambda u: half * kernel[u])).by(
-        rules.integral_scale, rules.beta_integral, rules.gamma_half
-    ).done()
+    chain.to(Integral(positives, lambda u: half * kernel[u]))
+    chain.by(rules.integral_scale, rules.beta_integral, rules.gamma_half).done()
 
 
 @lemma(Converges(tail(r)), nu > 0, r >= 0)

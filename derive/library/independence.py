@@ -81,9 +81,8 @@ def log_ratios_add(p: Proof) -> None:
         with p.fix("j", J) as j:
             own = Integral(regions[j], factor[j])
             with p.assume(Eq(j, i)):
-                p.calc(own).to(Integral(regions[j], lambda x: _log_ratio(j, x) * density[j][x])).to(d[j]).to(
-                    value[j]
-                ).done()
+                chain = p.calc(own).to(Integral(regions[j], lambda x: _log_ratio(j, x) * density[j][x]))
+                chain.to(d[j]).to(value[j]).done()
             with p.assume(Ne(j, i)):
                 p.calc(own).to(Integral(regions[j], density[j])).to(1).to(value[j]).done()
             p.have(Eq(own, value[j]))

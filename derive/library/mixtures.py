@@ -68,9 +68,8 @@ def variance_ratio_mass(p: Proof) -> None:
     """The density 1/(π√ω(1+ω)) integrates to 1."""
     kernel = beta_kernel(half, half).args[1]
     chain = p.calc(p.sides[0]).to(Integral(positives, lambda omega: 1 / pi * kernel[omega]), VarianceRatio)
-    chain.by(rules.integral_scale, rules.beta_integral).to(
-        1, using=[p.use(rules.gamma_half), p.use(rules.gamma_one)]
-    ).done()
+    chain.by(rules.integral_scale, rules.beta_integral)
+    chain.to(1, using=[p.use(rules.gamma_half), p.use(rules.gamma_one)]).done()
 
 
 _student = Integral(reals, lambda x: (1 + (x - m) ** 2 / s) ** -q)

@@ -22,8 +22,10 @@ from derive.lee.intrinsic import (
     marginal_prior,
     mean,
     null_mean,
+    null_z,
     remaining,
     spread,
+    training_bayes_factor,
     training_marginal,
     variance_prior,
 )
@@ -87,11 +89,12 @@ _null_density = (
 )
 
 
-@lemma(Eq(B_12, 1 / m_2_z * _null_density), *LATER, c_2 > 0, distinct_pair, sigma2_0 > 0)
+@lemma(Eq(null_z / m_2_z, B_12, 1 / m_2_z * _null_density), *LATER, c_2 > 0, distinct_pair, sigma2_0 > 0)
 def training_factor(p: Proof) -> None:
     """The Bayes factor of a training sample."""
     p.use(V_positive)
-    p.have(Eq(*p.sides), p.use(training_marginal), B_12, f_z, first_and_doubled, mu)
+    p.use(training_bayes_factor)
+    p.have(Eq(*p.sides[1:]), p.use(training_marginal), B_12, f_z, first_and_doubled, mu)
 
 
 _first, _first_null = first_mean(theta_1, theta), first_mean(theta_10, tau)
@@ -222,7 +225,14 @@ CLAIMS = (
             "lee.expected_bayes_factor",
         ),
     ),
-    Claim("lee.expected_bayes_factor", expectation, ("3.4",), "corrected", needs=(LATER_GROUP,), note=_REMAINING),
+    Claim(
+        "lee.expected_bayes_factor",
+        expectation,
+        ("3.4",),
+        "corrected",
+        needs=(LATER_GROUP,),
+        note=f"{_REMAINING} B₁₂ is taken as 0 where zᵢ = z*, which has probability 0.",
+    ),
     Claim(
         "lee.lemma1",
         intrinsic_density,

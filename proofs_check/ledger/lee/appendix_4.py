@@ -213,9 +213,8 @@ def eq30(p: Proof) -> None:
     """The joint density, integrated over all the means."""
     p.use(variances_positive)
     solved = p.use(p_solved, omega=_ratio)
-    p.calc(given_variances).by(over_all_means).to(
-        p.sides[1], solved, reference_prior, variance_prior, within, Normal
-    ).done()
+    chain = p.calc(given_variances).by(over_all_means)
+    chain.to(p.sides[1], solved, reference_prior, variance_prior, within, Normal).done()
 
 
 def _know_the_recursion(p: Proof, doubled: Like = i) -> None:
