@@ -1,6 +1,7 @@
 """The `bayesproof` program: it loads the one command that was asked for, and turns failures into exit statuses."""
 
 import importlib
+import io
 import sys
 from typing import Any
 
@@ -37,6 +38,9 @@ def _program() -> None:
 
 def main() -> None:
     """Run the program. Every package reports bad input as a `ValueError` whose message names the cause."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
     try:
         app(prog_name="bayesproof")
     except (ValueError, OSError) as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -12,8 +12,9 @@ from typing import TypeAlias
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused
 from derive.kernel.theorem import Theorem
-from derive.language import Term
+from derive.language import Term, substitute
 from derive.proof import Proof, Step
+from derive.tactics.scope import Scope
 
 __all__ = ["Lemma", "ProofError", "Proved", "Step", "derivation", "lemma"]
 
@@ -64,6 +65,15 @@ class Lemma:
         """Another statement with the same script: a mutant."""
         return Lemma(self.name, self.title, hypotheses, statement, self.script)
 
+    def specialised(self, values: Mapping[Term, Term]) -> Lemma:
+        """The same proof, at these values of its variables. Hypotheses that then hold by themselves are left out."""
+        hypotheses = [h for general in self.hypotheses if not Scope().holds(h := substitute(general, values))]
+        statement = None if self._statement is None else substitute(self._statement, values)
+        return Lemma(self.name, self.title, hypotheses, statement, lambda p: p.adopt(self.proof(), values))
+
+    def proof(self) -> Proof:
+        return self._run()[0]
+
     def theorem(self) -> Theorem:
         """What other proofs cite."""
         return self._run()[1]
@@ -91,6 +101,8 @@ class Lemma:
                 self._proof = proof, proof.result if self._statement is None else proof.finish(self._statement)
             except Refused as refusal:
                 raise ProofError(f"{self.name}, {_place(self.script, refusal)}: {refusal}") from refusal
+            except RecursionError as error:
+                raise ProofError(f"{self.name}: a step is nested too deeply") from error
             finally:
                 self._running = False
         return self._proof

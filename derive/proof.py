@@ -10,10 +10,11 @@ A *reason* for a step is any of:
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Literal, TypeAlias, TypeGuard
 
 from derive.kernel import theorem as kernel
 from derive.kernel.rules import Rule
@@ -21,7 +22,8 @@ from derive.kernel.terms import Refused, fresh, substitute
 from derive.kernel.theorem import Theorem
 from derive.language import Definition, Eq, In, Like, Term, term
 from derive.tactics.citing import Citation, Source, Value, at, parts
-from derive.tactics.closing import equal, introducing, show
+from derive.tactics.closing import equal, introducing, show, shown_in_a_case
+from derive.tactics.equations import Equations, equations
 from derive.tactics.matching import match
 from derive.tactics.rewriting import Rewriter, Tactic, outermost
 from derive.tactics.scope import Scope, chained
@@ -38,6 +40,9 @@ class Step:
     reason: str = ""
     cites: tuple[str, ...] = ()  # the names of rules and lemmas
     inner: tuple[Step, ...] = ()
+
+    def at(self, values: Mapping[Term, Term]) -> Step:
+        return replace(self, term=substitute(self.term, values), inner=tuple(step.at(values) for step in self.inner))
 
 
 class Proof:
@@ -67,6 +72,27 @@ class Proof:
         self.scope, self.last = self.scope.knowing(theorem), theorem
         return theorem
 
+    def recall(self, formula: Term) -> Theorem:
+        """A hypothesis or an earlier fact, to give as a reason."""
+        return self.scope.logic(formula)
+
+    def forget(self, *theorems: Theorem) -> None:
+        """Put facts out of reach of later steps, which then have less to search."""
+        self.scope = Scope(tuple(known for known in self.scope.theorems if known not in theorems), self.scope.cited)
+
+    def adopt(self, other: Proof, values: Mapping[Term, Term]) -> None:
+        """Take over the facts and steps of another proof, at these values of its variables."""
+        shown: dict[Term, Theorem] = {}
+        for general in other.scope.theorems:
+            theorem = kernel.instantiate(general, values)
+            needed = theorem.hypotheses - self.scope.hypotheses
+            shown |= {h: show(self.scope, h) for h in sorted(needed - shown.keys(), key=lambda h: h.serial)}
+            if theorem.conclusion not in self.scope.hypotheses:
+                self.add(kernel.cut(theorem, [shown[h] for h in needed]))
+        self.steps += [step.at(values) for step in other.steps]
+        self.scope.cited += other.scope.cited
+        self._recorded = len(self.scope.cited)
+
     def use(self, source: Source, **values: Value) -> Theorem:
         """Add an instance of a rule, a lemma or an earlier step, once its hypotheses are shown."""
         citation = at(source, **values)
@@ -78,10 +104,11 @@ class Proof:
         self.record("have", theorem.conclusion, _words([citation]))
         return self.add(kernel.symmetric(theorem) if citation.backwards else theorem)
 
-    def have(self, formula: Term, *reasons: Reason, using: Sequence[Theorem] = ()) -> Theorem:
+    def have(self, formula: Term, *reasons: Reason, using: Sequence[Equations] = ()) -> Theorem:
         """Add a fact. The reasons rewrite it, or one of them states it; algebra and logic do the rest.
 
         `using` gives algebra equations: one of numbers replaces an atom, and one of matrices a product.
+        A named matrix there stands for its definition.
         """
         theorem = introducing(self.scope, formula, lambda scope, goal: _prove(scope, goal, reasons, using))
         self.record(
@@ -131,9 +158,7 @@ class Proof:
         """The statement, from the facts so far. A chain may stop where algebra can take it on."""
 
         def close(scope: Scope, goal: Term) -> Theorem:
-            if any(known.conclusion.op == "implies" and known.conclusion.args[1] is goal for known in scope.theorems):
-                return scope.logic(goal)
-            if goal.op == "eq":
+            if goal.op == "eq" and not shown_in_a_case(scope, goal):
                 for known in reversed(scope.theorems):
                     if known.conclusion.op == "eq" and known.sides[0] is goal.args[0]:
                         return chained(known, equal(scope, known.sides[1], goal.args[1]))
@@ -169,7 +194,7 @@ class Chain:
         """Arrive at whatever the reasons give, one after the other."""
         return self._link(_rewrite(self.proof.scope, [self.term], reasons)[0], _words(reasons))
 
-    def to(self, target: Like, *reasons: Reason, using: Sequence[Theorem] = ()) -> Chain:
+    def to(self, target: Like, *reasons: Reason, using: Sequence[Equations] = ()) -> Chain:
         """Go to `target`, as `Proof.have` would prove that equation."""
         return self._link(_prove(self.proof.scope, Eq(self.term, target), reasons, using), _words(reasons) or "algebra")
 
@@ -181,21 +206,25 @@ class Chain:
         equation = citation.instance(self.proof.scope, citation.chosen, show, part)
         return self._link(kernel.symmetric(equation) if citation.backwards else equation, _words([citation]))
 
+    def so(self) -> Theorem:
+        """Add the fact `term`, if the chain is one of formulas and starts at a fact."""
+        return self.proof.add(kernel.transport(self.equation, show(self.proof.scope, self.equation.sides[0])))
+
     def done(self) -> Theorem:
         """Add the fact start = `term`."""
         return self.proof.add(self.equation)
 
 
-def _prove(scope: Scope, goal: Term, reasons: Sequence[Reason], using: Sequence[Theorem]) -> Theorem:
+def _prove(scope: Scope, goal: Term, reasons: Sequence[Reason], using: Sequence[Equations]) -> Theorem:
     if len(reasons) == 1 and not isinstance(reasons[0], Definition | Term | Tactic):
         citation = at(reasons[0])
         for part in parts(citation.theorem.conclusion):
             values = match(part.formula, goal, citation.variables.union(part.indices), citation.chosen)
             if values is not None and values.keys() >= set(part.indices):
                 return citation.instance(scope, values, show, part)
-    if goal.op == "eq" and goal.args[0].sort != "truth":
+    if goal.op == "eq" and goal.args[0].sort != "truth" and (reasons or using or not shown_in_a_case(scope, goal)):
         left, right = _rewrite(scope, goal.args, reasons)
-        return chained(left, equal(scope, left.sides[1], right.sides[1], using), kernel.symmetric(right))
+        return chained(left, equal(scope, left.sides[1], right.sides[1], equations(using)), kernel.symmetric(right))
     (step,) = _rewrite(scope, [goal], reasons)
     return kernel.transport(kernel.symmetric(step), show(scope, step.sides[1]))
 
@@ -203,10 +232,13 @@ def _prove(scope: Scope, goal: Term, reasons: Sequence[Reason], using: Sequence[
 def _rewrite(scope: Scope, terms: Sequence[Term], reasons: Sequence[Reason]) -> list[Theorem]:
     """Apply each reason to all the terms. It must change at least one."""
     equations = [kernel.reflexive(t) for t in terms]
-    for reason in reasons:
+    for place, reason in enumerate(reasons):
+        if place and _is_name(reason) and _is_name(reasons[place - 1]):
+            continue
         rewriter = None
         if isinstance(reason, Definition | Term):
-            definitions = frozenset({reason.data if isinstance(reason, Term) else reason})
+            names = takewhile(_is_name, reasons[place:])  # definitions in a row are written out together
+            definitions = frozenset(name.data if isinstance(name, Term) else name for name in names)
             steps: list[Theorem | None] = [kernel.unfold(e.sides[1], definitions) for e in equations]
         elif isinstance(reason, Tactic):
             steps = [reason.convert(scope, e.sides[1]) for e in equations]
@@ -219,6 +251,10 @@ def _rewrite(scope: Scope, terms: Sequence[Term], reasons: Sequence[Reason]) -> 
             raise Refused(f"“{_words([reason])}” does not apply to {where}{obstacle}")
         equations = [e if step is None else chained(e, step) for e, step in zip(equations, steps, strict=True)]
     return equations
+
+
+def _is_name(reason: Reason) -> TypeGuard[Definition | Term]:
+    return isinstance(reason, Definition | Term)
 
 
 def _numeric(formula: Term) -> bool:

@@ -63,7 +63,8 @@ def check_defined(facts: Facts, statement: Term) -> None:
             require(facts, t, condition)
         if t.op in ("cases", "implies"):
             for test, part in zip((args[0], negation(args[0])), args[1:], strict=False):
-                visit(facts.assume(test), part, recursions)
+                if not facts.holds(negation(test)):
+                    visit(facts.assume(test), part, recursions)
             args = args[:1]
         elif t.op in BINDERS:
             index, inner = facts.enter(args[0])

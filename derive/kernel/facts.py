@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from derive.kernel import signs
 from derive.kernel.formulas import SETS, expansion, negation, plain
 from derive.kernel.linear import Bound, bounds_of
-from derive.kernel.notation import Converges, Eq, ForAll, In, Not, Subset, empty
+from derive.kernel.notation import Converges, Eq, ForAll, In, Not, Range, Size, Subset, empty, false
 from derive.kernel.terms import Term, Variable, fresh, make, substitute
 
 STRICT = frozenset({"add", "mul", "pow", "exp", "log", "abs", "gamma"})  # these diverge just when an argument does
 LOCAL = object()  # marks the variables of `Facts.enter`, which no theorem may mention
-_FORWARD_STEPS = 4
+_FORWARD_STEPS, _MOST_GUESSES, _LONGEST_CHAIN = 4, 4, 8
 
 
-class _Schema(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Schema:
     """For all `variables` that meet the `guards`, `conclusion` holds. It is looked at when `trigger` comes up."""
 
     trigger: Term
@@ -40,10 +41,12 @@ class Facts:
         self.values: dict[Term, Term] = {}  # variables that an equation has replaced
         self.shown: set[Term] = set()
         self.absurd, self.depth = False, 0
+        self.guesses = 0  # how many of the formulas were assumed only to try a goal
         self._forget()
 
     def _forget(self) -> None:
         self.unshown: set[Term] = set()
+        self._chain = 0  # universal facts whose guards are being shown
         self.signs: dict[Term, frozenset[int]] = {}
         self.about: dict[Term, tuple[Bound, ...]] = {}
 
@@ -54,12 +57,12 @@ class Facts:
         return new
 
     def assume(self, *formulas: Term) -> Facts:
-        return _assuming(self, formulas, 0)
+        return _assuming(self, formulas, 0, 0)
 
     def enter(self, domain: Term) -> tuple[Term, Facts]:
         """An arbitrary element of `domain`, which no term from outside can mention, and the facts about it."""
         element = _local(self.depth)
-        return element, _assuming(self, (In(element, domain),), 1)
+        return element, _assuming(self, (In(element, domain),), 1, 0)
 
     def resolved(self, t: Term) -> Term:
         return substitute(t, self.values) if self.values else t
@@ -121,7 +124,7 @@ class Facts:
         if goal in self.instances(goal):
             return True
         if goal.op == "implies":
-            return self.assume(goal.args[0]).holds(goal.args[1])
+            return self._would_hold(goal.args[0], goal.args[1])
         simpler = expansion(goal)
         if simpler is not None:
             return self.holds(simpler)
@@ -129,17 +132,22 @@ class Facts:
             case "or":
                 return any(map(self.holds, goal.args))
             case "forall":
-                element, inner = self.enter(goal.args[0])
-                return inner.holds(goal.args[1][element])
+                element = _local(self.depth)
+                return self._would_hold(In(element, goal.args[0]), goal.args[1][element], deeper=1)
             case "integer":
                 return signs.is_integer(self, goal.args[0])
             case "converges":
                 return self._converges(goal.args[0])
             case "eq" if any(plain(side).op in SETS for side in goal.args) and bounds_of(goal):
                 return self.holds(Subset(*goal.args)) and self.holds(Subset(*goal.args[::-1]))
+            case "not" if goal.args[0].op == "member":
+                return self._would_hold(goal.args[0], false)
             case "not" if goal.args[0].op == "eq" and goal.args[0].args[1] is empty and bounds_of(goal):
                 return self._inhabited(goal.args[0].args[0])
         return signs.compares(self, goal)
+
+    def _would_hold(self, guess: Term, goal: Term, deeper: int = 0) -> bool:
+        return self.guesses < _MOST_GUESSES and _assuming(self, (guess,), deeper, 1).holds(goal)
 
     def _inhabited(self, domain: Term) -> bool:
         candidates = plain(domain).args[:1] if plain(domain).op in ("range", "set", "subsets") else ()
@@ -155,12 +163,23 @@ class Facts:
 
     def instances(self, t: Term) -> Iterator[Term]:
         """What the universal facts say of `t`."""
-        for schema in self.schemas.get(t.op, ()):
-            values: dict[Term, Term] = {}
-            if _matches(schema.trigger, t, schema.variables, values) and all(
-                self.holds(substitute(guard, values)) for guard in schema.guards
-            ):
-                yield substitute(schema.conclusion, values)
+        for schema in self.schemas.get(t.op, ()) if self._chain < _LONGEST_CHAIN else ():
+            if instance := _instance(schema, t):
+                self._chain += 1
+                try:
+                    met = all(map(self.holds, instance[1:]))
+                finally:
+                    self._chain -= 1
+                if met:
+                    yield instance[0]
+
+
+@lru_cache(maxsize=1 << 16)
+def _instance(schema: _Schema, t: Term) -> tuple[Term, ...]:
+    """The conclusion and the guards, if `t` is an instance of the trigger."""
+    values: dict[Term, Term] = {}
+    found = _matches(schema.trigger, t, schema.variables, values)
+    return tuple(substitute(formula, values) for formula in (schema.conclusion, *schema.guards) if found)
 
 
 @cache
@@ -169,9 +188,9 @@ def _local(depth: int) -> Term:
 
 
 @lru_cache(maxsize=1 << 12)
-def _assuming(facts: Facts, formulas: tuple[Term, ...], deeper: int) -> Facts:
+def _assuming(facts: Facts, formulas: tuple[Term, ...], deeper: int, guesses: int) -> Facts:
     new = facts._copy()
-    new.depth += deeper
+    new.depth, new.guesses = facts.depth + deeper, facts.guesses + guesses
     for formula in formulas:
         new._add(formula, _FORWARD_STEPS)
     return new
@@ -187,8 +206,11 @@ def _consequences(formula: Term) -> tuple[Term, ...]:
         return (Eq(*args[::-1]),)
     if formula.op == "member" and args[1].op == "space":
         return (ForAll(args[1].args[0], lambda j: In(args[0][j], args[1].args[1][j])),)
+    if formula.op == "member" and args[1].op == "orderings":
+        return (ForAll(Range(1, Size(args[1].args[0])), lambda i: In(args[0][i], args[1].args[0])),)
     if formula.op == "not" and args[0].op == "eq":
-        return (Not(Eq(*args[0].args[::-1])),)
+        a, b = args[0].args
+        return (Not(Eq(b, a)), In(fresh("witness"), a)) if b is empty and not a.integral else (Not(Eq(b, a)),)
     if formula.op == "not" and args[0].op == "forall":
         witness = fresh("witness")
         return In(witness, args[0].args[0]), negation(args[0].args[1][witness])
@@ -205,7 +227,7 @@ def _schemas(formula: Term, variables: frozenset[Term] = frozenset(), guards: tu
         return found + _schemas(formula.args[1][x], variables | {x}, (*guards, In(x, formula.args[0])))
     if formula.op == "implies":
         return found + _schemas(formula.args[1], variables, (*guards, formula.args[0]))
-    simpler = expansion(formula)
+    simpler = None if formula.op == "eq" else expansion(formula)  # the halves of "if and only if" would chain for ever
     parts = formula.args if formula.op == "and" else () if simpler is None else (simpler,)
     return found + [schema for part in parts for schema in _schemas(part, variables, guards)]
 

@@ -8,6 +8,7 @@ from derive.kernel.terms import Term, unfolded
 SETS = frozenset({"range", "set", "union", "meet", "minus", "filter", "subsets"})
 
 
+@cache
 def negation(formula: Term) -> Term:
     return formula.args[0] if formula.op == "not" else Not(formula)
 

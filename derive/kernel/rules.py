@@ -30,6 +30,7 @@ from derive.kernel.notation import (
     Matrix,
     Natural,
     Ne,
+    Not,
     Orderings,
     PositiveDefinite,
     Product,
@@ -156,7 +157,7 @@ orderings_empty = _rule("orderings_empty", "The empty set has one ordering", Eq(
 ordering_lists = _rule(
     "ordering_lists",
     "An ordering lists each element once",
-    And(Eq(Sum(Range(1, Size(J)), lambda i: f[s[i]]), Sum(J, f)), ForAll(Range(1, Size(J)), lambda i: In(s[i], J))),
+    Eq(Sum(Range(1, Size(J)), lambda i: f[s[i]]), Sum(J, f)),
     In(s, Orderings(J)),
 )
 put = _rule("put", "A point with one coordinate set", Eq(Put(x, i, v)[r], Cases(Eq(r, i), v, x[r])))
@@ -164,6 +165,7 @@ put = _rule("put", "A point with one coordinate set", Eq(Put(x, i, v)[r], Cases(
 # Functions
 
 power_add = _rule("power_add", "Natural exponents add", Eq(x ** (a + b), x**a * x**b), Natural(a), Natural(b))
+power_of_zero = _rule("power_of_zero", "A positive power of 0", Eq(0**a, 0), a > 0)
 gamma_step = _rule("gamma_step", "The recurrence of Γ", Eq(Gamma(x + 1), x * Gamma(x)), x > 0)
 gamma_one = _rule("gamma_one", "Γ at 1", Eq(Gamma(1), 1))
 gamma_half = _rule("gamma_half", "Γ at ½", Eq(Gamma(half), sqrt(pi)))
@@ -252,6 +254,12 @@ beta_integral = _rule(
     Eq(Integral(positives, lambda x: x ** (a - 1) * (1 + x) ** -(a + b)), Gamma(a) * Gamma(b) / Gamma(a + b)),
     a > 0,
     b > 0,
+)
+beta_diverges = _rule(
+    "beta_diverges",
+    "Where the beta integral diverges",
+    Not(Converges(beta_integral.statement.args[0])),
+    b <= 0,
 )
 
 # Matrices

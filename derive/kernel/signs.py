@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 Signs: TypeAlias = frozenset[int]
 ANY, POSITIVE, NEGATIVE, ZERO = frozenset({-1, 0, 1}), frozenset({1}), frozenset({-1}), frozenset({0})
 NONNEGATIVE, NONZERO = POSITIVE | ZERO, POSITIVE | NEGATIVE
+_MOST_NESTING = 5
+_entered: set[Term] = (
+    set()
+)  # the sums and cases whose parts are being looked at; a fact about those may lead back to them
 
 
 def compares(facts: Facts, literal: Term) -> bool:
@@ -98,18 +102,26 @@ def _structural(facts: Facts, t: Term) -> Signs:
             return POSITIVE
         case "rank":
             return NONNEGATIVE
-        case "cases":
-            branches = zip((args[0], negation(args[0])), args[1:], strict=True)
-            return frozenset[int]().union(
-                *(signs(facts if x.op == "num" else facts.assume(test), x) for test, x in branches)
-            )
-        case "sum" | "prod":
-            index, inner = facts.enter(args[0])
-            each = signs(inner, args[1][index])
-            if t.op == "prod":
-                return each | POSITIVE
-            return _plus(each, each) | (each if each and facts.holds(Ne(args[0], empty)) else ZERO)
+        case "cases" | "sum" | "prod" if t not in _entered and len(_entered) < _MOST_NESTING:
+            _entered.add(t)
+            try:
+                return _of_parts(facts, t)
+            finally:
+                _entered.discard(t)
     return ANY if plain(t) is t else signs(facts, plain(t))
+
+
+def _of_parts(facts: Facts, t: Term) -> Signs:
+    args = t.args
+    if t.op == "cases":
+        tests = args[0], negation(args[0])
+        branches = [pair for pair in zip(tests, args[1:], strict=True) if negation(pair[0]) not in facts.known]
+        return frozenset[int]().union(*(signs(facts if x.op == "num" else facts.assume(c), x) for c, x in branches))
+    index, inner = facts.enter(args[0])
+    each = signs(inner, args[1][index])
+    if t.op == "prod":
+        return each | POSITIVE
+    return _plus(each, each) | (each if each and facts.holds(Ne(args[0], empty)) else ZERO)
 
 
 def is_integer(facts: Facts, t: Term) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -320,8 +321,9 @@ def _contract(t: Term) -> Term:
     """g for (j ↦ g[j])."""
     if t.op == "lambda":
         body = _contract(t.args[0])
-        if body.op == "apply" and body.args[1].op == "bound" and body.args[1].data == 0 and not body.args[0].loose:
-            return body.args[0]
+        if body.op == "apply" and body.args[1].op == "bound" and body.args[1].data == 0:
+            with suppress(Refused):  # unless g itself depends on j
+                return shift(body.args[0], -1, 0)
     return t
 
 

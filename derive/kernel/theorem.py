@@ -62,7 +62,9 @@ class Unequal(Refused):
         self.leftover = leftover
 
     def __str__(self) -> str:
-        return f"algebra leaves over: {self.leftover()}"
+        from derive.printing import readable  # only words the refusal
+
+        return f"algebra leaves over: {readable(self.leftover())}"
 
 
 def _require(condition: bool, complaint: Callable[[], str]) -> None:
@@ -225,7 +227,7 @@ def algebra(left: Term, right: Term, premises: tuple[Theorem, ...], using: Seque
                 raise Unequal(lambda: transform(forms.laws.term(rest), lambda t: named.get(t, t)))
         elif words := remainder(forms, difference, [facts.resolved(e) for e in equations if e.args[0].shape]):
             unit = make("identity", difference.shape[0])
-            parts = (forms.laws.term(c) * (reduce(Term.__matmul__, w) if w else unit) for w, c in words.items())
+            parts = [forms.laws.term(c) * (reduce(Term.__matmul__, w) if w else unit) for w, c in words.items()]
             raise Unequal(lambda: reduce(Term.__add__, parts))
 
     named = {unknown: integral for integral, unknown in integrals.items()}

@@ -37,6 +37,8 @@ def alternation(larger: Term, smaller: Term) -> Term:
 @lemma(Eq(Sum(Subsets(J), f), f[empty]), Eq(J, empty))
 def subsets_of_nothing(p: Proof) -> None:
     """The empty set has one subset."""
+    with p.fix("S", Subsets(J)) as S:
+        p.have(Eq(S, empty))
     p.have(Eq(*p.sides), at(sum_single, i=empty))
 
 
@@ -87,21 +89,23 @@ def alternating_sum(p: Proof) -> None:
     """The subsets of a nonempty set are as often odd as even."""
     nothing = p.have(Eq(Size(empty), 0), rules.sum_empty)
     cancel = p.use(signs_cancel, J=B, A=empty)
-    p.have(Eq(*p.sides), using=[cancel, nothing])
+    p.have(Eq(*p.sides), using=[nothing, cancel])
 
 
-@lemma(Eq(Sum(Subsets(J), lambda B: Sum(Subsets(B), lambda A: alternation(B, A) * f[A])), f[J]))
+@lemma(Eq(Sum(Subsets(J), lambda B: alternation(J, B) * Sum(Subsets(B), f)), f[J]))
 def moebius_over_subsets(p: Proof) -> None:
     """Möbius inversion over subsets."""
     every = Subsets(J)
+
+    def summand(B: Term, A: Term) -> Term:
+        return Cases(Subset(A, B), alternation(J, B) * f[A], 0)
+
     with p.fix("A", every) as A:
         cancel = p.use(signs_cancel, A=A, B=J)
-        total = Sum(every, lambda B: Cases(Subset(A, B), alternation(B, A) * f[A], 0))
-        p.have(Eq(total, Cases(Eq(J, A), f[A], 0)), using=[cancel])
+        p.have(Eq(Sum(every, lambda B: summand(B, A)), Cases(Eq(J, A), f[A], 0)), using=[cancel])
     inner = p.result
-    chain = p.calc(p.sides[0]).to(
-        Sum(every, lambda B: Sum(every, lambda A: Cases(Subset(A, B), alternation(B, A) * f[A], 0)))
-    )
+    chain = p.calc(p.sides[0]).to(Sum(every, lambda B: Sum(Subsets(B), lambda A: alternation(J, B) * f[A])))
+    chain.to(Sum(every, lambda B: Sum(every, lambda A: summand(B, A))))
     chain.by(rules.sum_swap).by(inner).by(sum_delta).done()
 
 

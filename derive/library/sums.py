@@ -2,6 +2,7 @@
 
 from derive.kernel import rules
 from derive.language import (
+    And,
     Cases,
     Eq,
     ForAll,
@@ -9,14 +10,18 @@ from derive.language import (
     In,
     Indicator,
     Integer,
+    Minus,
     Ne,
     Not,
     Product,
     Range,
+    Set,
+    Subset,
     Sum,
     With,
     Without,
     exp,
+    false,
     families,
     log,
     variable,
@@ -118,3 +123,38 @@ def sum_without(p: Proof) -> None:
 def product_with(p: Proof) -> None:
     """A product with one more factor."""
     p.have(Eq(*p.sides), at(rules.product_split, J=With(J, i), i=i))
+
+
+@lemma(Eq(Sum(J, lambda j: Indicator(Eq(i, j)) * f[j]), Cases(In(i, J), f[i], 0)))
+def sum_pick(p: Proof) -> None:
+    """A sum against an indicator of one index."""
+    p.calc(p.sides[0]).through(sum_delta, J=J, i=i, f=f).done()
+
+
+@lemma(Eq(Sum(Minus(K, J), f), Sum(K, f) - Sum(J, f)), Subset(J, K))
+def sum_complement(p: Proof) -> None:
+    """A sum over the rest of a set."""
+    p.have(Eq(*p.sides), at(rules.sum_extend, J=J, K=K), at(rules.sum_extend, J=Minus(K, J), K=K))
+
+
+@lemma(Eq(Sum(Set(i), f), f[i]))
+def sum_of_one(p: Proof) -> None:
+    """A sum of one term."""
+    p.have(Eq(*p.sides), at(sum_single, i=i))
+
+
+@lemma(Eq(Product(Set(i), f), f[i]))
+def product_of_one(p: Proof) -> None:
+    """A product of one factor."""
+    p.have(Eq(*p.sides), at(rules.product_split, i=i), rules.product_empty)
+
+
+A, B, C = (variable(name, 0, "truth") for name in "ABC")
+
+
+@lemma(Eq(C, And(A, B)), Eq(Indicator(A) * Indicator(B), Indicator(C)))
+def both_by_indicators(p: Proof) -> None:
+    """A product of indicators is the indicator of both."""
+    for impossible in And(C, Not(A)), And(C, Not(B)), And(Not(C), A, B):
+        with p.assume(impossible):
+            p.have(false)

@@ -10,7 +10,7 @@ from derive.kernel.formulas import SETS, negation, plain
 from derive.kernel.terms import BINDERS, Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Subset, Sum, Union, term
-from derive.tactics.citing import at
+from derive.tactics.citing import at, parts
 from derive.tactics.matching import head, match
 from derive.tactics.rewriting import in_argument
 from derive.tactics.scope import Scope, chained
@@ -25,7 +25,12 @@ def show(scope: Scope, goal: Term) -> Theorem:
 
 
 def _close(scope: Scope, goal: Term) -> Theorem:
-    return equal(scope, *goal.args) if goal.op == "eq" else scope.logic(goal)
+    return equal(scope, *goal.args) if goal.op == "eq" and not shown_in_a_case(scope, goal) else scope.logic(goal)
+
+
+def shown_in_a_case(scope: Scope, goal: Term) -> bool:
+    """Whether a block has ended with `goal`, so that logic has only to put the cases together."""
+    return any(part.formula is goal for known in scope.theorems[-1:] for part in parts(known.conclusion))
 
 
 def introducing(scope: Scope, goal: Term, close: Callable[[Scope, Term], Theorem]) -> Theorem:
@@ -58,12 +63,13 @@ def equal(scope: Scope, a: Term, b: Term, using: Sequence[Theorem] = (), splits:
         try:
             return attempt()
         except Refused as refusal:
-            failure = refusal
+            failure = failure if a.op in ("add", "mul", "madd", "mmul") and not _undecided(scope, Eq(a, b)) else refusal
     if splits < _MOST_SPLITS:
         with suppress(Refused):
             return scope.absurdity(Eq(a, b))
-    if scope.holds(Eq(a, b)):
-        return scope.logic(Eq(a, b))
+    if scope.holds(Eq(a, b)) or (a.op == b.op == "var" and splits == _MOST_SPLITS):  # they may be sets
+        with suppress(Refused):
+            return scope.logic(Eq(a, b))
     raise failure
 
 
@@ -81,9 +87,13 @@ def _attempts(scope: Scope, a: Term, b: Term, using: Sequence[Theorem], splits: 
     if a.op == "entries" == b.op:
         yield lambda: _entry_by_entry(scope, a, b, using)
     elif head(a) == head(b) and len(a.args) == len(b.args) and a.op not in ("var", "num"):
-        yield lambda: _part_by_part(scope, a, b, using, splits)
+        ways = [lambda: _part_by_part(scope, a, b, using, splits)]
         if a.op in ("sum", "prod") and a.args[0] is not b.args[0]:
-            yield lambda: _over_one_domain(scope, a, b, using)
+            nested = scope.holds(Subset(a.args[0], b.args[0])) != scope.holds(Subset(b.args[0], a.args[0]))
+            ways.insert(0 if nested else 1, lambda: _over_one_domain(scope, a, b, using))
+        yield from ways
+    elif b.op == "sum" and a is term(0):
+        yield lambda: kernel.symmetric(equal(scope, b, a, using, splits))
     elif a.op == "sum" and b is term(0):
         zeros = Sum(a.args[0], lambda j: 0)
         yield lambda: chained(_part_by_part(scope, a, zeros, using, splits), scope.algebra(zeros, b))

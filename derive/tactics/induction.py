@@ -16,7 +16,9 @@ def induction(p: Proof, name: str, first: Like, last: Like, claim: Callable[[Ter
     """
     with p.fix(name, Range(first, last - 1)) as i, p.assume(claim(i)):
         yield i
+    step = p.result
     p.use(rules.induction, a=first, b=last, phi=claim)
+    p.forget(step)
 
 
 @contextmanager
@@ -24,4 +26,6 @@ def set_induction(p: Proof, name: str, whole: Term, claim: Callable[[Term], Term
     """Prove claim(S) for each subset S of `whole`. The block assumes it for each S ∖ {j}, and must end with claim(S)."""
     with p.fix(name, Subsets(whole)) as subset, p.assume(ForAll(subset, lambda j: claim(Without(subset, j)))):
         yield subset
+    step = p.result
     p.use(rules.set_induction, J=whole, phi=claim)
+    p.forget(step)
