@@ -2,11 +2,15 @@ from .auditing import audit as audit
 from .checking import check as check
 from .contrasts import contrast as contrast
 from .contrasts import contrast_from_summary as contrast_from_summary
+from .derivations import divergence_prior as divergence_prior
+from .derivations import intrinsic_prior as intrinsic_prior
+from .designs import derive_design as derive_design
 from .files import read_data as read_data
 from .selection import select as select
 from .simulation import simulate_contrast as simulate_contrast
 from .simulation import simulate_two_way as simulate_two_way
 from .tables import read_table as read_table
 from .tables import table as table
+from .typed_prior import log_bf_with_prior as log_bf_with_prior
 from .verification import show as show
 from .verification import verify as verify

@@ -16,6 +16,10 @@ def value(
         list[str] | None, typer.Argument(help="As in t=2.5 or sizes=5,5,5. Leave them out to see what they are.")
     ] = None,
     digits: Annotated[int, typer.Option(help="Significant digits, correctly rounded.")] = 20,
+    prior: Annotated[
+        str | None, typer.Option(help="For log_bf_block: any proper density of g, such as '1/(1+g)^2'.")
+    ] = None,
+    support: Annotated[str | None, typer.Option(help="The interval of that density; '0, oo' by default.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Evaluate a formula, with a proved bound on the error. Decimals and fractions are read exactly.
@@ -25,6 +29,10 @@ def value(
     from bayesproof import values
     from numeric.catalogue import CATALOGUE, find
 
+    if prior is not None or support is not None:
+        if name != "log_bf_block" or prior is None:
+            raise ValueError("a typed prior is given as in: value log_bf_block r2=0.4 n=20 p=2 --prior '1/(1+g)^2'")
+        return _with_typed_prior(prior, support or "0, oo", values.read_assignments(inputs or ()), digits, as_json)
     if name is None:
         if as_json:
             return print_json({"formulas": [values.describe(entry) for entry in CATALOGUE.values()]})
@@ -43,3 +51,15 @@ def value(
     else:
         print(f"{text}\n± {radius}, not certified: too near 0, or a tie between two roundings", flush=True)
     raise typer.Exit(Status.DONE if number.certified else Status.UNDECIDED)
+
+
+def _with_typed_prior(prior: str, support: str, texts: dict[str, str], digits: int, as_json: bool) -> None:
+    from bayesproof.typed_prior import log_bf_with_prior
+
+    if options := sorted(texts.keys() & {"support", "digits"}):
+        raise ValueError(f"write {options[0]} as an option: --{options[0]}")
+    text, radius = log_bf_with_prior(prior, support=support, digits=digits, **texts).decimal_strings()
+    if not as_json:
+        return print(f"{text}\n± {radius}, estimated: a typed prior is not certified", flush=True)
+    asked = {"name": "log_bf_block", "inputs": texts, "prior": prior, "support": support, "digits": digits}
+    print_json({**asked, "value": text, "radius": radius, "certified": False})

@@ -1,0 +1,63 @@
+import json
+import subprocess
+import sys
+
+import mpmath
+import pytest
+
+import numeric
+from bayesproof import log_bf_with_prior
+
+CASE = {"r2": "0.36", "n": 20, "p": 2}
+
+
+@pytest.mark.parametrize(
+    ("density", "named", "parameter"),
+    [
+        ("sqrt(n/2)/Gamma(1/2) * g^(-3/2) * exp(-n/(2*g))", numeric.log_bf_zellner_siow, 1),
+        ("(1+g)^(-3/2)/2", numeric.log_bf_hyper_g, 3),
+        ("(1 - g/(1+g))^1.5/2", numeric.log_bf_hyper_g, 3),  # this cancels at large g
+    ],
+)
+def test_against_the_certified_values(density, named, parameter):
+    assert str(log_bf_with_prior(density, **CASE, digits=25)) == str(named("0.36", 20, 2, parameter, digits=25))
+
+
+def test_a_bounded_support_with_a_parameter():
+    truth = mpmath.log(mpmath.quad(lambda g: (1 + g) ** 8.5 * (1 + 0.64 * g) ** -9.5 / 8, [2, 10]))
+    assert log_bf_with_prior("1/(b-2)", support="2, b", b=10, **CASE) == pytest.approx(float(truth), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("density", "options", "message"),
+    [
+        ("1/(1+g)", {}, "improper"),
+        ("1/g", {}, "improper"),
+        ("2*exp(-g)", {}, "its integral is 2"),
+        ("(2-g)*exp(-g)", {}, "negative"),
+        ("sqrt(1-g)", {}, "no density at g"),
+        ("a*exp(-a*g)", {}, "needed for a"),
+        ("exp(-g)", {"b": 1}, "b is not used"),
+        ("exp(-g)", {"r2": 1}, "r2 must be"),
+        ("1", {"support": "-oo, 1"}, "support of g"),
+        ("1", {"support": "-1, 0"}, "support"),
+        ("exit()", {}, "not a function"),
+    ],
+)
+def test_what_is_no_proper_density_is_refused(density, options, message, monkeypatch):
+    monkeypatch.setattr("numeric.quadrature.adaptive.MAX_NODES", 2000)
+    with pytest.raises(ValueError, match=message):
+        log_bf_with_prior(density, **CASE | options)
+
+
+def test_the_command_needs_neither_sympy_nor_pandas():
+    code = "import sys; sys.modules.update(sympy=None, pandas=None); from bayesproof.cli import main; main()"
+    arguments = ["value", "log_bf_block", "d=1", "n=12", "p=3", "--prior", "1/(1+g)^2", "--json"]
+    result = json.loads(
+        subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True).stdout
+    )
+    assert result["value"] == str(numeric.log_bf_hyper_g("0.5", 12, 3, 4, digits=20)) and not result["certified"]
+
+
+def test_a_typed_prior_goes_with_one_formula(run):
+    assert run("value", "log_bf_t", "t=2", "n1=9", "--prior", "exp(-g)").returncode == 2
