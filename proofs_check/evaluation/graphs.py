@@ -114,7 +114,7 @@ def substitute(root: Value, given: Mapping[Node, Value]) -> Value:
 
 def factors(root: Value, most: int = 1000, op: str = "mul") -> list[Value]:
     """The factors of `root`, or with "add" its terms."""
-    found, pending = [], [root]
+    found, pending = list[Value](), [root]
     while pending and len(found) < most:  # shared nodes could make the list exponentially long
         node = pending.pop()
         if type(node) is Node and node.op == op:

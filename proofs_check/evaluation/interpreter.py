@@ -3,54 +3,27 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from functools import cache, partial, reduce
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
 from flint import arb, fmpq, fmpq_mat
 
 from derive.kernel.calculus import SERIES
 from derive.kernel.terms import Definition, Term
 from proofs_check.evaluation import matrices, regions, scalars, sets, truth
+from proofs_check.evaluation.budget import Budget
+from proofs_check.evaluation.cells import Bound, Cell, Formula
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.integrals import Integrator
 from proofs_check.evaluation.matrices import Matrix
-from proofs_check.evaluation.scalars import NUMBERS, BadSize, Divergent, Exhausted, TooLarge, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import NUMBERS, BadSize, Divergent, TooLarge, Unknown, Value, tidy
 from proofs_check.evaluation.sets import Box, FiniteSet, Interval, Point, element, in_order
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, every
 
-Bound: TypeAlias = tuple[Value, ...]  # the values of the bound variables, from the innermost out
+__all__ = ["Budget", "Cell", "Evaluation"]  # all that a caller needs
+
 LARGEST_SIZE = 200  # of a matrix
-
-
-class Cell(NamedTuple):
-    """What takes a value: a variable, or one member of a family. A matrix is asked for again, with its shape."""
-
-    variable: Term
-    indices: tuple[Value, ...] = ()
-    shape: tuple[int, ...] = ()
-
-
-class Formula(NamedTuple):
-    """The value of a cell that is known only as a term in the other cells."""
-
-    term: Term
-    bound: Bound
-
-
-class Budget:
-    """Work, counted in steps of about a microsecond so that results do not depend on the machine."""
-
-    def __init__(self, steps: float = math.inf, deadline: float | None = None) -> None:
-        self.steps, self.deadline, self.spent = steps, deadline or math.inf, 0
-
-    def spend(self, steps: int) -> None:
-        if self.spent + steps > self.steps:
-            raise TooLarge
-        self.spent += steps
-        if time.monotonic() > self.deadline:
-            raise Exhausted
 
 
 class Evaluation:

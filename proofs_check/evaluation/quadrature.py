@@ -47,6 +47,7 @@ def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
     roots = [root for zero in breaks(f, x) if not isinstance(zero, Node) for root, _ in zero.roots()]
     cuts |= {root for root in roots if x.left == "line" or (root > 0 and (x.left != "unit" or root < 1))}
     ends = sorted(cuts)
+    pieces: list[tuple[Value, Value]]
     pieces = [(a + t * (b - a) * fmpq(1, 2), abs(b - a) / 2) for pair in pairwise(ends) for a, b in (pair, pair[::-1])]
     outward = {"unit": [], "positive": [(ends[-1], 1)], "line": [(ends[-1], 1), (ends[0], -1)]}[x.left]
     for end, way in outward:

@@ -30,7 +30,11 @@ def rational_parts(steps: list[Node], x: Node) -> dict[Node, Ratio]:
         top, bottom = left
         if node.op == "power":
             n = node.right
-            if type(n) is int and abs(n) * max(top.degree(), bottom.degree(), 1) <= _HIGHEST_DEGREE and top != 0:
+            if (
+                type(n) is int
+                and abs(n) * max(top.degree(), bottom.degree(), 1) <= _HIGHEST_DEGREE
+                and top.degree() >= 0
+            ):
                 found[node] = (top**n, bottom**n) if n > 0 else (bottom**-n, top**-n)
         elif (right := ratio(node.right)) is not None:
             top = top * right[0] if node.op == "mul" else top * right[1] + right[0] * bottom

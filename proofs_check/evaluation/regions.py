@@ -23,7 +23,7 @@ _SAMPLES = {
 def chart(region: Region, variable: Callable[[Domain], Value]) -> tuple[Value, Value, list[Node]]:
     """A point of the region in terms of new variables, the Jacobian, and those variables."""
     if isinstance(region, Box):
-        coordinates, jacobian, variables = {}, 1, []
+        coordinates, jacobian, variables = {}, 1, list[Node]()
         for index, side in region.sides.items():
             coordinates[index], slope, more = chart(side, variable)
             jacobian, variables = jacobian * slope, variables + more

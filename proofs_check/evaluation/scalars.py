@@ -33,10 +33,6 @@ class Unknown(Exception):
     """The value cannot be found here, or not at this precision. That refutes nothing."""
 
 
-class Suspect(Unknown):
-    """The value cannot be found, and there is a sign that it is undefined or wrong."""
-
-
 class TooLarge(Unknown):
     def __init__(self) -> None:
         super().__init__("it takes too much work")

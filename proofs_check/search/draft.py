@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from operator import le
 from random import Random
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from derive.kernel.terms import Term
 from proofs_check.evaluation import matrices, scalars
-from proofs_check.evaluation.interpreter import Cell
+from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.scalars import NUMBERS, Unknown, Value
 from proofs_check.evaluation.sets import Interval, Point, in_order
 from proofs_check.evaluation.truth import FALSE, TRUE
@@ -48,6 +49,10 @@ def _coordinates(x: Value) -> list[Value]:
     return x.entries() if matrices.is_matrix(x) else [x]
 
 
+def _place(index: Value) -> int:
+    return sum(map(_place, index)) if type(index) is frozenset else index if type(index) is int else 0
+
+
 class Draft:
     """Call it with a cell to get that cell's value."""
 
@@ -58,11 +63,12 @@ class Draft:
         self.styles: dict[Term, Style] = {}
         self.designs = Designs(random, plan.size)
         self.layout_sizes: dict[Term, str] = {}  # variables that are the "rows" or "columns" of a layout's blocks
+        self.cropping = False  # a matrix whose size falls keeps its first rows and columns
 
     def changed(self, values: dict[Cell, Value]) -> Draft:
-        """A copy with only these values."""
+        """A copy with only these values, near to this point."""
         copy = Draft(self.kinds, self.plan, self.random)
-        vars(copy).update(vars(self), values=dict(values))
+        vars(copy).update(vars(self), values=dict(values), cropping=True)
         return copy
 
     def __call__(self, cell: Cell) -> Value:
@@ -91,15 +97,22 @@ class Draft:
             choices = [x for x in limits.choices if limits.allows(x)] or limits.choices
             return self.random.choice(choices)
         if kind.form in ("open", "number"):
-            return number(self.random, self.plan, kind.roles, limits, bool(cell.indices))
+            return number(
+                self.random, self.plan, kind.roles, limits, sum(map(_place, cell.indices)) if cell.indices else None
+            )
         return self._of_kind(kind, self.plan.size)
 
     def _matrix(self, cell: Cell, term: frozenset[Value]) -> Value:
+        for other, known in self.values.items() if self.cropping else ():
+            if other[:2] == cell[:2] and type(known) is fmpq_mat and all(map(le, cell.shape, other.shape)):
+                rows, columns = map(matrices.window, cell.shape, other.shape)
+                return rows * known * columns.transpose()
         odd = self.plan.flavour == "special" and self.random.random() < 0.5
         style = self.styles.get(cell.variable) or (self.random.choice(STYLES) if odd else "any")
         if style == "layout" and matrices.shape(block := self.designs.indicators(term)) == cell.shape:
             return block
         scale = self.random.choice((1, 10**6, fmpq(1, 10**6))) if self.plan.flavour == "extreme" else 1
+        scale = 100 if self.plan.flavour == "far" and style == "any" else scale
         return self.designs.matrix(style, *cell.shape) * (scale if style in ("any", "commuting", "definite") else 1)
 
     def _of_kind(self, kind: Kind, size: int) -> Value:
@@ -117,4 +130,4 @@ class Draft:
                 return frozenset(self._of_kind(kind.parts[0], random.randint(0, size)) for _ in range(size))
             case "point":
                 return Point({j: self._of_kind(kind.parts[1], size) for j in range(1, size + 2)})
-        return number(random, self.plan, kind.roles, Limits(), False)
+        return number(random, self.plan, kind.roles, Limits(), None)

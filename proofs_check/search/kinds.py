@@ -46,7 +46,7 @@ class Kind:
 
     def applied(self, count: int) -> tuple[list[Kind], Kind]:
         """The kinds of a family's first indices, and of what it then gives."""
-        indices, kind = [], self.root
+        indices, kind = list[Kind](), self.root
         while len(indices) < count and kind.form == "family":
             indices.append(kind.parts[0].root)
             kind = kind.parts[1].root

@@ -9,8 +9,10 @@ from flint import fmpq, fmpq_mat
 
 from derive.kernel.terms import Term, subterms, unfolded
 from proofs_check.evaluation import regions, sets
+from proofs_check.evaluation.budget import Budget
+from proofs_check.evaluation.cells import Bound, Cell, Formula
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.interpreter import Bound, Budget, Cell, Evaluation, Formula
+from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.ratios import roots
 from proofs_check.evaluation.scalars import EXACT, NUMBERS, TooLarge, Undefined, Unknown, Value, tidy
 from proofs_check.evaluation.sets import element, in_order

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import chain
 from random import Random
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -10,8 +12,9 @@ from flint import arb, fmpq
 from proofs_check.evaluation.scalars import Value, is_whole, tidy
 from proofs_check.search.kinds import Role
 
-Flavour: TypeAlias = Literal["plain", "mixed", "special", "extreme"]
-"""`plain` avoids coincidences, `special` seeks them at 0, 1 and the edges, and `mixed` is plain with a few zeros."""
+Flavour: TypeAlias = Literal["plain", "uneven", "far", "special", "extreme"]
+"""`plain` avoids coincidences, and `special` seeks them at 0, 1 and the edges. In `uneven`, the members of a family
+differ in size and sign, and the third is 0. `far` is `uneven` with each number that has no limit 100 times as large."""
 
 _PLAIN = (2, 3, fmpq(1, 2), fmpq(3, 2), 5, fmpq(1, 3), fmpq(2, 3), 4, fmpq(5, 2), fmpq(3, 4), 7, fmpq(1, 5))
 _SPECIAL = (0, 0, 1, 1, 1, 2, fmpq(1, 2))
@@ -64,16 +67,19 @@ class Limits:
 def exact_near(x: Value) -> Value:
     if not isinstance(x, arb):
         return x
-    mantissa, exponent = x.mid().man_exp()
-    scale = fmpq(10) ** (8 - int(max(-300, min(300, 0.3 * (int(exponent) + mantissa.bit_length())))))
-    return (fmpq(mantissa) * fmpq(2) ** max(-2000, min(2000, int(exponent))) * scale).round() / scale
+    return fmpq(*Fraction(f"{max(-1e300, min(1e300, float(x))):.8g}").as_integer_ratio())
 
 
-def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, member: bool) -> Value:
-    """A number for a variable, or for a `member` of a family. If none meets the limits, the last one tried."""
+def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, place: int | None) -> Value:
+    """A number for a variable, or for the member of a family at `place`. If none meets the limits, the last one tried."""
     counts = limits.whole or bool(roles - {"real"})
     low, high = limits.end(False), limits.end(True)
-    for attempt, x in enumerate(_counts(random, plan, roles, member) if counts else _reals(random, plan)):
+    proposals = _counts(random, plan, roles, place is not None) if counts else _reals(random, plan)
+    if plan.flavour in ("uneven", "far") and place is not None:
+        pattern = (3, 2, 1) if counts else (0, random.choice(_PLAIN), -random.choice(_PLAIN))
+        proposals = chain([pattern[place % 3] if "size" not in roles else 1 + place % 2], proposals)
+    for attempt, x in enumerate(proposals):
+        x = 100 * x if plan.flavour == "far" and not counts and not limits.edges else x
         ends = [end for end in (low, high) if end is not None]
         if ends and plan.flavour == "special" and random.random() < 0.4:
             x = random.choice(ends) + random.choice((0, 0, 1, -1)) * (1 if counts else random.choice(_EXTREME[1::2]))
@@ -101,8 +107,8 @@ def _reals(random: Random, plan: Plan) -> Iterator[Value]:
             x = random.choice(_EXTREME)
         elif plan.flavour == "special" and plan.constants and chance < 0.25:
             x = random.choice(plan.constants) + random.choice((0, 0, 1, -1))
-        elif chance < {"special": 0.8, "mixed": 0.2}.get(plan.flavour, 0):
-            x = random.choice(_SPECIAL) if plan.flavour == "special" else 0
+        elif plan.flavour == "special" and chance < 0.8:
+            x = random.choice(_SPECIAL)
         else:
             x = random.choice(_PLAIN)
         yield -x if random.random() < 0.45 else x

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
+from typing import Any
 
 from flint import arb, fmpq
 
 from derive.kernel.terms import Term
 from proofs_check.evaluation import graphs
+from proofs_check.evaluation.budget import Budget
+from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.interpreter import Budget, Cell, Evaluation
+from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.ratios import breaks
 from proofs_check.evaluation.scalars import Undefined, Unknown
 from proofs_check.search.draft import Draft
@@ -41,7 +44,8 @@ def critical_values(formulas: Iterable[Term], draft: Draft, cell: Cell, budget: 
             if factor.degree() == 1:
                 exact[-factor[0] / factor[1]] = None
             elif factor.degree() < 9:
-                rough |= {float(root.real): None for root, _ in factor.complex_roots() if root.imag == 0}
+                found: list[Any] = factor.complex_roots()
+                rough |= {float(root.real): None for root, _ in found if root.imag == 0}
     return list(exact), [arb(root, abs(root) * 1e-9) for root in rough if 1e-300 < abs(root) < 1e300]
 
 

@@ -5,59 +5,28 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import cycle, islice, pairwise
+from itertools import pairwise
 from random import Random
 
 from flint import fmpq
 
 from derive.kernel.terms import Term, subterms
 from numeric.operations import working_precision
-from proofs_check.evaluation.interpreter import Budget, Evaluation
-from proofs_check.evaluation.scalars import EXACT, Exhausted, Suspect, TooLarge, Unknown, Value, tidy
+from proofs_check.evaluation.budget import Budget
+from proofs_check.evaluation.interpreter import Evaluation
+from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Unknown, Value, tidy
 from proofs_check.evaluation.truth import Truth
 from proofs_check.search.draft import Draft
+from proofs_check.search.effort import THOROUGH, Effort
 from proofs_check.search.kinds import infer
 from proofs_check.search.meeting import meet
-from proofs_check.search.numbers import Flavour, Plan
+from proofs_check.search.numbers import Plan
 from proofs_check.search.probing import critical_values
 from proofs_check.search.trial import BASE_BITS, Agreement, Failure, Precision, Question, admissible, confirmed, trial
 from proofs_check.search.witness import Witness, shrunk, written
 
-
-@dataclass(frozen=True)
-class Effort:
-    """How hard to look. Work is counted in steps of about a microsecond, so the findings are the same everywhere."""
-
-    plans: tuple[tuple[int, Flavour], ...]  # the size and flavour of each point to try
-    points: int  # of agreement, at which to stop
-    steps_per_point: int
-    steps: int
-    deep: bool  # raise the precision, enclose integrals, and solve for singularities
-    digits: int = 64  # a deep search is conclusive only if it has compared the sides to this many, somewhere
-    shrinking: int = 40_000  # steps for making a witness small
-
-
-def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[tuple[int, Flavour], ...]:
-    return tuple((size, flavour) for size in sizes for flavour in flavours)
-
-
-_ALL: tuple[Flavour, ...] = ("plain", "special", "mixed", "extreme", "special")
-_GLANCE = _plans(("plain",), 1, 2, 3, 3, 3)  # most mistakes show at once, so these points get no deep look
-QUICK = Effort(
-    ((2, "plain"), (3, "mixed"), *_plans(("plain", "mixed"), 2, 2, 1, 2, 1, 3, 1)), 2, 60_000, 400_000, False
-)
-THOROUGH = Effort(
-    _GLANCE
-    + _plans(("plain", "plain", "special"), 1, 2, 0, 3)
-    + _plans(_ALL, 2, 1, 3, 4)
-    + _plans(("plain", "special"), *range(5, 13))
-    + _plans(("plain",), 16, 25, 40, 101)
-    + _plans(_ALL, *islice(cycle((1, 2, 3, 2, 4, 0, 3)), 28)),
-    1000,
-    1_000_000,
-    4_000_000,
-    True,
-)
+_TINY = fmpq(1, 1000)
+_UNMET = "No point was found that meets the hypotheses: they may contradict each other."
 
 
 @dataclass(frozen=True)
@@ -79,9 +48,7 @@ class Findings:
             return str(self.witness)
         doubt = f"{self.doubt[:1].upper()}{self.doubt[1:]}."
         if not self.admissible:
-            return (
-                doubt if self.doubt else "No point was found that meets the hypotheses: they may contradict each other."
-            )
+            return doubt if self.doubt else _UNMET
         if not self.points:
             return f"It could not be evaluated at any admissible point: {self.doubt}."
         how = "exactly" if self.digits is None else f"to {self.digits} digits or more"
@@ -141,15 +108,14 @@ class _Search:
         return Findings(None, self.admissible, len(digits), None if fewest == math.inf else int(fewest), doubt)
 
     def all_points(self) -> None:
-        sizes = [(int(c) + 1, "plain") for c in self.constants if type(c) is int and 12 < c < 2000][:4]
-        plans = [*self.effort.plans[:60], *sizes, *self.effort.plans[60:]] if self.kinds else self.effort.plans[:1]
-        for number, (size, flavour) in enumerate(plans):
+        plans, middle = self.effort.plans, 60
+        past_constants = [Plan(c + 1) for c in self.constants if type(c) is int and 12 < c < 2000][:4]
+        for number, plan in enumerate([*plans[:middle], *past_constants, *plans[middle:]] if self.kinds else plans[:1]):
             if len(self.agreements) >= self.effort.points or self.spent > self.effort.steps:
                 return
-            self.deep = self.effort.deep and (number >= len(_GLANCE) or not self.kinds)
-            if size < self.too_large:
-                plan = Plan(size, flavour, self.constants)  # type: ignore[arg-type]
-                self._point(Draft(self.kinds, plan, Random(f"{self.seed} {number}")))
+            self.deep = self.effort.deep and (number >= self.effort.glance or not self.kinds)
+            if plan.size < self.too_large:
+                self._point(Draft(self.kinds, plan._replace(constants=self.constants), Random(f"{self.seed} {number}")))
 
     def _budget(self) -> Budget:
         first = self.effort.deep and not self.agreements
@@ -163,7 +129,7 @@ class _Search:
                 self._probe(draft, budget)
         except (TooLarge, RecursionError):
             self.obstacle = self.obstacle or str(TooLarge())
-            if draft.plan.flavour in ("plain", "mixed") and draft.plan.size > 2:
+            if draft.plan.flavour in ("plain", "uneven") and draft.plan.size > 2:
                 self.too_large = draft.plan.size
         finally:
             self.spent += budget.spent + 200
@@ -172,17 +138,15 @@ class _Search:
         """The precisions at which a point of agreement is tried again. The first few points get the most."""
         if not self.deep or first.digits == math.inf:
             return
-        early = (
-            sum(agreement.digits >= self.effort.digits for agreement in self.agreements.values()) < 3
-            and self.admissible < 14
-        )
-        written = min(max((fmpq(c).height_bits() for c in self.constants), default=0), 4000)
+        sharp = sum(agreement.digits >= self.effort.digits for agreement in self.agreements.values())
+        early = sharp < 3 and self.admissible < 14
+        literal = min(max((fmpq(c).height_bits() for c in self.constants), default=0), 4000)
         if not first.by_quadrature:
-            yield Precision(12_000 if early and cost < 3000 else 320 + 3 * written)
+            yield Precision(12_000 if early and cost < 3000 else 320 + 3 * literal)
             return
         yield Precision(256, 26 if early else 10, True)
         if early and self.effort.digits > 23:
-            yield Precision(400 + 3 * written, self.effort.digits + 6 + min(written // 3, 60), True)
+            yield Precision(400 + 3 * literal, self.effort.digits + 6 + min(literal // 3, 60), True)
 
     def _outcome(self, draft: Draft, budget: Budget, started: Evaluation | None) -> Agreement | None:
         before = budget.spent
@@ -203,7 +167,7 @@ class _Search:
         simpler = shrunk(self.question, draft, failure, Budget(self.effort.shrinking, self.deadline))
         budget = Budget(4 * self.effort.steps_per_point, self.deadline)
         try:
-            with suppress(Suspect):
+            with suppress(Unknown):
                 self._witness(*simpler, budget)
             return self._witness(draft, failure, budget)
         finally:
@@ -224,7 +188,7 @@ class _Search:
             self.admissible, self.obstacle = self.admissible + 1, str(unknown)
             if isinstance(unknown, TooLarge):
                 raise
-            if isinstance(unknown, Suspect) and all(map(_is_moderate, draft.values.values())):
+            if all(map(_is_moderate, draft.values.values())):
                 self.doubt = self.doubt or str(unknown)
             return False
         if found is None:
@@ -264,9 +228,6 @@ class _Search:
                 self.doubt = self.doubt or f"it may be undefined near {place}"
 
 
-_TINY = fmpq(1, 1000)
-
-
 @cache
 def _parts(t: Term) -> frozenset[Term]:
     """Those of `t`, and of the definitions that it uses."""
@@ -283,5 +244,5 @@ def _identity(draft: Draft) -> str:
 
 
 def _is_moderate(x: Value) -> bool:
-    """Whether an estimate of an integral can be taken seriously at this value."""
-    return not isinstance(x, EXACT) or not x or fmpq(1, 50) <= abs(x) <= 50
+    """Whether a failure to evaluate at this value hints at a fault in the statement, and not in the evaluator."""
+    return not isinstance(x, EXACT) or not x or fmpq(1, 50) <= abs(fmpq(x)) <= 50

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from derive.kernel.terms import Term
 from numeric.operations import working_precision
-from proofs_check.evaluation.interpreter import Budget, Cell, Evaluation
-from proofs_check.evaluation.scalars import BadSize, Suspect, TooLarge, Undefined, Unknown, Value
+from proofs_check.evaluation.budget import Budget
+from proofs_check.evaluation.cells import Cell
+from proofs_check.evaluation.interpreter import Evaluation
+from proofs_check.evaluation.scalars import BadSize, TooLarge, Undefined, Unknown, Value
 from proofs_check.evaluation.truth import Truth
 
 BASE_BITS, _MOST_BITS = 128, 8000
@@ -77,7 +79,7 @@ def trial(
         return None
     reusable = precision.bits == BASE_BITS and not checked.integrator.by_quadrature
     found = _rising(question, checked if reusable else Evaluation(source, budget), precision, budget)
-    if isinstance(found, Agreement):
+    if not isinstance(found, Failure):
         return found
     return found._replace(read=checked.read | found.read, certain=found.certain and admitted.certain)
 
@@ -85,15 +87,17 @@ def trial(
 def confirmed(
     question: Question, source: Callable[[Cell], Value], failure: Failure, budget: Budget
 ) -> Agreement | Failure | None:
-    """The trial again, with each integral enclosed. Raises `Suspect` if that settles nothing."""
+    """The trial again, with each integral enclosed. Raises `Unknown` if that settles nothing."""
     with suppress(Unknown):
         found = trial(question, source, failure.precision._replace(rigorous=True), budget)
         if not isinstance(found, Failure) or found.certain:
             return found
-    raise Suspect("it seems to fail at one point, where an integral or a hypothesis can only be estimated")
+    raise Unknown("it seems to fail at one point, where an integral or a hypothesis can only be estimated")
 
 
-def _rising(question: Question, evaluation: Evaluation, precision: Precision, budget: Budget) -> Agreement | Failure:
+def _rising(
+    question: Question, evaluation: Evaluation, precision: Precision, budget: Budget
+) -> Agreement | Failure | None:
     wanted, obstacle = min(0.2 * precision.bits, 1000), Unknown("the sides are too close to call")
     best: Agreement | None = None
     for rise in range(4):
@@ -104,7 +108,7 @@ def _rising(question: Question, evaluation: Evaluation, precision: Precision, bu
                 truth = evaluation.scope.value(question.statement)
         except Undefined as undefined:
             if isinstance(undefined, BadSize) and question.breaking is None:
-                raise Unknown(str(undefined)) from None
+                return None  # that sizes are natural goes without saying
             return Failure(str(undefined), (), evaluation.read, precision, not integrator.estimated)
         except Unknown as unknown:
             obstacle = unknown

@@ -16,7 +16,8 @@ from derive.kernel.terms import Term
 from derive.lemma import Lemma
 from numeric.operations import working_precision
 from proofs_check.evaluation import matrices
-from proofs_check.evaluation.interpreter import Budget, Cell
+from proofs_check.evaluation.budget import Budget
+from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Unknown, Value, tidy
 from proofs_check.evaluation.sets import in_order
 from proofs_check.search import writing
@@ -96,8 +97,11 @@ def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -
     def used(draft: Draft, failure: Failure) -> Draft:
         return draft.changed({cell: value for cell, value in draft.values.items() if cell in failure.read})
 
+    def current() -> Draft:
+        return draft
+
     draft, quick = used(draft, failure), failure.precision._replace(rigorous=False)
-    for change in _changes(lambda: draft):
+    for change in _changes(current):
         other = draft.changed(draft.values | change)
         try:
             budget.spend(100)

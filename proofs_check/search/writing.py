@@ -7,7 +7,7 @@ from fractions import Fraction
 from flint import arb, fmpq, fmpq_mat
 
 from proofs_check.evaluation import matrices
-from proofs_check.evaluation.interpreter import Cell
+from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.scalars import EXACT, Value, tidy
 from proofs_check.evaluation.sets import Interval, Point, in_order
 from proofs_check.evaluation.truth import Truth
@@ -58,7 +58,7 @@ def read(text: str, shape: tuple[int, ...] = ()) -> Value:
         if shape:
             if [len(row) for row in value] != [shape[1]] * shape[0]:
                 raise ValueError
-            return fmpq_mat(*shape, [x for row in value for x in row])
+            return fmpq_mat(shape[0], shape[1], [x for row in value for x in row])
     except (SyntaxError, ValueError, TypeError, ZeroDivisionError, RecursionError, MemoryError):
         wanted = f"a {shape[0]} × {shape[1]} matrix of exact numbers" if shape else "an exact number or a set"
         raise ValueError(f"{text[:60]!r} is not {wanted}") from None

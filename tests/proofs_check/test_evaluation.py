@@ -41,7 +41,8 @@ from derive.language import (
 )
 from derive.parsing import parse_expression
 from numeric.operations import working_precision
-from proofs_check.evaluation.interpreter import Budget, Evaluation
+from proofs_check.evaluation.budget import Budget
+from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.scalars import Divergent, TooLarge, Undefined, Unknown
 
 mp = mpmath.MPContext()

@@ -264,6 +264,6 @@ def test_what_the_kernel_accepts_is_true(step, tries, least):
 
 
 def test_an_unsound_kernel_would_be_caught(monkeypatch):
-    monkeypatch.setattr(normal_forms.Algebra, "_abs", lambda self, factor: factor)
+    monkeypatch.setattr(normal_forms.Algebra, "signs", lambda self, t: frozenset({1}))
     with pytest.raises(AssertionError, match="the kernel accepts"):
         confirmed(by_algebra, range(1000))

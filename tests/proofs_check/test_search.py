@@ -201,3 +201,17 @@ def test_verdicts(monkeypatch):
     monkeypatch.setattr(wrong, "prove", proved.prove)
     with pytest.raises(Inconsistent):
         judge(wrong)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        pytest.param("Product(n[j], (j, 1, k)) = n[1]^k; k >= 1; Integer(n[j]); n[j] >= 1", id="unequal sizes"),
+        pytest.param("Sum(Abs(w[j]), (j, 1, k)) = Sum(w[j], (j, 1, k)); k >= 1", id="a negative weight"),
+        pytest.param("Sum(w[j]/w[j], (j, 1, k)) = k; k >= 1", id="a zero weight"),
+        pytest.param("w[1]^2 + t = 1 + t; w[1] != 0", id="the first weight is not 1"),
+        pytest.param("Abs(exp(-x^2/s) - 1e-100) = exp(-x^2/s) - 1e-100; s > 0", id="a tiny likelihood"),
+    ],
+)
+def test_the_two_quick_points_are_awkward(line):
+    assert look(typed(line), effort=QUICK).witness

@@ -1,0 +1,23 @@
+"""The inputs of an evaluation."""
+
+from typing import NamedTuple, TypeAlias
+
+from derive.kernel.terms import Term
+from proofs_check.evaluation.scalars import Value
+
+Bound: TypeAlias = tuple[Value, ...]  # the values of the bound variables, from the innermost out
+
+
+class Cell(NamedTuple):
+    """What takes a value: a variable, or one member of a family. A matrix is asked for again, with its shape."""
+
+    variable: Term
+    indices: tuple[Value, ...] = ()
+    shape: tuple[int, ...] = ()
+
+
+class Formula(NamedTuple):
+    """The value of a cell that is known only as a term in the other cells."""
+
+    term: Term
+    bound: Bound

@@ -1,0 +1,48 @@
+"""How hard to look."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from proofs_check.search.numbers import Flavour, Plan
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Work is counted in steps of about a microsecond, so the findings are the same on every machine."""
+
+    plans: tuple[Plan, ...]  # one for each point to try
+    points: int  # of agreement, at which to stop
+    steps_per_point: int
+    steps: int
+    deep: bool  # raise the precision, enclose integrals, and solve for singularities
+    glance: int = 5  # most mistakes show at once, so this many first points get no deep look
+    digits: int = 64  # a deep search is conclusive only if it has compared the sides to this many, somewhere
+    shrinking: int = 40_000  # steps for making a witness small
+
+
+def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[Plan, ...]:
+    return tuple(Plan(size, flavour) for size in sizes for flavour in flavours)
+
+
+_EVERY: tuple[Flavour, ...] = ("plain", "special", "uneven", "extreme", "special")
+
+QUICK = Effort(
+    plans=(Plan(2, "far"), Plan(3, "uneven"), *_plans(("uneven", "plain"), 2, 2, 1, 2, 1, 3, 1)),
+    points=2,
+    steps_per_point=60_000,
+    steps=400_000,
+    deep=False,
+)
+THOROUGH = Effort(
+    plans=_plans(("plain",), 1, 2, 3, 3, 3)
+    + _plans(("plain", "plain", "special"), 1, 2, 0, 3)
+    + _plans(_EVERY, 2, 1, 3, 4)
+    + _plans(("plain", "special"), *range(5, 13))
+    + _plans(("plain",), 16, 25, 40, 101)
+    + _plans(("far",), 2, 3)
+    + _plans(_EVERY, *(1, 2, 3, 2, 4, 0, 3) * 4),
+    points=1000,
+    steps_per_point=1_000_000,
+    steps=4_000_000,
+    deep=True,
+)
