@@ -23,6 +23,7 @@ The kernel assumes these {count} facts and no others, beside its two decision pr
 | `[fᵣₛ]_{{r,s: n×p}}` | The n × p matrix with these entries |
 | `[A, B; C, D]` | A matrix of blocks, row by row |
 | `row_{{j∈J}}(Aⱼ)`, `diag_{{j∈J}}(Aⱼ)` | Blocks side by side, and on the diagonal |
+| `partⱼ` | The matrix [0, …, I, …, 0] that picks block j out of a stacked vector |
 | `eigenbasis_{{j∈J}}(Pⱼ)` | An orthogonal matrix whose columns are eigenvectors of every Pⱼ |
 | `eigenspace_{{j∈J}}(Pⱼ)[r]` | The set of the j for which Pⱼ keeps column r of that matrix |
 """

@@ -14,8 +14,9 @@ from derive.printing import unbroken_parts
 _TEXT = re.compile(r"\\text\{((?:\\text[a-z]+\{\}|\\.|[^{}\\])*)\}")
 _SPELT = {"textbackslash": "\\", "textasciicircum": "^", "textasciitilde": "~"}
 _ATTRIBUTES = {"stretchy", "minsize", "maxsize", "form", "lspace", "rspace", "width", "linethickness", "columnalign"}
-_UPRIGHT = set("ΓΔΘΛΞΠΣΦΨΩ∞/…")
+_UPRIGHT = set("ΓΔΘΛΞΠΣΦΨΩ∞/…∅")
 _REWRITTEN = {r"\mathbf{1}": "𝟙", r"\begin{pmatrix}": r"\left(\begin{matrix}", r"\end{pmatrix}": r"\end{matrix}\right)"}
+_OPERATORS = {"⧵": "∖"} | {sign: sign for sign in "∖:⟹⟺←↦"}
 _ACCENTS = {"~": "˜", "^": "ˆ"}
 _PLACEHOLDER = "words"
 
@@ -71,6 +72,8 @@ def _written(element: Element, texts: Sequence[str]) -> str:
     elif tag in ("msup", "msubsup") and signs[-1] == "′" and children[0].tag != "mrow":  # the glyph is raised already
         base = "".join(_written(child, texts) for child in children[:-1])
         return f"<mrow>{base if tag == 'msup' else f'<msub>{base}</msub>'}<mi>′</mi></mrow>"
+    elif tag in ("mi", "mo") and text in _OPERATORS:
+        tag, text, attributes = "mo", _OPERATORS[text], {"stretchy": "false", "lspace": "0.2em", "rspace": "0.2em"}
     elif tag == "mover":
         attributes["accent"] = "true"
     elif tag == "mo" and text in _ACCENTS:

@@ -22,7 +22,7 @@ _STEPS = {"start": "• {}", "equals": "  = {}", "have": "• {}", "fix": "For a
 def show(name: str, *, claims: Claims = None) -> "Shown":
     """The claim with this id, or the lemma or rule of this name. `claims` is as for `verify`."""
     first, *others = show_all(name, claims=claims)
-    if others:
+    if any(other.id != first.id for other in others):
         raise ValueError(f"{name} has several claims; name one: {', '.join(one.id for one in (first, *others))}")
     return first
 
@@ -34,7 +34,7 @@ def show_all(name: str, *, claims: Claims = None) -> list["Shown"]:
         found = find(loaded, name)
         if isinstance(found, Rule):
             return [Shown(as_claim(found), None)]
-        return [Shown(claim, outcome_of(claim)) for claim in ([as_claim(found)] if isinstance(found, Lemma) else found)]
+        return [Shown(claim, outcome_of(claim)) for claim in found]
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,8 +9,9 @@ from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 
 from derive.kernel.algebra import parity
+from derive.kernel.notation import Set, empty
 from derive.kernel.terms import Term
-from derive.printing.names import contracted, index_name
+from derive.printing.names import contracted, index_name, joined
 from derive.printing.pieces import Level, Piece, chain
 from derive.printing.styles import Style, Symbol
 
@@ -54,7 +55,7 @@ class Writer(ABC):
         """A variable whose name nothing else in scope has."""
 
     @contextmanager
-    def element(self, domain: Term, rule: Term, name: str = "") -> Iterator[Term]:
+    def element(self, domain: Term, rule: Term, *, name: str = "") -> Iterator[Term]:
         """The index of `rule`, under a name that suits its domain."""
         with self.index(name or index_name(domain, rule.hint)) as j:
             before, self._points = self._points, self._points | ({j} if domain.sort == "region" else set())
@@ -81,6 +82,7 @@ class Writer(ABC):
         self._small = before
 
     def piece(self, t: Term) -> Piece:
+        t = joined(t)
         style, args = self.style, t.args
         match t.op:
             case "apply" if t.sort == "truth" or not self._points.isdisjoint(args[1].free):
@@ -111,6 +113,8 @@ class Writer(ABC):
                 return self._product(t)
             case "pow":
                 return self._power(t)
+            case "trace" if args[0].op == "mmul" and _is(args[0].shape[0], 1):  # a quadratic form
+                return self.piece(args[0])
             case "exp" | "log" | "gamma" | "trace" | "rank" | "det" | "subsets" | "orderings":
                 return Piece(style(t.op, style.fence(self.at(args[0]))), Level.POWER)
             case "abs":
@@ -152,6 +156,8 @@ class Writer(ABC):
         pieces = [self.piece(t) for t in terms]
         if len(pieces) < 2:
             return pieces[0] if pieces else Piece("0")
+        if terms[0].op == "prod" and terms[1].op == "num":  # (∏ aⱼ) − 1, which is not ∏ (aⱼ − 1)
+            pieces[0] = Piece(self.style.fence(pieces[0].body))
         body, minus = self.enclosed(pieces[0], Level.SUM).body, self.style("negative", "")
         for piece in pieces[1:]:
             if piece.negative or piece.body.startswith(minus):
@@ -248,7 +254,7 @@ class Writer(ABC):
         elif domain.op == "minus" and domain.args[1].op == "set":
             conditions = [self._related(j, "≠", element) for element in domain.args[1].args]
         else:
-            return domain, []
+            return joined(domain), []
         whole, earlier = self._restrictions(domain.args[0], j)
         return whole, earlier + conditions
 
@@ -279,8 +285,9 @@ class Writer(ABC):
             case "lt" | "le" if args[0].op == "num" and args[1].op != "num":
                 body = self._related(args[1], ">" if t.op == "lt" else "≥", args[0])
             case "member":
-                whole = args[1].op == "subsets"
-                body = self._related(args[0], "⊆", args[1].args[0]) if whole else self._related(args[0], "∈", args[1])
+                domain = joined(args[1])
+                among_subsets = domain.op == "subsets" or (domain.op == "minus" and domain.args[1] is Set(empty))
+                body = self._ranging(domain, args[0]) if among_subsets else self._related(args[0], "∈", domain)
             case "eq" | "lt" | "le" | "subset":
                 body = self._related(args[0], _RELATIONS[t.op], args[1])
             case "integer":
@@ -352,9 +359,9 @@ class Writer(ABC):
 
     # Matrices
 
-    def gathered(self, name: str, domain: Term, member: Term, index: str = "") -> Piece:
+    def gathered(self, name: str, domain: Term, member: Term, *, index: str = "") -> Piece:
         """An operation on a whole family, such as diag_{j∈J}(A_j)."""
-        with self.element(domain, member, index) as j:
+        with self.element(domain, member, name=index) as j:
             return Piece(self.over(name, domain, j) + self.style.fence(self.at(member[j])), Level.POWER)
 
     def _matrix(self, t: Term) -> Piece:
@@ -363,7 +370,7 @@ class Writer(ABC):
             case "matrix":
                 return self.piece(args[0])
             case "identity":
-                return Piece(style.scripts("I", self.small(args[0])))
+                return Piece(self._identity(args[0]))
             case "zero":
                 return Piece(self._zero(args))
             case "transpose":
@@ -375,16 +382,18 @@ class Writer(ABC):
                     entry, place = self.at(args[2][r][s]), f"{self.at(r)},{self.at(s)}"
                 return Piece(style.scripts(style.fence(entry, "[]"), f"{place}: {self._size(args[:2])}"))
             case "diagonal":
-                middle = self.gathered(style("diag"), args[0], args[1], "r")
+                middle = self.gathered(style("diag"), args[0], args[1], index="r")
                 return self._juxtaposed([self.piece(args[2]), middle, self._raised(args[2], "′")])
             case "eigenbasis":
                 return self.gathered(style("eigenbasis"), *args)
             case "first" | "second":
                 own, other = args if t.op == "first" else args[::-1]
-                blocks = [style.scripts("I", self.small(own)), self._zero([own, other])]
+                blocks = [self._identity(own), self._zero([own, other])]
                 return Piece(style("beside", *(blocks if t.op == "first" else blocks[::-1])))
-        name = style.scripts(style.symbol(style.name("part")), self.small(args[2]))
-        return self.gathered(style.fence(name), args[0], args[1])
+        return Piece(style.scripts(style.symbol(style.name("part")), self.small(args[2])))
+
+    def _identity(self, size: Term) -> str:
+        return self.style.scripts("I", "" if size.op in ("sum", "prod") else self.small(size))
 
     def _zero(self, sizes: Sequence[Term]) -> str:
         """With its size, unless that would outweigh it."""

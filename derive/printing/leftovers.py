@@ -22,8 +22,8 @@ def _plainer(t: Term) -> Term:
             return x
         case "scale", [number, matrix] if number is term(1):
             return matrix
-        case "add", parts if parts and _is_negative(parts[0]):
-            return make("add", *sorted(parts, key=_is_negative))
+        case "add", [first, *_] if _is_negative(first):
+            return make("add", *sorted(t.args, key=_is_negative))
         case "exp", [exponent]:
             parts = _flat("add", exponent)
             powers = [power for power in map(_power, parts) if power is not None]

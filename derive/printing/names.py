@@ -1,10 +1,11 @@
-"""Choosing names for indices, and for the variables that a proof introduces."""
+"""Choosing names: for indices, for the variables that a proof introduces, and for sets with a shorter one."""
 
 import itertools
 import re
 
 from derive.kernel.facts import LOCAL
-from derive.kernel.terms import Term
+from derive.kernel.notation import Range, Set, empty
+from derive.kernel.terms import Term, term
 from derive.printing.styles import is_symbol
 
 _ALIKE = ("j i l r h", "r s t", "S T U", "gamma delta eta", "tau xi zeta", "x u v w z")  # what a taken name turns to
@@ -16,10 +17,21 @@ def index_name(domain: Term, hint: str) -> str:
 
     Equal terms are one object, which keeps the name that was used first, perhaps over another domain.
     """
-    while domain.op in ("filter", "minus"):
+    while (domain := joined(domain)).op in ("filter", "minus"):
         domain = domain.args[0]
     unsuited, usual = ("[i-k]", "x") if domain.sort == "region" else _UNSUITED.get(domain.op, ("[x-z]", "j"))
     return hint if is_symbol(hint) and not re.fullmatch(unsuited, hint.partition("_")[0]) else usual
+
+
+def joined(t: Term) -> Term:
+    """{0, …, m} for {1, …, m} ∪ {0}, and all subsets for the nonempty ones with ∅; else `t`."""
+    if t.op == "union":
+        rest, extra = t.args
+        if rest.op == "range" and rest.args[0] is term(1) and extra is Set(0):
+            return Range(0, rest.args[1])
+        if rest.op == "minus" and rest.args[0].op == "subsets" and rest.args[1] is extra is Set(empty):
+            return rest.args[0]
+    return t
 
 
 def contracted(t: Term) -> Term:

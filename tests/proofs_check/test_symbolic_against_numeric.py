@@ -3,7 +3,6 @@
 The two packages share no code. The symbolic side gets raw data; the numeric side gets summaries that are made here.
 """
 
-import itertools
 import math
 from fractions import Fraction
 from typing import NamedTuple
@@ -164,3 +163,105 @@ def test_bayes_factors(drawn, data):
         ("lee.eq31", intrinsic + null),
     ]:
         assert log_of(derived(claim_id, **values)) == pytest.approx(expected, abs=1e-11)
+
+
+# Min and Sun
+
+
+@few
+@given(st.lists(scales, min_size=1, max_size=4))
+def test_u_gamma(g):
+    values = {"m": len(g), "g": g, "gamma": range(1, len(g) + 1)}
+    for claim_id, side in [("minsun.u_alternating", 0), ("minsun.u_alternating", 1), ("minsun.u_recurrence", 1)]:
+        agree(derived(claim_id, side, **values), numeric.u_gamma, g)
+
+
+def terms_of(q):
+    """In Yates's order: A, B, AB, C, ..."""
+    return [tuple(i + 1 for i in range(q) if code >> i & 1) for code in range(1, 2**q)]
+
+
+@few
+@given(st.integers(1, 3), st.data())
+def test_u_tau(q, data):
+    g, tau = data.draw(lists_of(scales, 2**q - 1)), data.draw(st.sampled_from(terms_of(q)))
+    result = derived("minsun.eq31", q=q, tau=set(tau), g=dict(zip(terms_of(q), g, strict=True)))
+    agree(result, numeric.u_tau, tau, g)
+
+
+def matrices(rows, columns):
+    entries = lists_of(st.integers(-3, 3), rows * columns)
+    return entries.map(lambda entries: sympy.Matrix(rows, columns, entries) + 4 * sympy.eye(rows, columns))
+
+
+def design(blocks, y, g):
+    columns = {j: X.cols for j, X in enumerate(blocks)}
+    return {"m": len(g), "n": len(y), "X": dict(enumerate(blocks)), "p": columns, "y": y, "g": g}
+
+
+def exactly(number):
+    return Fraction(int(number.p), int(number.q))
+
+
+def rows_of(matrix):
+    return [list(map(exactly, row)) for row in matrix.tolist()]
+
+
+@few
+@given(st.integers(3, 5), st.lists(scales, min_size=1, max_size=3), st.data())
+def test_theorem_1_on_any_design(n, g, data):
+    """The blocks overlap X₀ and each other, and may together have more columns than rows."""
+    blocks = data.draw(lists_of(st.integers(1, 2).flatmap(lambda columns: matrices(n, columns)), len(g) + 1))
+    y = data.draw(lists_of(numbers, n))
+    assume(all(X.rank() == X.cols for X in [*blocks, blocks[0].row_join(sympy.Matrix(y))]))
+    base, *others = map(rows_of, blocks)
+    agree(derived("minsun.eq10", **design(blocks, y, g)), numeric.log_marginal, y, base, others, g)
+
+
+@few
+@given(st.integers(3, 5), st.lists(scales, min_size=1, max_size=3), st.data())
+def test_theorem_2_on_commuting_blocks(n, g, data):
+    """Each block spans some of n orthogonal directions, so blocks nest, overlap, and share directions with X₀."""
+    normal = sympy.Matrix(data.draw(lists_of(st.integers(1, 3), n)))
+    directions = sympy.eye(n) - 2 * normal * normal.T / normal.dot(normal)
+    spans = data.draw(lists_of(st.sets(st.integers(0, n - 1), min_size=1, max_size=n - 1), len(g) + 1))
+    blocks = [directions[:, sorted(span)] * (2 * sympy.ones(len(span))).upper_triangular() for span in spans]
+    y = data.draw(lists_of(numbers, n))
+    free = [r for r in range(n) if r not in spans[0]]
+    squares = [exactly(directions[:, r].dot(y) ** 2) for r in free]
+    assume(any(squares))
+    ranks, sums = [1] * len(free), [sum(gj for gj, span in zip(g, spans[1:], strict=True) if r in span) for r in free]
+    values, det_null = design(blocks, y, g), exactly((blocks[0].T * blocks[0]).det())
+
+    agree(derived("minsun.eq22", **values), numeric.log_determinant, ranks, sums)
+    for claim_id in ("minsun.eq17", "minsun.residual_by_strata"):
+        agree((derived(claim_id, **values) * sympy.Matrix(y)).dot(y), numeric.quadratic_form, 0, squares, sums)
+    strata = (n, len(spans[0]), det_null, 0, ranks, squares, sums)
+    agree(derived("minsun.eq16", **values), numeric.log_marginal_strata, *strata)
+
+
+def sums_of_squares(y, levels, terms):
+    """By centring along each factor of a term, and averaging over the others. Replicates are the first axis."""
+    table = np.array(y, object).reshape(levels)
+    squares = []
+    for term in terms:
+        effect = table
+        for axis, count in enumerate(levels):
+            mean = effect.sum(axis, keepdims=True) / count
+            effect = effect - mean if axis in term else mean
+        squares.append((effect**2).sum() * Fraction(table.size, effect.size))
+    return (table**2).sum() - table.sum() ** 2 / table.size - sum(squares), squares
+
+
+@few
+@given(st.sampled_from([(2, 3), (3, 2), (1, 2, 3), (1, 3, 2), (2, 2, 2), (1, 2, 2, 2)]), st.data())
+def test_theorem_3_and_main_effects(levels, data):
+    n, q = math.prod(levels), len(levels) - 1
+    y, g = data.draw(lists_of(numbers, n)), data.draw(lists_of(scales, 2**q - 1))
+    assume(len(set(y)) > 1)
+    values = {"q": q, "a": dict(enumerate(levels)), "y": y}
+    result = derived("minsun.theorem3", **values, g=dict(zip(terms_of(q), g, strict=True)))
+    agree(result, numeric.log_marginal_anova, n, levels[1:], *sums_of_squares(y, levels, terms_of(q)), g)
+    sse, squares = sums_of_squares(y, levels, [(i,) for i in range(1, q + 1)])
+    result = derived("minsun.main_effects", **values, g=g[:q])
+    agree(result, numeric.log_marginal_main_effects, n, levels[1:], sse, squares, g[:q])
