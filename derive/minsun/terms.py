@@ -193,16 +193,32 @@ def _nothing_between(p: Proof) -> None:
         p.have(Subset(S, tau))
 
 
+@lemma(Subset(strictly_above(tau), Set(factors)), _one_short)
+def _only_the_top(p: Proof) -> None:
+    """Only all the factors lie above all but one."""
+    with p.fix("sigma", strictly_above(tau)) as sigma:
+        p.use(_nothing_between, S=sigma)
+        p.have(In(sigma, Set(factors)))
+
+
+@lemma(Eq(G, Set(S)), Subset(G, Set(S)), In(S, G))
+def _singleton(p: Proof) -> None:
+    """A nonempty subset of a set with one element."""
+
+
+@lemma(Eq(strictly_above(tau), Set(factors)), In(tau, terms), Ne(tau, factors), _one_short)
+def _one_above(p: Proof) -> None:
+    """One term lies above all the factors but one."""
+    p.have(In(factors, strictly_above(tau)))
+    p.use(_only_the_top)
+    p.use(_singleton, G=strictly_above(tau), S=factors)
+
+
 @derivation(*_TERM, In(last, factors), Not(In(last, tau)), _one_short)
 def all_but_one_factor(p: Proof) -> None:
     """U′ for all the factors but one."""
     p.have(And(In(factors, terms), Ne(tau, factors)))
-    with p.fix("sigma", strictly_above(tau)) as sigma:
-        p.use(_nothing_between, S=sigma)
-        p.have(Eq(sigma, factors))
-    with p.fix("sigma", Set(factors)) as sigma:
-        p.have(In(sigma, strictly_above(tau)))
-    one = p.have(Eq(strictly_above(tau), Set(factors)))
+    one = p.use(_one_above)
     both = p.calc(total(above(tau))).by(at(rules.sum_split, i=tau)).by(one, sum_of_one).done()
     chain = p.calc(U(tau)).by(recursion).by(one, sum_of_one, both).by(in_closed_form)
     chain.to(1 / (1 + g[tau] + g[factors]) - 1 / (1 + g[factors])).done()
