@@ -1,13 +1,12 @@
 """`bayesproof select`."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from bayesproof.commands.options import DecimalOption, PlotOption, SheetOption, SimilarOption
-from bayesproof.saving import replacing
+from bayesproof.commands.outputs import check_plot
 from bayesproof.terminal import JsonFlag, Status, new_app, print_json
 
 app = new_app()
@@ -77,39 +76,34 @@ def select(
     overall = {value for term, value in scales if not term}
     if len(overall) > 1:
         raise ValueError("--scale is given twice without a term; for one term, write it as TERM=R")
+    check_plot(plot)
+    check_plot(plot_scale)
 
-    with ExitStack() as stack:
-        drafts = [path and stack.enter_context(replacing(_plot_path(path))) for path in (plot, plot_scale)]
-        result = selection.select(
-            read_data(file, sheet=sheet, decimal=decimal),
-            formula,
-            prior,
-            random=random or (),
-            keep=keep or (),
-            models=model or ("all" if all_subsets else "marginal"),
-            odds=odds,
-            scale=next(iter(overall), None),
-            scales=[(term, value) for term, value in scales if term],
-            a=a,
-            g=g,
-            tolerance=tolerance,
-            digits=digits,
-            anova=anova,
-            similar=similar,
-        )
-        for draft, draw in zip(drafts, (result.plot, result.plot_scale), strict=True):
-            if draft:
-                draw().save(draft)
+    result = selection.select(
+        read_data(file, sheet=sheet, decimal=decimal),
+        formula,
+        prior,
+        random=random,
+        keep=keep,
+        models=model or ("all" if all_subsets else "marginal"),
+        odds=odds,
+        scale=next(iter(overall), None),
+        scales=[(term, value) for term, value in scales if term],
+        a=a,
+        g=g,
+        tolerance=tolerance,
+        digits=digits,
+        anova=anova,
+        similar=similar,
+    )
+    for path, draw in ((plot, result.plot), (plot_scale, result.plot_scale)):
+        if path:
+            draw().save(path)
     if as_json:
         print_json(result.to_dict())
     else:
         print(result, flush=True)
     if tolerance is not None and not result.within_tolerance:
         raise typer.Exit(Status.REFUTED)
-
-
-def _plot_path(path: Path) -> Path:
-    from bayesproof.plotting import plot_format
-
-    plot_format(path)
-    return path
+    if digits is not None and not result.any_certified:
+        raise typer.Exit(Status.UNDECIDED)

@@ -46,6 +46,7 @@ class Prior:
                 raise ValueError(f"{option} belongs to the prior {owner!r}, not to {name!r}")
         with_covariates = [term for term in terms.with_g if not set(term.columns) <= set(factors)]
         pooled = with_covariates if name == "rouder" else []
+        _check_slopes(pooled, terms)
         chosen: dict[Term, Scale] = {}
         for term in terms.with_g:
             if scale is not None and term in terms.compared:
@@ -82,7 +83,7 @@ class Prior:
         r = self.scales[term]
         square = r.square if isinstance(r, SquareRoot) else r * r
         if self.name != "rouder":
-            units = {"zellner-siow": Fraction(self.n, 2), "hyper-g": 1, "fixed": self.g}
+            units = {"zellner-siow": Fraction(self.n, 2), "hyper-g": Fraction(1), "fixed": self.g}
             return replace(block, scale=square * units[self.name])
         block = replace(block, contrasts=factors - self.terms.random_factors)
         if block.has_covariates:
@@ -114,6 +115,16 @@ class Prior:
             by_scale.setdefault(float(r), []).append(term.name)
         parts = [f"r = {r:.4g}" + (len(by_scale) > 1) * f" for {', '.join(names)}" for r, names in by_scale.items()]
         return f"{self.name}: {law}; {'; '.join(parts)}"
+
+
+def _check_slopes(pooled: Collection[Term], terms: Terms) -> None:
+    """A slope for each level of a random factor spans the common slope, so the two cannot share a g."""
+    for slopes, slope in product(terms.random, terms.compared):
+        if slope in pooled and slope.key == {v for v in slopes.key if not v <= terms.random_factors}:
+            raise ValueError(
+                f"under rouder {slope.name} and {slopes.name} share one g but are collinear, so their prior does not "
+                f"exist; leave out {slopes.name}, or use zellner-siow, where each term has its own g"
+            )
 
 
 def check_name(name: str) -> None:

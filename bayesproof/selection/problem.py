@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesproof.selection.inputs import AnovaTable, RawData
+from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.priors import Prior
+from bayesproof.selection.raw_data import RawData
 from bayesproof.terminal import progress
 from numeric.certified import Certified
 from numeric.models.compare import Estimates, Progress, Task, compare

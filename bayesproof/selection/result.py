@@ -93,6 +93,11 @@ class Selection(Displayed):
         return not self._short.any()
 
     @property
+    def any_certified(self) -> bool:
+        """Whether `digits` was met for some model beside the null."""
+        return any(value is not None and value.certified for value in (self.certified or ())[1:])
+
+    @property
     def notes(self) -> list[str]:
         notes = []
         if short := int(self._short.sum()):

@@ -10,9 +10,10 @@ import pandas as pd
 from bayesproof.files import Similar, find_column
 from bayesproof.files.cells import tidy
 from bayesproof.formula import Formula, parse_formula
-from bayesproof.selection.inputs import AnovaTable, RawData
+from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.priors import Prior, check_name, model_odds
 from bayesproof.selection.problem import Problem
+from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.result import Selection
 from bayesproof.selection.terms import ModelSpace, Names, Terms, as_list
 from numeric.models.space import beta_binomial
@@ -23,12 +24,12 @@ def select(
     formula: str,
     prior: str = "zellner-siow",
     *,
-    random: Names = (),
-    keep: Names = (),
+    random: Names | None = None,
+    keep: Names | None = None,
     models: ModelSpace = "marginal",
     odds: str | tuple[float, float] = "uniform",
     scale: Any = None,
-    scales: Mapping[str, Any] | Iterable[tuple[str, Any]] = (),
+    scales: Mapping[str, Any] | Iterable[tuple[str, Any]] | None = None,
     a: Any = None,
     g: Any = None,
     tolerance: float | None = None,
@@ -59,6 +60,10 @@ def select(
     """
     if not isinstance(frame, pd.DataFrame):
         raise ValueError(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
+    if not isinstance(formula, str):
+        raise ValueError(f"the formula must be text such as 'y ~ a * b', not {formula!r}")
+    if isinstance(scales, str | Real):
+        raise ValueError("scales maps terms to their scales; for one scale of every term, use scale")
     check_name(prior)
     beta = model_odds(odds)
     if tolerance is not None and not (isinstance(tolerance, Real) and 1e-12 <= tolerance <= 0.1):
@@ -79,9 +84,11 @@ def select(
         factors = terms.random_factors.union(parsed.factors, *(part.factors for part in kept))
         data = RawData(frame, parsed.response, terms, factors, similar)
 
-    problem = Problem(data, Prior.of(prior, terms, data.factors, data.n, scale, scales, a, g), flags)
+    problem = Problem(data, Prior.of(prior, terms, data.factors, data.n, scale, scales or (), a, g), flags)
     estimates = problem.estimates(tolerance)
     certified = None if digits is None else problem.certified(int(digits))
+    if certified is not None:
+        estimates = estimates.sharpened(certified)
     log_odds = np.zeros(len(flags)) if beta is None else beta_binomial(flags, *beta)
     return Selection(formula, problem, estimates, certified, beta, log_odds)
 

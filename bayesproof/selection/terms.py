@@ -77,9 +77,14 @@ class Terms:
     @staticmethod
     def _known(term: Term, known: Sequence[Term]) -> Term:
         if term not in known:
-            raise ValueError(f"the formula has no term {term.name!r}; {suggestion(term.name, (t.name for t in known))}")
+            columns = dict.fromkeys(column for other in known for column in other.columns)
+            unknown = [column for column in term.columns if column not in columns]
+            hint = suggestion(unknown[0], columns) if unknown else suggestion(term.name, (t.name for t in known))
+            raise ValueError(f"the formula has no term {term.name!r}; {hint}")
         return known[known.index(term)]
 
 
-def as_list(names: Names) -> list[str]:
+def as_list(names: Names | None) -> list[str]:
+    if names is None:
+        return []
     return [names] if isinstance(names, str) else list(map(str, names))

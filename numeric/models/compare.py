@@ -1,9 +1,11 @@
 """The Bayes factors of a set of models: find the structure of each, and take the best route that it allows."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,11 @@ from numeric.models.sampling import log_bf_sampled
 from numeric.models.strata import Strata
 from numeric.priors import Prior
 
+if TYPE_CHECKING:
+    from numeric.certified import Certified
+
 MAX_SAMPLED = 8192  # models that need an integral of their own over more than three g's
+MAX_REFACTORED = 600  # columns of a model that are factorised again at every point of its integral
 
 Rows = NDArray[np.intp]
 Task = Callable[[], None]
@@ -47,6 +53,14 @@ class Estimates:
     target: Floats
     methods: NDArray[np.object_]
 
+    def sharpened(self, certified: Sequence["Certified | None"]) -> "Estimates":
+        """With the nearest float to each certified value in place of the estimate, where that is better."""
+        log_bf, error = self.log_bf.copy(), self.error.copy()
+        for row, value in enumerate(certified):
+            if value is not None and (bound := float(value.radius) + math.ulp(float(value))) < error[row]:
+                log_bf[row], error[row] = float(value), bound
+        return replace(self, log_bf=log_bf, error=error)
+
 
 def compare(
     data: Design | Strata,
@@ -67,7 +81,7 @@ def compare(
     strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
     if strata is not None:
         _check_left(strata.sse + strata.squares.sum() > 0)
-        _check_blocks(blocks, (strata.weights > 0).any(axis=1))
+        _check_blocks(blocks, np.count_nonzero(strata.weights, axis=1) > 0)
         tasks = list(comparison.by_strata(strata.in_floats(), models, np.arange(len(models))))
     else:
         assert isinstance(data, Design)
@@ -118,6 +132,8 @@ class _Comparison:
             yield from self.by_strata(strata, models, rows)
             return
         self._count(models)
+        if self.law:
+            _check_widths(models * [root.shape[1] for root in matrices.roots])
         for model, row in zip(models, rows, strict=True):
             if model.any():
                 yield partial(self._from_matrices, matrices, model, row)
@@ -161,10 +177,7 @@ class _Comparison:
     def _integrate(self, likelihood: Strata | Matrices, row: int, on_grid: Method, sampled: Method) -> None:
         assert self.law is not None
         count = len(likelihood.roots if isinstance(likelihood, Matrices) else likelihood.weights)
-        if count <= 3:
-            target = min(1e-8 if count == 1 else 1e-6, self.tolerance or 1)
-        else:
-            target = self.tolerance or 1e-3
+        target = min({1: 1e-8, 2: 1e-6, 3: 1e-6}.get(count, 1), self.tolerance or 1e-3)
         fine = count <= 3 or (count == 4 and target < 1e-4)
         integrate = log_bf_grid if fine else log_bf_sampled
         self.log_bf[row], self.error[row] = integrate(likelihood, self.law, self.part * target)
@@ -206,9 +219,21 @@ def _check_left(anything: bool) -> None:
         )
 
 
+def _check_widths(widths: NDArray[np.int64]) -> None:
+    """From each model's row of ranks. Its largest block costs little, and on a grid so does the next."""
+    widths = np.sort(widths, axis=1)
+    columns = np.where((widths > 0).sum(axis=1) > 3, widths[:, :-1].sum(axis=1), widths[:, :-2].sum(axis=1)).max()
+    if columns > MAX_REFACTORED:
+        raise ValueError(
+            f"a model of this unbalanced design has {columns:,} columns beside its largest terms, and the limit is "
+            f"{MAX_REFACTORED}. Leave out the interactions with most cells, or keep a factor with many levels in "
+            "every model"
+        )
+
+
 def _check_blocks(blocks: Sequence[Block], present: Flags) -> None:
     if not present.all():
         raise ValueError(
-            f"the term {blocks[int(present.argmin())].name} adds nothing to the intercept and the terms that are kept in "
-            "every model; leave it out, or keep it too"
+            f"the term {blocks[int(present.argmin())].name} adds nothing to the intercept and the terms that are kept "
+            "in every model; leave it out, or keep it too"
         )

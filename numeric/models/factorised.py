@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammainccinv, gammaincinv
 
+from numeric.formulas.minsun import log_determinant, quadratic_form
 from numeric.models.laws import (
     Axis,
     Flags,
@@ -26,6 +27,7 @@ from numeric.models.laws import (
     widened,
 )
 from numeric.models.strata import Strata
+from numeric.operations import FLOATS
 
 Cluster = tuple[int, ...]  # a block that overlaps all the others, then those others, which are disjoint
 Integers = NDArray[np.int64]
@@ -49,7 +51,7 @@ def log_bf_factorised(strata: Strata, models: Flags, law: Law, tolerance: float)
     >>> strata = Strata(19, np.array([0.5, 0.9]), np.array([[0.5], [0.1]]), np.array([2]), np.array([[10.0]]))
     >>> log_bf, error = log_bf_factorised(strata, np.array([[True]]), Law("inverse-gamma"), 1e-8)
     >>> log_bf.round(5).tolist(), bool(error.max() < 1e-8)
-    ([[2.87346], [-2.38097]], True)
+    ([[2.63579], [-2.24054]], True)
     """
     strata, shape = strata.in_floats(), (*np.shape(strata.sse), len(models))
     log_bf, error = np.zeros((2, strata.sse.size, len(models)))
@@ -109,8 +111,8 @@ class _Batch:
         u = np.log(np.maximum(ratios, 1))
         g = flags @ (strata.weights * np.exp(u)[:, None])
         log_mass = flags @ (log_density(self.law, u) + np.log([nodes.step for nodes in axes]))
-        penalty = np.log1p(g) @ strata.ranks / 2 - log_mass - math.log(self.share)
-        quadratic = strata.sse[:, None] + strata.squares @ (1 / (1 + g)).T
+        penalty = log_determinant(FLOATS, strata.ranks, g) / 2 - log_mass - math.log(self.share)
+        quadratic = quadratic_form(FLOATS, strata.sse[:, None], strata.squares[:, None], g)
         log_most = np.minimum(np.log(quadratic) + penalty / self.half, 0)
 
         low = math.log(gammaincinv(self.half, self.share) / self.half) - log_most.max(axis=0)
@@ -164,7 +166,7 @@ class _Batch:
         """The log of the chosen strata's factors is `offset − rate · slope`. Only the slope depends on the data."""
         g = g[..., chosen]
         slope = np.tensordot(self.strata.squares[:, chosen], 1 / (1 + g), (-1, -1))
-        return -np.log1p(g) @ self.strata.ranks[chosen] / 2, slope
+        return -log_determinant(FLOATS, self.strata.ranks[chosen], g) / 2, slope
 
 
 def _sum_out(offset: Floats, slope: Floats, rates: Floats, beyond: float) -> tuple[Floats, Floats]:

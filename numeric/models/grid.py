@@ -9,7 +9,7 @@ import numpy as np
 
 from numeric.models.laws import Axis, Extent, Floats, Law, axis, log_sum_exp, rounding_error, widened
 
-_WORTH_TRIMMING = 100_000  # points
+_WORTH_TRIMMING = 100_000  # points, of a model with few columns
 _SLAB = 1 << 21  # points that are held at once
 
 
@@ -29,11 +29,12 @@ class Likelihood(Protocol):
 def log_bf_grid(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[float, float]:
     """log E[B], and a bound on its error."""
     extents = likelihood.extents()
+    rank = sum(extent.rank for extent in extents)
     share = tolerance / (4 * len(extents) + 1)  # each axis has a step, two ends and a trimmed end
 
     def attempt(margin: float) -> tuple[tuple[float, float], float]:
         whole = [axis(law, extent, share, margin) for extent in extents]
-        if math.prod(len(nodes.u) for nodes in whole) > _WORTH_TRIMMING:
+        if math.prod(len(nodes.u) for nodes in whole) * (1 + rank / 20) > _WORTH_TRIMMING:
             axes = _trimmed(likelihood, whole, share)
             log_bf, masses = _marginals(likelihood, axes)
             lost = sum((mass[0] + mass[-1]) * nodes.beyond for mass, nodes in zip(masses, axes, strict=True))
@@ -44,7 +45,7 @@ def log_bf_grid(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[flo
         return (log_bf, lost), lost
 
     log_bf, lost = widened(attempt, law, 2 * len(extents) * share)
-    rounding = rounding_error(log_bf, likelihood.dof, sum(extent.rank for extent in extents))
+    rounding = rounding_error(log_bf, likelihood.dof, rank)
     return log_bf, 2 * len(extents) * share + lost + rounding
 
 
@@ -66,7 +67,7 @@ def _marginals(likelihood: Likelihood, axes: Sequence[Axis]) -> tuple[float, lis
 
 def _trimmed(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> list[Axis]:
     """The axes without the ends on which a coarse grid finds nothing."""
-    strides = [max(1, round(1.5 / nodes.step)) for nodes in axes]
+    strides = [min(max(1, round(1.5 / nodes.step)), 5) for nodes in axes]
     coarse = [_part(nodes, slice(None, None, stride)) for nodes, stride in zip(axes, strides, strict=True)]
     logs = _log_terms(likelihood, coarse)
     # Between coarse nodes a peak can hide, but its curvature is only about s.

@@ -1,7 +1,7 @@
 """Where, and how finely, the trapezoid rule in u = log h has to look.
 
 Along any one axis, whatever the other h's are, the integrand obeys |F(u+iy)| ≤ c^(−s) F(u − log c), where c = cos y
-and s = rank/2 + the law's tail rate. So a step has a relative error of at most 2c^(−s)/(e^(2πy/step) − 1), for any data.
+and s = rank/2 + the law's tail rate. So a step's relative error is at most 2c^(−s)/(e^(2πy/step) − 1), for any data.
 """
 
 import math
@@ -73,10 +73,7 @@ def axis(law: Law, extent: Extent, share: float, margin: float = 0) -> Axis:
     reach = 1 + (extent.signal / 2 + shape * (1 + extent.rival)) / extent.least
     quantile = max(gammaincinv(decay, share * rate / (2 * decay)), math.exp(-HIGHEST))
     # The posterior of h is stochastically no smaller than it would be if the block explained nothing.
-    if law.rise is None:
-        low = -math.log(gammainccinv(shape, share))
-    else:
-        low = math.log(share / (shape * max(extent.most, 1)))
+    low = math.log(1 / gammainccinv(shape, share) if law.rise is None else share / (shape * max(extent.most, 1)))
     high = min(max(math.log(reach) - math.log(quantile), low + 1) + margin, HIGHEST)
     u = step * np.arange(math.floor(low / step), math.ceil(high / step) + 1, dtype=float)
     return Axis(u, log_density(law, u) + math.log(step), step, shape, 1 / math.expm1(rate * step))

@@ -1,5 +1,6 @@
 """Theorem 1's likelihood, for blocks that need not commute, and the search for strata where they do."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ NEGLIGIBLE = 1e-12  # of an eigenvalue's or a commutator's size; what is neglect
 
 _CHUNK = 1 << 19  # floats in a working array
 _WELL_CONDITIONED = 1e8
+_BY_COLUMNS = 24  # up to this size, one factorisation of all the points together beats LAPACK on each
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +91,7 @@ class Matrices:
             for root, idle in zip(self.roots, self.idle.weights, strict=True)
         ]
         ranks = [root.shape[1] for root in self.roots] + (self.idle.weights > 0) @ self.idle.ranks
-        signal = self.response @ self.response * (self.spare / self.sse if self.spare else self.dof)
+        signal = float(self.response @ self.response) * (self.spare / self.sse if self.spare else self.dof)
         rival = max(own.max() for own in values)
         return [
             Extent(int(rank), own.min(), own.max(), rival, signal, not self.spare)
@@ -105,7 +107,7 @@ class Matrices:
         order = self._by_size
         columns = np.column_stack([*(self.roots[block] for block in order), self.response])
         steps = [(self.roots[block].shape[1], nodes[block]) for block in order]
-        logs = self._eliminate(columns[None], steps)[0].transpose(np.argsort(order))
+        logs: Floats = self._eliminate(columns[None], steps)[0].transpose(np.argsort(order))
         for block, h in enumerate(np.meshgrid(*nodes, indexing="ij", sparse=True)):
             logs -= np.log1p(h[..., None] * self.idle.weights[block]) @ self.idle.ranks / 2
         return logs
@@ -113,7 +115,7 @@ class Matrices:
     def _eliminate(self, columns: Floats, steps: Sequence[tuple[int, Floats]]) -> Floats:
         """log B over the remaining axes, for a stack of matrices [Zⱼ ... y] that the earlier blocks have whitened."""
         (width, h), *later = steps
-        triangle = np.linalg.qr(columns, mode="r")
+        triangle = upper_triangle(columns)
         basis, values, _ = np.linalg.svd(triangle[:, :width, :width], full_matrices=False)
         inside, outside = basis.mT @ triangle[:, :width, width:], triangle[:, width:, width:]
         size = len(h) * max([inside[0].size + outside[0].size, *(len(nodes) for _, nodes in later)])
@@ -154,20 +156,15 @@ class Matrices:
 
     def _by_observations(self, h: Floats) -> tuple[Floats, Floats]:
         """log |V| and y'V⁻¹y from V, bordered by y: best where the blocks overlap so much that V is small."""
-        size = len(self.response)
-        lower = np.linalg.cholesky(
-            (np.column_stack([h, np.ones(len(h))]) @ self._bordered).reshape(-1, size + 1, size + 1)
-        )
-        return 2 * np.log(lower.diagonal(0, 1, 2)[:, :-1]).sum(axis=1), (lower[:, -1, :-1] ** 2).sum(axis=1)
+        lower = _cholesky(self._bordered, np.column_stack([h, np.ones(len(h))]))
+        return 2 * np.log(lower.diagonal()[:, :-1]).sum(axis=1), (lower[-1, :-1] ** 2).sum(axis=0)
 
     def _by_coefficients(self, h: Floats) -> tuple[Floats, Floats]:
         """The same from the normal equations of all blocks but the largest, which may have any number of levels."""
         values, counts, grams = self._grams
         spread, others = 1 + h[:, self._by_size[:1]] * values, h[:, self._rest[2]]
-        width = others.shape[1] + 1
-        normal = (1 / spread) @ grams
-        normal[:, :: width + 1] += np.column_stack([1 / others, np.full(len(h), self.sse)])
-        pivots = np.linalg.cholesky(normal.reshape(-1, width, width)).diagonal(0, 1, 2) ** 2
+        ridge = np.column_stack([1 / others, np.full(len(h), self.sse)])
+        pivots = _cholesky(grams, 1 / spread, ridge).diagonal() ** 2
         return np.log(spread) @ counts + np.log(pivots[:, :-1] * others).sum(axis=1), pivots[:, -1] - self.sse
 
     def _by_square_roots(self, h: Floats) -> tuple[Floats, Floats]:
@@ -176,7 +173,7 @@ class Matrices:
         spread, others = 1 + h[:, self._by_size[:1]] * values, h[:, owners]
         ridge = np.eye(len(owners), len(owners) + 1) / np.sqrt(others)[..., None]
         stack = np.concatenate([columns / np.sqrt(spread)[..., None], ridge], axis=1)
-        pivots = np.linalg.qr(stack, mode="r").diagonal(0, 1, 2) ** 2
+        pivots = upper_triangle(stack).diagonal(0, 1, 2) ** 2
         return np.log(spread).sum(axis=1) + np.log(pivots[:, :-1] * others).sum(axis=1), pivots[:, -1]
 
     @cached_property
@@ -206,6 +203,26 @@ class Matrices:
         constant = np.eye(len(self.response) + 1)
         constant[-1] = constant[:, -1] = np.append(self.response, 2)  # y'V⁻¹y ≤ 1, so any greater corner will do
         return np.array([*(np.pad(root @ root.T, (0, 1)).ravel() for root in self.roots), constant.ravel()])
+
+
+def upper_triangle(stack: Floats) -> Floats:
+    """The R of each matrix's QR decomposition."""
+    return np.asarray(np.linalg.qr(stack, mode="r"))
+
+
+def _cholesky(flat: Floats, coefficients: Floats, ridge: Floats | None = None) -> Floats:
+    """The lower triangles, as (row, column, point), for sums of flattened matrices with each point's coefficients."""
+    size = math.isqrt(flat.shape[1])
+    stack = flat.T @ coefficients.T if size <= _BY_COLUMNS else (coefficients @ flat).T
+    if ridge is not None:
+        stack[:: size + 1] += ridge.T
+    stack = stack.reshape(size, size, -1)
+    if size > _BY_COLUMNS:
+        return np.asarray(np.linalg.cholesky(stack.transpose(2, 0, 1))).transpose(1, 2, 0)
+    for k in range(size):
+        stack[k:, k] -= np.einsum("ijn,jn->in", stack[k:, :k], stack[k, :k])
+        stack[k:, k] /= np.sqrt(stack[k, k])
+    return stack
 
 
 def _eigenspaces(space: Floats, root: Floats, gap: float) -> list[Floats]:

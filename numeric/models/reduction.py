@@ -10,7 +10,7 @@ from scipy.linalg import helmert
 
 from numeric.models.design import Block, Codes, Design, Product, products_of, representatives
 from numeric.models.laws import EPSILON, Flags, Floats
-from numeric.models.matrices import Matrices
+from numeric.models.matrices import Matrices, upper_triangle
 from numeric.models.strata import Strata
 
 MAX_COLUMNS = 3000  # beside those of the factor with most levels
@@ -21,7 +21,7 @@ _COLLINEAR = 1e-10
 
 
 class _Rows(NamedTuple):
-    """Few rows with the same cross-products as the data: one for each cell's means, and some for the spread in cells."""
+    """Few rows with the same cross-products as the data: one for each cell's means, and some for the spread in it."""
 
     cells: Codes  # a cell whose levels the row has
     products: dict[Product, Floats]
@@ -89,7 +89,7 @@ class Reduction:
         ranks, (explained, sse) = chosen.sum(axis=1) - 1, np.empty((2, len(models)))
         for rank in np.unique(ranks):
             for rows in np.array_split(np.flatnonzero(ranks == rank), 1 + len(models) // 8192):
-                last = np.linalg.qr(table[chosen[rows].nonzero()[1].reshape(-1, rank + 1)].mT, mode="r")[..., -1] ** 2
+                last = upper_triangle(table[chosen[rows].nonzero()[1].reshape(-1, rank + 1)].mT)[..., -1] ** 2
                 explained[rows], sse[rows] = last[:, :-1].sum(axis=1), last[:, -1]
         return explained, sse, ranks, self.noise * condition
 
@@ -132,7 +132,7 @@ def _condense(design: Design, blocks: Sequence[Block]) -> _Rows:
     scaled = {name: _scaled(column.centred) for name, column in design.covariates.items()}
     values = [math.prod(scaled[name] for name in product) for product in products]
     data = np.array([*values, _scaled(design.response.centred)]).T
-    means = np.zeros((len(design.counts), data.shape[1]))
+    means: Floats = np.zeros((len(design.counts), data.shape[1]))
     for _ in range(2):  # the second round removes the rounding errors of the first
         correction = _sums(design.cell, data) / design.counts[:, None]
         data, means = data - correction[design.cell], means + correction
@@ -175,9 +175,9 @@ def _check_size(cells: int, columns: int) -> None:
     if columns > MAX_COLUMNS or cells * columns > MAX_ENTRIES:
         raise ValueError(
             f"the design is too large: it has covariates or is unbalanced, and needs {columns:,} columns"
-            f"{f' over {cells:,} cells' if cells else ''}. The limits are {MAX_COLUMNS:,} columns beside the factor with "
-            f"most levels, and {MAX_ENTRIES:,} for cells × columns. Leave out the interactions with most cells, or check "
-            "that no numeric column is read as a factor"
+            f"{f' over {cells:,} cells' if cells else ''}. The limits are {MAX_COLUMNS:,} columns beside the factor "
+            f"with most levels, and {MAX_ENTRIES:,} for cells × columns. Leave out the interactions with most cells, "
+            "or check that no numeric column is read as a factor"
         )
 
 
@@ -198,9 +198,9 @@ def _triangle(table: Floats) -> Floats:
     """R with R'R = table'table. A tall table is taken in pieces, which is faster and keeps long sums accurate."""
     height = max(256, 8 * table.shape[1])
     while (whole := len(table) // height * height) > height:
-        pieces = np.linalg.qr(table[:whole].reshape(-1, height, table.shape[1]), mode="r")
+        pieces = upper_triangle(table[:whole].reshape(-1, height, table.shape[1]))
         table = np.vstack([pieces.reshape(-1, table.shape[1]), table[whole:]])
-    return np.linalg.qr(table, mode="r")
+    return upper_triangle(table)
 
 
 def _span(columns: Floats, size: float) -> tuple[Floats, float]:
@@ -217,7 +217,7 @@ def _units(columns: Floats) -> Floats:
 
 
 def _scaled(values: Floats) -> Floats:
-    return np.ldexp(values, -np.frexp(np.abs(values).max())[1])
+    return np.ldexp(values, -math.frexp(np.abs(values).max())[1])
 
 
 def _sums(codes: Codes, table: Floats) -> NDArray[np.float64]:

@@ -60,15 +60,14 @@ class _Sampler:
         """log E[B], its standard error and the number of points, which doubles each time."""
         shifts, components = self._shifts(SHIFTS), self.proposal.components
         stride = max(_CHUNK // (SHIFTS * components), 16)
-        sums, done, wanted = np.full(SHIFTS, -np.inf), 0, stride
-        while True:
-            points, count = _sobol(len(self.axes), wanted), SHIFTS * components * wanted
-            for start in range(done, wanted, stride):
-                logs = self._weigh(points[:, start : start + stride], shifts)[1]
-                sums = np.logaddexp(sums, log_sum_exp(logs.reshape(components, SHIFTS, -1), (0, 2)))
-            spread = float(_normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
+        sums = np.full(SHIFTS, -np.inf)
+        for done, points in enumerate(_sobol(len(self.axes), stride), 1):
+            logs = self._weigh(points, shifts)[1]
+            sums = np.logaddexp(sums, log_sum_exp(logs.reshape(components, SHIFTS, -1), (0, 2)))
+            if done.bit_count() > 1:  # the points are balanced only at powers of two
+                continue
+            count, spread = done * len(logs), float(_normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
             yield float(log_sum_exp(sums)) - math.log(count), spread, count
-            done, wanted = wanted, 2 * wanted
             if components == 1 and spread * math.sqrt(count) > 1:  # a few points carry too much weight
                 self._mix()
                 yield from self.estimates()
@@ -101,7 +100,7 @@ class _Sampler:
 
         If not, their weights are tempered, so that the proposal narrows slowly and keeps every mode.
         """
-        sample, logs = self._weigh(_sobol(len(self.axes), count), self._shifts(1))
+        sample, logs = self._weigh(_pilot(len(self.axes), count), self._shifts(1))
         weights = _normalised(logs)
         self.efficiency = _efficiency(weights)
         self.marginals = (weights @ self.bins.marks(sample.places)).reshape(self.bins.left.shape)
@@ -121,9 +120,15 @@ def _efficiency(weights: Floats) -> float:
     return float(1 / (len(weights) * weights @ weights))
 
 
-@lru_cache(maxsize=32)
-def _sobol(dimension: int, count: int) -> Points:
+@lru_cache(maxsize=64)
+def _pilot(dimension: int, count: int) -> Points:
+    return next(_sobol(dimension, count))
+
+
+def _sobol(dimension: int, count: int) -> Iterator[Points]:
+    """The sequence in runs of `count` points, one to a column."""
     from scipy.stats import qmc  # slow to import, and seldom needed
 
-    points = qmc.Sobol(dimension, bits=BITS, rng=0).random(count)
-    return np.ascontiguousarray(points.T * (1 << BITS), dtype=np.int32)
+    sequence = qmc.Sobol(dimension, bits=BITS, rng=0)
+    while True:
+        yield np.ascontiguousarray(sequence.random(count).T * (1 << BITS), dtype=np.int32)

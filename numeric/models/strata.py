@@ -11,6 +11,9 @@ from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.models.laws import Extent, Flags, Floats
 from numeric.operations import FLOATS
 
+# A vector of arrays, each of which varies along its own blocks' axes only, and so stays small.
+_MESHES = replace(FLOATS, log1p=lambda x: (np.frompyfunc(np.log1p, 1, 1) if x.dtype == object else np.log1p)(x))
+
 
 @dataclass(frozen=True, eq=False)
 class Strata:
@@ -34,7 +37,7 @@ class Strata:
         return replace(self, sse=sse, squares=squares, weights=self.weights.astype(float))
 
     def residuals(self, models: Flags) -> tuple[Floats, NDArray[np.int64]]:
-        """The residual sum of squares of each model (a row of flags, one for each block), and its degrees of freedom."""
+        """The residual sum of squares of each model (a row of flags for the blocks), and its degrees of freedom."""
         unused = (models.astype(float) @ (self.weights > 0) == 0).astype(float)
         spare = self.dof - self.ranks.sum()
         return self.sse[..., None] + self.squares @ unused.T, spare + (unused @ self.ranks).astype(np.int64)
@@ -68,9 +71,8 @@ class Strata:
     def on_grid(self, nodes: Sequence[Floats]) -> Floats:
         """log B at every combination of the blocks' nodes."""
         mesh = np.meshgrid(*nodes, indexing="ij", sparse=True)
-        log_determinant, quadratic = np.zeros(()), self.sse
-        for weights, rank, squares in zip(self.weights.T, self.ranks, self.squares, strict=True):
-            spread = 1 + sum(weight * h for weight, h in zip(weights, mesh, strict=True) if weight)
-            log_determinant, quadratic = log_determinant + rank * np.log(spread), quadratic + squares / spread
-        result: Floats = -(log_determinant + self.dof * np.log(quadratic / (self.sse + self.squares.sum()))) / 2
+        g = np.empty(len(self.ranks), object)
+        for stratum, weights in enumerate(self.weights.T):
+            g[stratum] = sum(weight * h for weight, h in zip(weights, mesh, strict=True) if weight)
+        result: Floats = log_likelihood_ratio(_MESHES, self.dof, self.sse, self.ranks, self.squares, g)
         return result

@@ -1,8 +1,8 @@
-"""From a frame of raw data, or an ANOVA table, to what `numeric.models` takes."""
+"""From the ANOVA table of a balanced design to its strata."""
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
@@ -12,63 +12,17 @@ import numpy as np
 import pandas as pd
 
 from bayesproof.display import Table
-from bayesproof.files import Columns, Kind, Similar, read_columns
 from bayesproof.files.cells import fold, listed, suggestion, tidy
 from bayesproof.files.numbers import read_numbers
 from bayesproof.selection.terms import Terms
-from numeric.models.design import Block, Design, Factors
+from numeric.models.design import Block, Factors
 from numeric.models.layouts import strata_of_table
 from numeric.models.strata import Strata
 
-_DF = ("df", "dof", "degreesoffreedom")
-_SQUARES = ("ss", "sumsq", "sumofsquares", "sumsquares", "sumsofsquares")
+_DF = r"df|dof|degreesoffreedom"
+_SQUARES = r"(type(i+|\d)|adj|seq)?(ss|sums?(of)?sq(uares)?)"
 _RESIDUAL = ("residual", "residuals", "error", "within")
-_IGNORED = ("", "total", "corrected total", "intercept", "(intercept)")
-
-
-class RawData:
-    """The named columns of a frame, checked for what every model needs."""
-
-    def __init__(
-        self, frame: pd.DataFrame, response: str, terms: Terms, factors: Collection[str], similar: Similar | None
-    ) -> None:
-        if response in terms.columns:
-            raise ValueError(f"{response!r} is the response, so it cannot be random or kept")
-        grouped = {name for term in terms.with_g + terms.kept for v in term.variables if len(v) > 1 for name in v}
-        if both := sorted(grouped.intersection(factors)):
-            raise ValueError(f"group(...) joins covariates, but {both[0]!r} is a factor")
-        kinds: dict[str, Kind] = {response: "numbers"}
-        for name in terms.columns:
-            kinds[name] = "factor" if name in factors else "numbers" if name in grouped else "either"
-        self.columns = read_columns(frame, kinds, similar=similar)
-        _check_columns(self.columns, response)
-        self.factors, self.n = frozenset(self.columns.factors), len(self.columns.rows)
-        covariates = {name: column for name, column in self.columns.numbers.items() if name != response}
-        codes = {name: factor.codes for name, factor in self.columns.factors.items()}
-        self.design = Design(self.columns.numbers[response], codes, covariates)
-
-    def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Design:
-        return self.design
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.columns.to_dict()
-
-    def table(self) -> Table:
-        return self.columns.table()
-
-
-def _check_columns(columns: Columns, response: str) -> None:
-    after = f" in the {len(columns.rows)} complete rows" if len(columns.dropped) else ""
-    seen: dict[str, str] = {}
-    for name, read in (*columns.numbers.items(), *columns.factors.items()):
-        if seen.setdefault(read.name, name) != name:
-            raise ValueError(f"{seen[read.name]!r} and {name!r} are the same column; spell it one way")
-    for name, numbers in columns.numbers.items():
-        if np.ptp(numbers.centred) == 0:
-            raise ValueError(f"the {'response' if name == response else 'covariate'} {name!r} has no variation{after}")
-    for name, factor in columns.factors.items():
-        if len(factor.levels) == 1:
-            raise ValueError(f"the factor {name!r} has only one level{after}, {factor.levels[0]!r}; leave it out")
+_IGNORED = ("", "total", "corrected total", "corrected model", "intercept", "(intercept)")
 
 
 @dataclass(frozen=True)
@@ -109,15 +63,18 @@ class AnovaTable:
         rows = [(row["term"], str(row["df"]), f"{row['sum_of_squares']:.10g}") for row in self.to_dict()["table"]]
         return Table(f"Data: the ANOVA table of a balanced design with {self.n} rows", ("term", "df", "SS"), rows)
 
+    def _cells(self, factors: Factors) -> int:
+        return 1 + sum(row.rank for margin, row in self.rows.items() if margin <= factors)
+
     def _is_crossed(self, factors: Factors) -> bool:
-        return sum(margin <= factors for margin in self.rows) == 2 ** len(factors) - 1
+        return sum(margin <= factors for margin in self.rows) == (1 << len(factors)) - 1
 
     def _check_balance(self) -> None:
         for first, second in combinations(self.rows, 2):
             if first & second and first & second not in self.rows:
                 raise ValueError(f"the table has {_name(first)} and {_name(second)} but not {_name(first & second)}")
         for factors, row in self.rows.items():
-            cells = 1 + sum(other.rank for margin, other in self.rows.items() if margin <= factors)
+            cells = self._cells(factors)
             full = not self._is_crossed(factors) or row.rank == math.prod(
                 self.rows[frozenset([name])].rank for name in factors
             )
@@ -126,11 +83,19 @@ class AnovaTable:
                     f"the degrees of freedom do not fit a balanced design: {_name(factors)} has {row.rank}, and "
                     f"{cells} cells for {self.n} rows. An unbalanced design needs the raw data"
                 )
+        for first, second in combinations(self.rows, 2):
+            if self.n * self._cells(first & second) % (self._cells(first) * self._cells(second)):
+                raise ValueError(
+                    f"{_name(first)} and {_name(second)} cannot be crossed evenly in {self.n} rows. "
+                    "An unbalanced design needs the raw data"
+                )
 
 
 def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
     headers = [re.sub(r"[\W_]", "", fold(str(label))) for label in frame.columns]
-    places = [next((i for i, header in enumerate(headers) if header in names), None) for names in (_DF, _SQUARES)]
+    places = [
+        next((i for i, header in enumerate(headers) if re.fullmatch(name, header)), None) for name in (_DF, _SQUARES)
+    ]
     if places[0] is None or places[1] is None:
         raise ValueError(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
     texts = frame.index if frame.index.inferred_type == "string" else frame.iloc[:, 0]
@@ -148,8 +113,7 @@ def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
 
     rows: dict[Factors, _Row] = {}
     for label, rank, value in zip(labels, ranks.values, squares.fractions(), strict=True):
-        parts = [] if fold(label) in _RESIDUAL else re.split(r"[:*×✻]", label)
-        factors = frozenset(re.sub(r"^(?:C|factor)\((.*)\)$", r"\1", part.strip()).strip("`") for part in parts)
+        factors = frozenset[str]() if fold(label) in _RESIDUAL else _factors(label)
         if factors in rows:
             raise ValueError(f"the ANOVA table has more than one row for {label!r}")
         if factors and not rank:
@@ -157,6 +121,12 @@ def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
         rows[factors] = _Row(int(rank), value)
     residual = rows.pop(frozenset())
     return rows, residual
+
+
+def _factors(label: str) -> Factors:
+    """The factors of a:b, C(a) * C(b), a × b, or b(a) for b nested in a."""
+    plain = re.sub(r"\b(?:C|(?:as\.)?factor)\((.*?)\)", r"\1", label)
+    return frozenset(part.strip(" `") for part in re.split(r"[:*×✻]|(?<=\w)\((.*)\)$", plain) if part)
 
 
 def _name(factors: Factors) -> str:
