@@ -1,10 +1,28 @@
-"""More rules, as data: changes of variable that carry an integral from one interval to another."""
+"""More rules, as data: changes of variable from one interval to another, and infinite series."""
 
-from derive.kernel.notation import Above, Below, Between, Eq, Integral, exp, families, log, positives, reals, variables
+from derive.kernel.notation import (
+    Above,
+    Below,
+    Between,
+    Eq,
+    Gamma,
+    Indexed,
+    Integral,
+    Lambda,
+    Range,
+    Sum,
+    Where,
+    exp,
+    families,
+    log,
+    positives,
+    reals,
+    variables,
+)
 from derive.kernel.rules import Rule, _rule
-from derive.kernel.terms import Term
+from derive.kernel.terms import Definition, Term
 
-a, b = variables("a b")
+a, b, z = variables("a b z")
 (f,) = families("f")
 
 substitute_above = _rule(
@@ -29,6 +47,13 @@ integral_split = _rule(
     Eq(Integral(Above(a), f), Integral(Between(a, b), f) + Integral(Above(b), f)),
     a <= b,
 )
+interval_split = _rule(
+    "interval_split",
+    "An interval as two",
+    Eq(Integral(Between(a, b), f), Integral(Between(a, z), f) + Integral(Between(z, b), f)),
+    a <= z,
+    z <= b,
+)
 
 
 def _exponential(name: str, words: str, region: Term, logarithms: Term, *hypotheses: Term) -> Rule:
@@ -41,4 +66,33 @@ substitute_exp_above = _exponential("substitute_exp_above", "above a", Above(a),
 substitute_exp_below = _exponential("substitute_exp_below", "from 0 to b", Between(0, b), Below(log(b)), b > 0)
 substitute_exp_between = _exponential(
     "substitute_exp_between", "between a and b", Between(a, b), Between(log(a), log(b)), a > 0, a <= b
+)
+
+# f(0) + f(1) + … is the integral of the step function f(⌊t⌋), so it converges absolutely or not at all.
+
+SERIES = Definition(
+    "series",
+    r"\operatorname{series}\left(#1\right)",
+    (f,),
+    Integral(positives, lambda t: Sum(Where(Range(0, t), lambda k: t < k + 1), f)),
+)
+
+
+def Series(summand: Indexed) -> Term:
+    return SERIES(Lambda(summand))
+
+
+series_first = _rule(
+    "series_first", "The first term apart from a series", Eq(Series(f), f[0] + Series(lambda k: f[k + 1]))
+)
+exponential_series = _rule(
+    "exponential_series", "The exponential series", Eq(Series(lambda k: z**k / Gamma(k + 1)), exp(z)), z > 0
+)
+binomial_series = _rule(
+    "binomial_series",
+    "The binomial series",
+    Eq(Series(lambda k: Gamma(k + a) * z**k / Gamma(k + 1)), Gamma(a) / (1 - z) ** a),
+    a > 0,
+    z > 0,
+    z < 1,
 )

@@ -14,14 +14,14 @@ from derive.kernel import calculus, rules
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Above, Integral, Ne, positives, term
+from derive.language import Ne, Not, positives, reals, term
 from derive.lemma import Lemma
 from derive.library.integrals import difference_of_tails, interval_reflected, log_increases, substitute_log
 from derive.tactics.citing import Source, Value, at
 from derive.tactics.closing import show
 from derive.tactics.integrands import Integrand, Standard, examine
 from derive.tactics.matching import heads
-from derive.tactics.rewriting import Tactic, in_argument, innermost
+from derive.tactics.rewriting import Conversion, Tactic, in_argument, innermost
 from derive.tactics.scope import Scope, chained
 from derive.tactics.simplify import gamma_reduce, simplified, simplify, tidied
 
@@ -40,12 +40,32 @@ def evaluate(scope: Scope, integral: Term) -> Theorem:
 
 
 def _innermost(scope: Scope, t: Term) -> Theorem | None:
-    if t.op != "integral" or t.args[0].op not in _INTERVALS or t.args[1].integral:
+    if not _is_over_interval(t):
         return None
     try:
-        return _first(scope, iter([lambda: evaluate(scope, t)]))
+        return _first(scope, iter([lambda: (_turned if t.args[1].integral else evaluate)(scope, t)]))
     except Refused:
         return None
+
+
+def _is_over_interval(t: Term) -> bool:
+    return t.op == "integral" and t.args[0].op in _INTERVALS
+
+
+def _turned(scope: Scope, integral: Term) -> Theorem:
+    """A double integral in the other order, once the inner variable is centred: x − y for x, given |x − y|."""
+    inner = integral.args[1].args[0]
+    if not _is_over_interval(inner) or inner.args[0].loose or inner.args[1].integral:
+        raise Refused("only a double integral over a rectangle is turned")
+    step = _inside(scope, integral, _centred)
+    x, _ = scope.enter(integral.args[0], integral.args[1].hint)
+    both = function(x, step.sides[1].args[1][x].args[1])
+    step = chained(step, cite(scope, rules.tonelli, U=integral.args[0], V=inner.args[0], f=both))
+    return _then(_then(step, lambda turned: _inside(scope, turned, evaluate)), partial(evaluate, scope))
+
+
+def _inside(scope: Scope, integral: Term, convert: Conversion) -> Theorem:
+    return in_argument(scope, integral, 1, convert) or kernel.reflexive(integral)
 
 
 integrated = Tactic("Standard integrals", innermost(_innermost, lambda t: "integral" in heads(t)))
@@ -82,8 +102,8 @@ def _written_out(integral: Term) -> Theorem:
 
 def _plainer(scope: Scope, integral: Term) -> Theorem:
     """The integrand simplified, which can show the sign of a base such as 1 − x²."""
-    step = in_argument(scope, integral, 1, simplify)
-    if step is None or step.sides[1] is integral:
+    step = _inside(scope, integral, simplify)
+    if step.sides[1] is integral:
         raise Refused("the integrand is as simple as it gets")
     return step
 
@@ -104,8 +124,12 @@ def _routes(scope: Scope, integral: Term, may_take_logs: bool) -> Iterator[Calla
     def through(source: Source, **values: Value) -> Callable[[], Theorem]:
         return lambda: _then(cite(scope, source, f=f, **values), partial(_value, scope))
 
-    if region is positives:
-        yield lambda: _standard(scope, integral, examine(scope, integral, Integrand.on_half_line))
+    if (region is positives or region.op == "between") and (
+        corner := examine(scope, integral, Integrand.corner)
+    ) is not None:
+        yield lambda: _split(scope, integral, corner)
+    elif region is positives:
+        yield lambda: _on_half_line(scope, integral)
     elif region.op == "line":
         yield lambda: _standard(scope, integral, examine(scope, integral, Integrand.gaussian))
         yield lambda: _by_halves(scope, integral)
@@ -114,11 +138,10 @@ def _routes(scope: Scope, integral: Term, may_take_logs: bool) -> Iterator[Calla
     elif region.op == "below":
         yield through(calculus.substitute_below, b=region.args[0])
     elif (growth := examine(scope, integral, Integrand.growth)) is not None:
-        yield lambda: _by_tails(scope, integral, growth)
+        yield lambda: _then(_inside(scope, integral, simplify), lambda plain: _by_tails(scope, plain, growth))
     else:
         yield lambda: _stretched(scope, integral)
-    for parts in _splittings(scope, integral):
-        yield partial(_by_parts, scope, integral, parts, may_take_logs)
+    yield lambda: _by_summands(scope, integral, may_take_logs)
     yield lambda: _term_by_term(scope, integral, may_take_logs)
     if may_take_logs:
         if region.op == "line":
@@ -139,13 +162,17 @@ def _between_logarithms(scope: Scope, integral: Term) -> Theorem:
     return _then(cite(scope, calculus.substitute_exp_between, f=f, a=a, b=b), partial(_value, ordered))
 
 
-def _splittings(scope: Scope, integral: Term) -> Iterator[list[Term]]:
-    """Ways to write the integrand as a sum: as it stands, and by its exponentials."""
-    x, _ = scope.enter(integral.args[0], integral.args[1].hint)
-    if len(parts := _summands(integral.args[1][x], x)) > 1 or (
-        integral.args[0] is not positives and len(parts := examine(scope, integral, Integrand.summands)) > 1
-    ):
-        yield parts
+def _by_summands(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
+    """An integrand that is a sum: as it stands, or else by its exponentials."""
+    region, f = integral.args
+    x, _ = scope.enter(region, f.hint)
+    parts = _summands(f[x], x)
+    if len(parts) < 2:
+        parts = examine(scope, integral, Integrand.summands)
+    if len(parts) < 2:
+        raise Refused("the integrand is not a sum")
+    values = [_value(scope, make("integral", region, function(x, part)), may_take_logs) for part in parts]
+    return combination(scope, integral, [(term(1), value) for value in values])
 
 
 def _summands(t: Term, x: Term) -> list[Term]:
@@ -157,13 +184,6 @@ def _summands(t: Term, x: Term) -> list[Term]:
         constants = [part for part in t.args if x not in part.free]
         return [make("mul", *constants, summand) for summand in _summands(varying[0], x)]
     return [t]
-
-
-def _by_parts(scope: Scope, integral: Term, parts: list[Term], may_take_logs: bool) -> Theorem:
-    region, f = integral.args
-    x, _ = scope.enter(region, f.hint)
-    values = [_value(scope, make("integral", region, function(x, part)), may_take_logs) for part in parts]
-    return combination(scope, integral, [(term(1), value) for value in values])
 
 
 def _term_by_term(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
@@ -187,6 +207,10 @@ def _factors(t: Term) -> list[Term]:
     return [factor for part in t.args for factor in _factors(part)] if t.op == "mul" else [t]
 
 
+def _on_half_line(scope: Scope, integral: Term) -> Theorem:
+    return _standard(scope, integral, examine(scope, integral, Integrand.on_half_line))
+
+
 def _standard(scope: Scope, integral: Term, parts: list[Standard]) -> Theorem:
     if not parts:  # the integrand is 0
         parts = [Standard(term(0), at(rules.gamma_integral, a=1, b=1))]
@@ -206,13 +230,30 @@ def combination(scope: Scope, integral: Term, parts: Sequence[tuple[Term, Theore
     return chained(kernel.congruent_body(integral, kernel.generalise(alike, x, region)), total)
 
 
+def _centred(scope: Scope, integral: Term) -> Theorem:
+    """Move the centre of an integrand on the line to 0."""
+    if integral.args[0] is not reals or (centre := examine(scope, integral, Integrand.centre)) is term(0):
+        return kernel.reflexive(integral)
+    return cite(scope, rules.substitute_affine, f=integral.args[1], a=centre, b=1)
+
+
 def _by_halves(scope: Scope, integral: Term) -> Theorem:
-    """Move the centre of the line to 0, and integrate each side."""
-    centre = examine(scope, integral, Integrand.centre)
-    step = kernel.reflexive(integral)
-    if centre is not term(0):
-        step = cite(scope, rules.substitute_affine, f=integral.args[1], a=centre, b=1)
-    step = _then(step, lambda moved: cite(scope, rules.integral_halves, f=moved.args[1]))
+    step = _then(_centred(scope, integral), lambda moved: cite(scope, rules.integral_halves, f=moved.args[1]))
+    return _both(scope, step)
+
+
+def _split(scope: Scope, integral: Term, corner: Term) -> Theorem:
+    """Split the region where an absolute value has its corner."""
+    region, f = integral.args
+    if corner in region.args:
+        raise Refused("the sign inside an absolute value is not known")
+    if region is positives:
+        return _both(scope, cite(scope, calculus.integral_split, f=f, a=0, b=corner))
+    return _both(scope, cite(scope, calculus.interval_split, f=f, a=region.args[0], z=corner, b=region.args[1]))
+
+
+def _both(scope: Scope, step: Theorem) -> Theorem:
+    """Go on from a sum of two integrals to the sum of their values."""
     for side in (0, 1):
         halves = step.sides[1]
         step = chained(step, kernel.congruent(halves, side, _value(scope, halves.args[side])))
@@ -236,17 +277,13 @@ def _by_tails(scope: Scope, integral: Term, growth: Term) -> Theorem:
     """An interval's integral of an integrand with exp(`growth` x), from the side on which that decays."""
     (a, b), f = integral.args[0].args, integral.args[1]
     if scope.holds(growth < 0):
-        s, t = (_value(scope, Integral(Above(end), f)) for end in (a, b))
+        tails = (cite(scope, calculus.substitute_above, f=f, a=end) for end in (a, b))
+        s, t = (_then(tail, partial(_on_half_line, scope)) for tail in tails)
         return cite(scope, difference_of_tails, s, t, f=f, a=a, b=b, s=s.sides[1], t=t.sides[1])
     if scope.holds(growth > 0):
         return _through(scope, interval_reflected, lambda t: _by_tails(scope, t, -growth), f=f, a=a, b=b)
     scope.logic(Ne(growth, 0))
-    value = _then(_by_tails(scope.given(growth < 0), integral, growth), partial(tidied, scope.given(growth < 0))).sides[
-        1
-    ]
-
-    def in_case(case: Scope) -> Theorem:
-        step = _then(_by_tails(case, integral, growth), partial(tidied, case))
-        return _then(step, lambda found: case.algebra(found, value))
-
-    return scope.by_cases(growth < 0, in_case)
+    cases = {case: _by_tails(case, integral, growth) for case in map(scope.given, (growth < 0, Not(growth < 0)))}
+    cases = {case: _then(step, partial(tidied, case)) for case, step in cases.items()}
+    value = cases[scope.given(growth < 0)].sides[1]
+    return scope.by_cases(growth < 0, lambda case: _then(cases[case], lambda found: case.algebra(found, value)))

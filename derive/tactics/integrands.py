@@ -12,7 +12,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.algebra import Algebra
 from derive.kernel.ratios import Ratio
 from derive.kernel.signs import NEGATIVE
-from derive.kernel.terms import Refused, Term, substitute
+from derive.kernel.terms import Refused, Term, substitute, term
 from derive.library.integrals import generalised_beta, generalised_gamma
 from derive.tactics.citing import Citation, at
 from derive.tactics.scope import Scope
@@ -139,6 +139,11 @@ class Integrand:
         rate = self._slope(self._slope(exponent)) * self.laws.number(-2) ** -1
         return [self._standard(self.form, at(rules.gaussian_integral), a=rate, b=centre)]
 
+    def corner(self) -> Term | None:
+        """Where an absolute value that holds x turns."""
+        lines = (form for atom, form in self.laws.magnitudes.items() if self.x in atom.free and atom.op == "abs")
+        return next((self.write(root) for root in map(self._root, lines) if root is not None), None)
+
     def centre(self) -> Term:
         """The corner of an absolute value, or else the turning point of a quadratic."""
         laws, (powers, exponent) = self.laws, self._powers(self.form)
@@ -153,8 +158,26 @@ class Integrand:
         slope = self._slope(self._powers(self.form)[1])
         return self.write(slope) if slope and not self._varying(slope) else None
 
+    def weighted(self, weight: Term) -> dict[str, Term]:
+        """c, e and z, if the term is (c + ex) zˣ `weight`."""
+        laws = self.laws
+        first = next(iter(self._by_exponential(self.form)), laws.one)
+        z = self.write(self.forms.exp(self._slope(self._powers(first)[1])))
+        line = self.forms.tidy(self.form * self.forms.form(z**self.x * weight) ** -1)
+        e = self._slope(line)
+        c = line - e * laws.atom(self.x)
+        if self._varying(c) or self._varying(e):
+            raise Refused(f"{self.write(self.form)} is not the term of a standard series")
+        return {"c": self.write(c), "e": self.write(e), "z": z}
+
+    def gamma_offset(self) -> Term:
+        """a, if Γ(x + a) is a factor; else 1."""
+        gammas = (atom for atom in self.laws.within(self.form.top) if atom.op == "gamma" and self.x in atom.free)
+        return next((self.write(self.forms.form(atom.args[0] - self.x)) for atom in gammas), term(1))
+
 
 def examine(scope: Scope, integral: Term, question: Callable[[Integrand], T]) -> T:
+    """Ask about the body of an integral or a sum."""
     x, inner = scope.enter(integral.args[0], integral.args[1].hint)
     body = inner.facts.resolved(integral.args[1][x])
     return kernel.with_algebra(inner.facts, [], lambda forms: question(Integrand(forms, x, body)))

@@ -26,7 +26,7 @@ def simplify(scope: Scope, t: Term, *sources: Term) -> Theorem:
     >>> from derive.language import exp, log, variables
     >>> a, x = variables("a x")
     >>> simplify(Scope().given(x > 0), x * exp(a * log(x))).sides[1]
-    x^(a + 1)
+    x^(a+1)
     """
     step = _bases_signed(scope, t) or kernel.reflexive(t)
     return chained(step, _written(scope, step.sides[1], *sources))
@@ -86,9 +86,9 @@ def _offset_in(scope: Scope, t: Term) -> tuple[Term, int]:
 def _recurrence(scope: Scope, t: Term, steps: int) -> Theorem:
     """Γ(x) by Γ(x − `steps`), or as far towards it as the argument is known to stay positive."""
     (x,), direction = t.args, 1 if steps > 0 else -1
-    start, equations, factor, reached = x, [], term(1), x
+    equations, factor, reached = list[Theorem](), term(1), x
     for place in range(1, abs(steps) + 1) if abs(steps) <= _MOST_GAMMA_STEPS else ():
-        following = simplify(scope, start - direction * place).sides[1]
+        following = simplify(scope, x - direction * place).sides[1]
         lower = following if steps > 0 else reached
         if not scope.holds(lower > 0):
             break

@@ -25,6 +25,7 @@ class Writer:
     def __init__(self, forms: Algebra, *sources: Term) -> None:
         self.forms, self.laws, self.sources = forms, forms.laws, sources
         self._polynomials: dict[Term, Term] = {}
+        self._negatives: dict[Term, Term] = {}  # a factor of unknown sign: its negative
         self._multiples: dict[Term, tuple[Term, Term]] = {}  # a positive multiple of a known sum: both factors
 
     def __call__(self, ratio: Ratio) -> Term:
@@ -54,6 +55,10 @@ class Writer:
             powers[base] += laws.number(counts.pop(base))
         constant = self._absorb(constant, powers)
         whole = sorted(counts.items(), key=lambda power: _place(power[0]))
+        turnable = [i for i, (base, n) in enumerate(whole) if n % 2 and base in self._negatives]
+        if constant < 0 and turnable:
+            base, n = whole[turnable[-1]]
+            whole[turnable[-1]], constant = (self._negatives[base], n), -constant
         above = [_power(base, n) for base, n in whole if n > 0]
         below = [_power(base, -n) for base, n in whole if n < 0]
         for power, ups, downs in self._grouped(powers):
@@ -94,7 +99,8 @@ class Writer:
             if weight:
                 down = weight.top.leading_coefficient() < 0
                 size = -weight if down else weight
-                groups.setdefault(self.laws.term(size), (size, [], []))[2 if down else 1].append(t)
+                _, ups, downs = groups.setdefault(self.laws.term(size), (size, [], []))
+                (downs if down else ups).append(t)
         return list(groups.values())
 
     def _base(self, logarithm: Term) -> Term:
@@ -116,8 +122,11 @@ class Writer:
         written = self._polynomial(factor)
         if self._signs(written) <= NEGATIVE | ZERO:
             return -1, self._polynomial(-factor)
-        if _is_negative(written) and not self._signs(written) <= NONNEGATIVE:
-            return -1, self._polynomial(-factor)
+        if not self._signs(written) <= NONNEGATIVE and len(factor.top) > 1:
+            self._negatives[written] = turned = self._polynomial(-factor)
+            self._negatives[turned] = written
+            if _awkwardness(turned) < _awkwardness(written):
+                return -1, turned
         return 1, written
 
     def _polynomial(self, polynomial: Ratio) -> Term:
@@ -134,7 +143,8 @@ class Writer:
         if len(polynomial.top) == 1:
             ((constant, powers),) = laws.monomials(polynomial.top)
             return _quotient(constant, [_power(self._atom(atom), n) for atom, n in powers.items()], [])
-        special = [atom for atom in laws.within(polynomial.top) if atom.op in ("log", "exp", "gamma")]
+        atoms = laws.within(polynomial.top)
+        special = [atom for atom in atoms if atom.op == "log"] or [a for a in atoms if a.op in ("exp", "gamma")]
         parts, logarithms = [], {}
         for powers, coefficient in laws.collect(polynomial.top, special):
             if [(atom.op, n) for atom, n in powers.items()] == [("log", 1)] and powers.keys() <= laws.magnitudes.keys():
@@ -144,8 +154,9 @@ class Writer:
             else:
                 parts += [self(laws.number(c) * laws.monomial(m)) for c, m in laws.monomials(coefficient.top)]
         for weight, ups, downs in self._grouped(logarithms):
-            written = self(weight if ups else -weight)
-            logarithm = log(_quotient(1, ups or downs, downs if ups else []))
+            if not ups or (downs and _is_negative(self(weight))):
+                weight, ups, downs = -weight, downs, ups
+            written, logarithm = self(weight), log(_quotient(1, ups, downs))
             parts.append(logarithm if written is term(1) else written * logarithm)
         return _sum(parts)
 
@@ -156,7 +167,7 @@ class Writer:
             if len(form.top) >= len(top) and (form.top % top).is_zero() and self._signs(known) <= NONZERO:
                 cofactor = laws.whole(form.bottom) * laws.whole(form.top / top) ** -1
                 if len(cofactor.bottom) == 1 and len(cofactor.top) < len(top):
-                    multiple = self(cofactor)
+                    multiple, known = self(cofactor), self._term_by_term(known)
                     if (
                         multiple is not term(1)
                         and self._signs(multiple) <= POSITIVE
@@ -183,9 +194,16 @@ class Writer:
             if len((polynomial - square).top) < len(top) - 1:
                 yield _sum([self(square), self(polynomial - square)])
 
+    def _term_by_term(self, total: Term) -> Term:
+        """A sum with each of its terms written on its own, unless that hides its sign."""
+        if total.op != "add":
+            return total
+        written = _sum([self(self.forms.form(part)) for part in total.args])
+        return written if self._signs(written) <= self._signs(total) else total
+
     @cached_property
     def _known(self) -> list[tuple[Term, Ratio]]:
-        """The sums in the sources, the sums of squares that their products give, and the differences that the facts call positive."""
+        """The sums in the sources, the sums of squares that their products give, and what the facts call positive."""
         found = [t for source in self.sources for t in subterms(source) if t.op in ("add", "sum") and not t.loose]
         for product in (t for source in self.sources for t in subterms(source) if t.op == "prod" and not t.loose):
             index = fresh(product.args[1].hint)
@@ -229,11 +247,16 @@ def _size(t: Term) -> int:
 
 def _place(t: Term) -> tuple[int, str, int]:
     """Numbers first, then letters in order, then the rest."""
-    return (
-        {"num": 0, "pi": 1, "var": 2, "apply": 3, "add": 4}.get(t.op, 5),
-        t.data.name if t.op == "var" else "",
-        _size(t),
-    )
+    rank = {"num": 0, "pi": 1, "var": 2, "apply": 3, "add": 4}.get(t.op, 5)
+    return rank, t.data.name if t.op == "var" else "", _size(t)
+
+
+def _awkwardness(t: Term) -> tuple[bool, list[str]]:
+    """Of a difference, least if it starts with a plus, and has its letters in order."""
+    first = t
+    while first.op == "add":
+        first = first.args[0]
+    return _is_negative(first), [part.data.name for part in subterms(first) if part.op == "var"] or ["~"]
 
 
 def _power(base: Term, n: int) -> Term:

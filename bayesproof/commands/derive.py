@@ -1,0 +1,111 @@
+"""`bayesproof derive`: priors and marginal likelihoods for models that neither paper has."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from bayesproof import derivations
+from bayesproof.commands.design import design
+from bayesproof.derivations.priors import DEFAULT_SECONDS
+from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+
+app = new_app()
+
+Density = Annotated[str, typer.Argument(help="The density of one observation, written as for `check`.")]
+Support = Annotated[
+    str, typer.Option(help='Where the observation lies: "(0, oo)", "{0, 1}", "{0, ..., n}" or "{0, 1, ...}".')
+]
+Reference = Annotated[str, typer.Option(help="The reference prior, which need not be proper.")]
+Parameter = Annotated[str, typer.Option(help="The tested parameter.")]
+Null = Annotated[str | None, typer.Option(help="Its value under the null. By default a symbol, such as `theta_0`.")]
+Assume = Annotated[
+    list[str] | None, typer.Option(help='A range or a condition, such as "0 < theta < 1" or "sigma > 0". Repeat it.')
+]
+Variable = Annotated[str, typer.Option(help="The name of the observation.")]
+Timeout = Annotated[float, typer.Option(help="Seconds, after which the derivation stops.")]
+
+_MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
+
+
+@app.callback(no_args_is_help=True)
+def derive() -> None:
+    """Derive a prior or a marginal likelihood for a new model.
+
+    Example: `bayesproof derive intrinsic-prior "exp(-x/theta)/theta" --support "(0, oo)" --reference "1/theta"
+    --assume "theta > 0"`
+    """
+
+
+@app.command(context_settings=_MAY_START_WITH_MINUS)
+def divergence_prior(
+    density: Density,
+    support: Support,
+    reference: Reference,
+    parameter: Parameter = "theta",
+    null: Null = None,
+    assume: Assume = None,
+    divergence: Annotated[Literal["sum", "min"], typer.Option(help="How the two KL divergences combine.")] = "sum",
+    variable: Variable = "x",
+    timeout: Timeout = DEFAULT_SECONDS,
+    as_json: JsonFlag = False,
+) -> None:
+    """Derive both KL divergences, q\\* and the divergence-based prior. Exits 3 if it cannot.
+
+    Example: `bayesproof derive divergence-prior "exp(-x/theta)/theta" --support "(0, oo)" --reference "1/theta"
+    --assume "theta > 0"`
+    """
+    result = derivations.divergence_prior(
+        density,
+        support,
+        reference,
+        parameter=parameter,
+        null=null,
+        assume=assume or (),
+        divergence=divergence,
+        variable=variable,
+        timeout=timeout,
+    )
+    _finish(result, as_json)
+
+
+@app.command(context_settings=_MAY_START_WITH_MINUS)
+def intrinsic_prior(
+    density: Density,
+    support: Support,
+    reference: Reference,
+    parameter: Parameter = "theta",
+    null: Null = None,
+    nuisance: Annotated[list[str] | None, typer.Option(help="Another unknown parameter. Repeat it.")] = None,
+    assume: Assume = None,
+    variable: Variable = "x",
+    timeout: Timeout = DEFAULT_SECONDS,
+    as_json: JsonFlag = False,
+) -> None:
+    """Derive the intrinsic prior from a minimal training sample. Exits 3 if it cannot.
+
+    Example: `bayesproof derive intrinsic-prior "exp(-(x-theta)^2/(2*v))/sqrt(2*pi*v)" --support "(-oo, oo)"
+    --reference "1/v" --nuisance v --assume "v > 0"`
+    """
+    result = derivations.intrinsic_prior(
+        density,
+        support,
+        reference,
+        parameter=parameter,
+        null=null,
+        nuisance=nuisance or (),
+        assume=assume or (),
+        variable=variable,
+        timeout=timeout,
+    )
+    _finish(result, as_json)
+
+
+app.command()(design)
+
+
+def _finish(result: derivations.Derivation, as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_json())
+    else:
+        print(result, flush=True)
+    raise typer.Exit(Status.DONE if result else Status.UNDECIDED)

@@ -1,0 +1,89 @@
+"""Derived formulas, each with its verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from bayesproof.display import Displayed, Table
+
+if TYPE_CHECKING:
+    from derive.language import Term
+
+
+@dataclass(frozen=True, repr=False)
+class Formula(Displayed):
+    """One result. It is `proved` by the kernel, or else `numeric`, and `reason` says how it was confirmed."""
+
+    name: str
+    title: str
+    term: Term
+    verdict: str
+    reason: str
+    shown: str | None = None  # the digits of an integral that has no closed form
+    value: str | None = None  # more of them, with a radius, if it is a plain number
+    radius: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.shown or str(self.term)
+
+    def latex(self) -> str:
+        from derive.printing import latex
+
+        return latex(self.term)
+
+    def to_sympy(self, **values: object) -> Any:
+        """As a SymPy expression, at any values given. A normaliser without a closed form stays an `Integral`."""
+        from derive.export import to_sympy
+
+        return to_sympy(self.term, **values)
+
+    def to_json(self) -> dict[str, Any]:
+        written = {"text": self.text, "latex": self.latex(), "expression": str(self.to_sympy())}
+        digits = {"value": self.value, "radius": self.radius} if self.value else {}
+        return {"title": self.title, **written, "verdict": self.verdict, "reason": self.reason, **digits}
+
+    def blocks(self) -> Iterator[str]:
+        yield f"{self.title} = {self.text}\n{self.verdict}: {self.reason}"
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation(Displayed):
+    """What was read, and the formulas by name, as in `result["prior"]`. True if the prior was derived."""
+
+    model: Mapping[str, str]
+    formulas: Mapping[str, Formula]
+    obstacle: str | None = None  # why the derivation stops short of the prior
+
+    def __bool__(self) -> bool:
+        return "prior" in self.formulas
+
+    def __getitem__(self, name: str) -> Formula:
+        if name not in self.formulas:
+            raise KeyError(
+                f"{name} is not among the derived formulas: {', '.join(self.formulas)}. {self.obstacle or ''}"
+            )
+        return self.formulas[name]
+
+    @property
+    def verdict(self) -> str:
+        """That of the prior, or `undecided`."""
+        return self["prior"].verdict if self else "undecided"
+
+    def to_json(self) -> dict[str, Any]:
+        formulas = {name: formula.to_json() for name, formula in self.formulas.items()}
+        return {"verdict": self.verdict, "reason": self.obstacle, "model": dict(self.model), "formulas": formulas}
+
+    def blocks(self) -> Iterator[str | Table]:
+        if self.model:
+            first, *rows = self.model.items()
+            yield Table("", first, rows, text_columns=2)
+        if formulas := self.formulas.values():
+            rows_of = [(formula.verdict, formula.title, formula.text) for formula in formulas]
+            yield Table("", ("verdict", "result", "formula"), rows_of, text_columns=3)
+        if notes := [f"{formula.title}: {formula.reason}" for formula in formulas if formula.verdict != "proved"]:
+            yield "\n".join(notes)
+        if self.obstacle:
+            yield f"undecided: {self.obstacle}"

@@ -1,0 +1,63 @@
+"""Evaluating the sums of discrete distributions: Poisson, geometric, negative binomial and binomial.
+
+>>> from derive.kernel.calculus import Series
+>>> from derive.language import half
+>>> summed.convert(Scope(), Series(lambda k: k * half**k)).sides[1]
+2
+"""
+
+from contextlib import suppress
+
+from derive.kernel import theorem as kernel
+from derive.kernel.calculus import SERIES
+from derive.kernel.terms import Refused, Term
+from derive.kernel.theorem import Theorem
+from derive.language import Gamma, positives, term
+from derive.library.binomials import binomial_gammas
+from derive.library.series import binomial_sum, negative_binomial_sum, poisson_sum
+from derive.tactics.citing import Citation, at
+from derive.tactics.closing import equal, show
+from derive.tactics.integrals import cite
+from derive.tactics.integrands import Integrand, examine
+from derive.tactics.rewriting import Rewriter, Tactic, outermost
+from derive.tactics.scope import Scope, chained
+from derive.tactics.simplify import tidied
+
+
+def by_gammas(scope: Scope, t: Term) -> Theorem:
+    """`t`, with Γ in place of its binomial coefficients."""
+    rewriter = Rewriter([at(binomial_gammas)], show)
+    return outermost(rewriter, rewriter.heads)(scope, t) or kernel.reflexive(t)
+
+
+def _series(summand: Integrand) -> Citation:
+    k, a = summand.x, summand.gamma_offset()
+    with suppress(Refused):
+        return at(poisson_sum, **summand.weighted(1 / Gamma(k + 1)))
+    return at(negative_binomial_sum, a=a, **summand.weighted(Gamma(k + a) / Gamma(k + 1)))
+
+
+def _row(summand: Integrand, n: Term) -> Citation:
+    k = summand.x
+    return at(binomial_sum, n=n, **summand.weighted(1 / (Gamma(k + 1) * Gamma(n - k + 1))))
+
+
+def _standard(scope: Scope, t: Term) -> Theorem | None:
+    if t.data is not SERIES and not (t.op == "sum" and t.args[0].op == "range" and t.args[0].args[0] is term(0)):
+        return None
+    opened = kernel.unfold(t, frozenset({SERIES}))
+    opened = chained(opened, by_gammas(scope, opened.sides[1]))
+    total = opened.sides[1]
+    try:
+        if total.op == "sum":
+            known = cite(scope, examine(scope, total, lambda summand: _row(summand, total.args[0].args[1])))
+        else:
+            place, inner = scope.enter(positives, "t")
+            known = cite(scope, examine(inner, total.args[1][place], _series))
+        shape = kernel.symmetric(kernel.unfold(known.sides[0], frozenset({SERIES})))
+        return chained(opened, equal(scope, total, shape.sides[0]), shape, known, tidied(scope, known.sides[1], t))
+    except Refused:
+        return None
+
+
+summed = Tactic("Standard series", outermost(_standard, (SERIES, "sum")))

@@ -1,0 +1,53 @@
+"""Values of a model's constants at which to confirm what is not proved."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+from typing import TypeAlias
+
+from derive.language import And, Eq, Not, Term, half, substitute, term
+from derive.parsing import parse_expression
+from numeric.operations import working_precision
+from proofs_check.evaluation.interpreter import Budget, Evaluation
+from proofs_check.evaluation.scalars import Undefined, Unknown, Value
+from proofs_check.search import search
+
+Point: TypeAlias = dict[Term, Term]
+BITS = 160
+_STEPS = 4_000_000
+_VALUES = [term(Fraction(value)) for value in ("2/3", "7/3", "30", "1/1000", "1000", "-7/3", "-1/1000", "-1000")]
+
+
+def value_of(t: Term, given: Mapping[Term, Value] | None = None, digits: int = 15) -> Value:
+    """A term's value at the current precision, with each integral enclosed."""
+    return Evaluation(lambda cell: (given or {})[cell.variable], Budget(_STEPS), digits).scope.value(t)
+
+
+def _meets(point: Point, hypotheses: Sequence[Term]) -> bool:
+    with suppress(Unknown, Undefined), working_precision(BITS):
+        return bool(value_of(substitute(And(*hypotheses), point))[:2] == (True, True))
+    return False
+
+
+def admissible_point(hypotheses: Sequence[Term], variables: frozenset[Term]) -> Point:
+    """Simple values that meet the hypotheses."""
+    names = sorted(variables, key=str)
+    for values in islice(product((term(1), half), repeat=len(names)), 64):
+        if _meets(point := dict(zip(names, values, strict=True)), hypotheses):
+            return point
+    witness = search(Not(And(*hypotheses)), hypotheses).witness
+    if witness is None:
+        raise ValueError(f"no values were found that meet all of: {', '.join(map(str, hypotheses))}")
+    return {v: parse_expression(witness.values.get(v.data.name, "1")) for v in names}
+
+
+def points(hypotheses: Sequence[Term], variables: frozenset[Term]) -> Iterator[Point]:
+    """A simple point, then each variable in turn at small, large and negative values, where it may take them."""
+    yield (first := admissible_point(hypotheses, variables))
+    for variable in first:
+        yield from (point for value in _VALUES if _meets(point := first | {variable: value}, hypotheses))
+
+
+def place(point: Point) -> str:
+    return ", ".join(str(Eq(variable, value)) for variable, value in point.items())
