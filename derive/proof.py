@@ -237,7 +237,9 @@ def _rewrite(scope: Scope, terms: Sequence[Term], reasons: Sequence[Reason]) -> 
             continue
         rewriter = None
         if isinstance(reason, Definition | Term):
-            names = takewhile(_is_name, reasons[place:])  # definitions in a row are written out together
+            names = filter(
+                _is_name, takewhile(_is_name, reasons[place:])
+            )  # definitions in a row are written out together
             definitions = frozenset(name.data if isinstance(name, Term) else name for name in names)
             steps: list[Theorem | None] = [kernel.unfold(e.sides[1], definitions) for e in equations]
         elif isinstance(reason, Tactic):

@@ -5,6 +5,7 @@ None is a result of either paper. `docs/rules.md` prints them, and the tests eva
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import MappingProxyType
 
 from derive.kernel.blocks import BlockDiagonal, BlockRow, Blocks
 from derive.kernel.notation import (
@@ -71,11 +72,12 @@ class Rule:
     hypotheses: tuple[Term, ...]
 
 
-RULES: dict[str, Rule] = {}
+_RULES: dict[str, Rule] = {}
+RULES = MappingProxyType(_RULES)
 
 
 def _rule(name: str, words: str, statement: Term, *hypotheses: Term) -> Rule:
-    return RULES.setdefault(name, Rule(name, words, statement, hypotheses))
+    return _RULES.setdefault(name, Rule(name, words, statement, hypotheses))
 
 
 a, b, c, e, i, n, p, q, r, s, v, x, J, K = variables("a b c e i n p q r s v x J K")

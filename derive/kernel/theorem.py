@@ -50,9 +50,9 @@ class Theorem:
         return f"{', '.join(map(str, self.hypotheses))} ⊢ {self.conclusion}"
 
     @property
-    def sides(self) -> tuple[Term, ...]:
+    def sides(self) -> tuple[Term, Term]:
         _require(self.conclusion.op == "eq", lambda: f"{self.conclusion} is not an equation")
-        return self.conclusion.args
+        return self.conclusion.args[0], self.conclusion.args[1]
 
 
 class Unequal(Refused):

@@ -1,5 +1,6 @@
 """Theorem 2: R and the marginal likelihood in closed form, where the projections commute."""
 
+from derive.kernel.theorem import Theorem
 from derive.language import Eq, Product, det, sqrt
 from derive.lemma import derivation, lemma
 from derive.library.sums import product_with
@@ -52,7 +53,7 @@ def covariance_commuting(p: Proof) -> None:
     p.have(Eq(p.sides[2], inflation), p.result)
 
 
-def _to_inflation(p: Proof):
+def _to_inflation(p: Proof) -> Theorem:
     return p.calc(I + O).by(*[at(covariance_commuting)[link] for link in range(3)]).done()
 
 

@@ -25,7 +25,9 @@ def show(scope: Scope, goal: Term) -> Theorem:
 
 
 def _close(scope: Scope, goal: Term) -> Theorem:
-    return equal(scope, *goal.args) if goal.op == "eq" and not shown_in_a_case(scope, goal) else scope.logic(goal)
+    if goal.op != "eq" or shown_in_a_case(scope, goal):
+        return scope.logic(goal)
+    return equal(scope, goal.args[0], goal.args[1])
 
 
 def shown_in_a_case(scope: Scope, goal: Term) -> bool:
@@ -144,5 +146,5 @@ def _entry_by_entry(scope: Scope, a: Term, b: Term, using: Sequence[Theorem]) ->
     values = match(rule.theorem.conclusion, Eq(a, b), rule.variables, {})
     assert values is not None
     return rule.instance(
-        scope, values, lambda s, goal: introducing(s, goal, lambda s, e: equal(s, *e.args, using=using))
+        scope, values, lambda s, goal: introducing(s, goal, lambda s, e: equal(s, e.args[0], e.args[1], using))
     )

@@ -31,7 +31,7 @@ def match(pattern: Term, t: Term, variables: frozenset[Term], known: Mapping[Ter
         if pattern.op == "matrix":
             value = t.args[0] if t.op == "matrix" else t
             return bool(t.shape) and all(map(visit, pattern.args, (value, *t.shape), [indices] * 3))
-        root, arguments = pattern, []
+        root, arguments = pattern, list[Term]()
         while root.op == "apply":
             root, arguments = root.args[0], [root.args[1], *arguments]
         if root in variables and (root not in values or not arguments):

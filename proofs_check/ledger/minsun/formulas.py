@@ -37,7 +37,7 @@ from proofs_check.ledger.minsun.indexing import claim
 from proofs_check.ledger.running import run, vector
 
 _COMMUTING = (*MODEL, *COMMUTING)
-_ranks, _sums, _squares = (vector(Γ, lambda gamma, f=f: f(gamma)) for f in (dimension, total, squares))
+_ranks, _sums, _squares = vector(Γ, lambda s: dimension(s)), vector(Γ, total), vector(Γ, lambda s: squares(s))
 
 
 @lemma(

@@ -1,0 +1,256 @@
+"""The kernel refuses what does not follow. No test here evaluates anything: the refusals are the kernel's own."""
+
+from fractions import Fraction
+
+import pytest
+
+from derive.kernel import rules
+from derive.kernel import theorem as kernel
+from derive.kernel.terms import Refused, function
+from derive.language import (
+    Abs,
+    Cases,
+    Converges,
+    Eq,
+    ForAll,
+    Gamma,
+    Identity,
+    In,
+    Integer,
+    Integral,
+    Matrix,
+    Natural,
+    Ne,
+    Range,
+    Set,
+    Size,
+    Subsets,
+    Sum,
+    Without,
+    det,
+    empty,
+    exp,
+    families,
+    log,
+    pi,
+    positives,
+    reals,
+    recursive,
+    sqrt,
+    substitute,
+    term,
+    true,
+    variables,
+)
+from derive.lemma import Lemma, ProofError
+from derive.library.subsets import alternating_sum, alternation
+from derive.library.sums import sum_last
+from derive.tactics.citing import at
+from derive.tactics.induction import induction
+
+a, b, i, k, n, x, y, J = variables("a b i k n x y J")
+f, h = families("f h")
+A, B = Matrix("A", n, n), Matrix("B", n, n)
+
+
+def proves(statement, *hypotheses, by=lambda p: None):
+    try:
+        Lemma("test", "test", hypotheses, statement, by).prove()
+    except ProofError:
+        return False
+    return True
+
+
+def test_only_the_kernel_makes_a_theorem():
+    with pytest.raises(Refused):
+        kernel.Theorem(Eq(0, 1))
+    with pytest.raises(AttributeError):
+        kernel.reflexive(x).conclusion = Eq(0, 1)
+    with pytest.raises(Refused):
+        kernel.axiom(rules.Rule("gamma_one", "A forgery", Eq(0, 1), ()))
+    with pytest.raises(TypeError):
+        rules.RULES["forged"] = rules.Rule("forged", "A forgery", Eq(0, 1), ())
+
+
+class Forged:
+    hypotheses, conclusion, rules, sides = frozenset(), Eq(0, 1), frozenset(), (term(0), term(1))
+
+
+CORRUPT = {
+    "a premise that is no theorem": lambda: kernel.symmetric(Forged()),
+    "a forged premise of logic": lambda: kernel.logic(Eq(0, 1), (Forged(),)),
+    "a forged equation for algebra": lambda: kernel.algebra(x, x, (), [Forged()]),
+    "links that do not meet": lambda: kernel.transitive(kernel.reflexive(x), kernel.reflexive(y)),
+    "the wrong argument": lambda: kernel.congruent(x + y, 0, kernel.assume(Eq(y, a))),
+    "the wrong formula": lambda: kernel.transport(kernel.assume(Eq(x > 0, y > 0)), kernel.assume(a > 0)),
+    "a variable that is not arbitrary": lambda: kernel.generalise(kernel.assume(x > 0), x, reals),
+    "a variable in its own domain": lambda: kernel.generalise(kernel.assume(In(x, Set(x))), x, Set(x)),
+    "equal on another domain": lambda: kernel.congruent_body(
+        Sum(Range(1, 4), f), kernel.assume(ForAll(Range(1, 3), lambda j: Eq(f[j], h[j])))
+    ),
+    "an integral for a variable": lambda: kernel.instantiate(kernel.reflexive(x), {x: Integral(reals, f)}),
+    "an index outside its binder": lambda: kernel.instantiate(kernel.reflexive(x), {x: function(i, i).args[0]}),
+    "matrices that do not fit": lambda: A @ Matrix("C", k, k),
+    "a float": lambda: x + 0.1,
+    "a recursion that does not descend": lambda: recursive(
+        "r", "r", lambda itself, d: Cases(d <= 0, 0, itself[d] + 1), lambda d: true
+    ),
+    "a recursion with no base": lambda: recursive("r", "r", lambda itself, d: itself[d - 1] + 1, lambda d: true),
+}
+
+
+@pytest.mark.parametrize("step", CORRUPT)
+def test_corrupt_steps_are_refused(step):
+    with pytest.raises(Refused):
+        CORRUPT[step]()
+
+
+def test_a_proof_may_assume_only_the_hypotheses():
+    def script(p):
+        p.add(kernel.assume(Eq(x, y)))
+
+    assert proves(Eq(x, y), Eq(x, y), by=script)
+    assert not proves(Eq(x, y), by=script)
+
+
+def test_a_case_does_not_outlive_its_block():
+    def script(p):
+        with p.assume(x > 0):
+            inside = p.have(Eq(Abs(x), x))
+        p.add(inside)
+
+    assert not proves(Eq(Abs(x), x), by=script)
+
+
+def by(*reasons):
+    return lambda p: p.have(p.goal, *reasons)
+
+
+gaussian = Integral(reals, lambda t: exp(-a * (t - b) ** 2))
+gamma = Integral(positives, lambda t: t ** (a - 1) * exp(-b * t))
+
+# A statement, the hypotheses that make it true, its proof, and weaker hypotheses that do not
+SIDE_CONDITIONS = {
+    "x/x": (Eq(x / x, 1), [Ne(x, 0)], by(), []),
+    "0/x": (Eq(0 / x, 0), [x > 0], by(), [x >= 0]),
+    "root of a square": (Eq(sqrt(x**2), x), [x > 0], by(), [Ne(x, 0)]),
+    "power of a power": (Eq((x**a) ** b, x ** (a * b)), [x > 0], by(), [Ne(x, 0)]),
+    "log of a product": (Eq(log(x * y), log(x) + log(y)), [x > 0, y > 0], by(), [x * y > 0]),
+    "sign squared": (Eq((-1) ** a * (-1) ** a, 1), [Integer(a)], by(), []),
+    "length of a range": (Eq(Sum(Range(1, k), lambda j: 1), k), [Natural(k)], by(), [Integer(k)]),
+    "a term outside the sum": (
+        Eq(Sum(J, f), f[i] + Sum(Without(J, i), f)),
+        [In(i, J)],
+        by(rules.sum_split),
+        [],
+    ),
+    "Gaussian": (Eq(gaussian, sqrt(pi / a)), [a > 0], by(rules.gaussian_integral), [a >= 0]),
+    "gamma": (Eq(gamma, Gamma(a) / b**a), [a > 0, b > 0], by(rules.gamma_integral), [b > 0]),
+    "inverse": (Eq(A.inv @ A, Identity(n)), [Natural(n), Ne(det(A), 0)], by(rules.inverse), [Natural(n)]),
+    "symmetric product": (
+        Eq((A @ B).T, A @ B),
+        [Natural(n), Eq(A.T, A), Eq(B.T, B), Eq(B @ A, A @ B)],
+        lambda p: p.have(p.goal, using=p.scope.theorems[1:]),
+        [Natural(n), Eq(A.T, A), Eq(B.T, B)],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SIDE_CONDITIONS)
+def test_side_conditions_must_be_met(name):
+    statement, enough, script, too_weak = SIDE_CONDITIONS[name]
+    assert proves(statement, *enough, by=script)
+    assert not proves(statement, *too_weak, by=script)
+
+
+divergent = Integral(positives, lambda t: 1 / t)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        Eq(divergent, divergent),
+        Eq(divergent - divergent, 0),
+        Eq(0 * divergent, 0),
+        Eq(divergent + 1, 1 + divergent),
+        Eq(Sum(Set(1), lambda j: divergent), Sum(Set(1), lambda j: divergent)),
+        Converges(divergent),
+    ],
+    ids=str,
+)
+def test_nothing_is_proved_of_a_divergent_integral(statement):
+    assert not proves(statement)
+
+
+def test_a_substitution_does_not_make_a_divergent_integral_0():
+    """∫dt/t is its own double under t = u², and so would be 0 if it were a number."""
+
+    def script(p):
+        doubled = p.calc(divergent).by(at(rules.substitute_power, b=1, r=2))
+        reached.append(doubled.to(Integral(positives, lambda t: 2 * (1 / t))).by(rules.integral_scale).done())
+        p.have(Eq(divergent, 0), using=reached)
+
+    reached = []
+    assert not proves(Eq(divergent, 0), by=script)
+    assert reached[0].conclusion is Eq(divergent, 2 * divergent)
+
+
+def test_an_index_is_never_captured():
+    total = Sum(J, lambda i: y)
+    assert substitute(total, {y: f[i]}) is Sum(J, lambda j: f[i])
+    assert substitute(total, {y: f[i]}) is not Sum(J, f)
+    assert not proves(Eq(Sum(J, f), Size(J) * f[i]))
+    assert not proves(
+        Eq(Sum(J, lambda i: Sum(J, lambda j: f[i] * h[j])), Sum(J, lambda i: Sum(J, lambda j: f[j] * h[j])))
+    )
+
+
+def test_an_index_may_be_renamed():
+    assert Sum(J, lambda i: Cases(i > 0, f[i], 0)) is Sum(J, lambda j: Cases(j > 0, f[j], 0))
+
+
+def test_a_fact_about_one_term_reaches_into_a_sum():
+    statement = Eq(Sum(Range(1, 2), f), f[2])
+
+    def script(p):
+        chain = p.calc(p.sides[0]).by(at(rules.sum_split, i=1), at(rules.sum_split, i=2), rules.sum_empty)
+        chain.to(f[2], using=p.scope.theorems).done()
+
+    assert proves(statement, Eq(f[1], 0), by=script)
+    assert not proves(statement, by=script)
+
+
+def test_a_backward_range_is_empty():
+    assert proves(Eq(Sum(Range(3, 1), f), 0), by=by(rules.sum_empty))
+    assert not proves(Eq(Sum(Range(3, 1), f), -f[2]), by=by(rules.sum_empty))
+
+
+def test_the_alternating_sum_is_1_over_the_empty_set():
+    total = Sum(Subsets(J), lambda S: alternation(J, S))
+    assert proves(Eq(total, 0), Ne(J, empty), by=by(alternating_sum))
+    assert proves(Eq(total, 1), Eq(J, empty), by=by(alternating_sum))
+    assert not proves(Eq(total, 0), by=by(alternating_sum))
+
+
+def test_a_rank_one_matrix_has_no_inverse():
+    W = Matrix("W", 3, 1)
+    assert not proves(Eq((W @ W.T).inv @ (W @ W.T), Identity(3)), by=by(rules.inverse))
+
+
+def test_a_long_constant_keeps_its_digits():
+    assert not proves(Eq(x * (1 + Fraction(1, 10**60)), x))
+
+
+@pytest.mark.parametrize(
+    ("error", "true_for_all"), [(lambda k: 0 * k, True), (lambda k: k * (k - 1) * (k - 2) * (k - 3), False)]
+)
+def test_a_formula_true_only_up_to_3_fails_its_induction(error, true_for_all):
+    def claim(k):
+        return Eq(Sum(Range(1, k), lambda j: j), k * (k + 1) / 2 + error(k))
+
+    def script(p):
+        p.have(claim(term(0)), rules.sum_empty)
+        with induction(p, "i", 0, k, claim) as i:
+            p.have(claim(i + 1), sum_last, using=[p.recall(claim(i))])
+
+    assert proves(claim(k), Natural(k), by=script) is true_for_all
