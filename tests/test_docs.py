@@ -4,6 +4,8 @@ import doctest
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -52,3 +54,10 @@ def test_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_is_current():
+    script = [sys.executable, "-X", "utf8", ROOT / "docs" / "write_reference.py"]
+    written = subprocess.run(script, capture_output=True, encoding="utf-8", check=True).stdout
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert page == written, "run: python docs/write_reference.py > docs/reference.md"

@@ -1,4 +1,4 @@
-"""A tableau for formulas about finite sets: deny the goal, then split cases and take instances until each case closes."""
+"""A tableau for formulas about finite sets: deny the goal, then split cases and take instances until all close."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache

@@ -23,7 +23,7 @@ def induction(p: Proof, name: str, first: Like, last: Like, claim: Callable[[Ter
 
 @contextmanager
 def set_induction(p: Proof, name: str, whole: Term, claim: Callable[[Term], Term]) -> Iterator[Term]:
-    """Prove claim(S) for each subset S of `whole`. The block assumes it for each S ∖ {j}, and must end with claim(S)."""
+    """Prove claim(S) for each S ⊆ `whole`. The block assumes it for each S ∖ {j}, and must end with claim(S)."""
     with p.fix(name, Subsets(whole)) as subset, p.assume(ForAll(subset, lambda j: claim(Without(subset, j)))):
         yield subset
     step = p.result

@@ -26,7 +26,7 @@ _ARITHMETIC: tuple[Source, ...] = (
 
 
 def diagonalised(basis: Term, *known: Source) -> Tactic:
-    """Write every matrix by its eigenvalues. `known` gives those of the named ones, and basis′ basis = I must be a fact."""
+    """Write every matrix by its eigenvalues. `known` gives the named ones', and basis′ basis = I must be a fact."""
     rewriter = cache(lambda: Rewriter([*map(at, known), *(at(rule, Q=basis) for rule in _ARITHMETIC)], show))
     convert = innermost(lambda scope, t: rewriter()(scope, t), lambda t: t.op != "diagonal" and _holds_a_matrix(t))
     return Tactic("eigenvalues in a common basis", convert)

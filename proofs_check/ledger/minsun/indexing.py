@@ -23,7 +23,7 @@ def claim(
     defines: tuple[Term, ...] = (),
     note: str = "",
 ) -> Claim:
-    """What `derived` proves, with numbered blocks and factors. If the paper has it in another form, that is `printed`."""
+    """What `derived` proves, with numbered blocks and factors. `printed` is the paper's own form of it."""
     lemma = derived.specialised(NUMBERED)
     if printed is not None:
         lemma = lemma.changed(substitute(printed, NUMBERED), lemma.hypotheses)
