@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
+from bayesproof.checking import MOST_SECONDS
 from bayesproof.derivations.result import Derivation, Formula
 from bayesproof.limited import Stopped, within
 
@@ -87,6 +88,8 @@ def _typed(
 
 
 def _derived(timeout: float, generator: str, *arguments: object) -> Derivation:
+    if not (isinstance(timeout, int | float) and 0 < timeout <= MOST_SECONDS):
+        raise ValueError(f"the time limit must be a positive number of seconds, up to {MOST_SECONDS}")
     model, formulas, obstacle = {}, {}, None
     try:
         for kind, content in within(timeout, generator, *arguments):

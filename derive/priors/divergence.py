@@ -75,13 +75,17 @@ def threshold(model: Model, divergence: Term, least: Fraction) -> Lemma:
     )
 
 
+def normaliser_name(model: Model) -> str:
+    return "c_D" if any(v.data.name == "c" for v in model.variables) else "c"
+
+
 def normalised(model: Model, divergence: Term, q: Fraction, normaliser: Term) -> Term:
     """The prior. A normaliser that is still an integral is named c, and 1 + D then stays whole."""
     if not normaliser.integral:
         return plain_form(scope_of(model.hypotheses), unnormalised(model, divergence, q) / normaliser)
     base, c = fresh("base"), fresh("c")
     shape = plain_form(scope_of((*model.hypotheses, base > 0, c > 0)), base**-q * model.reference / c)
-    name = "c" if all(v.data.name != "c" for v in model.variables) else "c_D"
+    name = normaliser_name(model)
     return transform(shape, lambda t: {base: 1 + divergence, c: named(name, name, normaliser)}.get(t, t))
 
 

@@ -14,7 +14,7 @@ from derive.kernel import calculus, rules
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Ne, Not, positives, reals, term
+from derive.language import Lambda, Ne, Not, positives, reals, term
 from derive.lemma import Lemma
 from derive.library.integrals import difference_of_tails, interval_reflected, log_increases, substitute_log
 from derive.tactics.citing import Source, Value, at
@@ -148,12 +148,22 @@ def _routes(scope: Scope, integral: Term, may_take_logs: bool) -> Iterator[Calla
             yield lambda: _through(scope, substitute_log, partial(_value, scope), f=f)
         elif region is positives:
             yield through(calculus.substitute_exp)
+            yield lambda: _in_shifted_logarithm(scope, integral)
         elif region.op == "above":
             yield through(calculus.substitute_exp_above, a=region.args[0])
         elif region.op == "between" and region.args[0] is term(0):
             yield through(calculus.substitute_exp_below, b=region.args[1])
         elif region.op == "between":
             yield lambda: _between_logarithms(scope, integral)
+
+
+def _in_shifted_logarithm(scope: Scope, integral: Term) -> Theorem:
+    """An integral over the half-line, in log(x + a)."""
+    a = -examine(scope, integral, Integrand.centre)
+    f = Lambda(lambda y: integral.args[1][y - a])
+    value = _then(cite(scope, calculus.substitute_exp_above, f=f, a=a), partial(_value, scope))
+    shifted = chained(kernel.symmetric(cite(scope, calculus.substitute_above, f=f, a=a)), value)
+    return combination(scope, integral, [(term(1), shifted)])
 
 
 def _between_logarithms(scope: Scope, integral: Term) -> Theorem:

@@ -44,6 +44,8 @@ class Writer:
         for factor, n in factors:
             if laws.term(factor) not in laws.exponents:
                 sign, base = self._oriented(factor)
+                if sign < 0 and len(factor.top) == 1 and base not in powers:
+                    sign, base = 1, self._polynomial(factor)
                 constant *= sign ** abs(n)
                 if base in self._multiples:
                     multiple, base = self._multiples[base]

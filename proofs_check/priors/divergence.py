@@ -18,6 +18,7 @@ from derive.priors.divergence import (
     Normaliser,
     kullback_leibler_pair,
     normalised,
+    normaliser_name,
     standardised,
     threshold,
     unnormalised,
@@ -65,7 +66,7 @@ def _formulas(kind: str, model: Model, deadline: float) -> Iterator[Formula]:
     yield (exponent := _exponent(model, divergence, branches))
     yield (constant := _normaliser(model, divergence, exponent, branches, deadline))
     prior = normalised(model, value, exponent.term.data, constant.term)
-    reason = "(1 + D)^−q* times the reference prior, over c."
+    reason = "(1 + D)^−q* times the reference prior, over the normaliser."
     yield Formula("prior", "prior", prior, weakest(divergence, exponent, constant), reason)
 
 
@@ -98,11 +99,15 @@ def _exponent(model: Model, divergence: Formula, branches: Sequence[Term]) -> Fo
     where = f" at {len(found)} values of the constants" * bool(first)
     finite = f"finite 10⁻⁶ above {least}" + " and infinite 10⁻⁶ below" * bool(least)
     formula = Formula(
-        "q_star", "q*", term(least + Fraction(1, 2)), "numeric", f"Bounds on its tails show c to be {finite}{where}."
+        "q_star",
+        "q*",
+        term(least + Fraction(1, 2)),
+        "numeric",
+        f"Bounds on its tails show the normaliser to be {finite}{where}.",
     )
     with suppress(ProofError):
         threshold(model, divergence.term, least).prove()
-        reason = f"c is proved finite for q > {least}" + ", and infinite otherwise" * bool(least)
+        reason = f"The normaliser is proved finite for q > {least}" + ", and infinite otherwise" * bool(least)
         return replace(formula, verdict=divergence.verdict, reason=f"{reason}.")
     return formula
 
@@ -110,9 +115,9 @@ def _exponent(model: Model, divergence: Formula, branches: Sequence[Term]) -> Fo
 def _normaliser(
     model: Model, divergence: Formula, exponent: Formula, branches: Sequence[Term], deadline: float
 ) -> Formula:
-    q = exponent.term.data
+    q, title = exponent.term.data, f"normaliser {normaliser_name(model)}"
     integral = model.over_parameters(unnormalised(model, divergence.term, q))
-    if closed := confirmed("normaliser", "normaliser c", derived(integral, model.constants), deadline):
+    if closed := confirmed("normaliser", title, derived(integral, model.constants), deadline):
         return replace(closed, verdict=weakest(closed, divergence))
     standard, simple = standardised(model, branches), admissible_point(model.constants, model.variables)
     point = {constant: value for constant, value in simple.items() if constant in standard.constants}
@@ -128,7 +133,7 @@ def _normaliser(
         "No closed form is found, so it is by rigorous quadrature"
         + ", between crossings of the divergences that are found on a grid" * bool(branches[1:])
     )
-    formula = Formula("normaliser", "normaliser c", integral, "numeric", f"{method}.", shown)
+    formula = Formula("normaliser", title, integral, "numeric", f"{method}.", shown)
     if point:
         reason = f"{method}. It depends on {', '.join(map(str, point))}: put your own numbers in their place."
         return replace(formula, shown=f"{shown} at {place(point)}", reason=reason)

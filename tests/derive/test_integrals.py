@@ -68,6 +68,7 @@ def number(text):
         ("x * exp(-b*x)", "c, oo", "b > 0"),
         ("x^r + 1/x", "a, b", "0 < a < b;r > 0"),
         ("x^(-a-1) * log(x)", "1, oo", "a > 0"),
+        ("log(v + x)/(v + x)^(b+1)", "0, oo", "b > 0;v > 0"),
         ("x^(a-1) * log(x)", "0, 1", "a > 0"),
         ("exp(-(log(x)-m)^2/(2*v))", "0, oo", "v > 0"),
         ("exp(-x)/(1 + exp(-x))^2", "-oo, oo", ""),
@@ -155,6 +156,7 @@ def test_a_series_that_may_diverge_has_no_sum():
         ("log(a) - log(b)", "a > 0;b > 0", "log(a/b)"),
         ("x^2 - 2*x*m + m^2 + 1", "", "(m − x)² + 1"),
         ("sqrt(x^2)", "x != 0", "|x|"),
+        ("x^3/x", "x < 0", "x²"),
         ("x/x", "", "x/x"),
     ],
 )
