@@ -59,6 +59,7 @@ def main() -> None:
         ("Balanced 4 × 6, 720 rows", layout(30, a=4, b=6), two_way, 5),
         ("Unbalanced 2 × 3, 50 rows", layout(12, a=2, b=3).sample(50, random_state=random), two_way, 9),
         ("Unbalanced 4 × 6, 500 rows", layout(30, a=4, b=6).sample(500, random_state=random), two_way, 5),
+        ("Unbalanced 2 × 2 × 3, 90 rows, 18 models", layout(8, a=2, b=2, c=3).iloc[3:-3], "y ~ a * b * c", 1),
         ("Balanced 2⁴, 80 rows, 166 models", layout(5, a=2, b=2, c=2, d=2), four_way, 1),
     ]:
         peer = peer_seconds(frame, formula, repeats)

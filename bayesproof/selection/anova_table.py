@@ -98,18 +98,16 @@ def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
     ]
     if places[0] is None or places[1] is None:
         raise ValueError(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
-    texts = frame.index if frame.index.inferred_type == "string" else frame.iloc[:, 0]
-    labels = [tidy(text) for text in texts]
-    if texts is not frame.index and 0 in places:
-        raise ValueError("the first column of an ANOVA table must name the terms, under a header such as 'term'")
+    columns = ([tidy(cell) for cell in cells] for cells in (frame.index, *frame.to_numpy().T))
+    labels = next((texts for texts in columns if any(fold(text) in _RESIDUAL for text in texts)), None)
+    if labels is None:
+        raise ValueError("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
     used = np.array([fold(label) not in _IGNORED for label in labels], bool)
     ranks, squares = (read_numbers(frame.iloc[:, place][used]) for place in places if place is not None)
     labels = [label for label, is_used in zip(labels, used, strict=True) if is_used]
     for label, rank, value in zip(labels, ranks.values, squares.values, strict=True):
         if not (0 <= rank < 1e12 and rank % 1 == 0 and value >= 0 and (rank or not value)):
             raise ValueError(f"the row {label!r} needs a whole number for df, and a sum of squares of at least 0")
-    if not any(fold(label) in _RESIDUAL for label in labels):
-        raise ValueError("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
 
     rows: dict[Factors, _Row] = {}
     for label, rank, value in zip(labels, ranks.values, squares.fractions(), strict=True):

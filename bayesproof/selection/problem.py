@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.priors import Prior
 from bayesproof.selection.raw_data import RawData
 from bayesproof.terminal import progress
-from numeric.certified import Certified
 from numeric.models.compare import Estimates, Progress, Task, compare
 from numeric.models.design import Block
 from numeric.models.laws import Flags
+
+if TYPE_CHECKING:
+    from numeric.certified import Certified
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,7 @@ class Problem:
         data = self.data.reduced(blocks, kept)
         return compare(data, blocks, models, self.prior.law, kept=kept, tolerance=tolerance, progress=bar)
 
-    def certified(self, digits: int) -> list[Certified | None]:
+    def certified(self, digits: int) -> "list[Certified | None]":
         from numeric.models.digits import certified_log_bfs
 
         blocks, kept, models = self._arranged

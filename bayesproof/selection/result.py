@@ -204,8 +204,8 @@ class Selection(Displayed):
         elif model.value is not None:
             value, error = model.value.decimal_strings()
         else:
-            decimals = min(max(-math.ceil(math.log10(model.error)), 1), 10)
-            value, error = f"{model.log_bf:.{decimals}f}", _rounded_up(model.error)
+            value = f"{model.log_bf:.{min(max(-math.floor(math.log10(model.error)), 1), 12)}f}"
+            error = _rounded_up(model.error + abs(float(value) - model.log_bf))  # of the figure as it is shown
         certified = "yes" if model.value is not None and model.value.certified else "no"
         return model.name, value, error, _probability(model.prior), _probability(model.posterior), certified
 

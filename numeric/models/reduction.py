@@ -131,7 +131,7 @@ def _condense(design: Design, blocks: Sequence[Block]) -> _Rows:
     products = products_of(blocks)[1:]
     scaled = {name: _scaled(column.centred) for name, column in design.covariates.items()}
     values = [math.prod(scaled[name] for name in product) for product in products]
-    data = np.array([*values, _scaled(design.response.centred)]).T
+    data: Floats = np.array([*values, _scaled(design.response.centred)]).T
     means: Floats = np.zeros((len(design.counts), data.shape[1]))
     for _ in range(2):  # the second round removes the rounding errors of the first
         correction = _sums(design.cell, data) / design.counts[:, None]

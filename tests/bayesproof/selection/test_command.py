@@ -35,7 +35,7 @@ def test_a_file_as_a_spreadsheet_saves_it(run, teeth, tmp_path):
     path = tmp_path / "Zähne.csv"
     path.write_text("Guinea pigs;;\n;;\n" + teeth.to_csv(sep=";", decimal=",", index=False), encoding="utf-8-sig")
     result = run("select", path, FORMULA)
-    assert "33.80894547" in result.stdout and "decimal commas" in result.stdout and "Theorem 2" in result.stdout
+    assert "33.80894546" in result.stdout and "decimal commas" in result.stdout and "Theorem 2" in result.stdout
 
 
 @pytest.mark.parametrize(
