@@ -11,10 +11,10 @@ from derive.kernel.terms import Term
 from derive.language import variable
 from derive.parsing import parse_expression, parse_interval
 from numeric.operations import Operations, working_precision
-from proofs_check.evaluation.budget import Budget, TooLarge
+from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.interpreter import Evaluation
-from proofs_check.evaluation.scalars import EXACT, Undefined, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import EXACT, TooLarge, Undefined, Unknown, Value, tidy
 
 _G = variable("g")
 _MOST_BITS, _MOST_STEPS = 1 << 16, 20_000_000

@@ -58,7 +58,7 @@ def _share(deadline: float, part: float) -> float:
 
 def _outcome(identity: TypedIdentity, deadline: float, effort: Effort | None = None) -> Outcome:
     statement, hypotheses = identity.statement, identity.hypotheses
-    assumed = hypotheses + identity.at_one_index
+    assumed = hypotheses + identity.at_one_index + _some_terms(hypotheses)
     if contradictory(assumed):
         return Outcome("undecided", "The assumptions contradict each other: nothing satisfies them.", satisfiable=False)
     if not any(search(true, assumed, effort=e, deadline=_share(deadline, 0.3)).admissible for e in (QUICK, THOROUGH)):
@@ -83,6 +83,13 @@ def _outcome(identity: TypedIdentity, deadline: float, effort: Effort | None = N
         return Outcome("undecided", "The time limit was reached.", satisfiable=True)
     reason = result.reason.partition(" The proof fails:")[0]
     return Outcome(result.verdict, reason, result.witness, satisfiable=True)
+
+
+def _some_terms(hypotheses: tuple[Term, ...]) -> tuple[Term, ...]:
+    """That the ranges of the assumptions on n[j] are not empty, unless the others say so: empty sums meet anything."""
+    ranges = dict.fromkeys(h.args[0] for h in hypotheses if h.op == "forall")
+    inhabited = tuple(r.args[0] <= r.args[1] for r in ranges)
+    return () if contradictory(tuple(h for h in hypotheses if h.op != "forall") + inhabited) else inhabited
 
 
 def _ranges(t: Term) -> list[Term]:

@@ -115,10 +115,10 @@ class Design(Displayed):
 
     def to_json(self) -> dict[str, Any]:
         found = self.found
-        squares, sse = self.squares or ([None] * len(self.strata), None)
+        squares = [*self.squares[0], self.squares[1]] if self.squares else [None] * (len(self.strata) + 1)
         strata = [
             {"name": s.name, "blocks": [self.names[j - 1] for j in s.blocks], "rank": _typed(s.rank)} | _ss(ss)
-            for s, ss in zip(self.strata, squares, strict=True)
+            for s, ss in zip(self.strata, squares, strict=False)
         ]
         return {
             "verdict": "exact",
@@ -126,7 +126,7 @@ class Design(Displayed):
             "levels": self.layout and {name: _typed(count) for name, count in self.layout.levels.items()},
             "n": _typed(found.n),
             "strata": strata,
-            "residual": {"rank": _typed(found.residual_rank)} | _ss(sse),
+            "residual": {"rank": _typed(found.residual_rank)} | _ss(squares[-1]),
             "marginal": {"text": str(self.marginal), "latex": self.latex, "expression": _typed(self.marginal)},
             "verdicts": [dict(zip(("part", "verdict", "reach"), row, strict=True)) for row in self.verdicts()],
             "checked_at": list(found.checked),

@@ -50,7 +50,7 @@ class Strata:
             raise ValueError(f"y has {len(y)} values, but the design has {n} rows")
         shares = self.spaces(sizes).shares(lambda space: space.square(y))
         own = [shares.get(frozenset(stratum.blocks), Fraction()) for stratum in self.strata]
-        return own, sum(value**2 for value in y) - sum(shares.values())
+        return own, Fraction(sum(value**2 for value in y) - sum(shares.values()))
 
 
 def at_sizes(t: Term, sizes: Mapping[Term, int]) -> Fraction:

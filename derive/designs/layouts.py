@@ -10,6 +10,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +51,7 @@ class Layout:
         shape = [_count(count, sizes) for count in (*(self.levels[factor] for factor in free), self.replicates)]
         if math.prod(shape) > MOST_ROWS:
             raise ValueError(f"the layout has {math.prod(shape):,} rows, and the limit is {MOST_ROWS:,}")
-        codes = dict(zip(free, np.indices(shape).reshape(len(shape), -1), strict=False))
+        codes: dict[str, Any] = dict(zip(free, np.indices(shape).reshape(len(shape), -1), strict=False))
         for factor in self.latin.difference(free):
             codes[factor] = sum(codes[other] for other in self.latin - {factor}) % _count(self.levels[factor], sizes)
         factors = {factor: Partition(code) for factor, code in codes.items()}

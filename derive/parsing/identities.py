@@ -108,7 +108,10 @@ def _integer_hypotheses(formula: Term) -> Iterator[Term]:
     for part, binders in _uses(formula):
         for number in part.args if part.op == "range" else part.args[1:] if part.op == "apply" else ():
             facts = NOTHING.assume(*(In(index, domain) for index, domain in binders))
-            yield from (_closed(Integer(t), binders) for t in unknown(number) if not facts.holds(Integer(t)))
+            for t in (t for t in unknown(number) if not facts.holds(Integer(t))):
+                if t.op != "apply" and any(index in t.free for index, _ in binders):  # else only empty sums might fit
+                    raise ValueError(f"{t} is a subscript or a limit, but may not be an integer")
+                yield _closed(Integer(t), binders)
 
 
 def _leaves(t: Term) -> list[Term]:

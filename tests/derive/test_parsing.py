@@ -107,6 +107,7 @@ def test_limits_are_integers():
         ("oo - oo = 0", [], "only be a limit"),
         ("Sum(1, (j, 1, oo)) = 0", [], "finite"),
         ("Sum(1, (j, 1, 2.5)) = 0", [], "must be an integer"),
+        ("Sum(n[j/2], (j, 1, k)) = 0", [], "may not be an integer"),
         ("Sum(n_j, (j, 1, k)) = k*n_j", [], r"write n\[j\]"),
         ("gamma = γ", [], "look the same"),
         ("n[1] = 1", ["n > 0"], r"the identity has n\[j\]"),

@@ -45,6 +45,7 @@ def test_no_true_identity_gets_a_witness():
         "x = x; exp(x) < x",
         "Sum(j, (j,1,k)) = 7; 0 < k < 1",
         "Sum(n[j], (j,1,k)) = 0; n[j] > 0; n[j] < 0",
+        "Sum(n[j], (j,1,k)) = 0; 1 < n[j] < j",
         "Sum(x[j], (j,1,k)) = 0; x[i] != x[j]",
     ],
 )

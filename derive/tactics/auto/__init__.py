@@ -13,7 +13,7 @@ True
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.proof import Proof
-from derive.tactics.auto.prover import Prover
+from derive.tactics.auto.prover import GivenUp, Prover
 from derive.tactics.auto.signs import absurdity, with_signs
 from derive.tactics.closing import introducing
 
@@ -29,8 +29,11 @@ def auto(p: Proof, formula: Term | None = None, *, deadline: float | None = None
     if formula is None:
         raise Refused("a derivation has no goal, so tell `auto` what to prove")
     prover = Prover(deadline)
-    p.scope = prover.prepared(p.scope, formula)
-    theorem = introducing(p.scope, formula, prover.close)
+    try:
+        p.scope = prover.prepared(p.scope, formula)
+        theorem = introducing(p.scope, formula, prover.close)
+    except (GivenUp, RecursionError) as limit:
+        raise Refused(f"no proof was found: {limit}") from None
     p.record("have", formula, "an automatic proof")
     return p.add(theorem)
 

@@ -12,7 +12,8 @@ from derive.library import binomials
 from derive.library.binomials import binomial
 from derive.library.elementary import abs_above, abs_below
 from derive.tactics.auto.ranges import MOST_WRITTEN_OUT, is_ranged
-from derive.tactics.auto.steps import canonical, cite, closed_parts, constant, slope
+from derive.tactics.auto.steps import canonical, closed_parts, constant, slope
+from derive.tactics.integrals import cite
 from derive.tactics.scope import Scope, chained
 
 

@@ -17,10 +17,10 @@ from derive.library.elementary import same_exponential, same_square
 from derive.tactics.auto import ranges
 from derive.tactics.auto.functions import evaluated, questions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
-from derive.tactics.auto.steps import canonical, cite, closed_parts, constant, in_algebra, slope
+from derive.tactics.auto.steps import canonical, closed_parts, constant, in_algebra, slope
 from derive.tactics.citing import at, parts
 from derive.tactics.closing import show
-from derive.tactics.integrals import gamma_reduce, integrated
+from derive.tactics.integrals import cite, gamma_reduce, integrated
 from derive.tactics.matching import heads
 from derive.tactics.rewriting import Conversion, Rewriter, innermost, outermost
 from derive.tactics.scope import Scope, chained
@@ -67,16 +67,13 @@ class Prover:
                 scope = with_sign(scope, gap[1] - gap[0])
             return show(scope, goal)
         left, right = (_without_integrals(scope, side) for side in goal.args)
-        try:
-            middle = self.equal(scope, left.sides[1], right.sides[1], _ANYTHING)
-        except GivenUp as limit:
-            raise Refused(str(limit)) from None
+        middle = self.equal(scope, left.sides[1], right.sides[1], _ANYTHING)
         return chained(left, middle, kernel.symmetric(right))
 
     def equal(self, scope: Scope, a: Term, b: Term, allowed: _Allowed) -> Theorem:
         self.goals += 1
         if self.goals > MOST_GOALS or (self.deadline is not None and time.monotonic() > self.deadline):
-            raise GivenUp(f"no proof was found in the {'steps' if self.goals > MOST_GOALS else 'time'} allowed")
+            raise GivenUp(f"the search used up the {'steps' if self.goals > MOST_GOALS else 'time'} allowed")
         with suppress(Refused):
             return scope.algebra(a, b)
         if (absurd := absurdity(scope)) is not None:
@@ -297,7 +294,8 @@ def _induction_variables(scope: Scope, goal: Term) -> list[Term]:
     """Integers that an upper limit, or failing that an argument of Γ, grows with."""
     growing = [r.args[1] for r in ranges.ranges_in([goal])] or [t.args[0] for t in closed_parts([goal], "gamma")]
     candidates = (k for t in growing for k in sorted(t.free, key=lambda k: k.serial) if (slope(t, k) or 0) > 0)
-    return [k for k in dict.fromkeys(candidates) if scope.holds(Integer(k)) and k not in scope.facts.values]
+    found = [k for k in dict.fromkeys(candidates) if scope.holds(Integer(k)) and k not in scope.facts.values]
+    return sorted(found, key=lambda k: any(k in t.args[1].free for t in closed_parts([goal], "sum", "prod")))
 
 
 def _first_value(scope: Scope, goal: Term, k: Term) -> Term:
@@ -313,5 +311,6 @@ def _first_value(scope: Scope, goal: Term, k: Term) -> Term:
         if not r.loose and slope(r.args[1] - r.args[0], k) == 1
     ]
     starts += [start for start in empty if start.free] + [term(n) for n in range(12, -3, -1)]
-    known = (start for start in starts if scope.holds(start <= k) and scope.holds(Integer(start)))
-    return canonical(scope, next(known, empty[0] if empty else term(0)))
+    known = [start for start in starts if scope.holds(start <= k) and scope.holds(Integer(start))]
+    best = (start for start in known if not any(scope.holds(start <= n) for n in known if start.free and not n.free))
+    return canonical(scope, next(best, empty[0] if empty else term(0)))

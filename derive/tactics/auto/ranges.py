@@ -16,8 +16,9 @@ from derive.language import Integer, Range, Sum, term
 from derive.library import sums
 from derive.library.binomials import binomial, binomial_moment, binomial_theorem
 from derive.library.elementary import product_reverse, sum_reverse, telescope
-from derive.tactics.auto.steps import canonical, cite, constant, in_algebra, slope
+from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
 from derive.tactics.citing import Source
+from derive.tactics.integrals import cite
 from derive.tactics.rewriting import Conversion
 from derive.tactics.scope import Scope, chained
 

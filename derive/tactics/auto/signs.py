@@ -15,7 +15,8 @@ from derive.kernel.theorem import Theorem
 from derive.language import Eq, Ne, false, term
 from derive.library.elementary import abs_above, abs_below, abs_bounds, exp_increases
 from derive.library.sums import sum_positive
-from derive.tactics.auto.steps import canonical, cite, closed_parts, in_algebra
+from derive.tactics.auto.steps import canonical, closed_parts, in_algebra
+from derive.tactics.integrals import cite
 from derive.tactics.scope import Scope
 
 _MOST_ATOMS = 8

@@ -8,17 +8,9 @@ from derive.kernel import theorem as kernel
 from derive.kernel.algebra import Algebra
 from derive.kernel.linear import ONE, linear_form
 from derive.kernel.terms import Term, subterms
-from derive.kernel.theorem import Theorem
-from derive.tactics.citing import Source, Value, at
-from derive.tactics.closing import show
 from derive.tactics.scope import Scope
 
 T = TypeVar("T")
-
-
-def cite(scope: Scope, source: Source, **values: Value) -> Theorem:
-    citation = at(source, **values)
-    return citation.instance(scope, citation.chosen, show)
 
 
 def in_algebra(scope: Scope, work: Callable[[Algebra], T]) -> T:
