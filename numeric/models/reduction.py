@@ -135,7 +135,8 @@ def _condense(design: Design, blocks: Sequence[Block]) -> _Rows:
     means: Floats = np.zeros((len(design.counts), data.shape[1]))
     for _ in range(2):  # the second round removes the rounding errors of the first
         correction = _sums(design.cell, data) / design.counts[:, None]
-        data, means = data - correction[design.cell], means + correction
+        data -= correction[design.cell]
+        means += correction
 
     # Rows can be pooled as far as they share their slopes.
     slopes = design.partition(frozenset().union(*(block.factors for block in blocks if block.has_covariates)))
