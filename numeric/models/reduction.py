@@ -50,7 +50,8 @@ class Reduction:
         ]
         table = np.column_stack([intercept, fixed, *parts, rows.response])
         self.null_rank, self.dof = 1 + fixed.shape[1], design.n - 1 - fixed.shape[1]
-        self.idle_weights, self.idle_ranks = np.zeros(0), np.zeros(0, np.int64)
+        self.idle_weights: NDArray[np.floating] = np.zeros(0)
+        self.idle_ranks: NDArray[np.int64] = np.zeros(0, np.int64)
         ends = self.null_rank + np.cumsum([part.shape[1] for part in parts])
         spans = [np.arange(end - part.shape[1], end) for end, part in zip(ends, parts, strict=True)]
         if self.absorbed is not None:
