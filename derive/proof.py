@@ -63,7 +63,7 @@ class Proof:
             raise Refused("the statement is not an equation or a chain of them")
         return [links[0].args[0], *(link.args[1] for link in links)]
 
-    def record(self, kind: Literal["start", "equals", "have"], t: Term, reason: str = "") -> None:
+    def record(self, kind: Literal["equals", "have"], t: Term, reason: str = "") -> None:
         cited, self._recorded = self.scope.cited[self._recorded :], len(self.scope.cited)
         names = (source.name for source in cited if hasattr(source, "name"))
         self.steps.append(Step(kind, t, reason, tuple(dict.fromkeys(names))))
@@ -120,7 +120,6 @@ class Proof:
 
     def calc(self, start: Like) -> Chain:
         """Start a chain of equal terms."""
-        self.record("start", term(start))
         return Chain(self, kernel.reflexive(term(start)))
 
     @contextmanager
@@ -179,6 +178,7 @@ class Chain:
 
     proof: Proof
     equation: Theorem
+    _line: Step | None = None  # its latest line. If other steps follow that, the chain starts again below them.
 
     @property
     def term(self) -> Term:
@@ -187,7 +187,11 @@ class Chain:
     def _link(self, step: Theorem, words: str) -> Chain:
         self.equation = chained(self.equation, step)
         if step.sides[0] is not step.sides[1]:
+            steps = self.proof.steps
+            if not steps or steps[-1] is not self._line:
+                steps.append(Step("start", step.sides[0]))
             self.proof.record("equals", self.term, words)
+            self._line = steps[-1]
         return self
 
     def by(self, *reasons: Reason) -> Chain:

@@ -180,7 +180,7 @@ def residual(p: Proof) -> None:
     p.calc(for_terms(model.R)).by(for_layout(closed_form.residual)).by(correction_by_terms).done()
 
 
-@derivation(*LAYOUT, positive, *map(for_terms, model.DATA))
+@derivation(*LAYOUT, positive, for_terms(model.unexplained))
 def marginal(p: Proof) -> None:
     """Theorem 3: the marginal likelihood, effect by effect."""
     p.use(terms_commute)

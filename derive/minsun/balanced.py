@@ -18,6 +18,7 @@ from derive.language import (
     Term,
     empty,
     half,
+    named,
     pi,
     sqrt,
     substitute,
@@ -97,21 +98,25 @@ def theorem_3_residual(p: Proof) -> None:
     p.use(in_design(anova.residual, FULL))
 
 
+sample_size = named("n", "n", observations)
+
+
 def _marginal(design: dict[Term, Term], product: Term) -> Term:
-    nu, quadratic = observations - 1, substitute(model.form(model.y, model.R), design)
-    return Gamma(nu / 2) * (pi * quadratic) ** -(nu / 2) / sqrt(observations) * product
+    nu, quadratic = sample_size - 1, substitute(model.form(model.y, model.R), design)
+    return Gamma(nu / 2) * (pi * quadratic) ** -(nu / 2) / sqrt(sample_size) * product
 
 
-@derivation(*_hypotheses(FULL, model.positive, model.unexplained), observations > 1)
+@derivation(*_hypotheses(FULL, model.positive, model.unexplained))
 def theorem_3(p: Proof) -> None:
     """Theorem 3: the marginal likelihood of a balanced layout."""
     p.use(full_layout)
     p.use(one_cell, tau=empty)
+    p.have(Eq(sample_size, observations), sample_size)
     p.use(in_design(stacked.precision_definite, FULL))
     p.use(in_design(stacked.residual_positive, FULL))
     product = Product(terms, lambda xi: (1 + total(above(xi))) ** (-half * Product(xi, lambda i: a[i] - 1)))
     chain = p.calc(substitute(model.marginal, FULL)).by(p.use(in_design(anova.marginal, FULL)))
-    chain.by(degrees_of_freedom, intercept_gram).to(_marginal(FULL, product)).done()
+    chain.by(degrees_of_freedom, intercept_gram).to(_marginal(FULL, product), sample_size).done()
 
 
 @lemma(And(*(substitute(h, MAIN) for h in (model.full_rank, orthogonal.orthogonal))), no_factor_0, levels)
@@ -132,10 +137,11 @@ def main_effects_residual(p: Proof) -> None:
     p.use(in_design(orthogonal.residual, MAIN))
 
 
-@derivation(*_hypotheses(MAIN, model.positive, model.unexplained), observations > 1)
+@derivation(*_hypotheses(MAIN, model.positive, model.unexplained))
 def main_effects(p: Proof) -> None:
     """The marginal likelihood for main effects in a balanced layout."""
     p.use(main_layout)
+    p.have(Eq(sample_size, observations), sample_size)
     intercept = _main_effect(term(0))
     p.have(Eq(intercept, empty))
     one = p.have(Eq(cell_count(intercept), 1), at(one_cell, tau=intercept))
@@ -148,4 +154,4 @@ def main_effects(p: Proof) -> None:
     widths = p.result
     product = Product(factors, lambda j: (1 + g[j]) ** -((a[j] - 1) / 2))
     chain = p.calc(substitute(model.marginal, MAIN)).by(p.use(in_design(orthogonal.marginal_by_blocks, MAIN)))
-    chain.by(widths, intercept_gram).to(_marginal(MAIN, product), using=[one]).done()
+    chain.by(widths, intercept_gram).to(_marginal(MAIN, product), sample_size, using=[one]).done()

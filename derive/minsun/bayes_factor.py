@@ -19,7 +19,24 @@ from derive.language import (
 )
 from derive.lemma import derivation
 from derive.minsun import closed_form, stacked
-from derive.minsun.model import COMMUTING, DATA, DESIGN, MODEL, Γ, A, J, N, R, form, gram, marginal, nu, o, total, y
+from derive.minsun.model import (
+    COMMUTING,
+    DESIGN,
+    MODEL,
+    Γ,
+    A,
+    J,
+    N,
+    R,
+    form,
+    gram,
+    marginal,
+    nu,
+    o,
+    total,
+    unexplained,
+    y,
+)
 from derive.minsun.projections import PROJECTIONS, by_eigenvalues, common_basis, sum_of_strata
 from derive.proof import Chain, Proof
 from derive.tactics.citing import Source, at
@@ -57,7 +74,7 @@ def total_by_strata(p: Proof) -> None:
     _by_strata(p, N, lambda gamma: 1, whole).to(error + Sum(Γ, lambda gamma: squares(gamma))).done()
 
 
-@derivation(*DESIGN[1:], *DATA)
+@derivation(*DESIGN[1:], unexplained)
 def null_model(p: Proof) -> None:
     """The marginal likelihood of the base block alone."""
     alone = {"J": empty}
@@ -71,7 +88,7 @@ def null_model(p: Proof) -> None:
     ).done()
 
 
-@derivation(*_COMMUTING, *DATA)
+@derivation(*_COMMUTING, unexplained)
 def given_g(p: Proof) -> None:
     """The marginal likelihood is the null's times B(g)."""
     p.use(stacked.precision_definite)

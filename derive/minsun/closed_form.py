@@ -8,7 +8,6 @@ from derive.minsun import stacked, strata
 from derive.minsun.marginal import theorem_1, variance_integral
 from derive.minsun.model import (
     COMMUTING,
-    DATA,
     MODEL,
     Γ,
     I,
@@ -27,6 +26,7 @@ from derive.minsun.model import (
     p_,
     precision,
     total,
+    unexplained,
 )
 from derive.minsun.projections import projects
 from derive.minsun.stacked import O, fitted, precision_definite, reduced_definite, residual_positive
@@ -101,7 +101,7 @@ def determinant_factorised(p: Proof) -> None:
 strata_factor = Product(Γ, lambda gamma: (1 + total(gamma)) ** -(dimension(gamma) / 2))
 
 
-@derivation(*_COMMUTING, *DATA)
+@derivation(*_COMMUTING, unexplained)
 def theorem_2(p: Proof) -> None:
     """Theorem 2: the marginal likelihood by strata."""
     p.use(precision_definite)

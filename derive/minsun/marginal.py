@@ -21,7 +21,6 @@ from derive.language import (
 )
 from derive.lemma import derivation, lemma
 from derive.minsun.model import (
-    DATA,
     M_1,
     MODEL,
     J,
@@ -42,6 +41,7 @@ from derive.minsun.model import (
     p_,
     part,
     precision,
+    unexplained,
     width,
     y,
 )
@@ -118,7 +118,7 @@ def joint_density(p: Proof) -> None:
 after_priors = Integral(positives, lambda sigma2: _constant(sigma2) * _over_beta(sigma2))
 
 
-@derivation(*MODEL, *DATA)
+@derivation(*MODEL, unexplained)
 def sigma_integrated(p: Proof) -> None:
     """The inverse-gamma integral over σ²."""
     p.use(precision_definite)
@@ -133,7 +133,7 @@ def sigma_integrated(p: Proof) -> None:
 variance_integral = Gamma(nu / 2) * (pi * form(y, R)) ** -(nu / 2)
 
 
-@derivation(*MODEL, *DATA)
+@derivation(*MODEL, unexplained)
 def theorem_1(p: Proof) -> None:
     """Theorem 1: the marginal likelihood."""
     p.use(precision_definite)

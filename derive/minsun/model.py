@@ -126,4 +126,3 @@ blocks_commute = ForAll(J, lambda i: ForAll(J, lambda j: Eq(P(i) @ P(j), P(j) @ 
 base_commutes = ForAll(J, lambda j: Eq(P(o) @ P(j), P(j) @ P(o)))
 COMMUTING = (blocks_commute, base_commutes)  # (13)
 unexplained = form(y, N) > 0  # y lies outside the span of X₀
-DATA = (nu > 0, unexplained)

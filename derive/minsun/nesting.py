@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from derive.kernel import rules
 from derive.language import (
     Cases,
     Definition,
@@ -18,6 +17,7 @@ from derive.language import (
     Not,
     Or,
     Range,
+    Set,
     Size,
     Subset,
     Subsets,
@@ -25,7 +25,6 @@ from derive.language import (
     Term,
     Where,
     With,
-    empty,
     false,
     recursive,
     term,
@@ -33,7 +32,7 @@ from derive.language import (
     variables,
 )
 from derive.lemma import Lemma, lemma
-from derive.library.sums import sum_complement, sum_with
+from derive.library.sums import sum_complement, sum_of_one, sum_with
 from derive.minsun.coefficients import sum_over_nonempty_subsets, u
 from derive.minsun.model import g, total
 from derive.proof import Proof
@@ -71,7 +70,7 @@ _whole, _cut_short = _nest("F", lambda s: 1), _nest("H", _collapsed)
 
 
 def _outermost(nest: Definition, depth: Term) -> Term:
-    return _level(empty, term(0), lambda S, s: nest(depth - 1, S, s))
+    return Sum(_all, lambda j: -g[j] / (1 + g[j]) * nest(depth, Set(j), g[j]))
 
 
 (S,) = variables("S")
@@ -145,32 +144,26 @@ _result = -1 + 1 / (1 + total(_all))
 
 
 @lemma(
-    Eq(_sum_of_u, _outermost(_whole, k), _outermost(_cut_short, k - 1), _outermost(_cut_short, k - 2)),
+    Eq(_sum_of_u, _outermost(_whole, k - 1), _outermost(_cut_short, k - 2), _outermost(_cut_short, k - 3)),
     Natural(k),
     _positive,
     distinct,
 )
 def nested_sums(p: Proof) -> None:
     """The sum of u as nested sums, and its first two collapses."""
-    nothing = p.have(Eq(total(empty), 0), rules.sum_empty)
     p.have(Eq(Size(_all), k))
-    level = p.use(_one_level, S=empty)
     p.calc(_sum_of_u).by(at(sum_over_nonempty_subsets, J=_all)).done()
     for nest, collapses, depth in (
-        (_whole, _whole_collapses, k),
-        (_cut_short, _cut_short_collapses, k - 1),
+        (_whole, _whole_collapses, k - 1),
         (_cut_short, _cut_short_collapses, k - 2),
+        (_cut_short, _cut_short_collapses, k - 3),
     ):
         with p.fix("j", _all) as j:
-            more = p.use(sum_with, J=empty, i=j, f=g)
-            p.use(sum_with, J=empty, i=j, f=lambda j: 1)
-            inner = p.use(collapses, d=depth - 1, S=With(empty, j))
-            p.have(
-                Eq(nest(depth - 1, With(empty, j), 0 + g[j]), _collapsed(total(empty) + g[j])),
-                using=[nothing, more, inner],
-            )
-        chain = p.calc(_outermost(nest, depth)).by(p.result).to(level.sides[0], nothing).by(level)
-        chain.to(_result, nothing).done()
+            alone = p.use(sum_of_one, i=j, f=g)
+            p.use(sum_of_one, i=j, f=lambda j: 1)
+            inner = p.use(collapses, d=depth, S=Set(j))
+            p.have(Eq(nest(depth, Set(j), g[j]), _collapsed(g[j])), using=[alone, inner])
+        p.calc(_outermost(nest, depth)).by(p.result).to(_result).done()
 
 
 @lemma(

@@ -36,7 +36,6 @@ from derive.library.sums import both_by_indicators, sum_of_one, sum_single
 from derive.minsun import closed_form, stacked, strata
 from derive.minsun.model import (
     COMMUTING,
-    DATA,
     DESIGN,
     Γ,
     J,
@@ -53,6 +52,7 @@ from derive.minsun.model import (
     p_,
     positive,
     total,
+    unexplained,
     y,
 )
 from derive.minsun.projections import Q, S, by_eigenvalues, columns, common_basis, inflated, projects, width_counts
@@ -176,7 +176,7 @@ def residual(p: Proof) -> None:
     p.calc(R).by(closed_form.residual).by(correction).done()
 
 
-@derivation(*ORTHOGONAL, positive, *DATA)
+@derivation(*ORTHOGONAL, positive, unexplained)
 def marginal_by_blocks(p: Proof) -> None:
     """The marginal likelihood, block by block."""
     p.use(blocks_do_commute)

@@ -14,6 +14,7 @@ from derive.language import (
     Identity,
     In,
     Indicator,
+    Lambda,
     Minus,
     Ne,
     Not,
@@ -23,16 +24,19 @@ from derive.language import (
     Subsets,
     Sum,
     Term,
+    Zero,
     define,
     empty,
+    false,
     families,
     named,
+    substitute,
     trace,
     variables,
 )
 from derive.lemma import lemma
 from derive.library.matrices import definite_inverse
-from derive.library.sums import sum_delta
+from derive.library.sums import sum_delta, sum_positive
 from derive.minsun.model import (
     COMMUTING,
     DESIGN,
@@ -41,17 +45,22 @@ from derive.minsun.model import (
     I,
     J,
     K,
+    N,
     P,
     P_of,
     block,
     dimension,
+    form,
     g,
     gram,
     inflation,
     n,
+    nu,
     o,
     p_,
     total,
+    unexplained,
+    y,
 )
 from derive.proof import Proof
 from derive.tactics.citing import at, backwards
@@ -209,3 +218,20 @@ def inflation_diagonal(p: Proof) -> None:
 
 
 by_eigenvalues = diagonalised(Q, *_named)
+
+
+@lemma(nu > 0, *DESIGN, unexplained)
+def room_beside_the_base(p: Proof) -> None:
+    """If y lies outside the span of X₀, that span is not everything."""
+    alone = {J: empty}
+    basis, kept = substitute(Q, alone), Lambda(lambda r: In(o, substitute(S(r), alone)))
+    p.use(common_basis, J=empty)
+    left_out = Sum(columns, lambda r: Indicator(Not(kept[r])))
+    p.have(Eq(nu, left_out), at(width_counts, J=empty, j=o))
+    with p.assume(ForAll(columns, kept)):
+        nothing = p.have(Eq(N, Zero(n, n)), diagonalised(basis, at(_single, J=empty)))
+        p.have(Eq(form(y, N), 0), nothing)
+        p.have(false)
+    with p.fix("r", columns) as r, p.assume(Not(kept[r])):
+        p.use(sum_positive, J=columns, f=left_out.args[1], i=r)
+    p.have(left_out > 0)

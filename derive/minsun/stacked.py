@@ -30,6 +30,7 @@ from derive.minsun.model import (
     g,
     gram,
     n,
+    nu,
     o,
     p_,
     precision,
@@ -37,7 +38,7 @@ from derive.minsun.model import (
     width,
     y,
 )
-from derive.minsun.projections import projects
+from derive.minsun.projections import projects, room_beside_the_base
 from derive.proof import Proof
 from derive.tactics.citing import at, backwards
 from derive.tactics.equations import Equations
@@ -209,9 +210,10 @@ def prior_determinant(p: Proof) -> None:
     chain.to(Product(J, lambda j: det(gram(j))) * Product(J, lambda j: g[j] ** -p_[j])).done()
 
 
-@lemma(form(y, R) > 0, *MODEL, unexplained)
+@lemma(And(form(y, R) > 0, nu > 0), *MODEL, unexplained)
 def residual_positive(p: Proof) -> None:
-    """y′Ry is positive, if y lies outside the span of X₀."""
+    """y′Ry and ν are positive, if y lies outside the span of X₀."""
+    p.use(room_beside_the_base)
     p.use(precision_definite)
     p.use(reduced_definite)
     p.use(rules.definite, A=I + O)

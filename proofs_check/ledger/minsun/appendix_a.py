@@ -5,7 +5,6 @@ from derive.lemma import lemma
 from derive.minsun import marginal as derived
 from derive.minsun import stacked
 from derive.minsun.model import (
-    DATA,
     MODEL,
     J,
     M,
@@ -40,7 +39,7 @@ def _a1(sigma2: Term) -> Term:
     return constant * Integral(Vectors(p_[o] + width), lambda beta: exp(exponent(beta)))
 
 
-@lemma(Eq(marginal, Integral(positives, _a1)), *MODEL, *DATA)
+@lemma(Eq(marginal, Integral(positives, _a1)), *MODEL, unexplained)
 def _joint(p: Proof) -> None:
     p.use(stacked.precision_definite)
     p.use(derived.theorem_1)
@@ -58,7 +57,7 @@ def _a3(sigma2: Term) -> Term:
 _closed = 1 / ((2 * pi) ** (nu / 2) * det(precision) ** half) * _scales * Gamma(nu / 2) * (2 / form(y, R)) ** (nu / 2)
 
 
-@lemma(Eq(marginal, Integral(positives, _a3), _closed), *MODEL, *DATA)
+@lemma(Eq(marginal, Integral(positives, _a3), _closed), *MODEL, unexplained)
 def _integrated(p: Proof) -> None:
     p.use(stacked.precision_definite)
     p.use(stacked.residual_positive)

@@ -10,7 +10,6 @@ from derive.minsun.coefficients import gamma, u, within
 from derive.minsun.marginal import theorem_1
 from derive.minsun.model import (
     COMMUTING,
-    DATA,
     MODEL,
     Γ,
     J,
@@ -28,6 +27,7 @@ from derive.minsun.model import (
     positive,
     precision,
     total,
+    unexplained,
     y,
 )
 from derive.minsun.terms import above, tau
@@ -78,7 +78,7 @@ def quadratic_form(p: Proof) -> None:
 _blocks = vector(J, lambda j: det(gram(j))), vector(J, p_), vector(J, g)
 
 
-@lemma(Eq(marginal, exp(run(minsun.log_marginal, nu, form(y, R), det(precision), *_blocks))), *MODEL, *DATA)
+@lemma(Eq(marginal, exp(run(minsun.log_marginal, nu, form(y, R), det(precision), *_blocks))), *MODEL, unexplained)
 def log_marginal(p: Proof) -> None:
     p.use(stacked.precision_definite)
     p.use(stacked.residual_positive)
@@ -88,7 +88,7 @@ def log_marginal(p: Proof) -> None:
 @lemma(
     Eq(marginal, exp(run(minsun.log_marginal_strata, nu, det(gram(o)), error, _ranks, _squares, _sums))),
     *_COMMUTING,
-    *DATA,
+    unexplained,
 )
 def log_marginal_strata(p: Proof) -> None:
     p.use(stacked.precision_definite)
@@ -123,13 +123,13 @@ def log_marginal_main_effects(p: Proof) -> None:
     p.use(balanced.main_layout)
     for fact in stacked.precision_definite, stacked.residual_positive, orthogonal.quadratic_by_blocks:
         quadratic = p.use(balanced.in_design(fact, balanced.MAIN))
-    p.calc(p.sides[0]).by(p.use(balanced.main_effects)).by(quadratic).done()
+    p.calc(p.sides[0]).by(p.use(balanced.main_effects)).by(quadratic, balanced.sample_size).done()
 
 
 _ratio = run(mixtures.log_likelihood_ratio, nu, error, _ranks, _squares, _sums)
 
 
-@lemma(Eq(marginal, null_marginal * exp(_ratio)), *_COMMUTING, *DATA)
+@lemma(Eq(marginal, null_marginal * exp(_ratio)), *_COMMUTING, unexplained)
 def log_likelihood_ratio(p: Proof) -> None:
     p.use(stacked.precision_definite)
     p.use(stacked.residual_positive)
