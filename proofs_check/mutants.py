@@ -15,7 +15,8 @@ from proofs_check.mutations import KINDS, mutations
 from proofs_check.search import THOROUGH, Findings, Witness, search
 
 Outcome: TypeAlias = Literal["refuted", "equivalent", "still_proved", "unresolved"]
-_EFFORT = replace(THOROUGH, points=40, steps=1_500_000, digits=23, shrinking=10_000)
+_IMPLIED = "No point was found that breaks it alone: the others seem to imply it, or to need it. Not proved."
+_EFFORT = replace(THOROUGH, points=100, patience=37, steps=1_500_000, digits=23, shrinking=10_000)
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _outcome(change: Change, proved: bool, found: Findings) -> tuple[Outcome, st
     elif _goes_through(Lemma("implied", "", change.lemma.hypotheses, change.dropped, lambda proof: None)):
         return "equivalent", "It is true: the other hypotheses imply this one."
     else:
-        return "equivalent", "No point was found that meets the other hypotheses and breaks this one. Not proved."
+        return "equivalent", _IMPLIED
     return ("equivalent", f"{why} Not proved. {found}") if found.conclusive else ("unresolved", str(found))
 
 

@@ -12,6 +12,7 @@ from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild, u
 _NUMBERS = frozenset({"num", "pi", "add", "mul", "pow", "exp", "log", "abs", "gamma", "sum", "prod", "integral"})
 _NUMBERS |= {"det", "trace", "rank"}
 _OPAQUE = frozenset({"matrix", "identity", "zero", "first", "second", "part", "apply", "at", "range", "call", "set"})
+_OPAQUE |= {"vectors"}
 _MOST_SITES, _LONGEST_QUOTE = 400, 60
 
 
@@ -98,6 +99,8 @@ def _sites(site: Site, depth: int) -> Iterator[Site]:
         sums = t.op in ("add", "madd") or (t.op == "eq" and _is_arithmetic(t))
         for place, part in enumerate(t.args):
             if part.sort == "truth" and t.op in ("cases", "implies") and not place:
+                continue
+            if t.op == "entries" and place < 2:
                 continue
             if part.op == "range" and t.op in ("forall", "diagonal"):
                 continue  # a narrower claim is no mistake

@@ -80,8 +80,8 @@ def sign(x: Value) -> int:
 
 
 def schedule(root: Value, bits: int) -> list[Node]:
-    """The nodes under `root` that depend on these variables, each after its arguments."""
-    found, pending = set(), [root]
+    """The nodes under `root`, or a list of roots, that depend on these variables, each after its arguments."""
+    found, pending = set(), list(root) if isinstance(root, list) else [root]
     while pending:
         node = pending.pop()
         if type(node) is Node and node.mask & bits and node not in found:

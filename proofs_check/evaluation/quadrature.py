@@ -44,7 +44,8 @@ def quadrature(f: Node, x: Node, digits: int, rigorous: bool, spend: Spend) -> a
 def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
     """x and |dx/dt| on each piece."""
     cuts = {fmpq(0), fmpq(1)} if x.left == "unit" else {fmpq(0)}
-    roots = [root for zero in breaks(f, x) if not isinstance(zero, Node) for root, _ in zero.roots()]
+    polynomials = [zero for zero in breaks(graphs.schedule(f, x.mask), x) if not isinstance(zero, Node)]
+    roots = [root for polynomial in polynomials for root, _ in polynomial.roots()]
     cuts |= {root for root in roots if x.left == "line" or (root > 0 and (x.left != "unit" or root < 1))}
     ends = sorted(cuts)
     pieces: list[tuple[Value, Value]]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.graphs import Node
@@ -12,7 +12,7 @@ from proofs_check.evaluation.scalars import EXACT, Value, power
 
 Ratio: TypeAlias = tuple[fmpq_poly, fmpq_poly]
 _ONE = fmpq_poly([1])
-_HIGHEST_DEGREE = 60
+_HIGHEST_DEGREE, _MOST_BITS = 60, 4000
 
 
 def rational_parts(steps: list[Node], x: Node) -> dict[Node, Ratio]:
@@ -39,12 +39,16 @@ def rational_parts(steps: list[Node], x: Node) -> dict[Node, Ratio]:
         elif (right := ratio(node.right)) is not None:
             top = top * right[0] if node.op == "mul" else top * right[1] + right[0] * bottom
             bottom = bottom * right[1]
-            if bottom.degree() > 0:
-                common = top.gcd(bottom)
+            if bottom != _ONE:
+                common = top.gcd(bottom) * bottom.leading_coefficient()
                 top, bottom = top // common, bottom // common
-            if max(top.degree(), bottom.degree()) <= _HIGHEST_DEGREE:
+            if max(top.degree(), bottom.degree()) <= _HIGHEST_DEGREE and _height(top, bottom) <= _MOST_BITS:
                 found[node] = top, bottom
     return found
+
+
+def _height(*polynomials: fmpq_poly) -> int:
+    return max(p.numer().height_bits() + p.denom().bit_length() for p in polynomials)
 
 
 def simplified(f: Value, x: Node) -> Value:
@@ -68,29 +72,24 @@ def simplified(f: Value, x: Node) -> Value:
     return graphs.run(others, given) if others else given[f]
 
 
-def roots(f: Value, x: Node) -> list[fmpq]:
-    """The rational numbers at which `f` is 0, if it is a rational function of x."""
-    ratio = rational_parts(graphs.schedule(f, x.mask), x).get(f) if type(f) is Node else None
-    return [root for root, _ in ratio[0].roots()] if ratio else []
+def zeros(f: Value, x: Node, parts: dict[Node, Ratio] | None = None) -> Iterator[fmpq_poly | Node]:
+    """Functions at whose roots `f` is 0: polynomials, where they can be."""
+    parts = parts or rational_parts(graphs.schedule(f, x.mask), x)
+    for factor in dict.fromkeys(factor for factor in graphs.factors(f) if graphs.mask(factor) & x.mask):
+        if abs(factor.sign) == graphs.POSITIVE:
+            continue
+        if factor in parts:
+            yield parts[factor][0]
+        elif factor.op == "log" and factor.left in parts:
+            yield parts[factor.left][0] - parts[factor.left][1]
+        else:
+            yield from zeros(factor.left, x, parts) if factor.op in ("power", "absolute") else [factor]
 
 
-def breaks(f: Value, x: Node) -> Iterator[fmpq_poly | Node]:
-    """Functions at whose roots `f` may have a pole, a kink or the end of its domain: polynomials, where they can be."""
-    steps = graphs.schedule(f, x.mask)
+def breaks(steps: list[Node], x: Node) -> Iterator[fmpq_poly | Node]:
+    """Functions at whose roots one of the steps may have a pole, a kink or the end of its domain."""
     parts = rational_parts(steps, x)
-
-    def zeros(node: Value) -> Iterator[fmpq_poly | Node]:
-        for factor in graphs.factors(node):
-            if not graphs.mask(factor) & x.mask or abs(factor.sign) == graphs.POSITIVE:
-                continue
-            if factor in parts:
-                yield parts[factor][0]
-            elif factor.op == "log" and factor.left in parts:
-                yield parts[factor.left][0] - parts[factor.left][1]
-            else:
-                yield from zeros(factor.left) if factor.op in ("power", "absolute") else [factor]
-
     for node in steps:
         smooth = node.op == "power" and type(node.right) is int and node.right > 0
         if node.op in ("power", "log", "absolute", "rate", "gamma") and not smooth:
-            yield from zeros(node.left)
+            yield from zeros(node.left, x, parts)

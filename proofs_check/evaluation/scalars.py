@@ -159,9 +159,7 @@ def power(base: Value, exponent: Value) -> Value:
     if type(base) is arb and type(exponent) in EXACT and exponent and base > 0:  # the usual case in a quadrature
         return finite(base**exponent)
     if isinstance(exponent, Varying):
-        if is_zero(base):
-            raise Unknown("a power of 0 varies under an integral")
-        return exp(exponent * log(base))
+        return exp(exponent * log(rate(base, False)))  # it may be whole throughout, so no base makes this undefined
     exponent = tidy(exponent)
     if type(exponent) is int and exponent in (0, 1):
         return base if exponent else 1

@@ -24,19 +24,20 @@ class Designs:
         self.random, self.size = random, size
         self._bases: dict[int, list[fmpq_mat]] = {}
 
-    def matrix(self, style: Style, rows: int, columns: int) -> fmpq_mat:
+    def matrix(self, style: Style, rows: int, columns: int, base: bool = False) -> fmpq_mat:
+        """A `base`, such as X₀, tends to keep apart from the rest, so that it does not hide how they overlap."""
         random = self.random
         if style == "zero" or not rows * columns:
             return fmpq_mat(rows, columns)
         if style == "commuting" and columns <= rows:
-            return self._span(rows, columns) * self._invertible(columns)
+            return self._span(rows, columns, base) * self._invertible(columns)
         if rows != columns or style not in SQUARE:
             entries = (0, 0, 1) if style == "sparse" else (-2, -1, 0, 1, 1, 2, 3) if rows > 1 else (-2, 2, 3)
             return fmpq_mat(rows, columns, random.choices(entries, k=rows * columns))
         a = self._invertible(rows)
         if style in ("projection", "oblique"):
             rank = random.randint(1, max(1, rows - 1)) if random.random() < 0.9 else random.choice((0, rows))
-            x = self._span(rows, rank) if style == "projection" else a * matrices.window(rank, rows).transpose()
+            x = self._span(rows, rank, base) if style == "projection" else a * matrices.window(rank, rows).transpose()
             return x * (x.transpose() * x).inv() * x.transpose() if rank else fmpq_mat(rows, rows)
         if style == "orthogonal":  # Cayley's transform, and a reflection
             skew, one = a - a.transpose(), matrices.identity(rows)
@@ -48,12 +49,13 @@ class Designs:
             pass
         return a
 
-    def _span(self, rows: int, columns: int) -> fmpq_mat:
+    def _span(self, rows: int, columns: int, base: bool) -> fmpq_mat:
         """Some of the shared vectors. The first are favoured, so that blocks overlap and nest."""
         if rows not in self._bases:
             contrasts = _contrasts(rows)
             self._bases[rows] = self.random.sample(contrasts, rows)
-        chosen = sorted(range(rows), key=lambda i: self.random.random() * (2 + i))[:columns]
+        apart = base and self.random.random() < 0.7
+        chosen = sorted(range(rows), key=lambda i: self.random.random() * 2**i, reverse=apart)[:columns]
         return fmpq_mat(columns, rows, [x for i in chosen for x in self._bases[rows][i].entries()]).transpose()
 
     @cached_property
@@ -61,7 +63,7 @@ class Designs:
         """The levels of each observation in a factorial layout, whose counts are balanced, proportional or neither."""
         random = self.random
         levels = random.choice([(2, 2, 2), (2, 3), (3, 2)] if self.size > 2 else [(2, 2), (2, 2), (2, 3)])
-        balance = random.choice(("balanced", "proportional", "unbalanced"))
+        balance = random.choices(("balanced", "proportional", "unbalanced"), (4, 4, 1))[0]
         rows = list(product(*map(range, levels)))
         return rows + {"balanced": [], "proportional": [r for r in rows if not r[0]], "unbalanced": rows[:1]}[balance]
 

@@ -105,15 +105,18 @@ class Draft:
     def _matrix(self, cell: Cell, term: frozenset[Value]) -> Value:
         for other, known in self.values.items() if self.cropping else ():
             if other[:2] == cell[:2] and type(known) is fmpq_mat and all(map(le, cell.shape, other.shape)):
-                rows, columns = map(matrices.window, cell.shape, other.shape)
-                return rows * known * columns.transpose()
+                left, right = map(matrices.window, cell.shape, other.shape)
+                return left * known * right.transpose()
+        rows, columns = cell.shape
         odd = self.plan.flavour == "special" and self.random.random() < 0.5
         style = self.styles.get(cell.variable) or (self.random.choice(STYLES) if odd else "any")
         if style == "layout" and matrices.shape(block := self.designs.indicators(term)) == cell.shape:
             return block
         scale = self.random.choice((1, 10**6, fmpq(1, 10**6))) if self.plan.flavour == "extreme" else 1
         scale = 100 if self.plan.flavour == "far" and style == "any" else scale
-        return self.designs.matrix(style, *cell.shape) * (scale if style in ("any", "commuting", "definite") else 1)
+        return self.designs.matrix(style, rows, columns, base=cell.indices == (0,)) * (
+            scale if style in ("any", "commuting", "definite") else 1
+        )
 
     def _of_kind(self, kind: Kind, size: int) -> Value:
         random, kind = self.random, kind.root

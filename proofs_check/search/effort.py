@@ -16,6 +16,7 @@ class Effort:
     steps: int
     deep: bool  # raise the precision, enclose integrals, and solve for singularities
     glance: int = 5  # most mistakes show at once, so this many first points get no deep look
+    patience: int = 1000  # plans after which to give up, if none has met the hypotheses
     digits: int = 64  # a deep search is conclusive only if it has compared the sides to this many, somewhere
     shrinking: int = 40_000  # steps for making a witness small
 

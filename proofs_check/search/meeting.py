@@ -11,15 +11,14 @@ from derive.kernel.terms import Term, subterms, unfolded
 from proofs_check.evaluation import regions, sets
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Bound, Cell, Formula
-from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.interpreter import Evaluation
-from proofs_check.evaluation.ratios import roots
+from proofs_check.evaluation.ratios import zeros
 from proofs_check.evaluation.scalars import EXACT, NUMBERS, TooLarge, Undefined, Unknown, Value, tidy
 from proofs_check.evaluation.sets import element, in_order
 from proofs_check.search.designs import SQUARE, STYLES, Style
 from proofs_check.search.draft import Draft
 from proofs_check.search.numbers import Edge
-from proofs_check.search.probing import with_unknown
+from proofs_check.search.probing import solutions, with_unknown
 
 Condition: TypeAlias = tuple[Term, bool]  # a formula, and whether it is to hold
 _WALKS, _MENDS = 8, 60
@@ -41,6 +40,7 @@ def meet(draft: Draft, conditions: Sequence[Condition], budget: Budget) -> Evalu
             for formula, wanted in conditions:
                 meeting.walk(formula, (), wanted)
             if meeting.mends == before:
+                draft.styles, draft.layout_sizes = {}, {}  # what the hypotheses have not read is free
                 return meeting.evaluation
     return None
 
@@ -141,7 +141,7 @@ class _Meeting:
             if op == "integer":
                 limits.whole = wanted
             elif op in ("member", "subset"):
-                if first and wanted and not noting and (choices := self._choices(op, other, bound)):
+                if first and not noting and (choices := self._choices(op, other, bound, wanted)):
                     limits.choices = choices
             elif (value := self.value(other, bound)) is None or (cell.variable in other.free and other.op != "apply"):
                 continue
@@ -152,16 +152,19 @@ class _Meeting:
                     value, strict=(op == "lt") == wanted, upper=first == wanted, fixed=not other.free
                 )
 
-    def _choices(self, op: str, container: Term, bound: Bound) -> Sequence[Value]:
+    def _choices(self, op: str, container: Term, bound: Bound, wanted: bool) -> Sequence[Value]:
+        """Members or subsets of the container; if not `wanted`, ones that just miss."""
         domain = self.value(container, bound)
-        if domain is not None and container.sort == "region":
+        if wanted and domain is not None and container.sort == "region":
             return [regions.sample(domain, number) for number in range(6)]
         if type(domain) is not frozenset:
             return ()
-        if op == "member":
-            return in_order(domain)
         members = in_order(domain)
-        return [frozenset(x for x in members if self.random.random() < 0.6) for _ in range(8)]
+        beside = [members[0] - 1, members[-1] + 1] if members and all(type(x) is int for x in members) else []
+        if op == "member":
+            return members if wanted else beside * (self.random.random() < 0.8)
+        inside = [frozenset(x for x in members if self.random.random() < 0.6) for _ in range(8)]
+        return inside if wanted else [chosen | {x} for chosen in inside for x in beside]
 
     def _note_styles(self, atom: Term) -> None:
         """A first guess at the structure that a hypothesis on matrices asks for."""
@@ -186,7 +189,7 @@ class _Meeting:
             raise _GivenUp
         random, draft = self.random, self.draft
         direct = [(cell, side) for side in atom.args if atom.op in _NOTED and (cell := self.cell(side, bound))]
-        read = self._reads(atom, bound)
+        read = [cell for cell in self._reads(atom, bound) if not self._in_layout(cell)]
         if not read:
             raise _GivenUp
         blocks = [cell for cell in read if cell.shape]
@@ -200,6 +203,10 @@ class _Meeting:
             del draft.values[cell]
         self.evaluation = Evaluation(draft, self.budget)
         self._note(atom, bound, wanted, False)
+
+    def _in_layout(self, cell: Cell) -> bool:
+        """A layout stands or falls as a whole."""
+        return self.draft.styles.get(cell.variable) == "layout" or cell.variable in self.draft.layout_sizes
 
     def _reads(self, t: Term, bound: Bound) -> list[Cell]:
         self.evaluation = Evaluation(self.draft, self.budget)
@@ -219,8 +226,7 @@ class _Meeting:
         if wanted and atom.op == "eq" and random.random() < 0.7:
             square = cell.shape[0] == cell.shape[1]
             style: Style = random.choice((*SQUARE, "orthogonal", "commuting", "sparse") if square else STYLES[1:4])
-            if draft.styles.get(cell.variable) != "layout":
-                draft.styles |= {other.variable: style for other in (blocks if random.random() < 0.5 else [cell])}
+            draft.styles |= {other.variable: style for other in (blocks if random.random() < 0.5 else [cell])}
             for other in blocks:
                 del draft.values[other]
         elif wanted and random.random() < 0.8:
@@ -235,9 +241,11 @@ class _Meeting:
         evaluation, x = with_unknown(self.draft, cell, self.budget)
         with suppress(Unknown, Undefined):
             a, b = (evaluation.scope.number(side, bound) for side in atom.args)
-            found = roots(a - b, x) if type(a - b) is Node else []
+            exact, rough = solutions(zeros(a - b, x), x, self.budget)
             steps = (0,) if atom.op == "eq" and wanted else (0, 1, -1, 2, -2, fmpq(1, 1000), fmpq(-1, 1000))
-            found = [tidy(root + step) for root in found for step in steps]
+            found = [tidy(root + step) for root in exact for step in steps]
+            if not found and len(steps) == 1 and self.mends > _MENDS // 2:
+                found = rough  # such a point can agree, but never refute
             if allowed := [value for value in found if self.draft.limits[cell].allows(value)]:
                 self.draft.values[cell] = self.random.choice(allowed)
                 return True

@@ -71,7 +71,7 @@ def exact_near(x: Value) -> Value:
 
 
 def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, place: int | None) -> Value:
-    """A number for a variable, or for the member of a family at `place`. If none meets the limits, the last one tried."""
+    """A number for a variable, or for a family's member at `place`. If none meets the limits, the last one tried."""
     counts = limits.whole or bool(roles - {"real"})
     low, high = limits.end(False), limits.end(True)
     proposals = _counts(random, plan, roles, place is not None) if counts else _reals(random, plan)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_poly
 
 from derive.kernel.terms import Term
 from proofs_check.evaluation import graphs
@@ -32,13 +32,20 @@ def critical_values(formulas: Iterable[Term], draft: Draft, cell: Cell, budget: 
     for formula in formulas:
         with suppress(Unknown, Undefined):
             evaluation.scope.value(formula)
-    zeros = {z if isinstance(z, Node) else str(z): z for value in evaluation.varying for z in breaks(value, x)}
+    steps = graphs.schedule(evaluation.varying, x.mask)
+    budget.spend(20 * len(steps))
+    return solutions(breaks(steps, x), x, budget)
+
+
+def solutions(functions: Iterable[fmpq_poly | Node], x: Node, budget: Budget) -> tuple[list[fmpq], list[arb]]:
+    """The rational roots of the functions, and small balls around other real ones."""
     exact: dict[fmpq, None] = {}
     rough: dict[float, None] = {}
-    for zero in zeros.values():
+    for zero in {f if isinstance(f, Node) else str(f): f for f in functions}.values():
         if isinstance(zero, Node):
             rough |= dict.fromkeys(_sign_changes(zero, x, budget))
             continue
+        budget.spend(zero.degree() ** 2 * (1 + zero.numer().height_bits() // 64))
         for factor, _ in zero.factor()[1]:
             budget.spend(30 * factor.degree() ** 2)
             if factor.degree() == 1:

@@ -113,6 +113,8 @@ class _Search:
         for number, plan in enumerate([*plans[:middle], *past_constants, *plans[middle:]] if self.kinds else plans[:1]):
             if len(self.agreements) >= self.effort.points or self.spent > self.effort.steps:
                 return
+            if number >= self.effort.patience and not self.admissible:
+                return
             self.deep = self.effort.deep and (number >= self.effort.glance or not self.kinds)
             if plan.size < self.too_large:
                 self._point(Draft(self.kinds, plan._replace(constants=self.constants), Random(f"{self.seed} {number}")))
@@ -128,7 +130,8 @@ class _Search:
             if started and self._test(draft, budget, started) and self.deep:
                 self._probe(draft, budget)
         except (TooLarge, RecursionError):
-            self.obstacle = self.obstacle or str(TooLarge())
+            if self.admissible or draft.plan.size < 2:
+                self.obstacle = self.obstacle or str(TooLarge())
             if draft.plan.flavour in ("plain", "uneven") and draft.plan.size > 2:
                 self.too_large = draft.plan.size
         finally:
