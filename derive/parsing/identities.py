@@ -46,9 +46,8 @@ def parse_identity(text: str, assumptions: Iterable[str] | str = ()) -> TypedIde
     if any(link.op != "eq" for link in _conjuncts(statement)):
         raise ValueError(f"{statement} is not an identity; write LHS = RHS")
     _refuse_mixed_subscripts(statement, assumed)
-    _refuse_lookalikes(And(statement, *assumed))
-    fixed = _fixed_variables(statement)
-    running = {condition: _running_indices(condition, fixed) for condition in assumed}
+    _refuse_lookalikes(And(statement, *assumed), reader.bound_names)
+    running = {c: _running_indices(c, _fixed_variables(statement, c, reader.bound_names)) for c in assumed}
     conditions = _conditions(statement, running)
     integers = _limited(c for formula in (statement, *conditions) for c in _integer_hypotheses(formula))
     j = fresh("j")
@@ -130,12 +129,15 @@ def _members(formula: Term) -> list[tuple[Term, tuple[Term, ...]]]:
     return [_family(part) for part in subterms(formula) if part.op == "apply" and not part.arity]
 
 
-def _fixed_variables(statement: Term) -> set[Term]:
-    """Those with one value, such as the k of a sum up to k: x[k] > 0 then speaks of one member only."""
-    parts = list(subterms(statement))
-    bound = {part.hint for part in parts if part.op == "lambda"}
-    plain = {a for part in parts if part.op != "apply" for a in part.args if a.op == "var"}
-    return {x for x in plain if x.data.name not in bound}
+def _fixed_variables(statement: Term, condition: Term, bound_names: set[str]) -> set[Term]:
+    """The statement's variables that keep their one value as subscripts of an assumption.
+
+    The k of a sum up to k does, so x[k] > 0 speaks of one member. So do i and j in x[i] < x[j], which compares two.
+    """
+    members = _members(condition)
+    compares = len({family for family, _ in members}) < len(members)
+    plain = {a for part in subterms(statement) if part.op != "apply" for a in part.args if a.op == "var"}
+    return {x for x in (statement.free if compares else plain) if x.data.name not in bound_names}
 
 
 def _running_indices(condition: Term, fixed: set[Term]) -> list[Term]:
@@ -201,9 +203,8 @@ def _refuse_mixed_subscripts(statement: Term, assumed: Sequence[Term]) -> None:
                 raise ValueError(f"the identity has {wanted}, so write that in the assumption {condition}")
 
 
-def _refuse_lookalikes(formula: Term) -> None:
+def _refuse_lookalikes(formula: Term, indices: set[str]) -> None:
     """Refuse names that would be echoed as something else: n_j in a sum over j, x_1 beside x[1], gamma beside γ."""
-    indices = {part.hint for part in subterms(formula) if part.op == "lambda"}
     families = {x.data.name for x in formula.free if x.arity}
     seen: dict[str, str] = {}
     for x in sorted(formula.free, key=lambda x: x.data.name):

@@ -80,6 +80,7 @@ class Reader:
     indices: dict[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
     points: frozenset[Term] = frozenset()  # those of them that are variables of integration
     level: int = 0
+    bound_names: set[str] = field(default_factory=set)  # all that have been read; terms do not keep them
 
     def _deeper(self) -> Reader:
         if self.level >= MOST_LEVELS:
@@ -198,6 +199,7 @@ class Reader:
             raise Unreadable("limits are written as (j, 1, k) or (x, 0, oo)")
         name, ends = self._name(limits.elts[0], "be summed or integrated over"), limits.elts[1:]
         index = fresh(name)
+        self.bound_names.add(name)
         inner = replace(self, indices=self.indices | {name: index})
         if op != "integral":
             return make(op, say.Range(*map(self._integer, ends)), function(index, body(inner)))

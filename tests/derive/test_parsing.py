@@ -83,6 +83,13 @@ def test_an_assumption_reaches_the_members_that_another_brings_in():
     assert not any(i in hypothesis.free for hypothesis in identity.hypotheses)
 
 
+def test_a_subscript_with_one_value_in_the_identity_keeps_it():
+    j = variable("j")
+    assert parse_identity("y[i] = y[j]", ["y[i] <= y[j]"]).conditions == (y[i] <= y[j],)
+    parse_expression("Sum(7, (j, 1, 2))")  # the same term as the sum below, with another name for its index
+    assert parse_identity("Sum(7, (i, 1, j)) = y[1]", ["y[j] > 0"]).conditions == (y[j] > 0,)
+
+
 def test_limits_are_integers():
     identity = parse_identity("Sum(Sum(1, (j, 2*a, n[i])), (i, 1, k - 1)) = Sum(1, (j, 1, b/2))")
     inner = ForAll(Range(1, k - 1), lambda i: Integer(n[i]))

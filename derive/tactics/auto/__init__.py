@@ -10,17 +10,20 @@
 True
 """
 
+import math
+
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.proof import Proof
-from derive.tactics.auto.prover import GivenUp, Prover
+from derive.tactics.auto.prover import Prover
 from derive.tactics.auto.signs import absurdity, with_signs
+from derive.tactics.auto.steps import DEADLINE, GivenUp
 from derive.tactics.closing import introducing
 
 __all__ = ["auto", "contradictory"]
 
 
-def auto(p: Proof, formula: Term | None = None, *, deadline: float | None = None) -> Theorem:
+def auto(p: Proof, formula: Term | None = None, *, deadline: float = math.inf) -> Theorem:
     """Prove a formula about numbers, by default the goal, with the signs that show it to be defined.
 
     The search is bounded in steps, and also stops at `deadline`, a reading of `time.monotonic()`.
@@ -28,12 +31,14 @@ def auto(p: Proof, formula: Term | None = None, *, deadline: float | None = None
     formula = p.goal if formula is None else formula
     if formula is None:
         raise Refused("a derivation has no goal, so tell `auto` what to prove")
-    prover = Prover(deadline)
+    prover, before = Prover(), DEADLINE.set(deadline)
     try:
         p.scope = prover.prepared(p.scope, formula)
         theorem = introducing(p.scope, formula, prover.close)
     except (GivenUp, RecursionError) as limit:
         raise Refused(f"no proof was found: {limit}") from None
+    finally:
+        DEADLINE.reset(before)
     p.record("have", formula, "an automatic proof")
     return p.add(theorem)
 

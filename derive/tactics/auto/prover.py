@@ -1,6 +1,5 @@
 """The search for a proof of an equation: simplify both sides, then try algebra, sums, induction and cases in turn."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from derive.library.elementary import same_exponential, same_square
 from derive.tactics.auto import ranges
 from derive.tactics.auto.functions import evaluated, questions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
-from derive.tactics.auto.steps import canonical, closed_parts, constant, in_algebra, slope
+from derive.tactics.auto.steps import GivenUp, canonical, closed_parts, constant, in_algebra, keep_time, slope
 from derive.tactics.citing import at, parts
 from derive.tactics.closing import show
 from derive.tactics.integrals import cite, gamma_reduce, integrated
@@ -26,10 +25,6 @@ from derive.tactics.rewriting import Conversion, Rewriter, innermost, outermost
 from derive.tactics.scope import Scope, chained
 
 MOST_GOALS, _MOST_ROUNDS = 400, 6
-
-
-class GivenUp(Exception):
-    """The search is out of steps or time. Unlike `Refused`, no attempt catches it."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +41,8 @@ _Attempt = Callable[[], Theorem]
 
 
 class Prover:
-    def __init__(self, deadline: float | None = None) -> None:
-        self.deadline, self.goals = deadline, 0
+    def __init__(self) -> None:
+        self.goals = 0
 
     def prepared(self, scope: Scope, formula: Term) -> Scope:
         """The scope, with the signs and the values of integrals that show the formula to be defined."""
@@ -72,8 +67,9 @@ class Prover:
 
     def equal(self, scope: Scope, a: Term, b: Term, allowed: _Allowed) -> Theorem:
         self.goals += 1
-        if self.goals > MOST_GOALS or (self.deadline is not None and time.monotonic() > self.deadline):
-            raise GivenUp(f"the search used up the {'steps' if self.goals > MOST_GOALS else 'time'} allowed")
+        if self.goals > MOST_GOALS:
+            raise GivenUp("the search used up the steps allowed")
+        keep_time()
         with suppress(Refused):
             return scope.algebra(a, b)
         if (absurd := absurdity(scope)) is not None:

@@ -1,6 +1,9 @@
 """Small steps that the prover's parts share."""
 
+import math
+import time
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import TypeVar
 
@@ -11,9 +14,20 @@ from derive.kernel.terms import Term, subterms
 from derive.tactics.scope import Scope
 
 T = TypeVar("T")
+DEADLINE = ContextVar("deadline", default=math.inf)  # a reading of `time.monotonic()`
+
+
+class GivenUp(Exception):
+    """The search is out of steps or time. Unlike `Refused`, no attempt catches it."""
+
+
+def keep_time() -> None:
+    if time.monotonic() > DEADLINE.get():
+        raise GivenUp("the search used up the time allowed")
 
 
 def in_algebra(scope: Scope, work: Callable[[Algebra], T]) -> T:
+    keep_time()
     return kernel.with_algebra(scope.facts, (), work)
 
 
