@@ -5,15 +5,27 @@ Inside proofs the first two take arbitrary values, which no rule relies on. So a
 
 from collections.abc import Iterator
 
-from derive.kernel.facts import Facts
-from derive.kernel.formulas import negation
-from derive.kernel.notation import And, Converges, Integer, Natural, Ne, Or, Range, det, reals
+from derive.kernel.facts import STRICT, Facts
+from derive.kernel.formulas import SETS, negation, plain
+from derive.kernel.notation import And, Converges, ForAll, In, Integer, Natural, Ne, Or, Range, det, reals
 from derive.kernel.tableau import follows
-from derive.kernel.terms import BINDERS, Refused, Term, make, substitute, unfolded
+from derive.kernel.terms import BINDERS, Refused, Term, make, substitute, subterms, unfolded
+
+
+_NUMBERS = STRICT | {"num", "pi", "sum", "prod", "integral", "det", "trace", "rank"}
+_SETS = SETS | {"orderings", "eigenspace"}
+_OVER_A_SET = {"eigenbasis", "eigenspace", "part"}
+_OF_NUMBERS = STRICT | {"lt", "le", "integer", "range", "scale", "above", "below", "between"}
+_OF_SETS = {"union", "meet", "minus", "subset", "subsets", "orderings"}
 
 
 class Undefined(Refused):
     """A statement may be undefined somewhere under its hypotheses."""
+
+
+def mentions(t: Term, op: str) -> bool:
+    """Whether `t`, with its definitions written out, holds this operation."""
+    return any(part.op == op or (part.op == "call" and mentions(part.data.body, op)) for part in subterms(t))
 
 
 def _number(facts: Facts, t: Term) -> Term:
@@ -23,6 +35,16 @@ def _number(facts: Facts, t: Term) -> Term:
         if not value.integral:
             return value
     raise Undefined(f"cannot show that {t} is within the domain of the operation on it")
+
+
+def _confuses_kinds(t: Term) -> bool:
+    """Whether a set stands where a number should, or a number for a set."""
+    kinds = [plain(a).op for a in t.args]
+    if t.op in ("at", "put"):  # of a point, which is neither
+        return kinds[0] in _NUMBERS | _SETS
+    sets = kinds if t.op in _OF_SETS else kinds[1:] if t.op == "member" else kinds[:1] * (t.op in BINDERS | _OVER_A_SET)
+    numbers = kinds if t.op in _OF_NUMBERS else [plain(t.args[1].args[0]).op] if t.op in _NUMBERS & BINDERS else []
+    return not (_NUMBERS.isdisjoint(sets) and _SETS.isdisjoint(numbers))
 
 
 def _conditions(facts: Facts, t: Term) -> Iterator[Term]:
@@ -42,6 +64,12 @@ def _conditions(facts: Facts, t: Term) -> Iterator[Term]:
             yield args[0] <= args[1]
         case "matrix" | "identity" | "zero" | "entries":
             yield from map(Natural, t.shape)
+        case "first" | "second" | "vectors":
+            yield from map(Natural, args)
+        case "part":
+            yield from (In(args[2], args[0]), ForAll(args[0], lambda j: Natural(args[1][j])))
+        case "eigenspace":
+            yield In(args[2], Range(1, make("eigenbasis", *args[:2]).shape[0]))
         case "eq":
             yield from (Converges(side) for side in args if side.integral)
 
@@ -59,6 +87,8 @@ def check_defined(facts: Facts, statement: Term) -> None:
             return
         seen.add((facts, t))
         args = t.args
+        if _confuses_kinds(t):
+            raise Undefined(f"{t} mixes sets with numbers")
         for condition in _conditions(facts, t):
             require(facts, t, condition)
         if t.op in ("cases", "implies"):
@@ -66,7 +96,7 @@ def check_defined(facts: Facts, statement: Term) -> None:
                 if not facts.holds(negation(test)):
                     visit(facts.assume(test), part, recursions)
             args = args[:1]
-        elif t.op in BINDERS:
+        elif t.op in _OVER_A_SET or t.op in BINDERS:
             index, inner = facts.enter(args[0])
             visit(inner, args[1][index], recursions)
         elif t.op == "entries":

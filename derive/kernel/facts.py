@@ -14,8 +14,11 @@ from derive.kernel.notation import Converges, Eq, ForAll, In, Not, Range, Size, 
 from derive.kernel.terms import Term, Variable, fresh, make, substitute
 
 STRICT = frozenset({"add", "mul", "pow", "exp", "log", "abs", "gamma"})  # these diverge just when an argument does
-LOCAL = object()  # marks the variables of `Facts.enter`, which no theorem may mention
 _FORWARD_STEPS, _MOST_GUESSES, _LONGEST_CHAIN = 4, 4, 8
+
+
+class Reserved:
+    """Marks an arbitrary element or a witness that the facts have made up, which no theorem may mention."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,7 +187,11 @@ def _instance(schema: _Schema, t: Term) -> tuple[Term, ...]:
 
 @cache
 def _local(depth: int) -> Term:
-    return make("var", data=Variable(f"j{depth}", mark=LOCAL))
+    return _reserved(f"j{depth}")
+
+
+def _reserved(name: str) -> Term:
+    return make("var", data=Variable(name, mark=Reserved()))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -210,9 +217,9 @@ def _consequences(formula: Term) -> tuple[Term, ...]:
         return (ForAll(Range(1, Size(args[1].args[0])), lambda i: In(args[0][i], args[1].args[0])),)
     if formula.op == "not" and args[0].op == "eq":
         a, b = args[0].args
-        return (Not(Eq(b, a)), In(fresh("witness"), a)) if b is empty and not a.integral else (Not(Eq(b, a)),)
+        return (Not(Eq(b, a)), In(_reserved("witness"), a)) if b is empty and not a.integral else (Not(Eq(b, a)),)
     if formula.op == "not" and args[0].op == "forall":
-        witness = fresh("witness")
+        witness = _reserved("witness")
         return In(witness, args[0].args[0]), negation(args[0].args[1][witness])
     return ()
 

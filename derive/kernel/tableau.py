@@ -9,7 +9,7 @@ from derive.kernel.linear import bounds_of
 from derive.kernel.notation import And, Implies, In, Subset, false
 from derive.kernel.terms import Term, fresh
 
-_MOST_STEPS, _MOST_ROUNDS = 1500, 8
+_MOST_STEPS, _MOST_ROUNDS = 600, 8
 _X = fresh("x")
 
 

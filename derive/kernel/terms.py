@@ -19,7 +19,10 @@ Like: TypeAlias = "Term | int | Fraction"
 
 
 class Refused(ValueError):
-    """The kernel will not build this term, or take this step."""
+    """The kernel will not build this term, or take this step. A function words the reason only if it is read."""
+
+    def __str__(self) -> str:
+        return str(self.args[0]() if callable(self.args[0]) else self.args[0])
 
 
 class Variable(NamedTuple):
@@ -239,7 +242,7 @@ def _sort(op: str, args: tuple[Term, ...], data: Any) -> tuple[Sort, int]:
 
 def _same_shape(one: tuple[Term, ...], other: tuple[Term, ...]) -> tuple[Term, ...]:
     if one != other:
-        raise Refused(f"the sizes of two matrices do not match: {one} and {other}")
+        raise Refused(lambda: f"the sizes of two matrices do not match: {one} and {other}")
     return one
 
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from derive.kernel import calculus  # noqa: F401 (its rules register themselves)
 from derive.kernel.algebra import Algebra, Laws
-from derive.kernel.defined import check_defined
-from derive.kernel.facts import LOCAL, NOTHING, STRICT, Facts
+from derive.kernel.defined import check_defined, mentions
+from derive.kernel.facts import NOTHING, STRICT, Facts, Reserved
 from derive.kernel.matrices import remainder
 from derive.kernel.notation import Converges, Eq, Implies, In, true
 from derive.kernel.ratios import TooManyAtoms
@@ -69,7 +69,7 @@ class Unequal(Refused):
 
 def _require(condition: bool, complaint: Callable[[], str]) -> None:
     if not condition:
-        raise Refused(complaint())
+        raise Refused(complaint)
 
 
 def _issue(
@@ -80,7 +80,10 @@ def _issue(
     _require(
         conclusion.sort == "truth" and not conclusion.arity + conclusion.loose, lambda: f"{conclusion} is no formula"
     )
-    _require(all(x.data.mark is not LOCAL for x in conclusion.free), lambda: "a variable is reserved by the kernel")
+    _require(
+        not any(isinstance(x.data.mark, Reserved) for x in conclusion.free),
+        lambda: "a variable is reserved by the kernel",
+    )
     new = object.__new__(Theorem)
     inherited = (
         frozenset[Term]().union(*[p.hypotheses for p in premises]) if hypotheses is None else frozenset(hypotheses)
@@ -104,6 +107,7 @@ def axiom(rule: Rule) -> Theorem:
 
 
 def instantiate(theorem: Theorem, values: Mapping[Term, Term]) -> Theorem:
+    values = dict(values)
     _require(not any(value.loose for value in values.values()), lambda: "a value holds an index outside its binder")
     hypotheses = [substitute(h, values) for h in theorem.hypotheses]
     return _issue(substitute(theorem.conclusion, values), [theorem], hypotheses=hypotheses)
@@ -111,6 +115,7 @@ def instantiate(theorem: Theorem, values: Mapping[Term, Term]) -> Theorem:
 
 def cut(theorem: Theorem, proofs: Sequence[Theorem]) -> Theorem:
     """Replace hypotheses by their proofs."""
+    proofs = tuple(proofs)
     left = theorem.hypotheses.difference(proof.conclusion for proof in proofs)
     return _issue(theorem.conclusion, [theorem, *proofs], hypotheses=left.union(*[p.hypotheses for p in proofs]))
 
@@ -193,6 +198,7 @@ def facts_of(premises: tuple[Theorem, ...]) -> Facts:
 
 def logic(goal: Term, premises: tuple[Theorem, ...]) -> Theorem:
     """A formula that follows by first-order logic, the meaning of sets, signs and linear arithmetic."""
+    premises = tuple(premises)
     _require(follows(facts_of(premises), goal), lambda: f"cannot show that {goal}")
     return _issue(goal, premises, "logic")
 
@@ -213,6 +219,7 @@ def with_algebra(facts: Facts, equations: Sequence[Term], work: Callable[[Algebr
 
 def algebra(left: Term, right: Term, premises: tuple[Theorem, ...], using: Sequence[Theorem] = ()) -> Theorem:
     """An equation of numbers or matrices whose sides have one normal form, given the equations `using`."""
+    premises, using = tuple(premises), tuple(using)
     facts, goal, equations = facts_of(premises), Eq(left, right), [Eq(*equation.sides) for equation in using]
     integrals: dict[Term, Term] = {}
     a, b = (_with_unknowns(side, integrals) for side in (left, right))
@@ -246,9 +253,12 @@ def _with_unknowns(t: Term, integrals: dict[Term, Term]) -> Term:
 
 def certify(hypotheses: Iterable[Term], statement: Term, theorems: tuple[Theorem, ...]) -> frozenset[str]:
     """Check that the last theorem is this very statement, and that it is defined. Returns the rules behind both."""
+    theorems = tuple(theorems)
     whole = _issue(statement, theorems)
     _require(theorems[-1].conclusion is statement, lambda: f"the proof ends at {theorems[-1].conclusion}")
     extra = whole.hypotheses.difference(hypotheses)
     _require(not extra, lambda: f"the proof assumes {', '.join(map(str, extra))}")
-    check_defined(facts_of(theorems), statement)
+    with_limits = [h for h in whole.hypotheses if mentions(h, "between")]  # these must not be in reverse order
+    for formula in statement, *with_limits:
+        check_defined(facts_of(theorems), formula)
     return whole.rules

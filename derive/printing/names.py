@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from derive.kernel.facts import LOCAL
+from derive.kernel.facts import Reserved
 from derive.kernel.notation import Range, Set, empty
 from derive.kernel.terms import Term, term
 from derive.printing.styles import is_symbol
@@ -63,5 +63,5 @@ def distinct_names(terms: list[Term]) -> dict[Term, str]:
     for v in free:
         if v not in names:
             beside = {names[other] for t in terms if v in t.free for other in t.free if other in names}
-            names[v] = free_name("j" if v.data.mark is LOCAL else v.data.name, stated | beside)
+            names[v] = free_name("j" if isinstance(v.data.mark, Reserved) else v.data.name, stated | beside)
     return names

@@ -121,7 +121,7 @@ def _part_by_part(scope: Scope, a: Term, b: Term, using: Sequence[Theorem], spli
         elif step := in_argument(scope, current, place, partial(equal, b=target, using=using)):
             steps.append(step)
         else:
-            raise Refused(f"{a} and {b} hold different families")
+            raise Refused(lambda: f"{a} and {b} hold different families")
     return chained(*steps)
 
 

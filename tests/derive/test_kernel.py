@@ -9,9 +9,12 @@ from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, function
 from derive.language import (
     Abs,
+    Between,
     Cases,
     Converges,
+    Eigenbasis,
     Eq,
+    First,
     ForAll,
     Gamma,
     Identity,
@@ -21,6 +24,7 @@ from derive.language import (
     Matrix,
     Natural,
     Ne,
+    Part,
     Range,
     Set,
     Size,
@@ -111,6 +115,45 @@ def test_a_proof_may_assume_only_the_hypotheses():
 
     assert proves(Eq(x, y), Eq(x, y), by=script)
     assert not proves(Eq(x, y), by=script)
+
+
+def test_premises_given_one_by_one_keep_their_hypotheses():
+    absurd = kernel.assume(Eq(x, x + 1))
+    assert kernel.cut(absurd, map(kernel.assume, absurd.hypotheses)).hypotheses == absurd.hypotheses
+    assert kernel.algebra(x, y, (), map(kernel.assume, [Eq(x, y)])).hypotheses == {Eq(x, y)}
+
+
+def test_no_theorem_speaks_of_a_witness():
+    inhabited = (kernel.assume(Ne(J, empty)),)
+    (witness,) = kernel.facts_of(inhabited).members[J]
+    with pytest.raises(Refused, match="reserved"):
+        kernel.logic(In(witness, J), inhabited)
+
+
+@pytest.mark.parametrize(
+    "t",
+    [
+        exp(Range(1, 3)),
+        Size(pi),
+        Sum(J, lambda j: Set(j)),
+        Part(Range(1, 2), lambda j: 1, term(3)),
+        Part(Range(1, 2), lambda j: j / 0, term(1)),
+        First(-1, 2),
+        Eigenbasis(J, lambda j: log(-1) * Identity(2)),
+    ],
+    ids=str,
+)
+def test_what_means_nothing_does_not_even_equal_itself(t):
+    assert not proves(Eq(t, t))
+
+
+def test_limits_in_a_hypothesis_must_be_in_order():
+    def area(height):
+        return Integral(Between(a, b), lambda t: height)
+
+    same_area = Eq(area(1), x), Eq(area(2), y)
+    assert proves(Eq(x, x), a <= b, *same_area)
+    assert not proves(Eq(x, x), b < a, *same_area)
 
 
 def test_a_case_does_not_outlive_its_block():
