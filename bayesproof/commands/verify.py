@@ -1,5 +1,6 @@
 """`bayesproof verify`: a verdict on every claim of both papers, or of a user's file."""
 
+import atexit
 import gc
 import re
 import sys
@@ -37,9 +38,9 @@ def verify(
 
     Example: bayesproof verify lee --html report.html
     """
-    gc.set_threshold(1_000_000)  # proofs make many objects that live to the end
     from bayesproof import verification
 
+    atexit.register(gc.freeze)  # nothing need be freed at the end
     if html:
         check_writable(html, claims)
     result = verification.verify(*ids or (), mutants=mutants, claims=claims, seed=seed, jobs=jobs)

@@ -1,6 +1,8 @@
 """Judging claims, and keeping of each verdict only plain data, which can leave a worker process."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +40,17 @@ class Outcome:
 
     def __repr__(self) -> str:
         return f"{self.id}: {self.explained}"
+
+
+@contextmanager
+def rarely_collecting() -> Iterator[None]:
+    """Proofs make many terms that live to the end, and looking among them for garbage would take a third of the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def outcome_of(claim: Claim, mutants: bool = False, seed: int = 0) -> Outcome:

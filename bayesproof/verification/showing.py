@@ -8,7 +8,7 @@ from bayesproof.display import Displayed
 from bayesproof.verification import wording
 from bayesproof.verification.entries import Entry, Line, write_entry
 from bayesproof.verification.finding import Claims, as_claim, find, load, running_users_code
-from bayesproof.verification.outcomes import Outcome, outcome_of
+from bayesproof.verification.outcomes import Outcome, outcome_of, rarely_collecting
 from bayesproof.verification.wording import wrapped
 from derive.kernel.rules import Rule
 from derive.lemma import Lemma
@@ -27,6 +27,7 @@ def show(name: str, *, claims: Claims = None) -> "Shown":
     return first
 
 
+@rarely_collecting()
 def show_all(name: str, *, claims: Claims = None) -> list["Shown"]:
     """As `show`, but a display such as "B.3" gives every claim about it."""
     loaded = load(claims)

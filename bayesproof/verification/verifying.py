@@ -10,11 +10,12 @@ from bayesproof.saving import replacing
 from bayesproof.terminal import Status
 from bayesproof.verification import wording
 from bayesproof.verification.finding import Claims, load, running_users_code, select, unknown
-from bayesproof.verification.outcomes import Outcome, outcomes_of
+from bayesproof.verification.outcomes import Outcome, outcomes_of, rarely_collecting
 from bayesproof.verification.wording import wrapped
 from proofs_check.claim import Claim
 
 
+@rarely_collecting()
 def verify(
     *ids: str, mutants: bool = False, claims: Claims = None, seed: int = 0, jobs: int | None = None
 ) -> "Verification":
@@ -68,6 +69,7 @@ class Verification(Displayed):
         summary = {"as_expected": self.as_expected} | ({"mutants": totals} if totals else {})
         return summary | {"claims": [outcome.record for outcome in self]}
 
+    @rarely_collecting()
     def save_html(self, path: str | Path) -> None:
         """Write the report: one file that works offline."""
         from bayesproof.verification.report import report

@@ -1,15 +1,15 @@
-"""Matrix operations: worked out when the matrices are explicit, and left as written when a size is symbolic."""
+"""Matrix operations: worked out when the matrices are explicit, and left as written when that cannot pay."""
 
 from collections.abc import Sequence
 
 import sympy
 from sympy import ImmutableMatrix, MatrixBase
-from sympy.matrices.exceptions import NonInvertibleMatrixError
 from sympy.polys.matrices import DomainMatrix
 
+from derive.export import unevaluated
 from derive.export.values import NotExportable, Value
 
-_FEW_SYMBOLS = 4  # beyond this, cancelling common factors costs far more than it saves
+_FEW_ROWS, _FEW_SYMBOLS = 6, 4
 
 
 def is_fixed(*sizes: Value) -> bool:
@@ -49,48 +49,31 @@ def transpose(a: Value) -> Value:
 
 
 def trace(a: Value) -> Value:
-    return a.trace() if _explicit(a) else sympy.Trace(a)
+    return a.trace() if _explicit(a) else unevaluated.Trace(a)
 
 
-def _is_simple(a: Value) -> bool:
-    return len(a.free_symbols) <= _FEW_SYMBOLS and not DomainMatrix.from_Matrix(a).domain.is_EX
+def _is_small(a: Value) -> bool:
+    """Whether its determinant and inverse are worth writing out."""
+    if not _explicit(a):
+        return False
+    return bool(not a.free_symbols or a.rows <= 3 or (a.rows <= _FEW_ROWS and len(a.free_symbols) <= _FEW_SYMBOLS))
 
 
 def det(a: Value) -> Value:
-    if not _explicit(a):
-        return sympy.Determinant(a)
-    if not _is_simple(a):
-        return _by_minors(a)
+    if not _is_small(a):
+        return unevaluated.Determinant(a)
+    if len(a.free_symbols) > _FEW_SYMBOLS:
+        return a.det(method="laplace")
     exact = DomainMatrix.from_Matrix(a)
     return exact.domain.to_sympy(exact.det())
 
 
-def _by_minors(a: Value) -> Value:
-    """Laplace's expansion, with each minor found once and nothing multiplied out."""
-    minors = {frozenset[int](): sympy.S.One}
-    for row in range(a.rows):
-        terms: dict[frozenset[int], list[Value]] = {}
-        for used, minor in minors.items():
-            for column in range(a.cols):
-                if column not in used and a[row, column] != 0:
-                    sign = (-1) ** sum(other > column for other in used)
-                    terms.setdefault(used | {column}, []).append(sympy.Mul(sign, a[row, column], minor))
-        minors = {used: sympy.Add(*parts) for used, parts in terms.items()}
-    return sympy.Add(*minors.values())
-
-
 def inverse(a: Value) -> Value:
-    if not _explicit(a):
-        return sympy.Inverse(a)
-    try:
-        if _is_simple(a):
-            return a.inv(method="DM")
-        if (determinant := det(a)) != 0:
-            cofactors = ImmutableMatrix(*a.shape, lambda r, s: (-1) ** (r + s) * det(a.minor_submatrix(s, r)))
-            return cofactors / determinant
-    except NonInvertibleMatrixError:
-        pass
-    raise ValueError("at these values the formula inverts a singular matrix")
+    if not _is_small(a):
+        return unevaluated.Inverse(a)
+    if (determinant := det(a)) == 0:
+        raise ValueError("at these values the formula inverts a singular matrix")
+    return a.inv(method="DM") if len(a.free_symbols) <= _FEW_SYMBOLS else a.adjugate(method="laplace") / determinant
 
 
 def rank(a: Value) -> Value:

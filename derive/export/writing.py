@@ -114,7 +114,15 @@ class Export:
                 if is_symbolic(arguments[0]):
                     raise sets.needs(self.scalar(arguments[0]), f"the recursion for {definition.name}")
                 values[definition.itself] = partial(self._again, definition, arguments[len(definition.indices) :], ())
-            self._calls[definition, arguments] = Scope(self, values).value(definition.body, ())
+            try:
+                self._calls[definition, arguments] = Scope(self, values).value(definition.body, ())
+            except NotExportable:
+                indices = arguments[: len(definition.indices)]
+                if definition.body.op != "rank" or any(map(is_symbolic, indices)):
+                    raise
+                with self.bound(Unknown("rank", indices).label) as unknown_rank:
+                    self._calls[definition, arguments] = unknown_rank
+                self.taken.add(unknown_rank.name)
         return self._calls[definition, arguments]
 
     def _again(self, definition: Definition, hidden: tuple[Value, ...], had: tuple[Value, ...], index: Value) -> Value:

@@ -28,6 +28,7 @@ from derive.language import (
     Subsets,
     Sum,
     Where,
+    define,
     det,
     exp,
     families,
@@ -36,6 +37,7 @@ from derive.language import (
     rank,
     recursive,
     sqrt,
+    trace,
     variables,
 )
 from derive.lemma import Lemma
@@ -110,7 +112,23 @@ def test_a_matrix_of_many_symbols_is_inverted():
     A = Matrix("A", n, n)
     point = dict(zip(to_sympy(A, n=3), [2, 1, 0, -1, 3, 5, 4, 0, 1], strict=True))
     assert to_sympy(A.inv, n=3).subs(point) == to_sympy(A, n=3).subs(point).inv()
-    assert to_sympy(det(Identity(n) + A)) == sympy.Determinant(sympy.MatAdd(sympy.Identity(to_sympy(n)), to_sympy(A)))
+    assert to_sympy(det(Identity(n) + A)).subs({"n": 3}).args[0].shape == (3, 3)
+
+
+def test_a_large_inverse_waits_for_values_and_can_be_differentiated():
+    """For I + a11′ of size n, the determinant is 1 + na, and 1′(I + a11′)⁻¹1 is n/(1 + na)."""
+    ones, x = Matrix("y", n, 1), sympy.Symbol("a")
+    inflated = Identity(n) + a * (ones @ ones.T)
+    result = to_sympy(trace(ones.T @ inflated.inv.T @ ones) + det(inflated), n=9, y=[1] * 9)
+    expected = 9 / (1 + 9 * x) + 1 + 9 * x
+    assert result.has(sympy.Inverse) and "operatorname{tr}" in sympy.latex(result)
+    for order in range(3):
+        assert result.diff(x, order).subs(x, Rational(2, 3)) == expected.diff(x, order).subs(x, Rational(2, 3))
+
+
+def test_an_unknown_rank_is_a_symbol():
+    dimension = define("p", "p_{#1}", lambda j: rank(Matrix(X[j], n, n)))
+    assert to_sympy(Sum(groups, lambda j: dimension(j)), k=2) == sum(sympy.symbols("rank_1:3"))
 
 
 def test_a_lemma_gives_any_side_and_refuses_values_against_its_hypotheses():
