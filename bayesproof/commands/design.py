@@ -39,10 +39,11 @@ def design(
     try:
         result = derive_design(formula, levels=_counts(levels or []), replicates=replicates, latin=factors, **given)
     except NotCommuting as failure:
+        notes = getattr(failure, "__notes__", [])
         if as_json:
-            print_json({"verdict": "undecided", "reason": str(failure), "not_commuting": failure.pairs})
+            print_json({"verdict": "undecided", "reason": str(failure), "not_commuting": failure.pairs, "notes": notes})
         else:
-            print(f"undecided: {failure}.", flush=True)
+            print(*notes, f"undecided: {failure}.", sep="\n\n", flush=True)
         raise typer.Exit(Status.UNDECIDED) from None
     if as_json:
         print_json(result.to_json())

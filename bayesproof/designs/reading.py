@@ -16,6 +16,7 @@ from bayesproof.designs.result import Design
 from derive.designs import design
 from derive.designs.layouts import Layout
 from derive.designs.spaces import Partition
+from derive.designs.strata import NotCommuting
 from derive.language import Term, term, variable
 from numeric.exact import exact
 
@@ -118,7 +119,14 @@ def _from_data(formula: str, data: Any, similar: Any) -> Design:
     for name, factor in read.factors.items():
         if len(set(factor.codes)) < 2:
             raise ValueError(f"the factor {name!r} has only one level")
+    try:
+        return Design.of(_strata(parsed, read), y=y, data=read.table())
+    except NotCommuting as failure:
+        failure.add_note(read.table().text())  # a dropped row or a stray label is often the cause
+        raise
 
+
+def _strata(parsed: Any, read: Any) -> design.Strata:
     def cells(names: Iterable[str]) -> Partition:
         factors = (Partition(read.factors[name].codes) for name in names if name in read.factors)
         return reduce(Partition.crossed, factors, Partition([0] * len(read.rows)))
@@ -128,8 +136,7 @@ def _from_data(formula: str, data: Any, similar: Any) -> Design:
         return values - values.sum() / len(values)
 
     if read.factors.keys() >= set(parsed.columns):
-        strata = design.from_factors({each.name: cells(each.columns) for each in parsed.terms})
-        return Design.of(strata, y=y, data=read.table())
+        return design.from_factors({each.name: cells(each.columns) for each in parsed.terms})
     covariates = {each: [group for group in each.variables if group[0] in read.numbers] for each in parsed.terms}
     widths = (cells(each.columns).dimension * prod(map(len, groups)) for each, groups in covariates.items())
     design.require_modest(len(read.rows), sum(widths))
@@ -141,7 +148,7 @@ def _from_data(formula: str, data: Any, similar: Any) -> Design:
         ]
         for each, groups in covariates.items()
     }
-    return Design.of(design.from_columns(blocks), y=y, data=read.table())
+    return design.from_columns(blocks)
 
 
 def _columns(name: str, matrix: Any) -> list[list[Fraction]]:

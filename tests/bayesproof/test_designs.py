@@ -115,7 +115,7 @@ def test_projections_that_do_not_commute_are_named():
         derive_design(
             "A + B + C", data=pd.DataFrame({"A": list("pppqq") * 2, "B": list("uuvuv") * 2, "C": list("sssssttttt")})
         )
-    assert failure.value.pairs == [("A", "B")]
+    assert failure.value.pairs == [("A", "B")] and "Data: 10 rows" in failure.value.__notes__[0]
     with pytest.raises(NotCommuting, match="the base and x"):
         derive_design(blocks={"x": [1, 1]}, base=[1, 0])
 
