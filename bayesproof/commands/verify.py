@@ -45,7 +45,7 @@ def verify(
         check_writable(html, claims)
     result = verification.verify(*ids or (), mutants=mutants, claims=claims, seed=seed, jobs=jobs)
     if html:
-        result.save_html(html)
+        result.save_html(html, jobs=jobs)
     if as_json:
         print_json(result.to_dict())
     else:

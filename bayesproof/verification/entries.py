@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bayesproof.verification.finding import proof_of
 from derive.kernel.terms import Term
 from derive.language import And
 from derive.lemma import ProofError, Proved, Step
@@ -77,9 +78,7 @@ def _line_json(line: Line) -> dict[str, Any]:
 
 
 def write_entry(claim: Claim, style: Style) -> Entry:
-    source, defines, proved, statement = claim.lemma, claim.defines, None, []
-    with suppress(ProofError):
-        proved = source.prove()
+    source, defines, proved, statement = claim.lemma, claim.defines, proof_of(claim.lemma), []
     with suppress(ProofError):
         statement = [source.statement]
     steps = proved.steps if proved else ()

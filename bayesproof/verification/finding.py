@@ -6,12 +6,13 @@ import runpy
 import sys
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
 from derive.kernel.rules import RULES, Rule
-from derive.lemma import Lemma, ProofError
+from derive.lemma import Lemma, ProofError, Proved
 from proofs_check.claim import Claim
 
 Claims: TypeAlias = str | Path | Iterable[Claim | Lemma] | None
@@ -128,6 +129,15 @@ def find(claims: Sequence[Claim], name: str) -> list[Claim] | Rule:
     raise unknown(name, [*_names(claims), *RULES, *(lemma.name for lemma in lemmas)])
 
 
+@cache
+def proof_of(lemma: Lemma) -> Proved | None:
+    """For layout only: a verdict never comes from here."""
+    try:
+        return lemma.prove()
+    except ProofError:
+        return None
+
+
 def cited_by(lemmas: Iterable[Lemma]) -> list[Lemma]:
     """Every lemma that these rest on, each after those that it cites."""
     found: dict[Lemma, None] = {}
@@ -136,10 +146,10 @@ def cited_by(lemmas: Iterable[Lemma]) -> list[Lemma]:
     def visit(lemma: Lemma) -> None:
         if lemma not in seen:
             seen.add(lemma)
-            with suppress(ProofError):
-                for cited in lemma.prove().lemmas:
-                    visit(cited)
-                    found[cited] = None
+            proved = proof_of(lemma)
+            for cited in proved.lemmas if proved else ():
+                visit(cited)
+                found[cited] = None
 
     for lemma in lemmas:
         visit(lemma)

@@ -15,7 +15,12 @@ _TEXT = re.compile(r"\\text\{((?:\\text[a-z]+\{\}|\\.|[^{}\\])*)\}")
 _SPELT = {"textbackslash": "\\", "textasciicircum": "^", "textasciitilde": "~"}
 _ATTRIBUTES = {"stretchy", "minsize", "maxsize", "form", "lspace", "rspace", "width", "linethickness", "columnalign"}
 _UPRIGHT = set("ΓΔΘΛΞΠΣΦΨΩ∞/…∅")
-_REWRITTEN = {r"\mathbf{1}": "𝟙", r"\begin{pmatrix}": r"\left(\begin{matrix}", r"\end{pmatrix}": r"\end{matrix}\right)"}
+_REWRITTEN = {
+    r"\biggr)": r"{\biggr)}",
+    r"\mathbf{1}": "𝟙",
+    r"\begin{pmatrix}": r"\left(\begin{matrix}",
+    r"\end{pmatrix}": r"\end{matrix}\right)",
+}
 _OPERATORS = {"⧵": "∖"} | {sign: sign for sign in "∖:⟹⟺←↦"}
 _ACCENTS = {"~": "˜", "^": "ˆ"}
 _PLACEHOLDER = "words"

@@ -44,7 +44,7 @@ class Outcome:
 
 @contextmanager
 def rarely_collecting() -> Iterator[None]:
-    """Proofs make many terms that live to the end, and looking among them for garbage would take a third of the time."""
+    """Proofs make many terms that live to the end, and the garbage collector would take a third of the time."""
     thresholds = gc.get_threshold()
     gc.set_threshold(1_000_000)
     try:

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
-from typing import Any
 from urllib.parse import quote
 
 import jinja2
+from markupsafe import Markup
 
-from bayesproof.terminal import progress
 from bayesproof.verification import wording
 from bayesproof.verification.entries import Entry, write_entry
-from bayesproof.verification.finding import as_claim, cited_by
+from bayesproof.verification.finding import as_claim, cited_by, proof_of
+from bayesproof.verification.forking import map_forked
 from bayesproof.verification.mathml import mathml
 from bayesproof.verification.outcomes import Outcome
 from derive.kernel.rules import RULES
@@ -36,52 +37,49 @@ class Card:
 
     anchor: str
     claim: Claim
-    entry: Entry
     outcome: Outcome | None
-    links: dict[str, str]  # from the name of each lemma and rule that it rests on, to its anchor
+    anchors: Mapping[Lemma, str]
+
+    @cached_property
+    def entry(self) -> Entry:
+        return write_entry(self.claim, LATEX)
+
+    @cached_property
+    def links(self) -> dict[str, str]:
+        """From the name of each lemma and rule that it rests on, to its anchor."""
+        if not self.anchors or not self.entry.proved:
+            return {}
+        rules = {name: f"rule-{name}" for name in self.entry.proved.rules}
+        return rules | {lemma.name: self.anchors[lemma] for lemma in self.entry.proved.lemmas}
 
 
-def report(claims: Sequence[Claim], outcomes: Mapping[str, Outcome]) -> str:
+def report(claims: Sequence[Claim], outcomes: Mapping[str, Outcome], jobs: int | None) -> str:
     anchors: dict[Lemma, str] = {}
-    for claim in claims:
-        anchors.setdefault(claim.lemma, _anchor(claim))
-    lemmas = [lemma for lemma in cited_by(claim.lemma for claim in claims) if lemma not in anchors]
-    anchors |= {lemma: f"lemma-{place}" for place, lemma in enumerate(lemmas, 1)}
-    wanted = [(_anchor(claim), claim, outcomes[claim.id]) for claim in claims]
-    cards = [
-        _card(*one, anchors)
-        for one in progress([*wanted, *((anchors[lemma], as_claim(lemma), None) for lemma in lemmas)], "Typesetting")
-    ]
-    used = {name for card in cards if card.entry.proved for name in card.entry.proved.rules}
-    return _render(
-        "report.html",
+    cards = {one.id: Card(f"claim-{quote(one.id, safe='')}", one, outcomes[one.id], anchors) for one in claims}
+    for card in cards.values():
+        anchors.setdefault(card.claim.lemma, card.anchor)
+    cited = [lemma for lemma in cited_by(claim.lemma for claim in claims) if lemma not in anchors]
+    anchors |= {lemma: f"lemma-{place}" for place, lemma in enumerate(cited, 1)}
+    used = {name for proved in map(proof_of, anchors) if proved for name in proved.rules}
+    lemmas = [Card(anchors[lemma], as_claim(lemma), None, anchors) for lemma in cited]
+    rules = [Card(f"rule-{name}", as_claim(rule), None, {}) for name, rule in RULES.items() if name in used]
+    everything = [*cards.values(), *lemmas, *rules]
+    articles = map_forked(_article, everything, "Typesetting", jobs)
+    return _TEMPLATES.get_template("report.html").render(
         papers=wording.by_paper(claims),
-        cards={card.claim.id: card for card in cards[: len(claims)]},
-        lemmas=cards[len(claims) :],
-        rules=[_card(f"rule-{name}", as_claim(rule), None, {}) for name, rule in RULES.items() if name in used],
+        cards=cards,
+        lemmas=lemmas,
+        rules=rules,
+        articles={card.anchor: Markup(article) for card, article in zip(everything, articles, strict=True)},
         summary=wording.summary(claims, list(outcomes.values())),
         verdicts={outcome.verdict for outcome in outcomes.values()},
         version=version("bayesproof"),
     )
 
 
-def card(claim: Claim, outcome: Outcome | None) -> str:
-    """One claim, for a notebook."""
-    return _render("notebook.html", card=Card("", claim, write_entry(claim, LATEX), outcome, {}))
+def notebook_card(claim: Claim, outcome: Outcome | None) -> str:
+    return _TEMPLATES.get_template("notebook.html").render(card=Card("", claim, outcome, {}))
 
 
-def _anchor(claim: Claim) -> str:
-    return f"claim-{quote(claim.id, safe='')}"
-
-
-def _card(anchor: str, claim: Claim, outcome: Outcome | None, anchors: Mapping[Lemma, str]) -> Card:
-    entry = write_entry(claim, LATEX)
-    links = {}
-    if entry.proved:
-        links = {name: f"rule-{name}" for name in entry.proved.rules}
-        links |= {lemma.name: anchors[lemma] for lemma in entry.proved.lemmas}
-    return Card(anchor, claim, entry, outcome, links)
-
-
-def _render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(**values)
+def _article(card: Card) -> str:
+    return str(vars(_TEMPLATES.get_template("cards.html").module)["whole"](card))

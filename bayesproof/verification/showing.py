@@ -87,9 +87,9 @@ class Shown(Displayed):
         return record | self.entry(LATEX if latex else TEXT).to_json() | ({"latex": self.latex()} if latex else {})
 
     def _repr_html_(self) -> str:
-        from bayesproof.verification.report import card
+        from bayesproof.verification.report import notebook_card
 
-        return card(self.claim, self.outcome)
+        return notebook_card(self.claim, self.outcome)
 
     def _remarks(self) -> list[str]:
         claim, outcome = self.claim, self.outcome

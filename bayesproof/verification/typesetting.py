@@ -66,7 +66,7 @@ def _display(rows: Sequence[str]) -> str:
                 lines[-1] += f" {part}"
             else:
                 lines.append(r"& \qquad " + re.sub(r"^\\,", r"\\times", part))
-    return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
+    return "{\\allowdisplaybreaks\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}}"
 
 
 def _width(formula: str) -> float:

@@ -70,12 +70,12 @@ class Verification(Displayed):
         return summary | {"claims": [outcome.record for outcome in self]}
 
     @rarely_collecting()
-    def save_html(self, path: str | Path) -> None:
+    def save_html(self, path: str | Path, *, jobs: int | None = None) -> None:
         """Write the report: one file that works offline."""
         from bayesproof.verification.report import report
 
         with replacing(path) as draft:
-            draft.write_text(report(self.claims, self.outcomes), encoding="utf-8")
+            draft.write_text(report(self.claims, self.outcomes, jobs), encoding="utf-8")
 
     def blocks(self) -> Iterator[str | Table]:
         for paper, claims in wording.by_paper(self.claims).items():

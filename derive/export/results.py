@@ -15,8 +15,8 @@ def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value
 
     Definitions are unfolded, sums and recursions written out, and integrals left unevaluated. Each keyword gives a
     variable its value: a number, a set, a matrix, a SymPy expression, or for a family a list (from index 1) or a dict.
-    What is not given becomes a symbol without assumptions. A named rank of matrices that are not given becomes a symbol too, such as `rank_1_2`.
-    Values that break a lemma's hypothesis are refused.
+    What is not given becomes a symbol without assumptions. So does the named rank of a matrix that is not given, as
+    `rank_1_2`. Values that break a lemma's hypothesis are refused.
 
     >>> from derive.language import Range, Sum, families, variable
     >>> (gamma, n), k = families("gamma n"), variable("k")
@@ -50,7 +50,7 @@ def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value
 
 
 def _sides(statement: Term) -> list[Term]:
-    """Those of an equivalence, of a chain of equations, or of several; any other part of the statement counts as one."""
+    """Those of its equations and equivalences, in order. Any other part of the statement counts as one."""
     sides: list[Term] = []
     for part in _conjuncts([statement]):
         own = list(part.args) if part.op == "eq" else [part]

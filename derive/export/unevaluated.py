@@ -1,4 +1,4 @@
-"""Inverses, traces and determinants that are too large to write out. They can be differentiated, and values complete them."""
+"""Inverses, traces and determinants too large to write out. They can be differentiated, and values complete them."""
 
 import sympy
 

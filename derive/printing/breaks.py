@@ -7,7 +7,7 @@ _BEFORE = {"=", "+", "-", "<", ">", r"\leq", r"\geq", r"\,", r"\cdot", r"\text",
 _BEFORE |= {r"\Longleftrightarrow", r"\int", r"\sum", r"\prod"}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _UNFINISHED = re.compile(rf"(^|[(=]|\\,|\\(int|sum|prod)([_^]{_GROUP})*) *$")  # it needs what follows
-_LONG = 150  # characters of LaTeX between parentheses, beyond which a line may also end inside them
+_LONG = 200  # characters of LaTeX between parentheses, beyond which a line may also end inside them
 
 
 def unbroken_parts(formula: str) -> list[str]:

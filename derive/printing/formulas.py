@@ -125,9 +125,11 @@ class Writer(ABC):
                 args[0].op == "integer" and args[0].args[0].op == "mul" and t is parity(args[0].args[0].args[0])
             ):
                 return self._raised(args[2], self.small(args[0].args[0].args[0]))
+            case "cases" if style.is_latex and not self._small:
+                return Piece(style("cases", *map(self.at, args)), Level.PRODUCT, open=True)
             case "cases":
-                body = style("cases", *map(self.at, args))
-                return Piece(body, Level.PRODUCT, open=True) if style.is_latex else Piece(body)
+                test, then, otherwise = map(self.at, args)
+                return Piece(style.fence(then + style.words(" if ") + test + style.words(", else ") + otherwise))
             case "sum" if _is(args[1].args[0], 1):
                 return Piece(style.fence(self.at(args[0]), "||"))
             case "space" if args[1].args[0].op == "line":
@@ -194,7 +196,7 @@ class Writer(ABC):
             if piece.open and (place < len(pieces) or (body and piece.body.startswith(self.style("kron")))):
                 piece = Piece(self.style.fence(piece.body))
             if body:
-                body += self.style("dot" if re.match(r"(\\frac\{)?\d", piece.body) else "times")
+                body += self.style("dot" if body == "1" or re.match(r"(\\frac\{)?\d", piece.body) else "times")
             body += piece.body
         return Piece(body, Level.PRODUCT, open=piece.open, factors=tuple(pieces))
 

@@ -25,7 +25,7 @@ _FORMS = {
     "eigenbasis": ("eigenbasis", r"\operatorname{eigenbasis}"),
     "eigenspace": ("eigenspace", r"\operatorname{eigenspace}"),
     "indicator": ("𝟙#", r"\mathbf{1}#"),
-    "cases": ("(#2 if #1, else #3)", r"\begin{cases} #2 & \text{if } #1 \\ #3 & \text{otherwise} \end{cases}"),
+    "cases": ("", r"\begin{cases} #2 & \text{if } #1 \\ #3 & \text{otherwise} \end{cases}"),
     "sum": ("Σ", r"\sum"),
     "prod": ("∏", r"\prod"),
     "kron": ("⊗", r"\bigotimes"),
