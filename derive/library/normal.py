@@ -188,15 +188,6 @@ def normal_sample(p: Proof) -> None:
 
 
 @lemma(
-    Eq(Normal(a, m, v) * Normal(b, m, v), Normal(a - b, 0, 2 * v) * Normal((a + b) / 2, m, v / 2)),
-    v > 0,
-)
-def normal_pair(p: Proof) -> None:
-    """Two normal observations, by their difference and their mean."""
-    p.have(Eq(*p.sides), Normal)
-
-
-@lemma(
     Eq(
         Integral(
             reals,

@@ -115,9 +115,6 @@ def joint_density(p: Proof) -> None:
     chain.to(joint, penalty_by_blocks).by(rules.integral_scale).done()
 
 
-after_priors = Integral(positives, lambda sigma2: _constant(sigma2) * _over_beta(sigma2))
-
-
 @derivation(*MODEL, unexplained)
 def sigma_integrated(p: Proof) -> None:
     """The inverse-gamma integral over σ²."""
