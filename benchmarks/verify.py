@@ -1,6 +1,6 @@
 """A cold `verify` against plain SymPy, and the largest fixed sizes that each reaches in a time budget.
 
-Run: python benchmarks/verify.py [--budget SECONDS]. With the default of 30 s it takes about ten minutes.
+Run: python benchmarks/verify.py [--budget SECONDS]. With the default of 30 s it takes several minutes.
 """
 
 import argparse
