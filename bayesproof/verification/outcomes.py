@@ -50,6 +50,8 @@ def rarely_collecting() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # with the next line, this makes them old, and so spares a collection now
+        gc.unfreeze()
         gc.set_threshold(*thresholds)
 
 

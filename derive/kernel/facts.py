@@ -14,7 +14,8 @@ from derive.kernel.notation import Converges, Eq, ForAll, In, Not, Range, Size, 
 from derive.kernel.terms import Term, Variable, fresh, make, substitute
 
 STRICT = frozenset({"add", "mul", "pow", "exp", "log", "abs", "gamma"})  # these diverge just when an argument does
-_FORWARD_STEPS, _MOST_GUESSES, _LONGEST_CHAIN = 4, 4, 8
+_FORWARD_STEPS, _MOST_GUESSES, _LONGEST_CHAIN, _MOST_SUBGOALS = 4, 4, 8, 2000  # so that every search ends soon
+_subgoals: list[Term] = []  # those tried for the present goal
 
 
 class Reserved:
@@ -112,14 +113,18 @@ class Facts:
     def holds(self, goal: Term) -> bool:
         if goal in self.known or goal in self.shown or self.absurd:
             return True
-        if goal in self.unshown:
+        if goal in self.unshown or len(_subgoals) > _MOST_SUBGOALS:
             return False
         self.unshown.add(goal)  # also stops a circular search
-        resolved = self.resolved(goal)
-        if not (self._derives(goal) if resolved is goal else self.holds(resolved)):
-            return False
-        self.shown.add(goal)
-        return True
+        outermost, resolved = not _subgoals, self.resolved(goal)
+        _subgoals.append(goal)
+        try:
+            if self._derives(goal) if resolved is goal else self.holds(resolved):
+                self.shown.add(goal)
+        finally:
+            if outermost:
+                _subgoals.clear()
+        return goal in self.shown
 
     def _derives(self, goal: Term) -> bool:
         if goal.op == "and":

@@ -68,6 +68,7 @@ def bounds_of(literal: Term) -> tuple[Bound, ...]:
     return (bound(b - a, ">="),) if relation.op == "le" else (bound(b - a, ">="), bound(a - b, ">="))
 
 
+@lru_cache(maxsize=1 << 16)
 def _tightened(b: Bound, integers: frozenset[Term]) -> Bound:
     if not b.coefficients or any(atom not in integers for atom, _ in b.coefficients):
         return b
@@ -90,9 +91,13 @@ def _eliminates(system: Iterable[Bound], integers: frozenset[Term]) -> bool:
     while len(bounds) < _MOST_BOUNDS:
         if any(not b.coefficients and b.constant < (b.relation == ">") for b in bounds):
             return True
-        uses = Counter((atom, c > 0) for b in bounds for atom, c in b.coefficients)
+        uses = Counter([(atom, c > 0) for b in bounds for atom, c in b.coefficients])
         if not uses:
             break
+        one_sided = {x for x, rising in uses if (x, not rising) not in uses}  # such an atom can meet all its bounds
+        if one_sided:
+            bounds = {b for b in bounds if one_sided.isdisjoint([x for x, _ in b.coefficients])}
+            continue
         atom = min((x for x, _ in uses), key=lambda x: (uses[x, True] * uses[x, False], x in integers, x.serial))
         slopes = {b: dict(b.coefficients).get(atom, 0) for b in bounds}
         pairs = ((low, up) for low in slopes if slopes[low] > 0 for up in slopes if slopes[up] < 0)

@@ -11,7 +11,6 @@ from derive.language import (
     Eq,
     ForAll,
     Identity,
-    Implies,
     In,
     Indicator,
     Integer,
@@ -29,6 +28,7 @@ from derive.language import (
     det,
     empty,
     families,
+    term,
     variables,
 )
 from derive.lemma import derivation, lemma
@@ -83,11 +83,13 @@ _inside, _outside = In(i, tau), Not(In(i, tau))
 
 def _entrywise(p: Proof, left: Term, right: Term, *cases: tuple[Term, Callable[[Term, Term], Like] | None]) -> Theorem:
     """Compare entries. In each case the sum on the left has equal terms, or only the one at the index given."""
-    p.have(And(Implies(_inside, Eq(_width(i, tau), a[i])), Implies(_outside, Eq(_width(i, tau), 1))))
+    widths = {_inside: a[i], _outside: term(1)}
     with p.fix("r", Range(1, left.shape[0])) as r, p.fix("s", Range(1, left.shape[1])) as s:
         claim = Eq(left.args[2][r][s], right.args[2][r][s])
         for case, only in cases:
             with p.assume(case):
+                if case in widths:
+                    p.have(Eq(_width(i, tau), widths[case]))
                 p.have(claim, *([at(sum_single, i=only(r, s))] if only else []))
         p.have(claim)
     return p.have(Eq(left, right), rules.entries_equal)
@@ -107,7 +109,7 @@ def _axis_outer(p: Proof) -> None:
     """ZZ′ for one factor."""
     left = p.calc(p.sides[0]).by(rules.entries_transpose, rules.entries_product)
     right = p.calc(p.sides[1]).by(rules.entries_scale)
-    same = _entrywise(p, left.term, right.term, (_inside, lambda r, s: r), (_outside, lambda r, s: 1))
+    same = _entrywise(p, left.term, right.term, (_inside, lambda r, s: r), (_outside, None))
     left.by(same).by(backwards(right.done())).done()
 
 
