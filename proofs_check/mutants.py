@@ -16,7 +16,7 @@ from proofs_check.search import THOROUGH, Findings, Witness, search
 
 Outcome: TypeAlias = Literal["refuted", "equivalent", "still_proved", "unresolved"]
 _IMPLIED = "No point was found that breaks it alone: the others seem to imply it, or to need it. Not proved."
-_EFFORT = replace(THOROUGH, points=100, patience=37, steps=1_500_000, digits=23, shrinking=10_000)
+_EFFORT = replace(THOROUGH, points=100, patience=37, steps=1_500_000, digits=6, shrinking=10_000)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ def judge_mutants(lemma: Lemma, *, seed: int = 0, per_kind: int = 1) -> Mutants:
 
 def judge_mutant(change: Change, seed: int = 0) -> Mutant:
     lemma, proved = change.lemma, _goes_through(change.lemma)
-    found = search(lemma.statement, lemma.hypotheses, effort=_EFFORT, seed=seed, breaking=change.dropped)
+    effort = replace(_EFFORT, digits=27, glance=0) if change.kind == "factor of 1 + 1e-20" else _EFFORT
+    found = search(lemma.statement, lemma.hypotheses, effort=effort, seed=seed, breaking=change.dropped)
     return Mutant(change.kind, change.words, lemma, *_outcome(change, proved, found), found.witness, change.dropped)
 
 

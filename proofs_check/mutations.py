@@ -22,6 +22,7 @@ class Site(NamedTuple):
     part: Term
     put: Callable[[Term], Term]
     summand: bool = False  # it is a side of an equation, or a term of a sum
+    parent: Term | None = None
 
 
 Changes: TypeAlias = Iterator[tuple[Term, str]]  # what may stand for a part, with words in which {} is that part
@@ -32,7 +33,7 @@ def _scaled(factor: int | Fraction, words: str) -> Callable[[Site], Changes]:
 
 
 def _exponent(site: Site) -> Changes:
-    if site.part.op == "pow":
+    if site.part.op == "pow" and not (site.part.args[0].op == site.part.args[1].op == "num"):
         base, exponent = site.part.args
         yield base ** (exponent + Fraction(1, 2)), "1/2 is added to the exponent of {}"
 
@@ -40,9 +41,9 @@ def _exponent(site: Site) -> Changes:
 def _bound(site: Site) -> Changes:
     t = site.part
     if t.op in ("range", "above", "between"):
-        yield rebuild(t, [t.args[0] + 1, *t.args[1:]]), "{} starts 1 later"
+        yield rebuild(t, [t.args[0] + 1, *t.args[1:]]), f"{{}} starts 1 later in {_quoted(site.parent)}"
     if t.op in ("range", "below", "between"):
-        yield rebuild(t, [*t.args[:-1], t.args[-1] - 1]), "{} ends 1 sooner"
+        yield rebuild(t, [*t.args[:-1], t.args[-1] - 1]), f"{{}} ends 1 sooner in {_quoted(site.parent)}"
 
 
 def _dropped_factor(site: Site) -> Changes:
@@ -83,32 +84,38 @@ def mutations(statement: Term, kind: str, random: Random) -> Iterator[tuple[Term
                 with suppress(Refused):  # a size that no longer fits
                     if (changed := site.put(part)) not in seen:
                         seen.add(changed)
-                        yield changed, words.replace("{}", _quoted(site.part))
+                        yield changed, words.replace("{}", _quoted(site.part), 1)
 
 
-def _sites(site: Site, depth: int) -> Iterator[Site]:
+def _sites(site: Site, depth: int, integrated: bool = False) -> Iterator[Site]:
     """`site` and the sites within it, through `depth` levels of definitions."""
-    t, put, _ = site
+    t, put = site.part, site.put
     yield site
     if t.op == "lambda":
         index = fresh(t.hint)
-        yield from _sites(Site(t[index], lambda body: put(function(index, body))), depth)
+        yield from _sites(Site(t[index], lambda body: put(function(index, body))), depth, integrated)
     elif t.op == "call" and depth and t.data.itself is None:
-        yield from _sites(Site(unfolded(t), put), depth - 1)
+        yield from _sites(Site(unfolded(t), put), depth - 1, integrated)
     elif t.op not in _OPAQUE:
         sums = t.op in ("add", "madd") or (t.op == "eq" and _is_arithmetic(t))
         for place, part in enumerate(t.args):
-            if part.sort == "truth" and t.op in ("cases", "implies") and not place:
+            if _is_left_alone(t, place, integrated):
                 continue
-            if t.op == "entries" and place < 2:
-                continue
-            if part.op == "range" and t.op in ("forall", "diagonal"):
-                continue  # a narrower claim is no mistake
 
             def within(new: Term, place: int = place) -> Term:
                 return put(rebuild(t, [*t.args[:place], new, *t.args[place + 1 :]]))
 
-            yield from _sites(Site(part, within, sums and not _is_zero(part)), depth)
+            yield from _sites(
+                Site(part, within, sums and not _is_zero(part), t), depth, integrated or t.op == "integral"
+            )
+
+
+def _is_left_alone(t: Term, place: int, integrated: bool) -> bool:
+    if t.op in ("cases", "implies", "forall", "diagonal"):
+        return place == 0  # a narrower claim is no mistake
+    if t.op == "integral" and t.args[0].op != "space":  # with another limit, a nested integral cannot be enclosed
+        return place == 0 and (integrated or t.args[1].integral)
+    return t.op == "entries" and place < 2
 
 
 def _is_arithmetic(equation: Term) -> bool:
@@ -125,6 +132,6 @@ def _is_zero(t: Term) -> bool:
     return t.op == "zero" or (t.op == "num" and not t.data)
 
 
-def _quoted(t: Term) -> str:
+def _quoted(t: Term | None) -> str:
     text = str(t)
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"

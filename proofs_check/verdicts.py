@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
+from derive.kernel.terms import Term
 from derive.lemma import Lemma, ProofError, Proved
 from proofs_check.claim import Claim, Need, Verdict
 from proofs_check.mutants import Mutants, judge_mutants
@@ -118,6 +119,8 @@ def judge(
 def _verdict(claim: Claim, proved: Proved | None, found: Findings) -> tuple[Verdict, str]:
     if found.witness:
         return "refuted", str(found.witness)
+    if proved and not found.admissible and _contradict(claim.lemma.hypotheses):
+        return "undecided", "The hypotheses contradict each other: nothing satisfies them."
     if proved and claim.defines:
         return "definition", f"A definition, proved to be well formed. {found}"
     if proved:
@@ -125,6 +128,12 @@ def _verdict(claim: Claim, proved: Proved | None, found: Findings) -> tuple[Verd
     if found.points >= (FEWEST_POINTS if claim.lemma.statement.free else 1) and found.conclusive:
         return "numeric", f"Not proved. {found}"
     return "undecided", f"Neither proved nor refuted. {found}"
+
+
+def _contradict(hypotheses: tuple[Term, ...]) -> bool:
+    from derive.tactics.auto import contradictory  # seldom needed, and slow to load
+
+    return contradictory(hypotheses)
 
 
 def _witness_without(lemma: Lemma, need: Need, seed: int, deadline: float | None) -> Witness | None:

@@ -107,7 +107,7 @@ def tidy(x: Value) -> Value:
 
 
 def is_zero(x: Value) -> bool:
-    return isinstance(x, EXACT) and not x
+    return x.is_zero() if type(x) is arb else isinstance(x, EXACT) and not x
 
 
 def is_whole(x: Value) -> bool:

@@ -95,6 +95,8 @@ class Tail(Varying):
         g = self._whole()
         if function == "power" and (isinstance(parameter, EXACT) or not (g.a or g.k)):
             return Tail(0, _raised(g, parameter), self.depth)
+        if function == "power":
+            return exp(self.apply("log") * parameter)
         if function in ("absolute", "rate"):
             return Tail(0, g._replace(c=FUNCTIONS[function](g.c, parameter)), self.depth)
         if function == "log" and not g.k:

@@ -95,7 +95,8 @@ class Draft:
             return len(self.designs.observations) if layout == "rows" else self.designs.indicators(term).ncols()
         if limits.choices:
             choices = [x for x in limits.choices if limits.allows(x)] or limits.choices
-            return self.random.choice(choices)
+            later = range(1, len(choices) + 1) if self.plan.flavour != "special" else None  # the first is often special
+            return self.random.choices(choices, later)[0]
         if kind.form in ("open", "number"):
             return number(
                 self.random, self.plan, kind.roles, limits, sum(map(_place, cell.indices)) if cell.indices else None

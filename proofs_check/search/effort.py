@@ -36,7 +36,7 @@ QUICK = Effort(
 )
 THOROUGH = Effort(
     plans=_plans(("plain",), 1, 2, 3, 3, 3)
-    + _plans(("plain", "plain", "special"), 1, 2, 0, 3)
+    + _plans(("plain", "plain", "special"), 2, 1, 3, 0)
     + _plans(_EVERY, 2, 1, 3, 4)
     + _plans(("plain", "special"), *range(5, 13))
     + _plans(("plain",), 16, 25, 40, 101)

@@ -88,10 +88,10 @@ class _Inference:
         self.seen: dict[tuple[Term, tuple[Kind, ...], frozenset[Role]], Kind] = {}
 
     def visit(self, t: Term, bound: tuple[Kind, ...], kind: Kind) -> None:
-        if not t.free and not t.loose and t.sort != "value":
-            return
+        if not t.free and not t.loose and (t.sort != "value" or t.op in ("add", "mul", "pow")):
+            return kind.unify(Kind("number" if t.sort == "value" else "open"))
         key = t, bound[: t.loose], kind.root.roles
-        if self.seen.setdefault(key, kind) is not kind:
+        if (t.free or t.loose) and self.seen.setdefault(key, kind) is not kind:  # ∅ is a set of any kind
             kind.unify(self.seen[key])
             return
         own, arguments = self._signature(t, bound, kind)
@@ -131,7 +131,7 @@ class _Inference:
             case "set":
                 return _set(a), [a] * count
             case "union" | "meet" | "minus" | "subset":
-                return _set(a), [_set(a), _set(a)]
+                return b if t.op == "subset" else _set(a), [_set(a), _set(a)]
             case "subsets":
                 return _set(_set(a)), [_set(a)]
             case "orderings":

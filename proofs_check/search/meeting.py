@@ -232,7 +232,9 @@ class _Meeting:
         elif wanted and random.random() < 0.8:
             del draft.values[cell]
         else:
-            draft.values[cell] = draft.designs.matrix(random.choice(("any", "any", *STYLES)), *cell.shape)
+            draft.values[cell] = draft.designs.matrix(
+                random.choice(("any", "any", *STYLES)), cell.shape[0], cell.shape[1]
+            )
 
     def _solve(self, atom: Term, bound: Bound, wanted: bool, cell: Cell) -> bool:
         """Put the cell where the two sides meet, or near it."""

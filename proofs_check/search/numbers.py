@@ -121,8 +121,10 @@ def _counts(random: Random, plan: Plan, roles: frozenset[Role], member: bool) ->
             x = random.randint(1, 2 if "size" in roles and size < 4 else 3) if not odd else random.randint(0, size + 1)
         elif "rows" in roles:
             x = min(size, 6) + random.randint(0, 2) if odd or size < 2 else min(size, 6) + random.randint(1, 2)
+        elif (odd and random.random() < 0.5) or ("index" in roles and "limit" not in roles):
+            x = random.randint(0, size)
         else:
-            x = random.randint(0, size) if (odd and random.random() < 0.5) or "index" in roles else size
+            x = size
         if odd and "size" not in roles and random.random() < 0.3:
             wild = next(_reals(random, plan))
             x = random.choice((-1, -2, -size, wild, wild))

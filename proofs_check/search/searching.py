@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 from random import Random
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from derive.kernel.terms import Term, subterms
 from numeric.operations import working_precision
@@ -120,22 +120,28 @@ class _Search:
                 self._point(Draft(self.kinds, plan._replace(constants=self.constants), Random(f"{self.seed} {number}")))
 
     def _budget(self) -> Budget:
-        first = self.effort.deep and not self.agreements
-        return Budget(self.effort.steps_per_point * (4 if first else 1), self.deadline)
+        glancing = self.effort.deep and not self.deep
+        share = 0.1 if glancing else 4 if not self.kinds else 1
+        return Budget(self.effort.steps_per_point * share, self.deadline)
 
     def _point(self, draft: Draft) -> None:
         budget = self._budget()
         try:
             started = meet(draft, self.conditions, budget)
-            if started and self._test(draft, budget, started) and self.deep:
+            if started and not self._overfitted(draft, started) and self._test(draft, budget, started) and self.deep:
                 self._probe(draft, budget)
         except (TooLarge, RecursionError):
-            if self.admissible or draft.plan.size < 2:
+            if self.admissible or (draft.plan[:2] == (1, "plain") and self.question.breaking is None):
                 self.obstacle = self.obstacle or str(TooLarge())
-            if draft.plan.flavour in ("plain", "uneven") and draft.plan.size > 2:
+            if draft.plan.flavour in ("plain", "uneven") and draft.plan.size > 2 and self.deep == self.effort.deep:
                 self.too_large = draft.plan.size
         finally:
             self.spent += budget.spent + 200
+
+    def _overfitted(self, draft: Draft, evaluation: Evaluation) -> bool:
+        """Whether more hypotheses only seem to hold than there are irrational roots, each of which meets one."""
+        roots = sum(isinstance(value, arb) for value in draft.values.values())
+        return 0 < roots < sum(not evaluation.scope.value(h).certain for h in self.question.hypotheses)
 
     def _sharper(self, first: Agreement, cost: int) -> Iterator[Precision]:
         """The precisions at which a point of agreement is tried again. The first few points get the most."""
@@ -147,26 +153,30 @@ class _Search:
         if not first.by_quadrature:
             yield Precision(12_000 if early and cost < 3000 else 320 + 3 * literal)
             return
-        yield Precision(256, 26 if early else 10, True)
-        if early and self.effort.digits > 23:
+        if self.effort.digits > Precision().digits:
+            yield Precision(256, 30)
+        if self.effort.digits > 30:  # an enclosure also shows a peak that the estimate has missed
+            yield Precision(256, 10, True)
+        if self.effort.digits > 30 and early:
             yield Precision(400 + 3 * literal, self.effort.digits + 6 + min(literal // 3, 60), True)
 
     def _outcome(self, draft: Draft, budget: Budget, started: Evaluation | None) -> Agreement | None:
         before = budget.spent
-        found = trial(self.question, draft, Precision(), budget, started)
-        if isinstance(found, Agreement) and _identity(draft) in self.seen:
+        best = self._settled(draft, trial(self.question, draft, Precision(), budget, started))
+        if best is None or _identity(draft) in self.seen:
             return None
-        for precision in self._sharper(found, budget.spent - before) if isinstance(found, Agreement) else ():
+        for precision in self._sharper(best, budget.spent - before):
             try:
                 found = trial(self.question, draft, precision, budget)
             except Unknown:
-                break
-            if not isinstance(found, Agreement):
-                break
-        return self._settled(draft, found) if isinstance(found, Failure) else found
+                continue
+            best = max(best, self._settled(draft, found) or best)
+        return best
 
-    def _settled(self, draft: Draft, failure: Failure) -> Agreement | None:
-        """Raises `_Found` with the simplest failure that is certain. Else an estimate was wrong."""
+    def _settled(self, draft: Draft, failure: Agreement | Failure | None) -> Agreement | None:
+        """A failure raises `_Found` with the simplest one that is certain, unless an estimate was wrong."""
+        if not isinstance(failure, Failure):
+            return failure
         simpler = shrunk(self.question, draft, failure, Budget(self.effort.shrinking, self.deadline))
         budget = Budget(4 * self.effort.steps_per_point, self.deadline)
         try:

@@ -215,3 +215,17 @@ def test_verdicts(monkeypatch):
 )
 def test_the_two_quick_points_are_awkward(line):
     assert look(typed(line), effort=QUICK).witness
+
+
+def test_a_proof_from_contradictory_hypotheses_is_no_verdict():
+    result = judge(Lemma("vacuous", "", [n > 0, n < 0], Eq(n, n), lambda proof: None))
+    assert result.verdict == "undecided" and "contradict" in result.reason
+
+
+def test_an_irrational_root_can_agree_but_meets_one_equation_only():
+    assert look(typed("x^4 = 4; x^2 = 2"), effort=QUICK).points
+    assert not look(typed("x = x; x^2 = 2; x^4 = 4 + 1e-90"), effort=QUICK).admissible
+
+
+def test_a_negative_base_under_an_integral_refutes_nothing():
+    assert not look(typed("Integral((-1)^(x - x), (x, 0, 1)) = 1")).witness
