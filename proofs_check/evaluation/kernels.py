@@ -45,7 +45,7 @@ class Expansion(Varying):
     def __init__(self, terms: list[tuple[Powers, Powers]], positive: bool) -> None:
         if len(terms) > _MOST_TERMS:
             raise NoClosedForm
-        self.terms, self.positive = terms, positive  # `positive`: x > 0
+        self.terms, self.positive = [term for term in terms if term[0]], positive  # `positive`: x > 0
 
     def __add__(self, other: Value) -> Value:
         terms = list(self.terms)
@@ -56,7 +56,7 @@ class Expansion(Varying):
                     break
             else:
                 terms.append((p, q))
-        return Expansion([term for term in terms if term[0]], self.positive)
+        return Expansion(terms, self.positive)
 
     def __mul__(self, other: Value) -> Value:
         if type(other) is not Expansion:
