@@ -63,7 +63,7 @@ def outcome_of(claim: Claim, mutants: bool = False, seed: int = 0) -> Outcome:
     except Inconsistent as error:
         result = Result(claim, "undecided", f"Internal error; please report it. {error}")
     needs = tuple(need.witness for need in result.needs) or (None,) * len(claim.needs)
-    untested = result.proved is not None and not result.admissible
+    untested = result.verdict in ("proved", "definition") and not result.admissible
     return Outcome(
         claim.id, result.verdict, result.reason, result.as_expected, result.witness, needs, untested, result.to_json()
     )

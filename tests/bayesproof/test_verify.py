@@ -155,7 +155,8 @@ def test_a_proof_with_a_counterexample_is_never_called_proved(monkeypatch):
 def test_contradictory_hypotheses_are_pointed_out():
     a = variable("a")
     vacuous = Lemma("vacuous", "", [a > 1, a < 0], Eq(a, a), lambda p: None)
-    assert "may contradict each other" in str(bayesproof.verify(claims=[vacuous]))
+    (outcome,) = bayesproof.verify(claims=[vacuous])
+    assert outcome.verdict == "undecided" and "contradict each other" in outcome.reason
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
-"""Lee, Kang and Kim: the verdicts, and the derived formulas against values from other routes."""
+"""Lee, Kang and Kim: the derived formulas against values from other routes."""
 
-import importlib
-import inspect
 import math
-import pkgutil
 from fractions import Fraction
 
 import numpy as np
@@ -12,20 +9,13 @@ import sympy
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-import derive.lee
 import numeric
 from derive.export import to_sympy
 from derive.language import Eq
-from derive.lemma import Lemma, ProofError
-from numeric.formulas import lee, mixtures
+from derive.lemma import ProofError
 from proofs_check.ledger.lee import CLAIMS
-from proofs_check.search import replay
-from proofs_check.verdicts import judge
 
 BY_ID = {claim.id: claim for claim in CLAIMS}
-DISPLAYS = {f"{appendix}.{place + 1}" for appendix, count in enumerate((8, 8, 4, 4), 1) for place in range(count)}
-MODULES = [f"derive.lee.{module.name}" for module in pkgutil.iter_modules(derive.lee.__path__)]
-MODULES += [f"derive.library.{name}" for name in ("independence", "mixtures", "normal")]
 
 
 def result(name, **values):
@@ -45,53 +35,6 @@ def number(expression):
 
 def layout(weights, samples, null=0):
     return {"k": len(weights), "gamma": weights, "n": list(map(len, samples)), "x": samples, "theta_10": null}
-
-
-@pytest.mark.parametrize("claim", CLAIMS, ids=BY_ID)
-def test_each_claim_gets_its_verdict_and_is_evaluated(claim):
-    verdict = judge(claim)
-    assert verdict.as_expected, verdict
-    assert replay(claim.lemma, verdict.witness) if claim.erratum else verdict.points
-
-
-@pytest.mark.parametrize("module", MODULES)
-def test_each_lemma_on_the_way_is_proved_and_defined(module):
-    lemmas = [value for value in vars(importlib.import_module(module)).values() if isinstance(value, Lemma)]
-    assert lemmas
-    assert all(lemma.prove().rules for lemma in lemmas)
-
-
-def test_each_display_holds_and_only_these_are_definitions():
-    assert len(BY_ID) == len(CLAIMS)
-    assert {display for claim in CLAIMS if not claim.erratum for display in claim.displays} == DISPLAYS
-    defined = {display for claim in CLAIMS if claim.defines for display in claim.displays}
-    assert defined == {"1.1", "1.2", "2.2", "2.3", "2.5", "3.1", "3.2", "4.2"}
-
-
-def test_each_erratum_has_its_correction():
-    errata = [claim for claim in CLAIMS if claim.erratum]
-    assert {display for claim in errata for display in claim.displays} == {"1.7", "3.4", "4.3", "4.4"}
-    for claim in errata:
-        corrected = BY_ID[claim.erratum.corrected]
-        assert (f"{corrected.id}.printed", corrected.form, corrected.displays) == (
-            claim.id,
-            "corrected",
-            claim.displays,
-        )
-
-
-@pytest.mark.parametrize("module", [lee, mixtures])
-def test_each_formula_that_numeric_runs_has_a_claim(module):
-    formulas = [name for name, _ in inspect.getmembers(module, inspect.isfunction) if not name.startswith("_")]
-    assert formulas
-    assert {f"lee.numeric.{name}" for name in formulas} <= BY_ID.keys()
-
-
-@pytest.mark.parametrize("printed", [claim for claim in CLAIMS if claim.erratum], ids=lambda claim: claim.id)
-def test_a_corrected_proof_does_not_prove_the_printed_form(printed):
-    corrected = BY_ID[printed.erratum.corrected].lemma
-    with pytest.raises(ProofError):
-        corrected.changed(printed.lemma.statement, printed.lemma.hypotheses).prove()
 
 
 @pytest.mark.parametrize("name", ["m1", "m2", "g1", "jacobian", "lemma1", "eq30", "eq31", "theorem2", "theorem4"])

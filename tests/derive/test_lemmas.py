@@ -5,13 +5,14 @@ import pkgutil
 
 import pytest
 
+import derive.lee
 import derive.library
 import derive.minsun
 from derive.lemma import Lemma
 
 MODULES = [
     module.name
-    for package in (derive.library, derive.minsun)
+    for package in (derive.library, derive.minsun, derive.lee)
     for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
 ]
 
