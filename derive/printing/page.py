@@ -1,8 +1,9 @@
 """Terms that are read together, so that each variable and definition has one name, and no name has two meanings."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from derive.kernel.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
@@ -32,6 +33,12 @@ class _Use(NamedTuple):
     parameters: tuple[Term, ...]  # the bound variables that its hidden arguments bring in
 
 
+class _Written(NamedTuple):
+    piece: Piece
+    met: dict[_Instance, None]
+    matrices: dict[Term, Term]
+
+
 class Page(Writer):
     """Writes `terms`. Two instances of one definition are told apart: V and V[k ← 2], or else V and V⁽¹⁾.
 
@@ -50,6 +57,7 @@ class Page(Writer):
         self._marks: dict[_Instance, str] = {}
         self._variants: dict[_Instance, _Instance] = {}
         self._matrices: dict[Term, Term] = {}
+        self._written: dict[Term | _Use, _Written] = {}
         if unfold:
             self.definitions(*terms)
         else:
@@ -63,6 +71,8 @@ class Page(Writer):
             self._variants |= {one: first for one in others if self._is_variant(one, first)}
             marked = (one for one in others if one not in self._variants)
             self._marks |= {one: f"({place})" for place, one in enumerate(marked, 1)}
+        changed = self._marks.keys() | self._variants.keys()
+        self._written = {key: old for key, old in self._written.items() if changed.isdisjoint(old.met)}
 
     def _is_variant(self, one: _Instance, first: _Instance) -> bool:
         """Whether `one` is `first`, with short values put for a few of its variables."""
@@ -78,8 +88,21 @@ class Page(Writer):
         )
 
     def write(self, t: Term, level: Level = Level.QUANTIFIED) -> str:
-        self._taken = self._names_in(t)
-        return self.at(t, level)
+        def afresh() -> Piece:
+            self._taken = self._names_in(t)
+            return self.piece(t)
+
+        return self.enclosed(self._once(t, afresh), level).body
+
+    def _once(self, key: Term | _Use, write: Callable[[], Piece]) -> Piece:
+        """What `write` gives, and the definitions and matrices that it meets, without writing it a second time."""
+        met, matrices = self._met, self._matrices
+        if key not in self._written:
+            self._met, self._matrices = {}, {}
+            self._written[key] = _Written(write(), self._met, self._matrices)
+        written = self._written[key]
+        self._met, self._matrices = met | written.met, matrices | written.matrices | matrices
+        return written.piece
 
     def rows(self, statement: Term) -> list[str]:
         """A row for each link of a chain of equations, and for each part of any other conjunction."""
@@ -99,7 +122,8 @@ class Page(Writer):
             self.write(t)
         lines: list[str] = []
         while len(lines) < len(self._met):
-            lines.append(self._definition(self._uses[list(self._met)[len(lines)]]))
+            use = self._uses[list(self._met)[len(lines)]]
+            lines.append(self._once(use, partial(self._definition, use)).body)
         return lines
 
     def sizes(self, *terms: Term) -> list[str]:
@@ -120,7 +144,7 @@ class Page(Writer):
             self._matrices.setdefault(family if general else t.args[0], t)
         return super().piece(t)
 
-    def _definition(self, use: _Use) -> str:
+    def _definition(self, use: _Use) -> Piece:
         definition = use.call.data
         hidden = use.call.args[len(definition.indices) :]
         self._taken, indices = set().union(*map(self._names_in, hidden)), []
@@ -134,7 +158,7 @@ class Page(Writer):
         self._bound = [index for index in indices if not index.arity]
         left, right = self.at(call), self.at(unfolded(call), Level.CONNECTIVE)
         self._bound = []
-        return self.style(sign, left, right) if sign == "iff" else f"{left} = {right}"
+        return Piece(self.style(sign, left, right) if sign == "iff" else f"{left} = {right}")
 
     def _names_in(self, t: Term) -> set[str]:
         defined = {part.data for part in subterms(t) if part.op == "call"}
