@@ -9,8 +9,8 @@ from .files import read_data as read_data
 from .selection import select as select
 from .simulation import simulate_contrast as simulate_contrast
 from .simulation import simulate_two_way as simulate_two_way
-from .tables import read_table as read_table
-from .tables import table as table
-from .typed_prior import log_bf_with_prior as log_bf_with_prior
+from .values.tables import read_table as read_table
+from .values.tables import table as table
+from .values.typed_prior import log_bf_with_prior as log_bf_with_prior
 from .verification import show as show
 from .verification import verify as verify

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from bayesproof.display import Displayed, Table
-from bayesproof.limited import Stopped, within
+from bayesproof.workers.limited import Stopped, within
 
-DEFAULT_SECONDS, MOST_SECONDS = 20.0, 86_400
+DEFAULT_SECONDS = 20.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +29,7 @@ class Checked(Displayed):
     def __bool__(self) -> bool:
         return self.verdict == "proved"
 
-    def to_json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     def blocks(self) -> Iterator[str | Table]:
@@ -49,12 +49,7 @@ def check(identity: str, assume: Iterable[str] | str = (), *, timeout: float = D
     >>> check("sqrt(x^2) = x").witness["values"]
     {'x': '-1'}
     """
-    if not (isinstance(timeout, int | float) and 0 < timeout <= MOST_SECONDS):
-        raise ValueError(f"the time limit must be a number of seconds in (0, {MOST_SECONDS}], not {timeout!r}")
-    assumptions = list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
-    for text in (identity, *assumptions):
-        if not isinstance(text, str):
-            raise ValueError(f"an identity and its assumptions are given as text, not as {type(text).__name__}")
+    identity, *assumptions = texts("an identity and its assumptions are", [identity], assume)
     fields: dict[str, Any] = {"statement": identity}
     try:
         for report in within(timeout, "proofs_check.typed:reports", identity, assumptions):
@@ -62,3 +57,14 @@ def check(identity: str, assume: Iterable[str] | str = (), *, timeout: float = D
     except Stopped as cause:
         fields = {"verdict": "undecided", "reason": str(cause)} | fields
     return Checked(**fields)
+
+
+def texts(what: str, *given: Iterable[str] | str) -> list[str]:
+    """All that is `given`, each as one text or as several."""
+    found = [
+        text for one in given for text in (one if isinstance(one, Iterable) and not isinstance(one, str) else [one])
+    ]
+    for text in found:
+        if not isinstance(text, str):
+            raise ValueError(f"{what} given as text, not as {type(text).__name__}")
+    return found

@@ -1,13 +1,18 @@
 """The `bayesproof` program: it loads the one command that was asked for, and turns failures into exit statuses."""
 
+import difflib
 import importlib
 import io
+import os
 import sys
-from typing import Any
+import traceback
+from contextlib import suppress
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
 
+from bayesproof.display import printable
 from bayesproof.terminal import Status
 
 COMMANDS = ("verify", "show", "check", "derive", "value", "table", "audit", "contrast", "select", "simulate")
@@ -19,30 +24,63 @@ class _LazyCommands(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
-            return None
+            hint = "".join(f" did you mean {name}?" for name in difflib.get_close_matches(cmd_name, COMMANDS, 1))
+            raise ValueError(f"there is no command {cmd_name!r};{hint or ' the commands are ' + ', '.join(COMMANDS)}")
         command = typer.main.get_command(importlib.import_module(f"bayesproof.commands.{cmd_name}").app)
         command.name = cmd_name
         return command
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Typer would exit with 1, which says that something is refuted
+            _fail(Status.CLOSED_PIPE)
 
 
 app = typer.Typer(cls=_LazyCommands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
-@app.callback()
-def _program() -> None:
+@app.callback(invoke_without_command=True)
+def _program(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
     """Machine-checked proofs and certified values of Bayes factor formulas.
 
     Example: bayesproof verify
+
+    The exit status is 0 if done or proved, 1 if refuted or out of tolerance, 2 for bad input, and 3 if undecided.
     """
+    if version:
+        from importlib import metadata
+
+        print("bayesproof", metadata.version("bayesproof"), flush=True)
+        raise typer.Exit
 
 
 def main() -> None:
     """Run the program. Every package reports bad input as a `ValueError` whose message names the cause."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="bayesproof")
-    except (ValueError, OSError) as error:
-        print(f"bayesproof: {error}", file=sys.stderr)
-        sys.exit(Status.BAD_INPUT)
+    except ValueError as error:
+        _fail(Status.BAD_INPUT, str(error))
+    except OSError as error:
+        _fail(
+            Status.BAD_INPUT, f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        )
+    except MemoryError:
+        _fail(Status.UNDECIDED, "there is not enough memory")
+    except Exception as error:  # Python, too, would exit with 1
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        _fail(Status.UNDECIDED, f"internal error; please report it: {error!r}, in {place.filename}:{place.lineno}")
+
+
+def _fail(status: Status, message: str = "") -> NoReturn:
+    if message:
+        with suppress(OSError):
+            print(f"bayesproof: {printable(message)}", file=sys.stderr)
+    try:
+        print(end="", flush=True)
+    except OSError:  # or Python would try again at exit, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

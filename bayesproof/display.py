@@ -24,7 +24,7 @@ class Table:
     text_columns: int = 1
 
     def text(self) -> str:
-        rows = [[_printable(cell) for cell in row] for row in (self.header, *self.rows)]
+        rows = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(cell_len, cells)) for cells in zip(*rows, strict=True)]
 
         def padded(index: int, cell: str) -> str:
@@ -32,7 +32,7 @@ class Table:
             return cell + padding if index < self.text_columns else padding + cell
 
         lines = ["".join(f"  {padded(*entry)}" for entry in enumerate(row)).rstrip() for row in rows]
-        return "\n".join([_printable(self.title), *lines] if self.title else lines)
+        return "\n".join([printable(self.title), *lines] if self.title else lines)
 
     def html(self) -> str:
         def line(tag: str, row: Sequence[str]) -> str:
@@ -58,7 +58,7 @@ class Displayed:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return "\n\n".join(block.text() if isinstance(block, Table) else _printable(block) for block in self.blocks())
+        return "\n\n".join(block.text() if isinstance(block, Table) else printable(block) for block in self.blocks())
 
     def _repr_html_(self) -> str:
         parts = (block.html() if isinstance(block, Table) else f"<p>{escape(block)}</p>" for block in self.blocks())
@@ -66,7 +66,7 @@ class Displayed:
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Text with its control characters spelt out, so that none acts on the terminal."""
     if text.isprintable():
         return text

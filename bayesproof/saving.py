@@ -29,6 +29,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
             shutil.copymode(target, draft)
         yield draft
         draft.replace(target)
+    except OSError as error:
+        raise ValueError(f"cannot write {path}: {error.strerror}") from None
     finally:
         draft.unlink(missing_ok=True)
 

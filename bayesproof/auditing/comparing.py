@@ -9,11 +9,11 @@ from typing import Any, Literal, get_args
 import pandas as pd
 
 from bayesproof.auditing.result import Audit, Row
-from bayesproof.cases import Case, as_decimal, evaluate, grid
 from bayesproof.files.cases import read_cases
 from bayesproof.files.cells import fold, listed, tidy
 from bayesproof.files.columns import find_column
 from bayesproof.files.numbers import plain_decimals
+from bayesproof.values.cases import Case, as_decimal, evaluate, grid
 from numeric import accuracy
 from numeric.catalogue import Entry, find
 from numeric.certified import Certified

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bayesproof.cases import Case, as_decimal, with_defaults, words
 from bayesproof.display import Displayed, Table
 from bayesproof.files.cells import listed
 from bayesproof.saving import save_table
+from bayesproof.values.cases import Case, as_decimal, with_defaults, words
 from numeric.accuracy import correct_digits
 from numeric.catalogue import Entry
 from numeric.certified import Certified

@@ -5,9 +5,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from bayesproof.commands.options import DecimalOption, JobsOption, PlotOption, SheetOption
-from bayesproof.commands.outputs import check_plot, check_table
-from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+from bayesproof.commands.options import (
+    DecimalOption,
+    JobsOption,
+    JsonFlag,
+    PlotOption,
+    SheetOption,
+    new_app,
+)
+from bayesproof.commands.outputs import check_plot, check_table, print_result
+from bayesproof.terminal import Status
 
 app = new_app()
 
@@ -39,7 +46,7 @@ def audit(
     """
     from bayesproof import auditing
     from bayesproof.files import read_data
-    from bayesproof.values import read_assignments
+    from bayesproof.values.listing import read_assignments
 
     given = read_assignments(inputs or ())
     if reserved := given.keys() & {"name", "frame", "column", "scale", "tolerance", "jobs"}:
@@ -52,8 +59,5 @@ def audit(
         result.save(output)
     if plot:
         result.plot().save(plot)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print(result, flush=True)
+    print_result(result, as_json)
     raise typer.Exit(Status.DONE if result.passed else Status.REFUTED)

@@ -5,14 +5,16 @@ from typing import Annotated
 import typer
 
 from bayesproof import checking
-from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+from bayesproof.commands.options import MAY_START_WITH_MINUS, JsonFlag, new_app
+from bayesproof.commands.outputs import print_result
+from bayesproof.terminal import Status
 
 app = new_app()
 
 _STATUSES = {"proved": Status.DONE, "refuted": Status.REFUTED}
 
 
-@app.command(context_settings={"ignore_unknown_options": True})  # an identity may start with a minus sign
+@app.command(context_settings=MAY_START_WITH_MINUS)
 def check(
     identity: Annotated[str, typer.Argument(help="LHS = RHS, in quotes.")],
     assume: Annotated[
@@ -31,8 +33,5 @@ def check(
     Example: `bayesproof check "Integral(exp(-a*x^2), (x, -oo, oo)) = sqrt(pi/a)" --assume "a > 0"`
     """
     result = checking.check(identity, assume or (), timeout=timeout)
-    if as_json:
-        print_json(result.to_json())
-    else:
-        print(result, flush=True)
+    print_result(result, as_json)
     raise typer.Exit(_STATUSES.get(result.verdict, Status.UNDECIDED))

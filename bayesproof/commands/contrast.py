@@ -6,9 +6,16 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from bayesproof.commands.options import DecimalOption, PlotOption, SheetOption, SimilarOption
-from bayesproof.commands.outputs import check_plot
-from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+from bayesproof.commands.options import (
+    DecimalOption,
+    JsonFlag,
+    PlotOption,
+    SheetOption,
+    SimilarOption,
+    new_app,
+)
+from bayesproof.commands.outputs import check_plot, print_result
+from bayesproof.terminal import Status
 
 app = new_app()
 
@@ -59,10 +66,7 @@ def contrast(
         raise ValueError('give either a file and a formula such as "y ~ group", or --sizes, --means and --sds')
     if plot:
         result.plot().save(plot)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print(result, flush=True)
+    print_result(result, as_json)
     raise typer.Exit(Status.UNDECIDED if digits and not result.certified else Status.DONE)
 
 

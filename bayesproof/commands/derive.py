@@ -6,8 +6,10 @@ import typer
 
 from bayesproof import derivations
 from bayesproof.commands.design import design
+from bayesproof.commands.options import MAY_START_WITH_MINUS, JsonFlag, new_app
+from bayesproof.commands.outputs import print_result
 from bayesproof.derivations.priors import DEFAULT_SECONDS
-from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+from bayesproof.terminal import Status
 
 app = new_app()
 
@@ -24,8 +26,6 @@ Assume = Annotated[
 Variable = Annotated[str, typer.Option(help="The name of the observation.")]
 Timeout = Annotated[float, typer.Option(help="Seconds, after which the derivation stops.")]
 
-_MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
-
 
 @app.callback(no_args_is_help=True)
 def derive() -> None:
@@ -36,7 +36,7 @@ def derive() -> None:
     """
 
 
-@app.command(context_settings=_MAY_START_WITH_MINUS)
+@app.command(context_settings=MAY_START_WITH_MINUS)
 def divergence_prior(
     density: Density,
     support: Support,
@@ -68,7 +68,7 @@ def divergence_prior(
     _finish(result, as_json)
 
 
-@app.command(context_settings=_MAY_START_WITH_MINUS)
+@app.command(context_settings=MAY_START_WITH_MINUS)
 def intrinsic_prior(
     density: Density,
     support: Support,
@@ -104,8 +104,5 @@ app.command()(design)
 
 
 def _finish(result: derivations.Derivation, as_json: bool) -> None:
-    if as_json:
-        print_json(result.to_json())
-    else:
-        print(result, flush=True)
+    print_result(result, as_json)
     raise typer.Exit(Status.DONE if result else Status.UNDECIDED)

@@ -5,8 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from bayesproof.commands.options import DecimalOption, SheetOption, SimilarOption
-from bayesproof.terminal import JsonFlag, Status, print_json
+from bayesproof.commands.options import (
+    DecimalOption,
+    JsonFlag,
+    SheetOption,
+    SimilarOption,
+)
+from bayesproof.commands.outputs import print_json, print_result
+from bayesproof.terminal import Status
 
 
 def design(
@@ -45,10 +51,7 @@ def design(
         else:
             print(*notes, f"undecided: {failure}.", sep="\n\n", flush=True)
         raise typer.Exit(Status.UNDECIDED) from None
-    if as_json:
-        print_json(result.to_json())
-    else:
-        print(result.latex if latex else result, flush=True)
+    print_result(result, as_json, result.latex if latex else None)
 
 
 def _counts(words: list[str]) -> dict[str, int | str]:

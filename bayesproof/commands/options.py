@@ -1,4 +1,4 @@
-"""Options shared by the commands that read a user's file or draw a plot."""
+"""The settings and options that commands share."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +7,14 @@ import typer
 
 _READING = "Reading the file"
 
+MAY_START_WITH_MINUS = {"ignore_unknown_options": True}  # for a command that takes an expression
+
+
+def new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 SheetOption = Annotated[
     str | None, typer.Option("--sheet", help="The sheet, if a workbook has several tables.", rich_help_panel=_READING)
 ]

@@ -1,13 +1,27 @@
-"""Refusing an output path before the work starts."""
+"""Printing a result, and refusing an output path before the work starts."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from bayesproof.saving import replacing, table_format
 
 
 class _Abandoned(Exception):
     pass
+
+
+def print_json(result: object) -> None:
+    print(json.dumps(result, indent=2, ensure_ascii=False, allow_nan=False), flush=True)
+
+
+def print_result(result: Any, as_json: bool, instead: str | None = None) -> None:
+    """Print a result's JSON, or else its text, or what stands `instead` of that."""
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(instead or result, flush=True)
 
 
 def check_writable(path: Path, source: Path | None = None) -> None:

@@ -5,9 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
-from bayesproof.commands.options import DecimalOption, PlotOption, SheetOption, SimilarOption
-from bayesproof.commands.outputs import check_plot
-from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+from bayesproof.commands.options import (
+    DecimalOption,
+    JsonFlag,
+    PlotOption,
+    SheetOption,
+    SimilarOption,
+    new_app,
+)
+from bayesproof.commands.outputs import check_plot, print_result
+from bayesproof.terminal import Status
 
 app = new_app()
 
@@ -99,10 +106,7 @@ def select(
     for path, draw in ((plot, result.plot), (plot_scale, result.plot_scale)):
         if path:
             draw().save(path)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print(result, flush=True)
+    print_result(result, as_json)
     if tolerance is not None and not result.within_tolerance:
         raise typer.Exit(Status.REFUTED)
     if digits is not None and not result.any_certified:

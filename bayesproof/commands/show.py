@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from bayesproof.terminal import JsonFlag, new_app, print_json
+from bayesproof.commands.options import JsonFlag, new_app
+from bayesproof.commands.outputs import print_json
 
 app = new_app()
 

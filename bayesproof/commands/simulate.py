@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from bayesproof.commands.options import JobsOption, PlotOption
-from bayesproof.commands.outputs import check_plot, check_table
-from bayesproof.terminal import JsonFlag, new_app, print_json
+from bayesproof.commands.options import JobsOption, JsonFlag, PlotOption, new_app
+from bayesproof.commands.outputs import check_plot, check_table, print_result
 
 if TYPE_CHECKING:
     from bayesproof.simulation import ContrastStudy, TwoWayStudy
@@ -114,9 +113,4 @@ def _report(
         study.save(output)
     if plot:
         study.plot(measure).save(plot)
-    if as_json:
-        print_json(study.to_dict())
-    elif output:
-        print(f"Wrote {len(study.results):,} results in {output}", flush=True)
-    else:
-        print(study, flush=True)
+    print_result(study, as_json, f"Wrote {len(study.results):,} results in {output}" if output else None)

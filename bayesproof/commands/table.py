@@ -1,14 +1,15 @@
 """`bayesproof table`: certified reference values for another program's tests."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from bayesproof.commands.options import DecimalOption, JobsOption, SheetOption
-from bayesproof.commands.outputs import check_table
-from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+from bayesproof.commands.options import DecimalOption, JobsOption, JsonFlag, SheetOption, new_app
+from bayesproof.commands.outputs import check_table, print_result
+from bayesproof.terminal import Status
 
 app = new_app()
 
@@ -37,14 +38,14 @@ def table(
 
     Example: `bayesproof table log_bf_t t=0:5:1/2 n1=10,100 --output reference.csv`
     """
-    from bayesproof import tables
-    from bayesproof.values import read_assignments
+    from bayesproof.values import tables
+    from bayesproof.values.listing import read_assignments
     from numeric.catalogue import find
 
     lists = {spec.name for spec in find(name).inputs if spec.is_list}
     repeated: dict[str, list[str]] = {}
     for word in inputs or ():
-        if "=" not in word and Path(word).is_file():
+        if "=" not in word and os.path.isfile(word):
             raise ValueError(f"to read cases from a file, write --cases {word}")
         for key, text in read_assignments([word]).items():
             repeated.setdefault(key, []).append(text)
@@ -64,12 +65,8 @@ def table(
     result = tables.table(name, frame, digits=digits, jobs=jobs, **axes)
     if output:
         result.save(output)
-    if as_json:
-        print_json(result.to_dict())
-    elif output:
-        print(f"Wrote {len(result.cases):,} cases of {name}, to {digits} digits, in {output}", flush=True)
-    else:
-        print(result.to_csv(), end="", flush=True)
+    wrote = f"Wrote {len(result.cases):,} cases of {name}, to {digits} digits, in {output}"
+    print_result(result, as_json, wrote if output or as_json else result.to_csv().removesuffix("\n"))
     if not result.certified:
         print("bayesproof: some values are not certified, being too near 0 or a rounding tie", file=sys.stderr)
         raise typer.Exit(Status.UNDECIDED)

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from bayesproof.terminal import JsonFlag, Status, new_app, print_json
+from bayesproof.commands.options import JsonFlag, new_app
+from bayesproof.commands.outputs import print_json
+from bayesproof.terminal import Status
 
 app = new_app()
 
@@ -26,21 +28,23 @@ def value(
 
     Example: bayesproof value log_bf_t t=3.5 n1=20 --digits 50
     """
-    from bayesproof import values
+    from bayesproof.values import listing
     from numeric.catalogue import CATALOGUE, find
 
     if prior is not None or support is not None:
         if name != "log_bf_block" or prior is None:
             raise ValueError("a typed prior is given as in: value log_bf_block r2=0.4 n=20 p=2 --prior '1/(1+g)^2'")
-        return _with_typed_prior(prior, support or "0, oo", values.read_assignments(inputs or ()), digits, as_json)
+        return _with_typed_prior(
+            prior, "0, oo" if support is None else support, listing.read_assignments(inputs or ()), digits, as_json
+        )
     if name is None:
         if as_json:
-            return print_json({"formulas": [values.describe(entry) for entry in CATALOGUE.values()]})
-        return print(values.listing(CATALOGUE.values()), flush=True)
+            return print_json({"formulas": [listing.describe(entry) for entry in CATALOGUE.values()]})
+        return print(listing.overview(CATALOGUE.values()), flush=True)
     entry = find(name)
-    texts = values.read_assignments(inputs or ())
+    texts = listing.read_assignments(inputs or ())
     if not texts:
-        raise ValueError(values.explanation(entry))
+        raise ValueError(listing.explanation(entry))
     number = entry.function(**entry.parse(texts), digits=digits)
     text, radius = number.decimal_strings()
     if as_json:
@@ -54,7 +58,7 @@ def value(
 
 
 def _with_typed_prior(prior: str, support: str, texts: dict[str, str], digits: int, as_json: bool) -> None:
-    from bayesproof.typed_prior import log_bf_with_prior
+    from bayesproof.values.typed_prior import log_bf_with_prior
 
     if options := sorted(texts.keys() & {"support", "digits"}):
         raise ValueError(f"write {options[0]} as an option: --{options[0]}")

@@ -1,7 +1,5 @@
 """`bayesproof verify`: a verdict on every claim of both papers, or of a user's file."""
 
-import atexit
-import gc
 import re
 import sys
 from pathlib import Path
@@ -9,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from bayesproof.commands.options import JobsOption
-from bayesproof.commands.outputs import check_writable
-from bayesproof.terminal import JsonFlag, new_app, print_json
+from bayesproof.commands.options import JobsOption, JsonFlag, new_app
+from bayesproof.commands.outputs import check_writable, print_result
 
 app = new_app()
 
@@ -40,16 +37,10 @@ def verify(
     """
     from bayesproof import verification
 
-    atexit.register(gc.freeze)  # nothing need be freed at the end
     if html:
         check_writable(html, claims)
-    result = verification.verify(*ids or (), mutants=mutants, claims=claims, seed=seed, jobs=jobs)
-    if html:
-        result.save_html(html, jobs=jobs)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print(_coloured(str(result)) if sys.stdout.isatty() else result, flush=True)
+    result = verification.verify(*ids or (), mutants=mutants, claims=claims, html=html, seed=seed, jobs=jobs)
+    print_result(result, as_json, _coloured(str(result)) if sys.stdout.isatty() else None)
     raise typer.Exit(result.status)
 
 

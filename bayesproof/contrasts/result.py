@@ -86,7 +86,13 @@ class Contrast(Displayed):
             "posterior": self.posterior,
             "certified": self.certified,
             "groups": [
-                {"level": level, "weight": str(weight), "n": n, "mean": float(mean), "sd": sd and float(sd)}
+                {
+                    "level": level,
+                    "weight": str(weight),
+                    "n": n,
+                    "mean": float(mean),
+                    "sd": None if sd is None else float(sd),
+                }
                 for level, weight, n, mean, sd in self._groups()
             ],
         }

@@ -132,7 +132,10 @@ def _test(
         raise ValueError(f"{response} {cause}: it has no variation within groups to compare the contrast with")
     test = ContrastTest(groups, gammas, _decimal(null, "null"), ALTERNATIVE.read(alternative))
     if abs(test.estimate - test.null) > exact(T.high) * test.standard_error:
-        raise ValueError(f"|t| is over {T.high}: {response} varies within groups by no more than rounding would")
+        raise ValueError(
+            f"|t| is over {T.high}: {response} varies within groups by no more than rounding would, "
+            "beside the estimate's distance from the null"
+        )
     log_bf = {"divergence": test.log_bf_divergence(digits), "intrinsic": test.log_bf_intrinsic(digits)}
     doubled = dict(zip(factor.levels, test.log_bf_each_doubled(digits), strict=True))
     return Contrast(test, factor.levels, log_bf, doubled, level, digits, columns)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from bayesproof.checking import MOST_SECONDS
+from bayesproof.checking import texts
 from bayesproof.derivations.result import Derivation, Formula
-from bayesproof.limited import Stopped, within
+from bayesproof.workers.limited import Stopped, within
 
 DEFAULT_SECONDS = 30.0
 
@@ -57,10 +57,6 @@ def intrinsic_prior(
     return _derived(timeout, "proofs_check.priors.intrinsic:reports", typed)
 
 
-def _texts(given: Iterable[str] | str) -> list[str]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
 def _typed(
     density: str,
     support: str,
@@ -71,25 +67,21 @@ def _typed(
     assume: Iterable[str] | str,
     variable: str,
 ) -> dict[str, Any]:
-    texts = {
+    parts = {
         "density": density,
         "support": support,
         "reference": reference,
         "parameter": parameter,
         "observation": variable,
     }
-    lists = {"nuisance": _texts(nuisance), "assume": _texts(assume)}
-    for text in (*texts.values(), *lists["nuisance"], *lists["assume"]):
-        if not isinstance(text, str):
-            raise ValueError(f"a model is given as text, not as {type(text).__name__}")
+    texts("a model is", parts.values())
+    lists = {"nuisance": texts("a model is", nuisance), "assume": texts("a model is", assume)}
     if isinstance(null, float) and not math.isfinite(null):
         raise ValueError(f"the null value must be finite, not {null}")
-    return {**texts, **lists, "null": None if null is None else str(null)}
+    return {**parts, **lists, "null": None if null is None else str(null)}
 
 
 def _derived(timeout: float, generator: str, *arguments: object) -> Derivation:
-    if not (isinstance(timeout, int | float) and 0 < timeout <= MOST_SECONDS):
-        raise ValueError(f"the time limit must be a positive number of seconds, up to {MOST_SECONDS}")
     model, formulas, obstacle = {}, {}, None
     try:
         for kind, content in within(timeout, generator, *arguments):

@@ -40,7 +40,7 @@ class Formula(Displayed):
 
         return to_sympy(self.term, **values)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         written = {"text": self.text, "latex": self.latex(), "expression": str(self.to_sympy())}
         digits = {"value": self.value, "radius": self.radius} if self.value else {}
         return {"title": self.title, **written, "verdict": self.verdict, "reason": self.reason, **digits}
@@ -72,8 +72,8 @@ class Derivation(Displayed):
         """That of the prior, or `undecided`."""
         return self["prior"].verdict if self else "undecided"
 
-    def to_json(self) -> dict[str, Any]:
-        formulas = {name: formula.to_json() for name, formula in self.formulas.items()}
+    def to_dict(self) -> dict[str, Any]:
+        formulas = {name: formula.to_dict() for name, formula in self.formulas.items()}
         return {"verdict": self.verdict, "reason": self.obstacle, "model": dict(self.model), "formulas": formulas}
 
     def blocks(self) -> Iterator[str | Table]:

@@ -168,10 +168,12 @@ def read_matrices(path: str | Path) -> dict[str, Any]:
             raise ValueError("a name is given twice")
         return dict(pairs)
 
-    if Path(path).stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path} is too large: the limit is {MOST_BYTES:,} bytes")
     try:
+        if Path(path).stat().st_size > MOST_BYTES:
+            raise ValueError(f"it is too large: the limit is {MOST_BYTES:,} bytes")
         found = json.loads(Path(path).read_bytes(), parse_float=str, object_pairs_hook=without_repeats)
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
         raise ValueError(f"cannot read {path} as JSON: {error}") from None
     if not isinstance(found, dict) or not {"blocks"} <= found.keys() <= {"blocks", "base"}:

@@ -113,7 +113,7 @@ class Design(Displayed):
             ("m(y|g)", "exact", "Theorem 2 at these ranks"),
         ]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         found = self.found
         squares = [*self.squares[0], self.squares[1]] if self.squares else [None] * (len(self.strata) + 1)
         strata = [

@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from bayesproof.cases import Case, as_text, limit_cases
 from bayesproof.files.cells import MISSING, fold, listed, place, tidy
 from bayesproof.files.columns import column_names, find_column
 from bayesproof.files.numbers import plain_decimals
+from bayesproof.values.cases import Case, as_text, limit_cases
 from numeric.catalogue import Entry
 from numeric.inputs import Input
 

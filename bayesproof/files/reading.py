@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -17,6 +18,9 @@ from bayesproof.files.cells import MISSING, NUMBER, tidy
 _HEAD = 200  # rows in which the separator and the header are sought
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
+_BINARY = re.compile(r"[\x01-\x08]")
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # or it prints a line of its own
 
 
 def read_data(path: str | Path, *, sheet: str | None = None, decimal: str | None = None) -> pd.DataFrame:
@@ -57,6 +61,8 @@ def _read_text(content: bytes) -> pd.DataFrame:
     if not text.strip():
         raise ValueError("it is empty")
     start = text[:1_000_000]
+    if len(_BINARY.findall(start)) > len(start) / 200:
+        raise ValueError("it is not a CSV, TSV or xlsx file; save or unpack it as one")
     heads = {separator: _first_rows(start, separator) for separator in "\t;,|"}
     separator = max(heads, key=lambda separator: _regularity(heads[separator]))
     head = heads[separator]

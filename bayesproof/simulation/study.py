@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from bayesproof.cases import axis_values
 from bayesproof.display import Displayed, Table
-from bayesproof.parallel import map_parallel
 from bayesproof.saving import save_table
+from bayesproof.values.cases import axis_values
+from bayesproof.workers.parallel import map_parallel
 from numeric.exact import exact
 from numeric.inputs import Input
 from numeric.studies.monte_carlo import Setting, batches, means_and_errors, sums

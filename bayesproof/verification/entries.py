@@ -58,7 +58,7 @@ class Entry:
         rivals = {line.partition(" = ")[0] for line in other.definitions if line not in self.definitions}
         return [*self.rows, *(line for line in self.definitions if line.partition(" = ")[0] in rivals)]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "statement": self.statement,
             "hypotheses": list(self.hypotheses),

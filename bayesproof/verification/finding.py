@@ -97,7 +97,7 @@ def select(claims: Sequence[Claim], names: Sequence[str]) -> list[Claim]:
     chosen = set[str]()
     for name in names:
         found = _called(claims, name) or [claim for claim in claims if claim.id.lower().startswith(name.lower())]
-        if not found:
+        if not (found and name):
             raise unknown(name, _names(claims))
         chosen.update(claim.id for claim in found)
     return [claim for claim in claims if claim.id in chosen or not names]

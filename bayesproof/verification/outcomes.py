@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from bayesproof.verification.forking import map_forked
+from bayesproof.workers.forking import map_forked
 from derive.lemma import ProofError
 from proofs_check.claim import Claim, Verdict
 from proofs_check.search import Witness

@@ -12,9 +12,9 @@ from markupsafe import Markup
 from bayesproof.verification import wording
 from bayesproof.verification.entries import Entry, write_entry
 from bayesproof.verification.finding import as_claim, cited_by, proof_of
-from bayesproof.verification.forking import map_forked
 from bayesproof.verification.mathml import mathml
 from bayesproof.verification.outcomes import Outcome
+from bayesproof.workers.forking import map_forked
 from derive.kernel.rules import RULES
 from derive.lemma import Lemma
 from derive.printing import LATEX

@@ -84,7 +84,7 @@ class Shown(Displayed):
 
     def to_dict(self, *, latex: bool = False) -> dict[str, Any]:
         record = self.outcome.record if self.outcome else {"id": self.id, "title": self.lemma.title, "verdict": None}
-        return record | self.entry(LATEX if latex else TEXT).to_json() | ({"latex": self.latex()} if latex else {})
+        return record | self.entry(LATEX if latex else TEXT).to_dict() | ({"latex": self.latex()} if latex else {})
 
     def _repr_html_(self) -> str:
         from bayesproof.verification.report import notebook_card

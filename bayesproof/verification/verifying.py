@@ -9,7 +9,7 @@ from bayesproof.display import Displayed, Table
 from bayesproof.saving import replacing
 from bayesproof.terminal import Status
 from bayesproof.verification import wording
-from bayesproof.verification.finding import Claims, load, running_users_code, select, unknown
+from bayesproof.verification.finding import Claims, cited_by, load, running_users_code, select, unknown
 from bayesproof.verification.outcomes import Outcome, outcomes_of, rarely_collecting
 from bayesproof.verification.wording import wrapped
 from proofs_check.claim import Claim
@@ -17,18 +17,29 @@ from proofs_check.claim import Claim
 
 @rarely_collecting()
 def verify(
-    *ids: str, mutants: bool = False, claims: Claims = None, seed: int = 0, jobs: int | None = None
+    *ids: str,
+    mutants: bool = False,
+    claims: Claims = None,
+    html: str | Path | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
 ) -> "Verification":
     """Prove each claim afresh, and search for a counterexample to it.
 
     `ids` are claim ids, their beginnings, or displays such as "B.3"; without any, every claim is verified. `claims` is
     a Python file or a list of claims and lemmas, in place of the two papers. With `mutants`, each statement is also
     changed in small ways, to see its proof fail. `seed` picks the points of the search, and `jobs` counts processes.
+    `html` names a file for the report.
     """
     chosen = select(load(claims), ids)
     with running_users_code(claims):
+        if html:  # the report needs every proof in this process, so the workers may as well inherit them
+            cited_by(claim.lemma for claim in chosen)
         outcomes = outcomes_of(chosen, mutants, seed, jobs)
-    return Verification(tuple(chosen), {outcome.id: outcome for outcome in outcomes})
+        result = Verification(tuple(chosen), {outcome.id: outcome for outcome in outcomes})
+        if html:
+            result.save_html(html, jobs=jobs)
+    return result
 
 
 @dataclass(frozen=True, repr=False)

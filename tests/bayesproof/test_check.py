@@ -4,7 +4,7 @@ import time
 import pytest
 
 import bayesproof
-from bayesproof import limited
+from bayesproof.workers import limited
 
 GAUSSIAN = "Integral(exp(-a*x^2), (x, -oo, oo)) = sqrt(pi/a)"
 

@@ -59,7 +59,7 @@ def test_layouts_against_dense_matrices(formula, levels, replicates, latin):
     at_numbers = derive_design(formula, levels=levels, replicates=replicates, latin=list(latin))
     assert float(at_numbers(dict(zip(design.names, g, strict=True)), y, digits=20)) == pytest.approx(truth, rel=1e-11)
     squares, sse = design.found.sums_of_squares(y.tolist(), design._sizes(counts))
-    printed = parse_expression(design.to_json()["marginal"]["expression"])
+    printed = parse_expression(design.to_dict()["marginal"]["expression"])
     for formula in (design.marginal, printed):
         value = to_sympy(formula, g=g.tolist(), SS=squares, SSE=sse, **counts)
         assert float(sympy.log(value).evalf(20)) == pytest.approx(truth, rel=1e-11)

@@ -11,8 +11,10 @@ import joblib
 import pandas as pd
 import pytest
 
-from bayesproof import parallel, read_data, read_table, table, tables
-from bayesproof.parallel import map_parallel
+from bayesproof import read_data, read_table, table
+from bayesproof.values import tables
+from bayesproof.workers import parallel
+from bayesproof.workers.parallel import map_parallel
 from numeric import CATALOGUE
 
 STORED = Path(__file__).parent / "stored"

@@ -13,8 +13,8 @@ import sympy
 from bs4 import BeautifulSoup
 
 import bayesproof
-from bayesproof.verification.forking import next_place
 from bayesproof.verification.mathml import mathml
+from bayesproof.workers.forking import next_place
 from derive.language import Eq, variable
 from derive.lemma import Lemma
 from derive.printing import latex

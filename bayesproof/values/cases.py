@@ -9,7 +9,7 @@ from itertools import product
 from operator import length_hint
 from typing import Any
 
-from bayesproof.parallel import map_parallel
+from bayesproof.workers.parallel import map_parallel
 from numeric.catalogue import Entry, find
 from numeric.certified import Certified
 from numeric.exact import SquareRoot, exact

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 import flint
 
-from bayesproof.cases import Case, as_decimal, evaluate, grid, with_defaults, words
 from bayesproof.display import Displayed, Table
 from bayesproof.saving import save_table
+from bayesproof.values.cases import Case, as_decimal, evaluate, grid, with_defaults, words
 from numeric.catalogue import find
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from bayesproof.terminal import progress
+from bayesproof.workers import checked_jobs
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -28,9 +29,7 @@ def map_parallel(
     >>> map_parallel(abs, [-1, 2, -3], "Working")
     [1, 2, 3]
     """
-    if jobs is not None and jobs < 1 and jobs != -1:
-        raise ValueError(f"jobs must be a positive number, or -1 for every core, not {jobs}")
-    return list(progress(_outcomes(function, tasks, jobs), description, len(tasks)))
+    return list(progress(_outcomes(function, tasks, checked_jobs(jobs)), description, len(tasks)))
 
 
 def _outcomes(function: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int | None) -> Iterator[Outcome]:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-MOST_BYTES = 4 << 30
+MOST_SECONDS, MOST_BYTES = 86_400, 4 << 30
 _WIND_UP = 0.1  # the share of the time that the work is not told of, so that it can end by itself
 
 _idle: list[subprocess.Popen[bytes]] = []  # workers are kept, so that only the first call pays for starting one
@@ -25,6 +25,8 @@ class Stopped(Exception):
 
 def within(seconds: float, generator: str, *arguments: object) -> Iterator[Any]:
     """What `generator(*arguments, seconds left)` yields in that time. It is named as in "package.module:function"."""
+    if not (isinstance(seconds, int | float) and 0 < seconds <= MOST_SECONDS):
+        raise ValueError(f"the time limit must be a number of seconds in (0, {MOST_SECONDS}], not {seconds!r}")
     try:
         worker = _idle.pop()
     except IndexError:
@@ -35,6 +37,7 @@ def within(seconds: float, generator: str, *arguments: object) -> Iterator[Any]:
     assert worker.stdin is not None and worker.stdout is not None
     end, finished = time.monotonic() + seconds, False
     timer = threading.Timer(seconds, worker.kill)
+    timer.daemon = True
     timer.start()
     try:
         pickle.dump((generator, arguments, seconds, end), worker.stdin)

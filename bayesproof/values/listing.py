@@ -23,7 +23,7 @@ def read_assignments(words: Iterable[str]) -> dict[str, str]:
     return texts
 
 
-def listing(entries: Iterable[Entry]) -> str:
+def overview(entries: Iterable[Entry]) -> str:
     """Each formula with its inputs, in brackets if they may be left out, and what it is."""
     lines = []
     for entry in entries:
