@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,9 @@ from numeric.models.strata import Strata
 _DF = r"df|dof|degreesoffreedom"
 _SQUARES = r"(type(i+|\d)|adj|seq)?(ss|sums?(of)?sq(uares)?)"
 _RESIDUAL = ("residual", "residuals", "error", "within")
-_IGNORED = ("", "total", "corrected total", "corrected model", "intercept", "(intercept)")
+_TOTALS = ("total", "corrected total", "corrected model")
+_IGNORED = ("", "intercept", "(intercept)")
+_NEEDS_DATA = "An unbalanced design needs the raw data"
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class AnovaTable:
         self.factors = frozenset(terms.columns)
         if not self.residual.squares + sum(row.squares for row in self.rows.values()):
             raise ValueError("the response has no variation: every sum of squares is 0")
-        for term in terms.with_g + terms.kept:
+        for term in terms.every:
             if frozenset(term.columns) not in self.rows or len(term.columns) > len(term.variables):
                 names = map(_name, self.rows)
                 raise ValueError(f"the table has no row {term.name!r}; {suggestion(term.name, names)}")
@@ -48,7 +51,7 @@ class AnovaTable:
 
     def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Strata:
         for block in blocks:
-            if not block.projected and not self._is_crossed(block.factors):
+            if block.contrasts and not self._is_crossed(block.factors):
                 raise ValueError(f"under rouder, {block.name} needs a row for each of its margins, or the raw data")
         ranks = {factors: row.rank for factors, row in self.rows.items()}
         squares = {factors: row.squares for factors, row in self.rows.items()}
@@ -81,44 +84,69 @@ class AnovaTable:
             if self.n % cells or not full:
                 raise ValueError(
                     f"the degrees of freedom do not fit a balanced design: {_name(factors)} has {row.rank}, and "
-                    f"{cells} cells for {self.n} rows. An unbalanced design needs the raw data"
+                    f"{cells} cells for {self.n} rows. {_NEEDS_DATA}"
                 )
         for first, second in combinations(self.rows, 2):
             if self.n * self._cells(first & second) % (self._cells(first) * self._cells(second)):
                 raise ValueError(
-                    f"{_name(first)} and {_name(second)} cannot be crossed evenly in {self.n} rows. "
-                    "An unbalanced design needs the raw data"
+                    f"{_name(first)} and {_name(second)} cannot be crossed evenly in {self.n} rows. {_NEEDS_DATA}"
                 )
 
 
 def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
     headers = [re.sub(r"[\W_]", "", fold(str(label))) for label in frame.columns]
-    places = [
-        next((i for i, header in enumerate(headers) if re.fullmatch(name, header)), None) for name in (_DF, _SQUARES)
-    ]
-    if places[0] is None or places[1] is None:
+    df, squares = ([i for i, header in enumerate(headers) if re.fullmatch(name, header)] for name in (_DF, _SQUARES))
+    if not df or not squares:
         raise ValueError(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
     columns = ([tidy(cell) for cell in cells] for cells in (frame.index, *frame.to_numpy().T))
     labels = next((texts for texts in columns if any(fold(text) in _RESIDUAL for text in texts)), None)
     if labels is None:
         raise ValueError("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
     used = np.array([fold(label) not in _IGNORED for label in labels], bool)
-    ranks, squares = (read_numbers(frame.iloc[:, place][used]) for place in places if place is not None)
-    labels = [label for label, is_used in zip(labels, used, strict=True) if is_used]
-    for label, rank, value in zip(labels, ranks.values, squares.values, strict=True):
+    labels = list(compress(labels, used))
+    ranks, first, *others = (read_numbers(frame.iloc[:, place][used]) for place in (df[0], *squares))
+    for label, rank, value in zip(labels, ranks.values, first.values, strict=True):
         if not (0 <= rank < 1e12 and rank % 1 == 0 and value >= 0 and (rank or not value)):
             raise ValueError(f"the row {label!r} needs a whole number for df, and a sum of squares of at least 0")
+    for other in others:
+        for label, one, two in zip(labels, first.values, other.values, strict=True):
+            if not (math.isnan(two) or _adds_up([one], two)):
+                raise ValueError(f"{first.name!r} and {other.name!r} differ for {label!r}. {_NEEDS_DATA}")
 
     rows: dict[Factors, _Row] = {}
-    for label, rank, value in zip(labels, ranks.values, squares.fractions(), strict=True):
+    totals: dict[str, _Row] = {}
+    for label, rank, value in zip(labels, ranks.values, first.fractions(), strict=True):
         factors = frozenset[str]() if fold(label) in _RESIDUAL else _factors(label)
         if factors in rows:
             raise ValueError(f"the ANOVA table has more than one row for {label!r}")
         if factors and not rank:
             raise ValueError(f"the row {label!r} has no degrees of freedom")
-        rows[factors] = _Row(int(rank), value)
+        if fold(label) in _TOTALS:
+            totals[label] = _Row(int(rank), value)
+        else:
+            rows[factors] = _Row(int(rank), value)
     residual = rows.pop(frozenset())
+    for label, total in totals.items():
+        _check_total(label, total, [*rows.values(), *[residual] * ("total" in fold(label))])
     return rows, residual
+
+
+def _check_total(label: str, total: _Row, parts: Sequence[_Row]) -> None:
+    """Adjusted sums of squares add up only in a balanced design. A total with the mean's df in it tells nothing."""
+    rank, squares = sum(row.rank for row in parts), [float(row.squares) for row in parts]
+    if total.rank not in (rank, rank + 1):
+        raise ValueError(f"the row {label!r} has {total.rank} df, but its parts have {rank}; is a row missing?")
+    if total.rank == rank and not _adds_up(squares, float(total.squares)):
+        raise ValueError(
+            f"the sums of squares add up to {sum(squares):.10g}, but the row {label!r} has "
+            f"{float(total.squares):.10g}. {_NEEDS_DATA}"
+        )
+
+
+def _adds_up(parts: Sequence[float], total: float) -> bool:
+    """Whether they do, but for the rounding of each number's last digit."""
+    units = (10.0 ** int(Decimal(str(value)).normalize().as_tuple().exponent) for value in (*parts, total))
+    return abs(sum(parts) - total) <= sum(min(unit, max(1, total / 1000)) for unit in units) / 2 + 1e-6 * total
 
 
 def _factors(label: str) -> Factors:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 from bayesproof.files.cells import suggestion
 from bayesproof.formula import Term
+from bayesproof.selection.nesting import Parents, check_crossed, find_parents
 from bayesproof.selection.terms import Terms
 from numeric.exact import SquareRoot
 from numeric.inputs import Input
@@ -85,10 +87,16 @@ class Prior:
         if self.name != "rouder":
             units = {"zellner-siow": Fraction(self.n, 2), "hyper-g": Fraction(1), "fixed": self.g}
             return replace(block, scale=square * units[self.name])
-        block = replace(block, contrasts=factors - self.terms.random_factors)
+        crossed = factors.difference(self.terms.random_factors, *(self._parents[name] for name in term.columns))
+        check_crossed(term, crossed, self.terms.every)
+        block = replace(block, contrasts=crossed)
         if block.has_covariates:
             return replace(block, scale=square * self.n / 2, pooled=True)
         return replace(block, scale=square / 2, projected=False)
+
+    @cached_property
+    def _parents(self) -> Parents:
+        return find_parents(self.terms.every, self.factors)
 
     def stretched(self, factor: float) -> "Prior":
         """This prior with the scales of the compared terms multiplied, and of any that share their g."""
@@ -114,6 +122,10 @@ class Prior:
         for term, r in self.scales.items():
             by_scale.setdefault(float(r), []).append(term.name)
         parts = [f"r = {r:.4g}" + (len(by_scale) > 1) * f" for {', '.join(names)}" for r, names in by_scale.items()]
+        if self.name == "rouder":
+            parts += [
+                f"{name} is nested in {':'.join(sorted(outer))}" for name, outer in self._parents.items() if outer
+            ]
         return f"{self.name}: {law}; {'; '.join(parts)}"
 
 

@@ -1,8 +1,9 @@
 """Data, models and a prior, ready to be evaluated."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import call
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,9 +11,10 @@ import numpy as np
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.priors import Prior
 from bayesproof.selection.raw_data import RawData
-from bayesproof.terminal import progress
-from numeric.models.compare import Estimates, Progress, Task, compare
+from bayesproof.workers.parallel import map_parallel
+from numeric.models.compare import Estimates, Task, compare, in_turn
 from numeric.models.design import Block
+from numeric.models.integrator import Fits
 from numeric.models.laws import Flags
 
 if TYPE_CHECKING:
@@ -27,9 +29,8 @@ class Problem:
 
     def estimates(self, tolerance: float | None, quiet: bool = False) -> Estimates:
         blocks, kept, models = self._arranged
-        bar: Progress = iter if quiet else _progress
-        data = self.data.reduced(blocks, kept)
-        return compare(data, blocks, models, self.prior.law, kept=kept, tolerance=tolerance, progress=bar)
+        data, run = self.data.reduced(blocks, kept), in_turn if quiet else _with_progress
+        return compare(data, blocks, models, self.prior.law, kept=kept, tolerance=tolerance, run=run)
 
     def certified(self, digits: int) -> "list[Certified | None]":
         from numeric.models.digits import certified_log_bfs
@@ -47,5 +48,5 @@ class Problem:
         return [blocks[i] for i in order], [self.prior.block(term) for term in terms.kept], flags[:, order]
 
 
-def _progress(tasks: Sequence[Task]) -> Iterable[Task]:
-    return progress(tasks, "Integrating") if len(tasks) > 8 else tasks
+def _with_progress(tasks: Sequence[Task]) -> Sequence[Fits]:
+    return map_parallel(call, tasks, "Integrating")

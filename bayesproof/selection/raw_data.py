@@ -8,6 +8,7 @@ import pandas as pd
 
 from bayesproof.display import Table
 from bayesproof.files import Columns, Factor, Kind, Numbers, Similar, read_columns
+from bayesproof.selection.nesting import find_parents, numbered_within
 from bayesproof.selection.terms import Terms
 from numeric.models.design import Block, Design
 
@@ -20,7 +21,7 @@ class RawData:
     ) -> None:
         if response in terms.columns:
             raise ValueError(f"{response!r} is the response, so it cannot be random or kept")
-        grouped = {name for term in terms.with_g + terms.kept for v in term.variables if len(v) > 1 for name in v}
+        grouped = {name for term in terms.every for v in term.variables if len(v) > 1 for name in v}
         if both := sorted(grouped.intersection(factors)):
             raise ValueError(f"group(...) joins covariates, but {both[0]!r} is a factor")
         kinds: dict[str, Kind] = {response: "numbers"}
@@ -29,12 +30,17 @@ class RawData:
         self.columns = read_columns(frame, kinds, similar=similar)
         _check_columns(self.columns, response)
         self.factors, self.n = frozenset(self.columns.factors), len(self.columns.rows)
-        covariates = {name: column for name, column in self.columns.numbers.items() if name != response}
-        codes = {name: factor.codes for name, factor in self.columns.factors.items()}
-        self.design = Design(self.columns.numbers[response], codes, covariates)
+        self._response, self._parents = response, find_parents(terms.every, self.factors)
+        self._design: Design | None = None
 
     def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Design:
-        return self.design
+        """The same for every scale of a prior, so it is made once."""
+        if self._design is None:
+            covariates = dict(self.columns.numbers)
+            codes = {name: factor.codes for name, factor in self.columns.factors.items()}
+            codes = numbered_within(codes, self._parents, {name for block in blocks for name in block.contrasts})
+            self._design = Design(covariates.pop(self._response), codes, covariates)
+        return self._design
 
     def to_dict(self) -> dict[str, Any]:
         return self.columns.to_dict()

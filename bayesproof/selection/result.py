@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from bayesproof.display import Displayed, Table
+from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.problem import Problem
-from numeric.models.compare import Estimates, Method
+from numeric.models.compare import Estimates
+from numeric.models.integrator import Method
 from numeric.models.laws import Floats
 from numeric.models.space import Probabilities, probabilities
 
@@ -100,6 +102,11 @@ class Selection(Displayed):
     @property
     def notes(self) -> list[str]:
         notes = []
+        if isinstance(self.problem.data, AnovaTable):
+            notes.append(
+                "The design is assumed to be balanced, which a table cannot prove. If the cells have unequal numbers "
+                "of rows, these results do not hold: use the raw data."
+            )
         if short := int(self._short.sum()):
             notes.append(
                 f"The error of {short} of the models is above the {self.estimates.target[self._short].min():g} aimed "

@@ -32,7 +32,7 @@ class Terms:
         factors = frozenset(random_factors)
         spelt = {term: term for term in formula.terms}
         kept = tuple(dict.fromkeys(spelt.get(term, term) for part in keep for term in part.terms))
-        rest = dict.fromkeys([*formula.terms, *(Term(((name,),)) for name in sorted(factors))])
+        rest = dict.fromkeys([*formula.terms, *(Term(((name,),)) for name in sorted(factors - set(formula.columns)))])
         if len(rest) > MAX_TERMS:
             raise ValueError(f"the formula has {len(rest):,} terms, and the limit is {MAX_TERMS:,}")
         if both := [term.name for term in kept if factors.intersection(term.columns)]:
@@ -48,8 +48,12 @@ class Terms:
         return self.compared + self.random
 
     @property
+    def every(self) -> tuple[Term, ...]:
+        return self.with_g + self.kept
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(column for term in self.with_g + self.kept for column in term.columns))
+        return tuple(dict.fromkeys(column for term in self.every for column in term.columns))
 
     def find(self, text: str) -> Term:
         """The term with a g that `text` names, in any order of its parts, or as results name it."""

@@ -7,13 +7,15 @@ Block j adds hⱼKⱼ to the covariance of y/σ. The matrix Kⱼ holds the prior
     reduction   any other design, as small matrices
     strata      the likelihood where the Kⱼ commute (Theorem 2)
     matrices    the likelihood where they do not (Theorem 1), and the search for strata
+    polynomials the same from exact coefficients, for fits too close for float64
     laws        the steps and ranges that integrals over h need
     factorised  integrals that factorise given 1/σ², for many models and data sets at once
     grid        integrals over a few g's
     sampling    integrals over many
     proposal    the density that they draw from
-    compare     the choice among these, model by model
-    orthogonal  exact likelihoods of orthogonal blocks
-    digits      their integrals in Arb
+    integrator  the choice among these rules
+    compare     the choice of a likelihood, model by model
+    exact       likelihoods in exact arithmetic
+    digits      the integrals of orthogonal blocks in Arb
     space       sets of models, their probabilities, and inclusion probabilities
 """

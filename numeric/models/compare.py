@@ -1,10 +1,10 @@
 """The Bayes factors of a set of models: find the structure of each, and take the best route that it allows."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,36 +12,25 @@ from numpy.typing import NDArray
 
 from numeric import one_block
 from numeric.models.design import Block, Design
-from numeric.models.factorised import factorises, log_bf_factorised
-from numeric.models.grid import log_bf_grid
+from numeric.models.integrator import Fits, Integrator, Method
 from numeric.models.laws import Flags, Floats, Law, rounding_error
 from numeric.models.layouts import strata_of_layout
 from numeric.models.matrices import Matrices
 from numeric.models.reduction import Reduction
-from numeric.models.sampling import log_bf_sampled
 from numeric.models.strata import Strata
 from numeric.priors import Prior
 
 if TYPE_CHECKING:
     from numeric.certified import Certified
+    from numeric.models.exact import ExactColumns
 
 MAX_SAMPLED = 8192  # models that need an integral of their own over more than three g's
-MAX_REFACTORED = 600  # columns of a model that are factorised again at every point of its integral
+MAX_MINUTES = 10  # of one core, as forecast from the models' sizes alone
 
 Rows = NDArray[np.intp]
-Task = Callable[[], None]
-Progress = Callable[[Sequence[Task]], Iterable[Task]]
-
-
-class Method(StrEnum):
-    NULL = "the null model"
-    STRATA_FIXED = "Theorem 2, closed form"
-    STRATA_FACTORISED = "Theorem 2, factorised trapezoid rule"
-    STRATA_GRID = "Theorem 2, trapezoid rule"
-    STRATA_SAMPLED = "Theorem 2, Sobol points"
-    MATRICES_FIXED = "Theorem 1, closed form"
-    MATRICES_GRID = "Theorem 1, trapezoid rule"
-    MATRICES_SAMPLED = "Theorem 1, Sobol points"
+Task = Callable[[], Fits]  # of one model; it may run in another process
+Tasks = Iterator[tuple[int, Task]]  # each with its model's row
+Runner = Callable[[Sequence[Task]], Sequence[Fits]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +51,10 @@ class Estimates:
         return replace(self, log_bf=log_bf, error=error)
 
 
+def in_turn(tasks: Sequence[Task]) -> Sequence[Fits]:
+    return [task() for task in tasks]
+
+
 def compare(
     data: Design | Strata,
     blocks: Sequence[Block],
@@ -70,42 +63,43 @@ def compare(
     *,
     kept: Sequence[Block] = (),
     tolerance: float | None = None,
-    progress: Progress = iter,
+    run: Runner = in_turn,
 ) -> Estimates:
     """Compare models, each a row of flags for the blocks, with the first of them. `kept` blocks join X₀.
 
     The error is at most 1e-8 for one block or orthogonal blocks, 1e-6 for up to three g's and 1e-3 beyond, unless a
     `tolerance` asks for less (or, beyond three g's, more), or float64 or `sampling.MOST_POINTS` cannot reach it.
     """
-    comparison = _Comparison(blocks, models, law, tolerance)
+    comparison = _Comparison(blocks, models, Integrator(law, tolerance, 0.45 if models[0].any() else 0.9))
     strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
     if strata is not None:
         _check_left(strata.sse + strata.squares.sum() > 0)
         _check_blocks(blocks, np.count_nonzero(strata.weights, axis=1) > 0)
-        tasks = list(comparison.by_strata(strata.in_floats(), models, np.arange(len(models))))
+        comparison.do(comparison.by_strata(strata.in_floats(), models, np.arange(len(models))), run)
     else:
         assert isinstance(data, Design)
-        tasks = list(comparison.by_reduction(Reduction(data, blocks, kept)))
-    for task in progress(tasks):
-        task()
+        comparison.do(comparison.by_reduction(Reduction(data, blocks, kept)), run)
+        comparison.do(comparison.by_exact_columns(data, kept), run)
     return comparison.estimates()
 
 
 class _Comparison:
     """Each `by_` method does what is quick, and yields a task for each model that needs an integral of its own."""
 
-    def __init__(self, blocks: Sequence[Block], models: Flags, law: Law | None, tolerance: float | None) -> None:
-        self.blocks, self.models, self.law, self.tolerance = blocks, models, law, tolerance
-        self.log_bf, self.error, self.noise, self.rank = np.zeros((4, len(models)))
-        self.sse, self.target = np.ones(len(models)), np.full(len(models), min(1e-8, tolerance or 1))
-        self.methods = np.full(len(models), Method.NULL, object)
-        self.dof = self.sampled = 0
-        self.part = 0.45 if models[0].any() else 0.9  # of the target, since the null's error adds to every other
+    def __init__(self, blocks: Sequence[Block], models: Flags, integrator: Integrator) -> None:
+        self.blocks, self.models, self.integrator, self.law = blocks, models, integrator, integrator.law
+        self.fits = integrator.fits(len(models))
+        self.dof, self.sampled, self.seconds = 0, 0, 0.0
 
-    def by_reduction(self, reduction: Reduction) -> Iterator[Task]:
+    def do(self, tasks: Tasks, run: Runner) -> None:
+        if by_row := dict(tasks):
+            self.fits[list(by_row)] = np.concatenate(run(list(by_row.values())))
+
+    def by_reduction(self, reduction: Reduction) -> Tasks:
         _check_left(reduction.noise < 0.01)
+        self.dof = reduction.dof
         if self.law and not self.models[0].any() and (fits := reduction.regressions(self.models[1:])):
-            self.by_regression(reduction.dof, *fits)
+            self.by_regression(*fits)
             return
         pooled = np.array([block.pooled for block in self.blocks])
         choices, which = np.unique(self.models[:, pooled], axis=0, return_inverse=True)
@@ -119,83 +113,74 @@ class _Comparison:
                 _check_blocks(names, np.array([root.size > 0 for root in matrices.roots]))
                 yield from self.by_matrices(matrices, models, rows)
 
-    def by_regression(self, dof: int, explained: Floats, sse: Floats, ranks: NDArray[np.int64], noise: float) -> None:
+    def by_regression(self, explained: Floats, sse: Floats, ranks: NDArray[np.int64], noise: float) -> None:
         assert self.law is not None
-        rows = np.arange(1, len(self.models))
-        self._record_fit(rows, dof, sse, dof - ranks, noise)
+        self._check_fits(np.arange(1, len(self.models)), sse, self.dof - ranks, noise)
         prior = Prior(self.law, float(self.blocks[0].scale))
-        self.log_bf[rows] = one_block.estimate(one_block.Block(explained / sse, dof, ranks, prior))
-        self.error[rows], self.methods[rows] = 10 * rounding_error(self.log_bf[rows], 0, ranks), Method.STRATA_GRID
+        log_bf = one_block.estimate(one_block.Block(explained / sse, self.dof, ranks, prior))
+        error = 10 * rounding_error(log_bf, 0, ranks)
+        self.fits[1:] = self.integrator.fits(
+            len(sse), log_bf=log_bf, error=error, sse=sse, rank=ranks, noise=noise, method=Method.STRATA_GRID
+        )
 
-    def by_matrices(self, matrices: Matrices, models: Flags, rows: Rows) -> Iterator[Task]:
+    def by_matrices(self, matrices: Matrices, models: Flags, rows: Rows) -> Tasks:
         if len(matrices.roots) > 1 and (strata := matrices.strata()):
             yield from self.by_strata(strata, models, rows)
             return
         self._count(models)
-        if self.law:
-            _check_widths(models * [root.shape[1] for root in matrices.roots])
+        self._forecast(matrices, models)
         for model, row in zip(models, rows, strict=True):
             if model.any():
-                yield partial(self._from_matrices, matrices, model, row)
+                yield row, partial(_from_matrices, self.integrator, matrices, model, self._name(row))
 
-    def by_strata(self, strata: Strata, models: Flags, rows: Rows) -> Iterator[Task]:
-        models, rows = models[models.any(axis=1)], rows[models.any(axis=1)]
-        self._record_fit(rows, strata.dof, *strata.residuals(models), strata.noise)
-        if self.law is None:
-            self.log_bf[rows], self.methods[rows] = strata.at(models.T.astype(float)), Method.STRATA_FIXED
-            self.error[rows] = rounding_error(self.log_bf[rows], strata.dof, self.rank[rows])
+    def by_strata(self, strata: Strata, models: Flags, rows: Rows) -> Tasks:
+        self.dof, models, rows = strata.dof, models[models.any(axis=1)], rows[models.any(axis=1)]
+        self._check_fits(rows, *strata.residuals(models), strata.noise)
+        quick = self.integrator.are_quick(strata, models)
+        self._count(models[~quick])
+        self.fits[rows[quick]] = self.integrator.together(strata, models[quick])
+        for model, row in zip(models[~quick], rows[~quick], strict=True):
+            yield row, partial(self.integrator.of_strata, strata.only(model))
+
+    def by_exact_columns(self, design: Design, kept: Sequence[Block]) -> Tasks:
+        """Again in exact arithmetic, each model that misses its target because the data were rounded."""
+        estimates = self.estimates()
+        short = estimates.error > estimates.target
+        if not short.any():
             return
-        inside = (strata.weights > 0).astype(float)
-        orthogonal = (models @ inside).max(axis=1, initial=0) <= 1
-        easy = orthogonal | factorises(strata, models)
-        for chosen, target in ((orthogonal, 1e-8), (easy & ~orthogonal, 1e-6)):
-            if chosen.any():
-                part, target = rows[chosen], min(target, self.tolerance or 1)
-                values = log_bf_factorised(strata, models[chosen], self.law, self.part * target)
-                self.log_bf[part], self.error[part] = values
-                self.target[part], self.methods[part] = target, Method.STRATA_FACTORISED
-        self._count(models[~easy])
-        for model, row in zip(models[~easy], rows[~easy], strict=True):
-            yield partial(self._from_strata, strata, model, row)
+        from numeric.models.exact import ExactColumns
 
-    def _from_strata(self, strata: Strata, model: Flags, row: int) -> None:
-        self._integrate(strata.only(model), row, Method.STRATA_GRID, Method.STRATA_SAMPLED)
+        targets = np.append(estimates.target[short].min(), estimates.target[1:])
+        short[0] = True
+        rows = np.flatnonzero(short & (self._noise_error() > targets / 50))
+        if rows.size and ExactColumns.can_take(design, self.blocks, kept):
+            columns = ExactColumns(design, self.blocks, kept)
+            for row in rows.tolist():
+                if columns.is_small(self.models[row]):
+                    yield row, partial(_from_exact_columns, self.integrator, columns, self.models[row])
 
-    def _from_matrices(self, matrices: Matrices, model: Flags, row: int) -> None:
-        own, count = matrices.only(model), int(model.sum())
-        if count > 1 and matrices.commuting[model][:, model].all() and (strata := own.strata()):
-            for task in self.by_strata(strata, np.ones((1, count), bool), np.array([row])):
-                task()
-            return
-        self._record_fit(np.array([row]), own.dof, np.array([own.sse]), np.array([own.spare]), own.noise)
-        if self.law is None:
-            self.log_bf[row], self.methods[row] = own.on_grid([np.ones(1)] * count).item(), Method.MATRICES_FIXED
-            self.error[row] = rounding_error(self.log_bf[row], own.dof, self.rank[row])
-        else:
-            self._integrate(own, row, Method.MATRICES_GRID, Method.MATRICES_SAMPLED)
+    def estimates(self) -> Estimates:
+        log_bf, error, target = self.fits["log_bf"], self.fits["error"] + self._noise_error(), self.fits["target"]
+        error, methods = error + error[0], self.fits["method"].copy()
+        error[0], methods[0] = 0, Method.NULL
+        return Estimates(log_bf - log_bf[0], error, np.maximum(target, target[0]), methods)
 
-    def _integrate(self, likelihood: Strata | Matrices, row: int, on_grid: Method, sampled: Method) -> None:
-        assert self.law is not None
-        count = len(likelihood.roots if isinstance(likelihood, Matrices) else likelihood.weights)
-        target = min({1: 1e-8, 2: 1e-6, 3: 1e-6}.get(count, 1), self.tolerance or 1e-3)
-        fine = count <= 3 or (count == 4 and target < 1e-4)
-        integrate = log_bf_grid if fine else log_bf_sampled
-        self.log_bf[row], self.error[row] = integrate(likelihood, self.law, self.part * target)
-        self.target[row], self.methods[row] = target, on_grid if fine else sampled
+    def _noise_error(self) -> Floats:
+        """An error δ|y| in the reduced data moves log y'Ry by δ, and by δ|y| times the residual in the blocks' span."""
+        sse, rank = self.fits["sse"], self.fits["rank"]
+        sse = np.where(rank == self.dof, sse[rank < self.dof].min(initial=1), sse)
+        return np.asarray(self.fits["noise"] * (self.dof + np.sqrt(self.dof * (rank.max() + 1) / sse)))
 
-    def _record_fit(self, rows: Rows, dof: int, sse: Floats, spare: NDArray[np.int64], noise: float) -> None:
-        perfect = rows[(spare > 0) & (sse <= max((30 * noise) ** 2, 1e-80))]
+    def _name(self, row: int) -> str:
+        return " + ".join(block.name for block in compress(self.blocks, self.models[row].tolist()))
+
+    def _check_fits(self, rows: Rows, sse: Floats, spare: NDArray[np.int64], noise: float) -> None:
+        perfect = rows[_is_perfect(sse, spare, noise)]
         if perfect.size:
-            model = min(self.models[perfect], key=np.sum)
-            names = " + ".join(block.name for block, chosen in zip(self.blocks, model, strict=True) if chosen)
-            raise ValueError(
-                f"the model {names} fits the response perfectly, so there is no error variance to judge effects by; "
-                "check that the response is not computed from these columns, and that no row is repeated"
-            )
-        self.dof, self.sse[rows], self.rank[rows], self.noise[rows] = dof, sse, dof - spare, noise
+            raise _perfect_fit(self._name(perfect[self.models[perfect].sum(axis=1).argmin()]))
 
     def _count(self, models: Flags) -> None:
-        self.sampled += int((models.sum(axis=1) > 3).sum()) if self.law and len(models) > 1 else 0
+        self.sampled += int((models.sum(axis=1) > 3).sum()) if self.law else 0
         if self.sampled > MAX_SAMPLED:
             raise ValueError(
                 f"{self.sampled:,} models have more than three blocks that overlap, and each needs an integral of its "
@@ -203,31 +188,51 @@ class _Comparison:
                 "covariates with group(...), or use the rouder prior"
             )
 
-    def estimates(self) -> Estimates:
-        # An error δ|y| in the reduced data moves log y'Ry by δ, and by δ|y| times the residual in the blocks' span.
-        sse = np.where(self.rank == self.dof, self.sse[self.rank < self.dof].min(initial=1), self.sse)
-        error = self.error + self.noise * (self.dof + np.sqrt(self.dof * (self.rank.max() + 1) / sse))
-        error, target = error + error[0], np.maximum(self.target, self.target[0])
-        error[0], self.methods[0] = 0, Method.NULL
-        return Estimates(self.log_bf - self.log_bf[0], error, target, self.methods)
+    def _forecast(self, matrices: Matrices, models: Flags) -> None:
+        """From each model's ranks. Its largest block is factorised once, and the others at each node before them."""
+        widths = np.sort(models * [float(root.shape[1]) for root in matrices.roots], axis=1)
+        every, rest, last = (widths[:, : widths.shape[1] - skipped].sum(axis=1) for skipped in range(3))
+        on_grid = 5 * every**3 + 100 * rest**3 + 3000 * last**2 * rest
+        sampled = every**3 + 1e5 * rest**2 * (20 + rest / 20)
+        work = np.where(models.sum(axis=1) > 3, sampled, on_grid) if self.law else every**3
+        self.seconds += work.sum() / 4e9
+        if self.seconds > 60 * MAX_MINUTES:
+            raise ValueError(
+                f"this design is unbalanced or has covariates, and its models would take over {self.seconds / 60:,.0f} "
+                f"minutes; the limit is {MAX_MINUTES}. List the models to compare, leave out the interactions with "
+                "most cells, keep a factor with many levels in every model, or use the fixed prior"
+            )
+
+
+def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, name: str) -> Fits:
+    own = matrices.only(model)
+    if _is_perfect(own.sse, own.spare, own.noise):
+        raise _perfect_fit(name)
+    if model.sum() > 1 and matrices.commuting[model][:, model].all() and (strata := own.strata()):
+        return integrator.of_strata(strata)
+    return integrator.of_matrices(own)
+
+
+def _from_exact_columns(integrator: Integrator, columns: "ExactColumns", model: Flags) -> Fits:
+    strata = columns.strata(model)
+    return integrator.of_strata(strata) if strata else integrator.of_polynomials(columns.polynomials(model))
+
+
+def _is_perfect(sse: Floats | float, spare: NDArray[np.int64] | int, noise: float) -> Flags:
+    return np.asarray((spare > 0) & (sse <= max((30 * noise) ** 2, 1e-80)))
+
+
+def _perfect_fit(name: str) -> ValueError:
+    return ValueError(
+        f"the model {name} fits the response perfectly, so there is no error variance to judge effects by; "
+        "check that the response is not computed from these columns, and that no row is repeated"
+    )
 
 
 def _check_left(anything: bool) -> None:
     if not anything:
         raise ValueError(
             "the terms that are kept in every model fit the response perfectly, leaving nothing to explain"
-        )
-
-
-def _check_widths(widths: NDArray[np.int64]) -> None:
-    """From each model's row of ranks. Its largest block costs little, and on a grid so does the next."""
-    widths = np.sort(widths, axis=1)
-    columns = np.where((widths > 0).sum(axis=1) > 3, widths[:, :-1].sum(axis=1), widths[:, :-2].sum(axis=1)).max()
-    if columns > MAX_REFACTORED:
-        raise ValueError(
-            f"a model of this unbalanced design has {columns:,} columns beside its largest terms, and the limit is "
-            f"{MAX_REFACTORED}. Leave out the interactions with most cells, or keep a factor with many levels in "
-            "every model"
         )
 
 

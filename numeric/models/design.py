@@ -60,7 +60,7 @@ class Design:
         self.response, self.covariates = response, covariates
         self.n = len(response.centred)
         self.level_counts = {name: int(codes.max()) + 1 for name, codes in factors.items()}
-        self.cell = _combine([factors[name] for name in sorted(factors)], self.n)
+        self.cell = combined([factors[name] for name in sorted(factors)], self.n)
         self.counts = np.bincount(self.cell)
         examples = representatives(self.cell)
         self.levels = {name: codes[examples] for name, codes in factors.items()}
@@ -69,7 +69,7 @@ class Design:
     def partition(self, factors: Factors) -> Codes:
         """For each cell, a code from 0 for its combination of these factors' levels."""
         if factors not in self._partitions:
-            self._partitions[factors] = _combine([self.levels[name] for name in sorted(factors)], len(self.counts))
+            self._partitions[factors] = combined([self.levels[name] for name in sorted(factors)], len(self.counts))
         return self._partitions[factors]
 
     def sizes(self, factors: Factors) -> NDArray[np.int64]:
@@ -96,7 +96,8 @@ def products_of(blocks: Iterable[Block]) -> list[Product]:
     return sorted({(), *(product for block in blocks for product in block.products)})
 
 
-def _combine(columns: Sequence[Codes], length: int) -> Codes:
+def combined(columns: Sequence[Codes], length: int) -> Codes:
+    """A code from 0 for each combination that occurs, in lexicographic order."""
     codes, bound = np.zeros(length, np.intp), 1
     for column in columns:
         levels = int(column.max()) + 1

@@ -16,9 +16,9 @@ from flint import arb
 from numeric import one_block
 from numeric.certified import Certified, certify
 from numeric.models.design import Block, Design
+from numeric.models.exact import ExactBlock, ExactColumns, Spectrum, orthogonal_strata
 from numeric.models.laws import Flags, Law, trapezoid_step
 from numeric.models.layouts import strata_of_layout
-from numeric.models.orthogonal import ExactBlock, Spectrum, orthogonal_columns, orthogonal_strata
 from numeric.models.strata import Strata
 from numeric.operations import BALLS, to_balls, working_precision
 from numeric.priors import Prior
@@ -46,7 +46,8 @@ def certified_log_bfs(
         dof, exact = orthogonal_strata(strata, models)
     else:
         assert isinstance(data, Design)
-        dof, exact = orthogonal_columns(data, blocks, kept, models)
+        columns = ExactColumns(data, blocks, kept)
+        dof, exact = columns.dof, list(map(columns.orthogonal, models))
     null, *others = exact = [None if model is None or _sse(model) == 0 else model for model in exact]
     limit = MAX_DIGITS if all(not model or _is_one_stratum(model) for model in exact) else MAX_DIGITS_OF_SEVERAL
     if not 1 <= digits <= limit:

@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric.models.laws import Axis, Extent, Floats, Law, axis, log_sum_exp, rounding_error, widened
 
 _WORTH_TRIMMING = 100_000  # points, of a model with few columns
+_SHARP = 100  # a rank from which the peak is so narrow, and a node so dear, that even a coarse grid is wasteful
+_MOST_SWEEPS = 6
 _SLAB = 1 << 21  # points that are held at once
+
+Spans = NDArray[np.intp]  # the first and last node of each axis
 
 
 class Likelihood(Protocol):
@@ -34,17 +39,21 @@ def log_bf_grid(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[flo
 
     def attempt(margin: float) -> tuple[tuple[float, float], float]:
         whole = [axis(law, extent, share, margin) for extent in extents]
+        spans = full = np.array([(0, len(nodes.u) - 1) for nodes in whole])
         if math.prod(len(nodes.u) for nodes in whole) * (1 + rank / 20) > _WORTH_TRIMMING:
-            axes = _trimmed(likelihood, whole, share)
+            spans = (_around_modes if rank > _SHARP else _by_coarse_grid)(likelihood, whole, share)
+        while True:
+            spans = spans.clip(0, full[:, 1:])
+            axes = [_part(nodes, slice(first, last + 1)) for nodes, (first, last) in zip(whole, spans, strict=True)]
             log_bf, masses = _marginals(likelihood, axes)
-            lost = sum((mass[0] + mass[-1]) * nodes.beyond for mass, nodes in zip(masses, axes, strict=True))
-            if lost <= 2 * len(axes) * share:
-                return (log_bf, lost), 0
-        log_bf, masses = _marginals(likelihood, whole)
-        lost = sum(mass[-1] * nodes.beyond for mass, nodes in zip(masses, whole, strict=True))
-        return (log_bf, lost), lost
+            lost = np.array([mass[[0, -1]] * nodes.beyond for mass, nodes in zip(masses, axes, strict=True)])
+            trimmed = spans != full
+            if not (short := trimmed & (lost > share)).any():
+                above = lost[~trimmed[:, 1], 1].sum()
+                return (log_bf, lost[trimmed].sum() + above), above
+            spans = spans + short * [-1, 1] * (np.diff(spans) // 2 + 1)
 
-    log_bf, lost = widened(attempt, law, 2 * len(extents) * share)
+    log_bf, lost = widened(attempt, law, len(extents) * share)
     rounding = rounding_error(log_bf, likelihood.dof, rank)
     return log_bf, 2 * len(extents) * share + lost + rounding
 
@@ -65,7 +74,7 @@ def _marginals(likelihood: Likelihood, axes: Sequence[Axis]) -> tuple[float, lis
     return total, [np.concatenate(along_first), *(np.sum(parts, axis=0) for parts in along_rest)]
 
 
-def _trimmed(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> list[Axis]:
+def _by_coarse_grid(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> Spans:
     """The axes without the ends on which a coarse grid finds nothing."""
     strides = [min(max(1, round(1.5 / nodes.step)), 5) for nodes in axes]
     coarse = [_part(nodes, slice(None, None, stride)) for nodes, stride in zip(axes, strides, strict=True)]
@@ -74,10 +83,34 @@ def _trimmed(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> list
     hidden = sum(nodes.shape * (stride * nodes.step) ** 2 / 4 for nodes, stride in zip(axes, strides, strict=True))
     matters = logs > logs.max() + math.log(share) - hidden - 2
     spans = [np.flatnonzero(matters.any(axis=_others(index, len(axes)))) for index in range(len(axes))]
-    return [
-        _part(nodes, slice(max(span[0] - 1, 0) * stride, (span[-1] + 1) * stride + 1))
-        for nodes, span, stride in zip(axes, spans, strides, strict=True)
-    ]
+    return np.array([((span[0] - 1) * k, (span[-1] + 1) * k) for span, k in zip(spans, strides, strict=True)])
+
+
+def _around_modes(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> Spans:
+    """The nodes that matter on the lines through the modes, which are found by climbing along whole axes.
+
+    Where blocks overlap, any of them can account for an effect. So every h starts at its greatest, and each block in
+    turn is the last to give way.
+    """
+
+    @cache
+    def line(before: tuple[int, ...], after: tuple[int, ...]) -> Floats:
+        chosen = [*(slice(k, k + 1) for k in before), slice(None), *(slice(k, k + 1) for k in after)]
+        return _log_terms(likelihood, list(map(_part, axes, chosen))).ravel()
+
+    lines: list[list[Floats]] = [[] for _ in axes]
+    for last in range(len(axes)):
+        point = [len(nodes.u) - 1 for nodes in axes]
+        for step in range(1, _MOST_SWEEPS * len(axes)):
+            index = (last + step) % len(axes)
+            lines[index].append(line(tuple(point[:index]), tuple(point[index + 1 :])))
+            point[index] = int(lines[index][-1].argmax())
+    top = max(logs.max() for own in lines for logs in own)
+    spans = []
+    for own, nodes in zip(lines, axes, strict=True):
+        matters = np.flatnonzero(np.max(own, axis=0) > top + math.log(share / nodes.beyond) - 1)
+        spans.append((matters[0] - 1, matters[-1] + 1) if matters.size else (0, len(nodes.u)))
+    return np.array(spans)
 
 
 def _log_terms(likelihood: Likelihood, axes: Sequence[Axis]) -> Floats:

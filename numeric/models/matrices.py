@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -101,10 +101,12 @@ class Matrices:
     def on_grid(self, nodes: Sequence[Floats]) -> Floats:
         """log B at every combination of the blocks' nodes.
 
-        Blocks are eliminated from the largest down. One decomposition serves all the nodes of a block, and no matrix
-        is squared, so huge effects lose nothing.
+        Blocks are eliminated one by one. One decomposition serves all the nodes of a block, and no matrix is squared,
+        so huge effects lose nothing.
         """
-        order = self._by_size
+        sizes = [(root.shape[1], len(h)) for root, h in zip(self.roots, nodes, strict=True)]
+        orders = permutations(self._by_size) if len(nodes) <= 4 else [tuple(self._by_size)]
+        order = min(orders, key=lambda order: _work([sizes[block] for block in order]))
         columns = np.column_stack([*(self.roots[block] for block in order), self.response])
         steps = [(self.roots[block].shape[1], nodes[block]) for block in order]
         logs: Floats = self._eliminate(columns[None], steps)[0].transpose(np.argsort(order))
@@ -208,6 +210,15 @@ class Matrices:
 def upper_triangle(stack: Floats) -> Floats:
     """The R of each matrix's QR decomposition."""
     return np.asarray(np.linalg.qr(stack, mode="r"))
+
+
+def _work(steps: Sequence[tuple[int, int]]) -> float:
+    """The operations that it takes to eliminate blocks with these numbers of columns and of nodes."""
+    work, count = 0.0, 1
+    for index, (width, nodes) in enumerate(steps):
+        work += count * (4 * (sum(columns for columns, _ in steps[index:]) + 5) ** 3 + 8 * width**3)
+        count *= nodes
+    return work + 30 * count * steps[-1][0]
 
 
 def _cholesky(flat: Floats, coefficients: Floats, ridge: Floats | None = None) -> Floats:

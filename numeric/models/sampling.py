@@ -1,23 +1,31 @@
 """The Bayes factor of a model with many g's, by importance sampling on randomised Sobol points.
 
 The seeds are fixed, so a result is repeatable. Its error is a multiple of the standard error among independent shifts.
+Where the g's are nearly independent, the product of their marginals is a control variate that removes most of it.
 """
 
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from numeric.models.grid import Likelihood
-from numeric.models.laws import Axis, Floats, Law, axis, log_density, log_sum_exp, rounding_error, widened
-from numeric.models.proposal import BITS, PER_STEP, Bins, Points, Proposal, Sample
+from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, widened
+from numeric.models.proposal import BITS, Bins, Places, Points, Proposal, Sample
+
+if TYPE_CHECKING:
+    from scipy.stats.qmc import Sobol
 
 SHIFTS = 16
 STANDARD_ERRORS = 6  # Student's t with 15 degrees of freedom exceeds this about once in 40,000 times
-MOST_POINTS = 1 << 25
+MOST_POINTS = 1 << 28
 
 _CHUNK = 4096  # points that are held at once
+_ANCHORS = 8  # points through which each axis is scanned
+_MOST_SCANNED = 1 << 15  # points
+_LONG_RUN = 1 << 19  # points, after which a closer fit pays for itself
 _REMOTE = 0.05  # a posterior this far into its prior's tail may have other modes, with little between them
 
 
@@ -31,7 +39,7 @@ def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[
         return sampler, sampler.lost
 
     sampler = widened(adapted, law, len(extents) * share)
-    estimates = sampler.estimates()
+    estimates = sampler.estimates(tolerance / STANDARD_ERRORS)
     while True:
         log_bf, spread, count = next(estimates)
         rounding = rounding_error(log_bf, likelihood.dof, sum(extent.rank for extent in extents))
@@ -45,38 +53,71 @@ class _Sampler:
 
     def __init__(self, likelihood: Likelihood, law: Law, axes: list[Axis]) -> None:
         self.likelihood, self.law, self.axes, self.bins = likelihood, law, axes, Bins(axes, law)
-        self.random = np.random.default_rng(0)
-        self._anneal(1, 2048, 1)
+        self.random, self.polished = np.random.default_rng(0), False
+        self.log_control: Floats | None = None
+        self._anneal(1, 1024 if len(axes) <= 8 else 2048, 1)
         log_tails = np.log(self.bins.prior[:, ::-1].cumsum(axis=1)[:, ::-1] + 1e-300)
         if self.efficiency < 0.4 or (self.marginals * log_tails).sum(axis=1).min() < math.log(_REMOTE):
             self._mix()
+        elif self.bins.u.size * _ANCHORS <= _MOST_SCANNED:
+            self._scan()
 
     @property
     def lost(self) -> float:
         """The share of the posterior that lies past the upper ends."""
-        return float(self.marginals[:, -PER_STEP:].sum(axis=1) @ [nodes.beyond for nodes in self.axes])
+        return float(self.marginals[:, -1] @ [nodes.beyond for nodes in self.axes])
 
-    def estimates(self) -> Iterator[tuple[float, float, int]]:
-        """log E[B], its standard error and the number of points, which doubles each time."""
+    def estimates(self, aim: float) -> Iterator[tuple[float, float, int]]:
+        """log E[B], its standard error and the number of points, which doubles each time.
+
+        If the standard error stays far above the `aim`, the proposal is improved and the count starts again.
+        """
         shifts, components = self._shifts(SHIFTS), self.proposal.components
         stride = max(_CHUNK // (SHIFTS * components), 16)
-        sums = np.full(SHIFTS, -np.inf)
+        sums = np.full((2, SHIFTS), -np.inf)
         for done, points in enumerate(_sobol(len(self.axes), stride), 1):
-            logs = self._weigh(points, shifts)[1]
-            sums = np.logaddexp(sums, log_sum_exp(logs.reshape(components, SHIFTS, -1), (0, 2)))
+            sample, logs = self._weigh(points, shifts)
+            both = np.array([logs, self._control(sample)]).reshape(2, components, SHIFTS, -1)
+            sums = np.logaddexp(sums, log_sum_exp(both, (1, 3)))
             if done.bit_count() > 1:  # the points are balanced only at powers of two
                 continue
-            count, spread = done * len(logs), float(_normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
-            yield float(log_sum_exp(sums)) - math.log(count), spread, count
+            count, spread = done * len(logs), float(_normalised(sums[0] - sums[1]).std(ddof=1)) * math.sqrt(SHIFTS)
+            yield float(log_sum_exp(sums[0]) - log_sum_exp(sums[1])), spread, count
             if components == 1 and spread * math.sqrt(count) > 1:  # a few points carry too much weight
                 self._mix()
-                yield from self.estimates()
+                yield from self.estimates(aim)
+            elif components > 1 and not self.polished and count >= _LONG_RUN and spread > 2 * aim:
+                self._polish()
+                yield from self.estimates(aim)
+
+    def _control(self, sample: Sample) -> Floats:
+        """The logs of weights whose mean is known to be 1."""
+        if self.log_control is None:
+            return np.zeros_like(sample.log_mass)
+        return np.asarray(self.log_control.take(sample.places).sum(axis=0) - sample.log_mass)
+
+    def _scan(self) -> None:
+        """Find marginals that are smooth far into their tails, as the mean of the conditionals at a few points."""
+        count, every = len(self.axes), np.arange(len(self.axes))
+        anchors, logs = self._weigh(_pilot(count, _ANCHORS), self._shifts(1))
+        places = np.tile(anchors.places[:, None, :, None], (1, count, 1, self.bins.count))
+        places[every, every] = np.arange(self.bins.u.size).reshape(count, 1, -1)
+        lines = self._log_terms(places.reshape(count, -1)).reshape(count, _ANCHORS, -1)
+        marginals = _normalised(logs) @ np.exp(lines - log_sum_exp(lines)[..., None])
+        self.proposal = Proposal(self.bins, self.bins.smoothed((marginals + self.marginals / 8)[None]))
+        self.log_control = np.log(marginals + 1e-300)
 
     def _mix(self) -> None:
         """Fitted to a power of the posterior, the components keep its lesser modes too."""
-        self._anneal(32 if len(self.axes) <= 8 else 64, 256, 0.6)
+        self.log_control = None
+        self._anneal(16 if len(self.axes) <= 8 else 32, 512, 0.6)
         for _ in range(2):
-            self._adapt(1024, 0.8)
+            self._adapt(2048, 0.8)
+
+    def _polish(self) -> None:
+        self.polished = True
+        for _ in range(6):
+            self._adapt(8192, 0.9)
 
     def _shifts(self, count: int) -> Points:
         size = len(self.axes), self.proposal.components, count, 1
@@ -85,14 +126,16 @@ class _Sampler:
     def _weigh(self, points: Points, shifts: Points) -> tuple[Sample, Floats]:
         """The points under each component and shift, and the logs of their weights."""
         sample = self.proposal.draw((points[:, None, None] ^ shifts).reshape(*shifts.shape[:2], -1))
-        log_prior = log_density(self.law, sample.u).sum(axis=0)
-        return sample, self.likelihood.at(np.exp(sample.u)) + log_prior - sample.log_density
+        return sample, self._log_terms(sample.places) - sample.log_mass
+
+    def _log_terms(self, places: Places) -> Floats:
+        return np.asarray(self.likelihood.at(self.bins.h.take(places)) + self.bins.log_weights.take(places).sum(axis=0))
 
     def _anneal(self, components: int, count: int, power: float) -> None:
         self.proposal, settled = Proposal(self.bins, self.bins.broad[None].repeat(components, axis=0)), 0
         for _ in range(40):
             settled += self._adapt(count, power)
-            if settled == 3:
+            if settled == min(components + 1, 3):
                 break
 
     def _adapt(self, count: int, power: float) -> bool:
@@ -103,9 +146,9 @@ class _Sampler:
         sample, logs = self._weigh(_pilot(len(self.axes), count), self._shifts(1))
         weights = _normalised(logs)
         self.efficiency = _efficiency(weights)
-        self.marginals = (weights @ self.bins.marks(sample.places)).reshape(self.bins.left.shape)
+        self.marginals = (weights @ self.bins.marks(sample.places)).reshape(self.bins.u.shape)
         if self.efficiency >= 1 / 8:
-            logs = power * (logs + sample.log_density) - sample.log_density
+            logs = power * (logs + sample.log_mass) - sample.log_mass
         while _efficiency(weights := _normalised(logs)) < 1 / 8:
             logs = 0.7 * logs
         self.proposal = self.proposal.fitted(sample, weights, self.random)
@@ -120,15 +163,24 @@ def _efficiency(weights: Floats) -> float:
     return float(1 / (len(weights) * weights @ weights))
 
 
-@lru_cache(maxsize=64)
-def _pilot(dimension: int, count: int) -> Points:
-    return next(_sobol(dimension, count))
-
-
 def _sobol(dimension: int, count: int) -> Iterator[Points]:
     """The sequence in runs of `count` points, one to a column."""
-    from scipy.stats import qmc  # slow to import, and seldom needed
-
-    sequence = qmc.Sobol(dimension, bits=BITS, rng=0)
+    yield _pilot(dimension, count)
+    sequence = _sequence(dimension).fast_forward(count)
     while True:
-        yield np.ascontiguousarray(sequence.random(count).T * (1 << BITS), dtype=np.int32)
+        yield _integers(sequence.random(count))
+
+
+@lru_cache(maxsize=64)
+def _pilot(dimension: int, count: int) -> Points:
+    return _integers(_sequence(dimension).random(count))
+
+
+def _sequence(dimension: int) -> "Sobol":
+    from scipy.stats.qmc import Sobol  # slow to import, and seldom needed
+
+    return Sobol(dimension, bits=BITS, rng=0)
+
+
+def _integers(points: Floats) -> Points:
+    return np.ascontiguousarray(points.T * (1 << BITS), dtype=np.int32)

@@ -63,10 +63,12 @@ class Strata:
         return extents
 
     def at(self, h: Floats) -> Floats:
-        """log B at points, one to a column."""
-        g = (self.weights.T @ h).T
-        result: Floats = log_likelihood_ratio(FLOATS, self.dof, self.sse, self.ranks, self.squares, g)
-        return result
+        """log B at points, one to a column, for strata in units of the total sum of squares."""
+        spread = self.weights.T @ h
+        spread += 1
+        log_determinant = self.ranks.astype(float) @ np.log(spread)
+        quadratic = self.sse + self.squares @ np.reciprocal(spread, out=spread)
+        return np.asarray(-(log_determinant + self.dof * np.log(quadratic)) / 2)
 
     def on_grid(self, nodes: Sequence[Floats]) -> Floats:
         """log B at every combination of the blocks' nodes."""

@@ -65,6 +65,7 @@ def generate():
         frame = pd.DataFrame({column: [f"L{code}" for code in codes[column]] for column in codes})
         for column in "xuv":
             frame[column] = (random.normal(size=len(frame)) + 0.5 * codes.a.to_numpy()).round(3)
+        frame.attrs["nested"] = name in ("nested", "confounded")  # each term's last factor, in the others
         signal = sum(random.normal(size=codes[column].max() + 1)[codes[column]] for column in codes)
         signal = signal + ("x" in right) * frame.x
         return (
@@ -96,7 +97,7 @@ def roots_of(frame, terms, prior, random):
         return [orth(columns_of(frame, term)) * (1 if prior == "hyper-g" else n**0.5) for term in terms]
     roots, covariates = [], []
     for term in terms:
-        columns = columns_of(frame, term, set("abcd") - set(random))
+        columns = columns_of(frame, term, set(term[-1] if frame.attrs.get("nested") else "abcd") - set(random))
         if set(term) & set("xuv"):
             covariates.append(columns - columns.mean(axis=0))
         else:

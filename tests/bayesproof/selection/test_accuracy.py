@@ -110,7 +110,7 @@ def test_sampling_is_repeatable_and_agrees_with_the_grid(generate):
 def test_a_target_beyond_float64_is_reported():
     x = np.arange(1000.0)
     frame = pd.DataFrame({"x": x, "y": x + 1e-7 * np.sin(x)})
-    result, truth = select(frame, "y ~ x"), select(frame, "y ~ x", digits=15)
+    result, truth = select(frame, "y ~ x", tolerance=1e-12), select(frame, "y ~ x", digits=20)
     assert not result.within_tolerance and "above" in result.notes[0]
-    assert abs(result["x"].log_bf - truth["x"].value) <= result["x"].error
+    assert abs(result["x"].log_bf - truth["x"].value) <= result["x"].error <= 1e-9
     assert truth.within_tolerance

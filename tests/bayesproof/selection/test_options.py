@@ -153,6 +153,12 @@ def test_tables_of_other_programs(text):
     assert result["supp * dose"].log_bf == pytest.approx(34.2950992041, abs=1e-8)
 
 
+def test_a_rounded_total_is_accepted_and_balance_is_said_to_be_assumed():
+    text = "term,df,Seq SS,Adj SS\na,1,5.1,5.1\nb,1,6.2,6.2\nError,5,4.1,4.1\nTotal,7,15.5,"
+    result = select(table(text), "a + b", anova=True)
+    assert "assumed to be balanced" in str(result) and "assumed to be balanced" in result.to_dict()["notes"][0]
+
+
 def test_a_nested_table(teeth):
     frame = table("term,df,SS\nsupp,1,{supp}\ndose(supp),4,2534.7533333333333\nError,54,{error}")
     expected = log_bfs(select(teeth, "len ~ supp / C(dose)"))
@@ -169,6 +175,10 @@ def test_a_nested_table(teeth):
         ("term,df,SS\na,1,5\nb,1,6\na,1,2\nError,4,4", "more than one row"),
         ("term,df,SS\na,2,5\nb,1,6\nError,13,4", "unbalanced"),
         ("term,df,SS\na,1,5\nb,1,6\nError,3,4", "unbalanced"),
+        ("term,df,SS\na,1,5.1\nb,1,6.2\nError,5,4.1\nTotal,7,15.8", "add up to 15.4.*unbalanced"),
+        ("term,df,SS\nCorrected Model,2,12.5\na,1,5.1\nb,1,6.2\nError,5,4.1", "add up to 11.3.*unbalanced"),
+        ("term,df,SS\na,1,5\nb,1,6\nError,5,4\nTotal,11,19", "is a row missing"),
+        ("term,df,Seq SS,Adj SS\na,1,5.1,5.4\nb,1,6,6\nError,5,4,4", "differ for 'a'.*unbalanced"),
         ("term,df,SS\na,1,5\nb,1,6\nError,5,0", "perfectly"),
     ],
 )

@@ -77,6 +77,18 @@ def test_a_batch_is_its_data_sets_one_by_one():
         assert abs(log_bf[1, index, row] - expected) <= error[1, index, row]
 
 
+@pytest.mark.parametrize("law", LAWS)
+@pytest.mark.parametrize("squares", [[90, 50, 600], [1e9, 60, 400]])
+@pytest.mark.parametrize("ranks", [[30, 20, 600], [120, 1, 1]])
+def test_the_grid_finds_narrow_peaks(law, squares, ranks):
+    """In the second layout a:b adds so little to a that either can account for a's effect."""
+    table = [dict(zip(map(frozenset, ["a", "b", "ab"]), v, strict=True)) for v in (ranks, map(float, squares))]
+    strata = strata_of_table(*table, 500, 500.0, blocks_of(["a", "b", "ab"], 3)).in_floats()
+    log_bf, error = log_bf_grid(strata, law, 1e-4)
+    expected, its_error = log_bf_factorised(strata, np.ones((1, 3), bool), law, 1e-5)
+    assert abs(log_bf - expected.item()) <= error + its_error.item() and error <= 1e-4
+
+
 def three_way(ranks, squares, spare, sse, scale, law):
     """The full three-way model. Given 1/σ² and the top g, the sum over the two-way g's is the trace of a product."""
     u = np.arange(-15 if law.family == "hyper-g" else -3.6, 27, 0.6)

@@ -1,0 +1,69 @@
+"""Theorem 1's likelihood as two polynomials in the h's, for fits so close that float64 would lose the residual.
+
+|V| and |V| · y'V⁻¹y are sums of Gram determinants, each times a product of h's. So no coefficient is negative, and
+once they have been found exactly, nothing cancels.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from numeric.models.laws import EPSILON, Extent, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Polynomials:
+    """The logs of the coefficients, with an axis for the powers of each h, and SST = 1."""
+
+    dof: int  # ν = n − p₀
+    determinant: Floats  # of |V|
+    bordered: Floats  # of |V| · y'V⁻¹y
+
+    @cached_property
+    def rank(self) -> int:
+        return int(np.argwhere(np.isfinite(self.determinant)).sum(axis=1).max())
+
+    @cached_property
+    def sse(self) -> float:
+        """Each ratio of coefficients is the residual of some columns, and the least is that of all."""
+        present = np.isfinite(self.determinant)
+        return math.exp((self.bordered[present] - self.determinant[present]).min())
+
+    @property
+    def rounding(self) -> float:
+        """What log B loses to the size of the logarithms, in which each h is at most about ν/SSE where it matters."""
+        size = self.determinant.max() + self.rank * math.log(self.dof / (self.sse or 1))
+        return float(EPSILON * self.dof * size)
+
+    def extents(self) -> list[Extent]:
+        count, spare = self.determinant.ndim, self.dof - self.rank
+        # With the other h's at 0, the coefficients are the elementary symmetric functions of a block's eigenvalues.
+        own = [np.moveaxis(self.determinant, block, -1)[(0,) * (count - 1)] for block in range(count)]
+        rival, signal = math.exp(max(logs[1] for logs in own)), spare / self.sse if spare else self.dof
+        return [
+            Extent(len(logs) - 1, math.exp(logs[-1] - logs[-2]), math.exp(logs[1]), rival, signal, not spare)
+            for logs in own
+        ]
+
+    def at(self, h: Floats | Sequence[Floats]) -> Floats:
+        """log B at points: an array for each block's h."""
+        u = [np.log(values) for values in h]
+        determinant, bordered = (_log_polynomial(logs, u) for logs in (self.determinant, self.bordered))
+        return -(determinant + self.dof * (bordered - determinant)) / 2
+
+    def on_grid(self, nodes: Sequence[Floats]) -> Floats:
+        """log B at every combination of the blocks' nodes."""
+        return self.at(np.meshgrid(*nodes, indexing="ij", sparse=True))
+
+
+def _log_polynomial(logs: Floats, variables: Sequence[Floats]) -> Floats:
+    """Horner's rule on the log scale, one variable after another."""
+    logs = logs.reshape(logs.shape + (1,) * variables[0].ndim)
+    for u in variables:
+        logs, *lower = logs[::-1]
+        for coefficient in lower:
+            logs = np.logaddexp(logs + u, coefficient)
+    return logs
