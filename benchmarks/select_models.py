@@ -1,12 +1,13 @@
 """`select` against BayesFactor's anovaBF at its defaults, and on large inputs. Run: python benchmarks/select_models.py
 
-Each side is timed in process, in processor time, from a data frame to the result.
+Each side is timed in process, by the clock, from a data frame to the result. Work past a few seconds uses every core.
 """
 
 import itertools
 import statistics
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ ANOVA_BF = """
 suppressMessages(library(BayesFactor))
 d <- read.csv(file("stdin"), stringsAsFactors = TRUE)
 invisible(anovaBF(y ~ a, d, progress = FALSE))
-cat(median(replicate({repeats}, sum(system.time(anovaBF({formula}, d, progress = FALSE))[1:2]))))
+cat(median(replicate({repeats}, system.time(anovaBF({formula}, d, progress = FALSE))[3])))
 """
 
 random = np.random.default_rng(0)
@@ -36,9 +37,9 @@ def seconds(frame: pd.DataFrame, formula: str, prior: str) -> float:
     """The median of as many runs as fit in half a second."""
     times: list[float] = []
     while sum(times) < 0.5:
-        start = time.process_time()
+        start = time.perf_counter()
         _ = select(frame, formula, prior).inclusion
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return statistics.median(times)
 
 
@@ -61,6 +62,7 @@ def main() -> None:
         ("Unbalanced 4 × 6, 500 rows", layout(30, a=4, b=6).sample(500, random_state=random), two_way, 5),
         ("Unbalanced 2 × 2 × 3, 90 rows, 18 models", layout(8, a=2, b=2, c=3).iloc[3:-3], "y ~ a * b * c", 1),
         ("Balanced 2⁴, 80 rows, 166 models", layout(5, a=2, b=2, c=2, d=2), four_way, 1),
+        ("Unreplicated 2⁴, 16 rows, 166 models", layout(1, a=2, b=2, c=2, d=2), four_way, 1),
     ]:
         peer = peer_seconds(frame, formula, repeats)
         ours = [seconds(frame, formula, prior) for prior in ("rouder", "zellner-siow")]
@@ -68,11 +70,13 @@ def main() -> None:
 
     blocks = pd.DataFrame(np.where(hadamard(64)[:, 1:16] > 0, "high", "low")).add_prefix("f")
     blocks["y"] = (random.normal(size=64) + (blocks.f0 == "high") + (blocks.f1 == "high") / 2).round(4)
+    cars = pd.read_csv(Path(__file__).parents[1] / "examples/data/mtcars.csv").select_dtypes("number")
     million = layout(50_000, a=4, b=5)
     uneven = million.sample(frac=1, replace=True, random_state=random).assign(x=random.normal(size=len(million)))
     print("\n| Work | `rouder`, ms | Default prior, ms |\n|---|---|---|")
     for work, frame, formula in [
         ("15 orthogonal blocks, 32,768 models", blocks, "y ~ ."),
+        ("mtcars, 10 covariates, 1,024 models", cars, "mpg ~ ."),
         ("Balanced 4 × 5, a million rows", million, two_way),
         ("Unbalanced 4 × 5, a million rows", uneven, two_way),
         ("Two factors and a covariate, a million rows", uneven, "y ~ a + b + x"),
@@ -80,6 +84,8 @@ def main() -> None:
         print(
             f"| {work} |", *(f"{seconds(frame, formula, prior) * 1e3:,.0f} |" for prior in ("rouder", "zellner-siow"))
         )
+    wide = layout(3, a=300, b=200).sample(frac=0.7, random_state=random)
+    print(f"| Unbalanced 300 × 200, 126,000 rows | refused | {seconds(wide, two_way, 'zellner-siow') * 1e3:,.0f} |")
 
 
 if __name__ == "__main__":

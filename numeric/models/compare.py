@@ -127,8 +127,7 @@ class _Comparison:
         if len(matrices.roots) > 1 and (strata := matrices.strata()):
             yield from self.by_strata(strata, models, rows)
             return
-        self._count(models)
-        self._forecast(matrices, models)
+        self._admit(models, _seconds_by_matrices(matrices, models, self.law))
         for model, row in zip(models, rows, strict=True):
             if model.any():
                 yield row, partial(_from_matrices, self.integrator, matrices, model, self._name(row))
@@ -137,7 +136,7 @@ class _Comparison:
         self.dof, models, rows = strata.dof, models[models.any(axis=1)], rows[models.any(axis=1)]
         self._check_fits(rows, *strata.residuals(models), strata.noise)
         quick = self.integrator.are_quick(strata, models)
-        self._count(models[~quick])
+        self._admit(models[~quick], 1e-8 * _points(models[~quick]) @ models[~quick].sum(axis=1))
         self.fits[rows[quick]] = self.integrator.together(strata, models[quick])
         for model, row in zip(models[~quick], rows[~quick], strict=True):
             yield row, partial(self.integrator.of_strata, strata.only(model))
@@ -179,7 +178,9 @@ class _Comparison:
         if perfect.size:
             raise _perfect_fit(self._name(perfect[self.models[perfect].sum(axis=1).argmin()]))
 
-    def _count(self, models: Flags) -> None:
+    def _admit(self, models: Flags, seconds: float) -> None:
+        """Count models that need integrals of their own against the limits."""
+        self.seconds += seconds
         self.sampled += int((models.sum(axis=1) > 3).sum()) if self.law else 0
         if self.sampled > MAX_SAMPLED:
             raise ValueError(
@@ -187,21 +188,29 @@ class _Comparison:
                 f"own; the limit is {MAX_SAMPLED:,}. List the models to compare, keep some terms in every model, join "
                 "covariates with group(...), or use the rouder prior"
             )
-
-    def _forecast(self, matrices: Matrices, models: Flags) -> None:
-        """From each model's ranks. Its largest block is factorised once, and the others at each node before them."""
-        widths = np.sort(models * [float(root.shape[1]) for root in matrices.roots], axis=1)
-        every, rest, last = (widths[:, : widths.shape[1] - skipped].sum(axis=1) for skipped in range(3))
-        on_grid = 5 * every**3 + 100 * rest**3 + 3000 * last**2 * rest
-        sampled = every**3 + 1e5 * rest**2 * (20 + rest / 20)
-        work = np.where(models.sum(axis=1) > 3, sampled, on_grid) if self.law else every**3
-        self.seconds += work.sum() / 4e9
         if self.seconds > 60 * MAX_MINUTES:
             raise ValueError(
-                f"this design is unbalanced or has covariates, and its models would take over {self.seconds / 60:,.0f} "
-                f"minutes; the limit is {MAX_MINUTES}. List the models to compare, leave out the interactions with "
-                "most cells, keep a factor with many levels in every model, or use the fixed prior"
+                f"these models may take {self.seconds / 60:,.0f} minutes, and the limit is {MAX_MINUTES}. "
+                "List the models to compare, leave out the highest interactions, or keep a factor with many levels in "
+                "every model; in a balanced design, the rouder prior is quick too"
             )
+
+
+def _points(models: Flags) -> Floats:
+    """About how many each model needs, if it is sampled."""
+    return np.asarray(300.0 * models.sum(axis=1) ** 3)
+
+
+def _seconds_by_matrices(matrices: Matrices, models: Flags, law: Law | None) -> float:
+    """From each model's ranks. Its largest block is factorised once, and the others at each node before them."""
+    widths = np.sort(models * [float(root.shape[1]) for root in matrices.roots], axis=1)
+    every, rest, last = (
+        widths[:, : widths.shape[1] - skipped].sum(axis=1).clip(max=len(matrices.response)) for skipped in range(3)
+    )
+    on_grid = 5 * every**3 + 100 * rest**3 + 3000 * last**2 * rest
+    sampled = every**3 + _points(models) * rest**2 * (10 + rest / 20)
+    work = np.where(models.sum(axis=1) > 3, sampled, on_grid) if law else every**3
+    return float(work.sum() / 4e9)
 
 
 def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, name: str) -> Fits:

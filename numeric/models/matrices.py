@@ -15,6 +15,8 @@ NEGLIGIBLE = 1e-12  # of an eigenvalue's or a commutator's size; what is neglect
 
 _CHUNK = 1 << 19  # floats in a working array
 _WELL_CONDITIONED = 1e8
+_BY_MINORS = 10  # up to this many blocks of one column each, it is quickest to expand the determinants
+_NO_OVERFLOW = 1e28  # of each h and each eigenvalue of hK, in that expansion
 _BY_COLUMNS = 24  # up to this size, one factorisation of all the points together beats LAPACK on each
 
 
@@ -139,14 +141,18 @@ class Matrices:
 
     def at(self, h: Floats) -> Floats:
         """log B at points, one to a column. Cholesky factors serve where they are accurate, and QR elsewhere."""
+        sizes = np.array([root[:, 0] @ root[:, 0] for root in self.roots])
+        if self._minors is not None and h.max() * sizes.max(initial=1) < _NO_OVERFLOW:
+            return self._by_minors(self._minors, h)
         small = len(self.response) <= self._rest[1].shape[1]
-        condition = np.array([root[:, 0] @ root[:, 0] for root in self.roots]) @ h
+        condition = sizes @ h
         if not small:  # y'V⁻¹y then comes from a difference
             condition = np.maximum(condition, self.dof / (100 * self.sse) if self.sse else 0)
         safe = condition < _WELL_CONDITIONED
         logs = -self.idle.ranks @ np.log1p(self.idle.weights.T @ h) / 2
+        side = 1 + min(len(self.response), self._rest[1].shape[1])
         for points, method, size in (
-            (safe, self._by_observations if small else self._by_coefficients, self._rest[1].shape[1] ** 2),
+            (safe, self._by_observations if small else self._by_coefficients, side**2),
             (~safe, self._by_square_roots, self._rest[1].size + self._rest[1].shape[1] ** 2),
         ):
             indices = np.flatnonzero(points)
@@ -155,6 +161,13 @@ class Matrices:
                 log_determinant, quadratic = method(h[:, part].T)
                 logs[part] -= (log_determinant + self.dof * np.log(self.sse + quadratic)) / 2
         return np.asarray(logs)
+
+    def _by_minors(self, minors: Floats, h: Floats) -> Floats:
+        """|V| and |V| · y'Ry are sums over the subsets of columns, with positive terms. Each half has its products."""
+        first, second = (_subset_products(half) for half in np.array_split(h, 2))
+        sums = (minors.reshape(-1, len(second)) @ second).reshape(2, len(first), -1)
+        determinant, bordered = np.einsum("kin,in->kn", sums, first)
+        return np.asarray(-(np.log(determinant) + self.dof * np.log(bordered / determinant)) / 2)
 
     def _by_observations(self, h: Floats) -> tuple[Floats, Floats]:
         """log |V| and y'V⁻¹y from V, bordered by y: best where the blocks overlap so much that V is small."""
@@ -177,6 +190,19 @@ class Matrices:
         stack = np.concatenate([columns / np.sqrt(spread)[..., None], ridge], axis=1)
         pivots = upper_triangle(stack).diagonal(0, 1, 2) ** 2
         return np.log(spread).sum(axis=1) + np.log(pivots[:, :-1] * others).sum(axis=1), pivots[:, -1]
+
+    @cached_property
+    def _minors(self) -> Floats | None:
+        """For each subset of the blocks: its Gram determinant; and then that times the residual of y."""
+        count = len(self.roots)
+        if count > _BY_MINORS or self.idle.ranks.size or any(root.shape[1] > 1 for root in self.roots):
+            return None
+        chosen = np.arange(1, 2 << count, 2)[:, None, None] >> np.arange(count, -1, -1) & 1  # y is the last bit
+        columns = np.column_stack([*self.roots, self.response])
+        stack = np.concatenate([columns * chosen, np.eye(count + 1) * (1 - chosen)], axis=1)
+        pivots = upper_triangle(stack).diagonal(0, 1, 2) ** 2
+        determinants = pivots[:, :-1].prod(axis=1)
+        return np.array([determinants, determinants * (self.sse + pivots[:, -1])])
 
     @cached_property
     def _by_size(self) -> list[int]:
@@ -210,6 +236,14 @@ class Matrices:
 def upper_triangle(stack: Floats) -> Floats:
     """The R of each matrix's QR decomposition."""
     return np.asarray(np.linalg.qr(stack, mode="r"))
+
+
+def _subset_products(h: Floats) -> Floats:
+    """The product of each subset of the rows, with the first row as the highest bit."""
+    products = np.ones((1 << len(h), h.shape[1]))
+    for bit, row in enumerate(h[::-1]):
+        np.multiply(products[: 1 << bit], row, out=products[1 << bit : 2 << bit])
+    return products
 
 
 def _work(steps: Sequence[tuple[int, int]]) -> float:

@@ -50,6 +50,10 @@ class Bins:
         starts = np.arange(0, places.size + 1, len(places))
         return sparse.csr_array((np.ones(places.size), places.T.ravel(), starts), (places.shape[1], self.u.size))
 
+    def histograms(self, places: Places, weights: Floats) -> Floats:
+        sums = np.bincount(places.ravel(), np.tile(weights, len(places)), self.u.size)
+        return np.asarray(sums, float).reshape(self.u.shape)
+
     def smoothed(self, histograms: Floats) -> Floats:
         """Without their gaps, and with tails heavier than the posterior's, which falls no faster than e^(−su)."""
         logs = np.log(_shares(histograms) + 1e-300) + self._fall
@@ -81,7 +85,7 @@ class Proposal:
     def fitted(self, sample: Sample, weights: Floats, random: np.random.Generator) -> "Proposal":
         """A few steps of EM. A component that is idle, or the twin of another, moves to a point of great weight."""
         if self.components == 1:
-            return self._maximised(self.bins.marks(sample.places), weights[:, None])
+            return Proposal(self.bins, self.bins.smoothed(self.bins.histograms(sample.places, weights)[None]))
         used = np.flatnonzero(weights > 1e-4 / len(weights))
         places, weights = sample.places[:, used], weights[used]
         u, marks = self.bins.u.take(places).T, self.bins.marks(places)

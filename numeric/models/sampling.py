@@ -30,7 +30,7 @@ _REMOTE = 0.05  # a posterior this far into its prior's tail may have other mode
 
 
 def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[float, float]:
-    """log E[B] and its error, which exceeds `tolerance` only if `MOST_POINTS` were too few."""
+    """log E[B] and its error, which exceeds `tolerance` only if `MOST_POINTS` would be too few."""
     extents = likelihood.extents()
     share = tolerance / (100 * len(extents))
 
@@ -44,7 +44,8 @@ def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[
         log_bf, spread, count = next(estimates)
         rounding = rounding_error(log_bf, likelihood.dof, sum(extent.rank for extent in extents))
         error = STANDARD_ERRORS * spread + 2 * len(extents) * share + sampler.lost
-        if error + rounding <= tolerance or error < rounding or count >= MOST_POINTS:
+        hopeless = count >= MOST_POINTS / 16 and (error + rounding) * count / MOST_POINTS > tolerance
+        if error + rounding <= tolerance or error < rounding or hopeless:
             return log_bf, float(error + rounding)
 
 
@@ -146,7 +147,7 @@ class _Sampler:
         sample, logs = self._weigh(_pilot(len(self.axes), count), self._shifts(1))
         weights = _normalised(logs)
         self.efficiency = _efficiency(weights)
-        self.marginals = (weights @ self.bins.marks(sample.places)).reshape(self.bins.u.shape)
+        self.marginals = self.bins.histograms(sample.places, weights)
         if self.efficiency >= 1 / 8:
             logs = power * (logs + sample.log_mass) - sample.log_mass
         while _efficiency(weights := _normalised(logs)) < 1 / 8:
@@ -165,8 +166,8 @@ def _efficiency(weights: Floats) -> float:
 
 def _sobol(dimension: int, count: int) -> Iterator[Points]:
     """The sequence in runs of `count` points, one to a column."""
-    yield _pilot(dimension, count)
-    sequence = _sequence(dimension).fast_forward(count)
+    yield from np.split(_pilot(dimension, _CHUNK), _CHUNK // count, axis=1)
+    sequence = _sequence(dimension).fast_forward(_CHUNK)
     while True:
         yield _integers(sequence.random(count))
 

@@ -107,6 +107,14 @@ def test_sampling_is_repeatable_and_agrees_with_the_grid(generate):
     assert fine.error <= 1e-5
 
 
+@pytest.mark.parametrize("prior", ["zellner-siow", "hyper-g"])
+def test_sampling_of_correlated_covariates_agrees_with_the_grid(prior, cars):
+    terms = "wt + disp + hp + qsec"
+    sampled, fine = (select(cars, f"mpg ~ {terms}", prior, models=[terms], tolerance=t)[terms] for t in (None, 5e-5))
+    assert "Sobol" in sampled.method and "trapezoid" in fine.method
+    assert abs(sampled.log_bf - fine.log_bf) <= sampled.error <= 1e-3
+
+
 def test_a_target_beyond_float64_is_reported():
     x = np.arange(1000.0)
     frame = pd.DataFrame({"x": x, "y": x + 1e-7 * np.sin(x)})

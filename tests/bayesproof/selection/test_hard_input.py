@@ -115,7 +115,7 @@ def test_refusals(columns, formula, options, cause, cars):
         (" + ".join(f"x{i}" for i in range(18)), "more than 131,072 models"),
         (" + ".join(f"x{i}" for i in range(14)), "limit is 8,192"),
         ("C(a) + C(b) + C(c)", "3,000 columns"),
-        ("C(d) + C(e) + C(f) + x0 + x1 + x2", "minutes; the limit is 10"),
+        ("C(d) + C(e) + C(f) + x0 + x1 + x2 + x3", "minutes, and the limit is 10"),
     ],
 )
 def test_limits(formula, cause):
