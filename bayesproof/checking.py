@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from bayesproof.arguments import texts
 from bayesproof.display import Displayed, Table
 from bayesproof.workers.limited import Stopped, within
 
@@ -49,7 +50,7 @@ def check(identity: str, assume: Iterable[str] | str = (), *, timeout: float = D
     >>> check("sqrt(x^2) = x").witness["values"]
     {'x': '-1'}
     """
-    identity, *assumptions = texts("an identity and its assumptions are", [identity], assume)
+    identity, *assumptions = texts("an identity or assumption", [identity], assume)
     fields: dict[str, Any] = {"statement": identity}
     try:
         for report in within(timeout, "proofs_check.typed:reports", identity, assumptions):
@@ -57,14 +58,3 @@ def check(identity: str, assume: Iterable[str] | str = (), *, timeout: float = D
     except Stopped as cause:
         fields = {"verdict": "undecided", "reason": str(cause)} | fields
     return Checked(**fields)
-
-
-def texts(what: str, *given: Iterable[str] | str) -> list[str]:
-    """All that is `given`, each as one text or as several."""
-    found = [
-        text for one in given for text in (one if isinstance(one, Iterable) and not isinstance(one, str) else [one])
-    ]
-    for text in found:
-        if not isinstance(text, str):
-            raise ValueError(f"{what} given as text, not as {type(text).__name__}")
-    return found

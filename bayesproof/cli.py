@@ -40,19 +40,24 @@ class _LazyCommands(TyperGroup):
 app = typer.Typer(cls=_LazyCommands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
-@app.callback(invoke_without_command=True)
-def _program(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("bayesproof", version("bayesproof"), flush=True)
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     """Machine-checked proofs and certified values of Bayes factor formulas.
 
     Example: bayesproof verify
 
     The exit status is 0 if done or proved, 1 if refuted or out of tolerance, 2 for bad input, and 3 if undecided.
     """
-    if version:
-        from importlib import metadata
-
-        print("bayesproof", metadata.version("bayesproof"), flush=True)
-        raise typer.Exit
 
 
 def main() -> None:
@@ -65,9 +70,7 @@ def main() -> None:
     except ValueError as error:
         _fail(Status.BAD_INPUT, str(error))
     except OSError as error:
-        _fail(
-            Status.BAD_INPUT, f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-        )
+        _fail(Status.BAD_INPUT, f"{error.filename}: " * bool(error.filename) + (error.strerror or str(error)))
     except MemoryError:
         _fail(Status.UNDECIDED, "there is not enough memory")
     except Exception as error:  # Python, too, would exit with 1

@@ -16,6 +16,8 @@ from formulaic.parser import DefaultFormulaParser, DefaultOperatorResolver
 from formulaic.parser.algos.tokenize import tokenize
 from formulaic.parser.types import Operator, Token
 
+from bayesproof.arguments import texts
+
 MAX_LENGTH = 10_000  # characters
 MAX_PRODUCTS = 50_000  # that one operator may expand to
 
@@ -69,6 +71,7 @@ def parse_formula(text: str, columns: Iterable[str] = ()) -> Formula:
     >>> formula.response, [term.name for term in formula.terms], set(formula.factors)
     ('len', ['supp', 'dose', 'wt+engine size', 'supp:dose'], {'dose'})
     """
+    texts("a formula", [text])
     if len(text) > MAX_LENGTH:
         raise ValueError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
     try:

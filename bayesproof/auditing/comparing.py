@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from bayesproof.arguments import texts
 from bayesproof.auditing.result import Audit, Row
 from bayesproof.files.cases import read_cases
 from bayesproof.files.cells import fold, listed, tidy
@@ -44,9 +45,9 @@ def audit(
     >>> [round(row.digits) for row in audit("log_bf_t", results).rows]
     [9, 1]
     """
-    entry = find(name)
-    if not 10.0**-_MOST_DIGITS <= tolerance < 1:
-        raise ValueError(f"the tolerance must be below 1 and at least 1e-{_MOST_DIGITS}, not {tolerance}")
+    entry = find(*texts("the name of a formula", [name]))
+    if not (isinstance(tolerance, int | float) and 10.0**-_MOST_DIGITS <= tolerance < 1):
+        raise ValueError(f"the tolerance must be below 1 and at least 1e-{_MOST_DIGITS}, not {tolerance!r}")
     if scale not in (None, *get_args(Scale)):
         raise ValueError(f"scale must be one of {listed(get_args(Scale))}, not {scale!r}")
     found = read_cases(entry, frame, inputs, [column] if column else [])

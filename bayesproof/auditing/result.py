@@ -46,7 +46,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Displayed):
-    """Each row's error and correct digits. `passed` says whether every error is within the tolerance."""
+    """Each row's error and correct digits. True, as is `passed`, if every error is within the tolerance."""
 
     entry: Entry
     column: str
@@ -62,6 +62,10 @@ class Audit(Displayed):
     @property
     def passed(self) -> bool:
         return not self.failures
+
+    def __bool__(self) -> bool:
+        """So that `assert audit(...)` can fail."""
+        return self.passed
 
     def worst(self, count: int = 10) -> list[Row]:
         return sorted(self.rows, key=lambda row: -row.error)[:count]
@@ -88,7 +92,7 @@ class Audit(Displayed):
 
     def save(self, path: str | Path) -> None:
         """Write every row to a CSV or JSON file, as the name's ending says."""
-        save_table(path, self.to_dict, lambda: self.to_frame().to_csv())
+        save_table(path, self.to_dict, lambda: self.to_frame().rename(index=_inert).to_csv())
 
     def blocks(self) -> Iterator[str | Table]:
         count, digits = len(self.rows), [row.digits for row in self.rows]
@@ -192,6 +196,11 @@ class Audit(Displayed):
             "passed": row.error <= self.tolerance,
             "inputs_rounded": row.inputs_rounded,
         }
+
+
+def _inert(label: int | str) -> int | str:
+    """A row's label, which a spreadsheet must not take for a formula."""
+    return f"'{label}" if isinstance(label, str) and label.lstrip().startswith(("=", "+", "-", "@")) else label
 
 
 def _shortened(text: str) -> str:

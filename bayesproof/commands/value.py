@@ -34,9 +34,8 @@ def value(
     if prior is not None or support is not None:
         if name != "log_bf_block" or prior is None:
             raise ValueError("a typed prior is given as in: value log_bf_block r2=0.4 n=20 p=2 --prior '1/(1+g)^2'")
-        return _with_typed_prior(
-            prior, "0, oo" if support is None else support, listing.read_assignments(inputs or ()), digits, as_json
-        )
+        support = "0, oo" if support is None else support
+        return _with_typed_prior(prior, support, listing.read_assignments(inputs or ()), digits, as_json)
     if name is None:
         if as_json:
             return print_json({"formulas": [listing.describe(entry) for entry in CATALOGUE.values()]})

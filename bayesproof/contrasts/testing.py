@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -90,6 +91,9 @@ def contrast_from_summary(
     2.649
     """
     given = {"sizes": sizes, "means": means, "sds": sds, "weights": weights}
+    for what, values in given.items():
+        if isinstance(values, str) or not np.iterable(values):
+            raise ValueError(f"{what} needs a number for each group, in a list or by name")
     named = {what: values for what, values in given.items() if isinstance(values, Mapping | pd.Series)}
     lists = {what: list(values) for what, values in given.items() if what not in named}
     names = next(iter(named.values())).keys() if named else range(1, len(lists["sizes"]) + 1)
@@ -123,8 +127,8 @@ def _test(
     gammas = tuple(_weight(weights.get(code, 0), name) for code, name in enumerate(factor.levels))
     if not any(gammas):
         raise ValueError("every weight is 0, so there is nothing to test")
-    if not 0 < level < 1:
-        raise ValueError(f"the interval's level must lie between 0 and 1, as 0.95 does, not {level}")
+    if not (isinstance(level, Real) and 0 < float(level) < 1):
+        raise ValueError(f"the interval's level must lie between 0 and 1, as 0.95 does, not {level!r}")
     if groups.dof == 0:
         raise ValueError("every group has one observation, which leaves nothing to estimate the variance from")
     if not any(groups.squares):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from bayesproof.checking import texts
+from bayesproof.arguments import texts
 from bayesproof.derivations.result import Derivation, Formula
 from bayesproof.workers.limited import Stopped, within
 
@@ -74,8 +74,8 @@ def _typed(
         "parameter": parameter,
         "observation": variable,
     }
-    texts("a model is", parts.values())
-    lists = {"nuisance": texts("a model is", nuisance), "assume": texts("a model is", assume)}
+    texts("a model", parts.values())
+    lists = {"nuisance": texts("a model", nuisance), "assume": texts("a model", assume)}
     if isinstance(null, float) and not math.isfinite(null):
         raise ValueError(f"the null value must be finite, not {null}")
     return {**parts, **lists, "null": None if null is None else str(null)}

@@ -4,9 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
-from itertools import product
-from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -119,36 +116,14 @@ def _from_data(formula: str, data: Any, similar: Any) -> Design:
     for name, factor in read.factors.items():
         if len(set(factor.codes)) < 2:
             raise ValueError(f"the factor {name!r} has only one level")
+    terms = {each.name: each.variables for each in parsed.terms}
+    factors = {name: Partition(factor.codes) for name, factor in read.factors.items()}
+    covariates = {name: read.numbers[name].fractions() for name in parsed.columns if name in read.numbers}
     try:
-        return Design.of(_strata(parsed, read), y=y, data=read.table())
+        return Design.of(design.from_data(terms, factors, covariates, len(read.rows)), y=y, data=read)
     except NotCommuting as failure:
         failure.add_note(read.table().text())  # a dropped row or a stray label is often the cause
         raise
-
-
-def _strata(parsed: Any, read: Any) -> design.Strata:
-    def cells(names: Iterable[str]) -> Partition:
-        factors = (Partition(read.factors[name].codes) for name in names if name in read.factors)
-        return reduce(Partition.crossed, factors, Partition([0] * len(read.rows)))
-
-    def centred(name: str) -> Any:
-        values = np.array(read.numbers[name].fractions())
-        return values - values.sum() / len(values)
-
-    if read.factors.keys() >= set(parsed.columns):
-        return design.from_factors({each.name: cells(each.columns) for each in parsed.terms})
-    covariates = {each: [group for group in each.variables if group[0] in read.numbers] for each in parsed.terms}
-    widths = (cells(each.columns).dimension * prod(map(len, groups)) for each, groups in covariates.items())
-    design.require_modest(len(read.rows), sum(widths))
-    blocks = {
-        each.name: [
-            list(prod(map(centred, names), start=np.array(indicator, object)))
-            for names in product(*groups)
-            for indicator in cells(each.columns).columns()
-        ]
-        for each, groups in covariates.items()
-    }
-    return design.from_columns(blocks)
 
 
 def _columns(name: str, matrix: Any) -> list[list[Fraction]]:

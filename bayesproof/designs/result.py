@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Context
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from derive.parsing.writing import typed
 from numeric.exact import exact
 from numeric.minsun import G
 
+if TYPE_CHECKING:
+    from bayesproof.files import Columns
+
 
 @dataclass(frozen=True, repr=False)
 class Design(Displayed):
@@ -31,11 +34,11 @@ class Design(Displayed):
     rules: frozenset[str]  # that Theorem 2 rests on
     layout: Layout | None = None
     squares: tuple[list[Fraction], Fraction] | None = None  # of the data's response, if there is one
-    data: Table | None = None
+    data: Columns | None = None
 
     @staticmethod
     def of(
-        found: Strata, layout: Layout | None = None, y: Sequence[Fraction] | None = None, data: Table | None = None
+        found: Strata, layout: Layout | None = None, y: Sequence[Fraction] | None = None, data: Columns | None = None
     ) -> Design:
         rules = frozenset[str]().union(*(theorem.prove().rules for theorem in THEOREMS))
         squares = None if y is None else found.sums_of_squares(y, {})
@@ -131,6 +134,7 @@ class Design(Displayed):
             "verdicts": [dict(zip(("part", "verdict", "reach"), row, strict=True)) for row in self.verdicts()],
             "checked_at": list(found.checked),
             "rules": sorted(self.rules),
+            "data": self.data and self.data.to_dict(),
         }
 
     def blocks(self) -> Iterator[str | Table]:
@@ -140,7 +144,7 @@ class Design(Displayed):
             square = f" {', '.join(n for n in layout.levels if n in layout.latin)} form a Latin square."
             yield f"Levels of {counts}. Replicates: {layout.replicates}.{square * bool(layout.latin)} n = {found.n}."
         else:
-            yield self.data or f"n = {found.n}."
+            yield self.data.table() if self.data else f"n = {found.n}."
         yield "Blocks: " + ", ".join(f"{g[j]} for {name}" for j, name in enumerate(self.names, 1))
         rows = [
             (s.name, str(s.rank), " + ".join(str(g[j]) for j in s.blocks), str(SS[place]))

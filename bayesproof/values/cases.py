@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 from operator import length_hint
-from typing import Any
+from typing import Any, SupportsIndex
 
 from bayesproof.workers.parallel import map_parallel
 from numeric.catalogue import Entry, find
@@ -112,6 +112,8 @@ def evaluate(
     entry: Entry, cases: Sequence[Case], digits: int, jobs: int | None, rows: Sequence[Any] = ()
 ) -> list[Certified]:
     """The formula's value at each case. A fault is reported with its inputs, and its row if `rows` labels them."""
+    if not isinstance(digits, SupportsIndex):
+        raise ValueError(f"digits must be a whole number, not {digits!r}")
     numbered = list(zip(rows or [None] * len(cases), cases, strict=True))
     size = max(1, min(len(cases) // 64, 5000 // max(digits, 1)))
     batches = [numbered[start : start + size] for start in range(0, len(cases), size)]

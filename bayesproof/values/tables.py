@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import flint
 
+from bayesproof.arguments import texts
 from bayesproof.display import Displayed, Table
 from bayesproof.saving import save_table
 from bayesproof.values.cases import Case, as_decimal, evaluate, grid, with_defaults, words
@@ -94,7 +95,7 @@ def table(
     >>> table("log_bf_t", t=[30, "3.5"], n1=5, digits=20).cases[0]["value"]
     '7.2699330724028977643'
     """
-    entry = find(name)
+    entry = find(*texts("the name of a formula", [name]))
     rows: list[Any] = []
     if cases is not None:
         from bayesproof.files.cases import read_cases
@@ -111,10 +112,10 @@ def table(
         return ",".join(as_decimal(item, digits + _SPARE_DIGITS) for item in text.split(","))
 
     def record(case: Case, value: Any) -> dict[str, Any]:
-        texts = with_defaults(entry, case)
-        columns = {spec.name: written(texts[spec.name]) if spec.name in texts else None for spec in entry.inputs}
+        given = with_defaults(entry, case)
+        columns = {spec.name: written(given[spec.name]) if spec.name in given else None for spec in entry.inputs}
         text, radius = value.decimal_strings()
-        return columns | {"value": text, "radius": radius, "certified": value.certified, "exact": words(texts)}
+        return columns | {"value": text, "radius": radius, "certified": value.certified, "exact": words(given)}
 
     versions = {
         "bayesproof": version("bayesproof"),

@@ -5,6 +5,7 @@ import re
 import runpy
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import cache
@@ -25,10 +26,11 @@ def load(claims: Claims) -> list[Claim]:
 
         return list(CLAIMS)
     found = list(dict.fromkeys(_in_file(Path(claims)) if isinstance(claims, str | Path) else claims))
+    if not all(isinstance(one, Claim | Lemma) for one in found):
+        raise ValueError("claims is the path of a Python file, or a list of Claims and Lemmas")
     wrapped = {claim.lemma for claim in found if isinstance(claim, Claim)}
     loaded = [one if isinstance(one, Claim) else as_claim(one) for one in found if one not in wrapped]
-    ids = [claim.id for claim in loaded]
-    if twice := [name for name in ids if ids.count(name) > 1]:
+    if twice := [name for name, count in Counter(claim.id for claim in loaded).items() if count > 1]:
         raise ValueError(f"two claims are named {twice[0]}")
     return loaded
 

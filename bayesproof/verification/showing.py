@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bayesproof.arguments import texts
 from bayesproof.display import Displayed
 from bayesproof.verification import wording
 from bayesproof.verification.entries import Entry, Line, write_entry
@@ -32,7 +33,7 @@ def show_all(name: str, *, claims: Claims = None) -> list["Shown"]:
     """As `show`, but a display such as "B.3" gives every claim about it."""
     loaded = load(claims)
     with running_users_code(claims):
-        found = find(loaded, name)
+        found = find(loaded, *texts("an id", [name]))
         if isinstance(found, Rule):
             return [Shown(as_claim(found), None)]
         return [Shown(claim, outcome_of(claim)) for claim in found]

@@ -1,10 +1,11 @@
 """Verdicts on many claims, as a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bayesproof.arguments import texts
 from bayesproof.display import Displayed, Table
 from bayesproof.saving import replacing
 from bayesproof.terminal import Status
@@ -17,7 +18,7 @@ from proofs_check.claim import Claim
 
 @rarely_collecting()
 def verify(
-    *ids: str,
+    *ids: str | Iterable[str],
     mutants: bool = False,
     claims: Claims = None,
     html: str | Path | None = None,
@@ -31,7 +32,7 @@ def verify(
     changed in small ways, to see its proof fail. `seed` picks the points of the search, and `jobs` counts processes.
     `html` names a file for the report.
     """
-    chosen = select(load(claims), ids)
+    chosen = select(load(claims), texts("an id", *ids))
     with running_users_code(claims):
         if html:  # the report needs every proof in this process, so the workers may as well inherit them
             cited_by(claim.lemma for claim in chosen)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
+from itertools import product
+from math import prod
 from typing import Any
 
 from derive.designs.layouts import Layout
@@ -87,6 +89,36 @@ def from_factors(terms: Mapping[str, Partition]) -> Strata:
     rows = len(next(iter(terms.values())).leaders)
     names, base = ["the intercept", *terms], Partition([0] * rows)
     return _strata(lattice([base, *terms.values()], names), names, term(rows), base, term(rows))
+
+
+def from_data(
+    terms: Mapping[str, Sequence[Sequence[str]]],
+    factors: Mapping[str, Partition],
+    covariates: Mapping[str, Sequence[Fraction]],
+    rows: int,
+) -> Strata:
+    """An intercept, and a block for each term: a product of factors and of groups of covariates, which are centred."""
+    cells = {
+        name: reduce(
+            Partition.crossed, (factors[part[0]] for part in parts if part[0] in factors), Partition([0] * rows)
+        )
+        for name, parts in terms.items()
+    }
+    if not covariates:
+        return from_factors(cells)
+    groups = {name: [part for part in parts if part[0] in covariates] for name, parts in terms.items()}
+    require_modest(rows, sum(cells[name].dimension * prod(map(len, groups[name])) for name in terms))
+    means = {name: Fraction(sum(values), rows) for name, values in covariates.items()}
+    centred = {name: [value - means[name] for value in values] for name, values in covariates.items()}
+    blocks = {
+        name: [
+            list(map(prod, zip(indicator, *(centred[covariate] for covariate in chosen), strict=True)))
+            for chosen in product(*groups[name])
+            for indicator in cells[name].columns()
+        ]
+        for name in terms
+    }
+    return from_columns(blocks)
 
 
 def from_columns(blocks: Mapping[str, Sequence[Column]], base: Sequence[Column] | None = None) -> Strata:
