@@ -119,6 +119,8 @@ def judge(
 def _verdict(claim: Claim, proved: Proved | None, found: Findings) -> tuple[Verdict, str]:
     if found.witness:
         return "refuted", str(found.witness)
+    if found.nonsense:
+        return "undecided", f"The statement has no meaning: {found.nonsense}."
     if proved and not found.admissible and _contradict(claim.lemma.hypotheses):
         return "undecided", "The hypotheses contradict each other: nothing satisfies them."
     if proved and claim.defines:

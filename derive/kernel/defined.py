@@ -11,7 +11,6 @@ from derive.kernel.notation import And, Converges, ForAll, In, Integer, Natural,
 from derive.kernel.tableau import follows
 from derive.kernel.terms import BINDERS, Refused, Term, make, substitute, subterms, unfolded
 
-
 _NUMBERS = STRICT | {"num", "pi", "sum", "prod", "integral", "det", "trace", "rank"}
 _SETS = SETS | {"orderings", "eigenspace"}
 _OVER_A_SET = {"eigenbasis", "eigenspace", "part"}
@@ -42,6 +41,8 @@ def _confuses_kinds(t: Term) -> bool:
     kinds = [plain(a).op for a in t.args]
     if t.op in ("at", "put"):  # of a point, which is neither
         return kinds[0] in _NUMBERS | _SETS
+    if t.op == "member" and t.args[1].sort == "region":
+        return kinds[0] in _SETS
     sets = kinds if t.op in _OF_SETS else kinds[1:] if t.op == "member" else kinds[:1] * (t.op in BINDERS | _OVER_A_SET)
     numbers = kinds if t.op in _OF_NUMBERS else [plain(t.args[1].args[0]).op] if t.op in _NUMBERS & BINDERS else []
     return not (_NUMBERS.isdisjoint(sets) and _SETS.isdisjoint(numbers))

@@ -17,7 +17,7 @@ from proofs_check.evaluation.cells import Bound, Cell, Formula
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.integrals import Integrator
 from proofs_check.evaluation.matrices import Matrix
-from proofs_check.evaluation.scalars import NUMBERS, BadSize, Divergent, TooLarge, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import NUMBERS, BadSize, Divergent, Meaningless, TooLarge, Unknown, Value, tidy
 from proofs_check.evaluation.sets import Box, FiniteSet, Interval, Point, element, in_order
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, every
 
@@ -105,13 +105,13 @@ class Scope:
     def number(self, t: Term, bound: Bound) -> Value:
         x = _QUICK.get(t.op, Scope.remembered)(self, t, bound)
         if not isinstance(x, NUMBERS):
-            raise Unknown("something that is no number is used as one")
+            raise Meaningless("something that is no number is used as one")
         return x
 
     def typed(self, kind: type, t: Term, bound: Bound) -> Value:
         x = self.value(t, bound)
         if type(x) is not kind:
-            raise Unknown("a number, a set or a point is used as another of these")
+            raise Meaningless("a number, a set or a point is used as another of these")
         return x
 
     def set(self, t: Term, bound: Bound) -> FiniteSet:
@@ -280,7 +280,7 @@ class Scope:
     def _lt(self, t: Term, bound: Bound) -> Truth:
         a, b = self._sides(t, bound)
         if not (isinstance(a, NUMBERS) and isinstance(b, NUMBERS)):
-            raise Unknown("something that is no number is used as one")
+            raise Meaningless("something that is no number is used as one")
         if type(gap := b - a) is Node:
             self.evaluation.varying.append(Node("absolute", gap, None, gap.mask, 0))  # its kinks are the ties
         return truth.below(a, b, t.op == "lt")

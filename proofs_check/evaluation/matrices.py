@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq_mat
 
-from proofs_check.evaluation.scalars import EXACT, HALF, Undefined, Unknown, Value, Varying, is_zero, power
+from proofs_check.evaluation.scalars import EXACT, HALF, Meaningless, Undefined, Unknown, Value, Varying, is_zero, power
 
 Matrix: TypeAlias = Any
 
@@ -72,7 +72,7 @@ def identity(n: int) -> fmpq_mat:
 
 def require(sizes_fit: bool) -> None:
     if not sizes_fit:
-        raise Unknown("the sizes of two matrices do not fit")
+        raise Meaningless("the sizes of two matrices do not fit")
 
 
 def add(a: Matrix, b: Matrix) -> Matrix:

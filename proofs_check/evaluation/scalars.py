@@ -33,6 +33,10 @@ class Unknown(Exception):
     """The value cannot be found here, or not at this precision. That refutes nothing."""
 
 
+class Meaningless(Unknown):
+    """Numbers, sets, points or matrices are put together in a way that means nothing."""
+
+
 class TooLarge(Unknown):
     def __init__(self) -> None:
         super().__init__("it takes too much work")

@@ -14,7 +14,7 @@ from derive.kernel.terms import Term, subterms
 from numeric.operations import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.interpreter import Evaluation
-from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import EXACT, Exhausted, Meaningless, TooLarge, Unknown, Value, tidy
 from proofs_check.evaluation.truth import Truth
 from proofs_check.search.draft import Draft
 from proofs_check.search.effort import THOROUGH, Effort
@@ -38,6 +38,7 @@ class Findings:
     points: int = 0  # those of them at which the statement holds, exactly or to `digits` digits
     digits: int | None = None  # the fewest among them; None if all are exact
     doubt: str = ""  # why agreement at these points should not be relied on
+    nonsense: str = ""  # why the statement means nothing at one of them
 
     @property
     def conclusive(self) -> bool:
@@ -94,7 +95,7 @@ class _Search:
         self.constants = sorted({c for formula in formulas for c in _constants(formula)}) if effort.deep else []
         self.agreements: dict[str, Agreement] = {}
         self.admissible = self.spent = self.probed = 0
-        self.doubt = self.obstacle = ""
+        self.doubt = self.obstacle = self.nonsense = ""
         self.too_large = math.inf  # the least size that took too much work
         self.seen: set[str] = set()
         self.deep = False
@@ -105,7 +106,8 @@ class _Search:
         if not doubt and self.effort.deep and digits and max(digits) < self.effort.digits:
             doubt = f"a difference beyond digit {int(max(digits))} would not show"
         fewest = min(digits, default=math.inf)
-        return Findings(None, self.admissible, len(digits), None if fewest == math.inf else int(fewest), doubt)
+        agreed = None if fewest == math.inf else int(fewest)
+        return Findings(None, self.admissible, len(digits), agreed, doubt, self.nonsense)
 
     def all_points(self) -> None:
         plans, middle = self.effort.plans, 60
@@ -201,6 +203,8 @@ class _Search:
             self.admissible, self.obstacle = self.admissible + 1, str(unknown)
             if isinstance(unknown, TooLarge):
                 raise
+            if isinstance(unknown, Meaningless):
+                self.nonsense = str(unknown)
             if all(map(_is_moderate, draft.values.values())):
                 self.doubt = self.doubt or str(unknown)
             return False

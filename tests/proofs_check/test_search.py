@@ -12,6 +12,7 @@ from derive.language import (
     Eq,
     ForAll,
     Identity,
+    In,
     Integer,
     Matrix,
     Meet,
@@ -24,10 +25,13 @@ from derive.language import (
     Subsets,
     Sum,
     Union,
+    Vectors,
     Zero,
     define,
+    exp,
     families,
     rank,
+    reals,
     trace,
     variables,
 )
@@ -229,3 +233,17 @@ def test_an_irrational_root_can_agree_but_meets_one_equation_only():
 
 def test_a_negative_base_under_an_integral_refutes_nothing():
     assert not look(typed("Integral((-1)^(x - x), (x, 0, 1)) = 1")).witness
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        ForAll(Subsets(Range(1, 3)), lambda S: exp(S) > 0),
+        ForAll(Range(1, 3), lambda j: Size(j) >= 0),
+        ForAll(Vectors(2), lambda v: v**2 >= 0),
+        In(Range(1, 3), reals),
+    ],
+    ids=str,
+)
+def test_a_statement_that_means_nothing_is_not_proved(statement):
+    assert judge(Lemma("nonsense", "", [], statement, lambda p: None)).verdict != "proved"
