@@ -1,6 +1,6 @@
 """`select` against BayesFactor's anovaBF at its defaults, and on large inputs. Run: python benchmarks/select_models.py
 
-Each side is timed in process, by the clock, from a data frame to the result. Work past a few seconds uses every core.
+Each side is timed in process, by the clock, from a data frame to the result. Long work uses every core.
 """
 
 import itertools

@@ -20,6 +20,8 @@ from numeric.models.laws import Flags
 if TYPE_CHECKING:
     from numeric.certified import Certified
 
+_WORTH_WORKERS = 10  # seconds, as forecast; the first tasks are a poor guide, since they pay for imports
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -48,5 +50,5 @@ class Problem:
         return [blocks[i] for i in order], [self.prior.block(term) for term in terms.kept], flags[:, order]
 
 
-def _with_progress(tasks: Sequence[Task]) -> Sequence[Fits]:
-    return map_parallel(call, tasks, "Integrating")
+def _with_progress(tasks: Sequence[Task], seconds: float) -> Sequence[Fits]:
+    return map_parallel(call, tasks, "Integrating", jobs=None if seconds > _WORTH_WORKERS else 1)

@@ -30,7 +30,7 @@ MAX_MINUTES = 10  # of one core, as forecast from the models' sizes alone
 Rows = NDArray[np.intp]
 Task = Callable[[], Fits]  # of one model; it may run in another process
 Tasks = Iterator[tuple[int, Task]]  # each with its model's row
-Runner = Callable[[Sequence[Task]], Sequence[Fits]]
+Runner = Callable[[Sequence[Task], float], Sequence[Fits]]  # which is also given a forecast of the seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Estimates:
         return replace(self, log_bf=log_bf, error=error)
 
 
-def in_turn(tasks: Sequence[Task]) -> Sequence[Fits]:
+def in_turn(tasks: Sequence[Task], seconds: float) -> Sequence[Fits]:
     return [task() for task in tasks]
 
 
@@ -93,7 +93,7 @@ class _Comparison:
 
     def do(self, tasks: Tasks, run: Runner) -> None:
         if by_row := dict(tasks):
-            self.fits[list(by_row)] = np.concatenate(run(list(by_row.values())))
+            self.fits[list(by_row)] = np.concatenate(run(list(by_row.values()), self.seconds))
 
     def by_reduction(self, reduction: Reduction) -> Tasks:
         _check_left(reduction.noise < 0.01)

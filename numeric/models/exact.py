@@ -21,7 +21,7 @@ from numeric.models.strata import Strata
 from numeric.operations import BALLS, Number, to_balls, working_precision
 
 MAX_EXACT_COLUMNS = 200
-_MOST_WORK = 3e8  # for one model's polynomials: determinants × columns⁴
+_MOST_WORK = 2e10  # for one model's polynomials: determinants × columns⁴
 
 # So that exact columns can go to another process.
 copyreg.pickle(fmpq_mat, lambda matrix: (fmpq_mat, (matrix.tolist(),)))
@@ -113,7 +113,7 @@ class ExactColumns:
         return sum(_widths(design, [Block("1"), *kept, *blocks])) <= MAX_EXACT_COLUMNS
 
     def is_small(self, model: Flags) -> bool:
-        """Whether the model has `strata`, or else `polynomials` that take seconds at most."""
+        """Whether the model has `strata`, or else `polynomials` that take under a minute."""
         widths = sorted(sum(len(self._spans[member]) for member in group) for group in _groups(self.blocks, model))
         work = math.prod(width + 1 for width in widths[:-1]) * sum(widths) ** 4
         return work <= _MOST_WORK or self.strata(model) is not None

@@ -111,13 +111,13 @@ class _Sampler:
     def _mix(self) -> None:
         """Fitted to a power of the posterior, the components keep its lesser modes too."""
         self.log_control = None
-        self._anneal(16 if len(self.axes) <= 8 else 32, 512, 0.6)
+        self._anneal(16, 512 if len(self.axes) <= 8 else 1024, 0.6)
         for _ in range(2):
             self._adapt(2048, 0.8)
 
     def _polish(self) -> None:
         self.polished = True
-        for _ in range(6):
+        for _ in range(4):
             self._adapt(8192, 0.9)
 
     def _shifts(self, count: int) -> Points:

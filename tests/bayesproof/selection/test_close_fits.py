@@ -96,7 +96,7 @@ def test_tasks_can_go_to_another_process(monkeypatch):
     arguments = close_fit(3, 1e-10), "y ~ a + x + z", "rouder"
     expected = select(*arguments).models
 
-    def run(tasks):
+    def run(tasks, seconds):
         tasks[0]()
         return [task() for task in pickle.loads(pickle.dumps(tasks))]
 
