@@ -103,6 +103,9 @@ def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
     if labels is None:
         raise ValueError("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
     used = np.array([fold(label) not in _IGNORED for label in labels], bool)
+    totalled = np.array([fold(label) in _TOTALS for label in labels], bool)
+    for place in (df[0], squares[0]) if totalled.any() else ():  # a total may be left blank
+        used[totalled] &= ~np.isnan(read_numbers(frame.iloc[:, place][totalled]).values)
     labels = list(compress(labels, used))
     ranks, first, *others = (read_numbers(frame.iloc[:, place][used]) for place in (df[0], *squares))
     for label, rank, value in zip(labels, ranks.values, first.values, strict=True):

@@ -144,7 +144,7 @@ def test_an_anova_table_stands_for_its_data(options, teeth):
         ",sum_sq,df\nC(supp),{supp},1.0\nC(dose),{dose},2.0\nC(dose):C(supp),{both},2.0\nResidual,{error},54.0",
         "Source,Type III Sum of Squares,df\nCorrected Model,2740,5\nIntercept,21236,1\nsupp,{supp},1\ndose,{dose},2\n"
         "supp * dose,{both},2\nError,{error},54\nTotal,24688,60",
-        "SS,df,source\n{supp},1,supp\n{dose},2,dose\n{both},2,supp × dose\n{error},54,Within",
+        "SS,df,source\n{supp},1,supp\n{dose},2,dose\n{both},2,supp × dose\n{error},54,Within\n,59,Total",
     ],
     ids=["R", "statsmodels", "SPSS", "labels last"],
 )
