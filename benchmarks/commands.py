@@ -38,7 +38,7 @@ def jobs() -> Iterator[Job]:
     yield "", "--help", ""
     yield "1 claim", "verify lee.eq30", "bp.verify('lee.eq30')"
     yield "both papers", "verify", "bp.verify()"
-    yield "and the report", "verify --html r.html", "bp.verify().save_html('r.html')"
+    yield "and the report", "verify --html r.html", "bp.verify(html='r.html')"
     yield "1 claim", "show minsun.eq24", "bp.show('minsun.eq24')"
     for count in (1, 4, 40):
         integrand = " + ".join(f"exp(-{k}*a*x)" for k in range(1, count + 1))
