@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from derive.kernel import rules
 from derive.kernel.terms import Refused, fresh, transform
@@ -42,13 +41,13 @@ def kullback_leibler_pair(model: Model) -> tuple[Term, Term]:
     return kullback_leibler_of(f, null, model.over_data), kullback_leibler_of(null, f, model.over_data)
 
 
-def unnormalised(model: Model, divergence: Term, q: Term | Fraction) -> Term:
+def unnormalised(model: Model, divergence: Term, q: Term) -> Term:
     """(1 + D)^−q times the reference prior."""
     factor = damping(divergence, q)
     return factor if model.reference is term(1) else factor * model.reference
 
 
-def threshold(model: Model, divergence: Term, least: Fraction) -> Lemma:
+def threshold(model: Model, divergence: Term, least: Term) -> Lemma:
     """That `least` is the infimum of the q ≥ 0 at which the normaliser is finite."""
     q = fresh("q")
     normaliser = model.over_parameters(unnormalised(model, divergence, q))
@@ -58,7 +57,7 @@ def threshold(model: Model, divergence: Term, least: Fraction) -> Lemma:
         with p.assume(q > least):
             p.calc(normaliser).by(integrated).done()
             p.have(Converges(normaliser))
-        if least:
+        if least is not term(0):
             theta, null = model.parameter, model.nulls[model.parameter]
             width = plain_form(p.scope.given(theta > null), (theta - null) ** 2 / divergence)
             with p.assume(q <= least):
@@ -70,16 +69,15 @@ def threshold(model: Model, divergence: Term, least: Fraction) -> Lemma:
                     p.have(Converges(student))
                 p.have(Not(Converges(normaliser)))
 
-    return Lemma(
-        "threshold", "Where the normaliser is finite", model.constants, And(above, below) if least else above, script
-    )
+    statement = above if least is term(0) else And(above, below)
+    return Lemma("threshold", "Where the normaliser is finite", model.constants, statement, script)
 
 
 def normaliser_name(model: Model) -> str:
     return "c_D" if any(v.data.name == "c" for v in model.variables) else "c"
 
 
-def normalised(model: Model, divergence: Term, q: Fraction, normaliser: Term) -> Term:
+def normalised(model: Model, divergence: Term, q: Term, normaliser: Term) -> Term:
     """The prior. A normaliser that is still an integral is named c, and 1 + D then stays whole."""
     if not normaliser.integral:
         return plain_form(scope_of(model.hypotheses), unnormalised(model, divergence, q) / normaliser)

@@ -31,9 +31,13 @@ class TrainingSample:
         return reduce(self.model.support.total, self.observations, body)
 
     @property
+    def integrand(self) -> Term:
+        return self._joint(self.model.density) * self.model.reference
+
+    @property
     def marginal(self) -> Term:
         """The sample's density under the reference prior."""
-        return self.model.over_parameters(self._joint(self.model.density) * self.model.reference)
+        return self.model.over_parameters(self.integrand)
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:

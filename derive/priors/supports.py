@@ -8,6 +8,7 @@ from derive.kernel.calculus import Series
 from derive.kernel.terms import function, make
 from derive.language import In, Integer, Range, Set, Term, substitute, term
 from derive.parsing import parse_expression, parse_interval
+from derive.parsing.reader import INFINITIES
 
 MOST_POINTS = 20
 _FORMS = "(0, oo), {0, 1}, {0, ..., n} or {0, 1, ...}"
@@ -67,6 +68,8 @@ def read_support(text: str) -> Support:
     if not tail:
         return Support(points[0])
     first, last = points[0], parse_expression(tail)
+    if any(x.data.name.lower() in INFINITIES for x in last.free):
+        raise ValueError(f"{tail} would be a variable; write a support without an end as {{0, 1, ...}}")
     if last.op == "num" and 0 < last.data - first.data < MOST_POINTS:
         return Support(Set(*range(int(first.data), floor(last.data) + 1)))
     return Support(Range(first, last))

@@ -1,89 +1,92 @@
-"""For which q the integral of (1 + D)^−q π is finite, from rigorous bounds on both ends of the parameter's range."""
+"""Whether an integral is finite at the ends of its range: derived for all constants, and bounded at values of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
-from flint import arb, fmpq
-
-from derive.kernel.terms import fresh
 from derive.language import Term, term
+from derive.priors.closed_forms import scope_of
 from derive.priors.definitions import damping
 from derive.priors.divergence import Normaliser
-from derive.priors.model import ends_of
+from derive.priors.orders import End, T, Unsettled, ends
 from numeric.operations import working_precision
-from proofs_check.evaluation.scalars import EXACT, Divergent, Undefined, Unknown, Value
-from proofs_check.evaluation.tails import Growth, Tail, near_zero
-from proofs_check.priors.points import BITS, value_of
+from proofs_check.evaluation.scalars import Divergent, Undefined, Unknown, Value
+from proofs_check.evaluation.tails import Tail, near_zero
+from proofs_check.priors.points import BITS, meets, value_of
 
 MARGIN = Fraction(1, 10**6)
 _DEPTHS = (64, 4096, 1 << 30)  # an end is 0 < t ≤ exp(−depth)
-_T = fresh("t")
 
 
-class NeverFinite(Exception):
-    """The integral diverges at every q."""
+def _holds(hypotheses: Sequence[Term], formula: Term) -> bool:
+    return scope_of(hypotheses).holds(formula) if formula.free else meets({}, [formula])
 
 
-def least_exponent(normaliser: Normaliser) -> Fraction:
-    """The infimum of those q ≥ 0. It is shown to converge `MARGIN` above that, and to diverge `MARGIN` below.
+def _exponents(
+    x: Term, region: Term, weight: Term, bases: Sequence[Term], hypotheses: Sequence[Term]
+) -> Iterator[Term | Unsettled | None]:
+    for place, slope in ends(region):
+        end = End(x, place, region, hypotheses, partial(_holds, hypotheses))
+        for base in bases:
+            try:
+                yield end.least_exponent(weight * slope, base)
+            except Unsettled as cause:
+                yield cause
+
+
+def least_exponent(normaliser: Normaliser, hypotheses: Sequence[Term]) -> Term | None:
+    """The infimum of the q > 0 at which it is finite, for all constants that meet the hypotheses, if there is any.
 
     With several divergences, it is finite just when it is so for each of them.
     """
+    bases = [1 + divergence for divergence in normaliser.divergences]
+    found = list(_exponents(normaliser.parameter, normaliser.region, normaliser.weight, bases, hypotheses))
+    if None in found:
+        return None
+    exponents = [q for q in found if isinstance(q, Term)]
+    for q in exponents if len(exponents) == len(found) else ():
+        if all(other in (q, term(0)) or _holds(hypotheses, other <= q) for other in exponents):
+            return q
+    raise Unsettled
+
+
+def finite_at_ends(x: Term, region: Term, integrand: Term, hypotheses: Sequence[Term]) -> bool | None:
+    """Whether the integral of a positive term is finite at both ends. None if that may depend on the constants."""
+    found = list(_exponents(x, region, integrand, [term(1)], hypotheses))
+    return False if None in found else all(isinstance(q, Term) for q in found) or None
+
+
+def finite_by_bounds(normaliser: Normaliser, q: Term) -> bool:
+    """Whether a normaliser without constants is finite at q, from rigorous bounds. Raises `Unknown` if they fail."""
+    answers = set[bool | None]()
     with working_precision(BITS):
-        ends = [(normaliser.at({normaliser.parameter: place}), slope) for place, slope in _ends(normaliser.region)]
-        return max(_at_end(divergence, end.weight * slope) for end, slope in ends for divergence in end.divergences)
+        for place, slope in ends(normaliser.region):
+            end = normaliser.at({normaliser.parameter: place})
+            answers |= {_bounded(damping(divergence, q) * end.weight * slope) for divergence in end.divergences}
+    if None in answers and False not in answers:
+        raise Unknown("an end of the range cannot be bounded")
+    return False not in answers
 
 
-def _ends(region: Term) -> Iterator[tuple[Term, Term]]:
-    """The parameter and its slope in t, which tends to 0 at that end."""
-    for end, inwards in zip(ends_of(region), (1, -1), strict=True):
-        yield (-inwards / _T, _T**-2) if end is None else (end + inwards * _T, term(1))
-
-
-def _at_end(divergence: Term, weight: Term) -> Fraction:
+def _bounded(integrand: Term) -> bool | None:
     for depth in _DEPTHS:
         with suppress(Unknown, Undefined):
-            given = {_T: near_zero(depth)}
-            least = _balance(_growth(value_of(weight, given)), _growth(value_of(1 + divergence, given)))
-            above, below = (damping(divergence, least + step) * weight for step in (MARGIN, -MARGIN))
-            if _converges(value_of(above, given)) and not (least and _converges(value_of(below, given))):
-                return least
-    raise Unknown("an end of the range cannot be bounded")
+            return _converges(value_of(integrand, {T: near_zero(depth)}))
+    return None
 
 
 def _converges(integrand: Value) -> bool:
+    if not isinstance(integrand, Tail):
+        return True
+    c, a, _, e = integrand.rest
+    if integrand.limit == 0 and e and e[1:] == (0, 1, None):  # exp(c log(1/t)) is only a power of t
+        if a - e.c > -1:
+            return True
+        if a - e.c < -1 and c > 0:
+            return False
     try:
-        if isinstance(integrand, Tail):
-            integrand.integral()
+        integrand.integral()
     except Divergent:
         return False
     return True
-
-
-def _growth(value: Value) -> Growth:
-    if not isinstance(value, Tail):
-        return Growth(value)
-    growth = value.rest if value.limit == 0 else Growth(value.limit)
-    if not growth.c > 0:
-        raise Unknown("the leading terms cancel")
-    return growth
-
-
-def _balance(weight: Growth, base: Growth) -> Fraction:
-    """The q at which weight/base^q starts to be integrable: by exponentials, else powers of t, else of log t."""
-    rates = [g.e.c if g.e else 0 for g in (weight, base)]
-    if weight.e and base.e and (orders := [(-g.a, g.k) for g in (weight.e, base.e)])[0] != orders[1]:
-        rates[orders[0] > orders[1]] = 0
-    for excess, gain in (rates, (-weight.a - 1, -base.a), (weight.k + 1, base.k)):
-        if excess < 0 or (excess == 0 and gain > 0):
-            return Fraction(0)
-        if gain > 0:
-            if isinstance(excess, EXACT) and isinstance(gain, EXACT):
-                return Fraction(str(fmpq(excess) / gain))
-            return Fraction(float(arb(excess) / gain)).limit_denominator(100)
-        if excess > 0:
-            break
-        if not (excess == 0 and gain == 0):
-            raise Unknown("the growth of the integrand is not known well enough")
-    raise NeverFinite

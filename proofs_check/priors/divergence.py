@@ -4,12 +4,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
-from derive.language import Term, reals, term
+from derive.language import Term, half, reals, substitute, term
 from derive.lemma import ProofError
 from derive.priors.closed_forms import derived, derived_by_symmetry, proposed, scope_of
 from derive.priors.definitions import sum_divergence_of
@@ -24,17 +23,19 @@ from derive.priors.divergence import (
     unnormalised,
 )
 from derive.priors.model import Model, Underivable
+from derive.priors.orders import Unsettled
 from derive.tactics.simplify import plain_form
 from numeric.certified import Certified
 from proofs_check.evaluation.scalars import Undefined, Unknown
 from proofs_check.priors import formulas
-from proofs_check.priors.convergence import NeverFinite, least_exponent
-from proofs_check.priors.formulas import Formula, confirmed, weakest
+from proofs_check.priors.convergence import MARGIN, finite_by_bounds, least_exponent
+from proofs_check.priors.formulas import Formula, advice, confirmed, resting, weakest
 from proofs_check.priors.normalisers import enclosure
-from proofs_check.priors.points import admissible_point, place, points
+from proofs_check.priors.points import Point, admissible_point, meets, place, points
 
 T = TypeVar("T")
 _SHOWN_DIGITS, _DIGITS = 10, 16
+_LARGE = term(1000)  # a q at which to confirm that no q will do
 
 
 def reports(typed: dict[str, Any], kind: str, seconds: float) -> Iterator[tuple[str, Any]]:
@@ -63,9 +64,12 @@ def _formulas(kind: str, model: Model, deadline: float) -> Iterator[Formula]:
         branches, value = [plain_form(scope, 2 * a), plain_form(scope, 2 * b)], 2 * Min(a, b)
     divergence = Formula("divergence", f"{kind} divergence D", value, weakest(*pair), "From both KL divergences.")
     yield divergence
-    yield (exponent := _exponent(model, divergence, branches))
-    yield (constant := _normaliser(model, divergence, exponent, branches, deadline))
-    prior = normalised(model, value, exponent.term.data, constant.term)
+    exponent = _exponent(model, divergence, branches)
+    if regular := scope.holds(model.reference > 0):  # else it may have a pole, which only the normaliser rules out
+        yield exponent
+    constant = _normaliser(model, divergence, exponent, branches, deadline)
+    yield from [constant] if regular else [exponent, constant]
+    prior = normalised(model, value, exponent.term, constant.term)
     reason = "(1 + D)^−q* times the reference prior, over the normaliser."
     yield Formula("prior", "prior", prior, weakest(divergence, exponent, constant), reason)
 
@@ -74,55 +78,67 @@ def _either_way(find: Callable[[Normaliser], T], normaliser: Normaliser) -> T:
     """In θ, or else in exp(θ), where the exponentials of a logit model cancel."""
     try:
         return find(normaliser)
-    except Unknown:
+    except (Unknown, Unsettled):
         if normaliser.region is not reals:
             raise
         return find(normaliser.in_exponential())
 
 
 def _exponent(model: Model, divergence: Formula, branches: Sequence[Term]) -> Formula:
-    normaliser, found = Normaliser.of(model, branches), list[tuple[Fraction, str]]()
-    for point in points(model.constants, model.variables - {model.parameter, model.x}):
-        at = f" at {place(point)}" * bool(point)
-        try:
-            found.append((_either_way(least_exponent, normaliser.at(point)), at))
-        except NeverFinite:
-            raise Underivable(f"There is no such prior: its normaliser is infinite for every q{at}.") from None
-        except Unknown as cause:
-            if not found:
-                raise Underivable(f"q* cannot be found: {cause}.") from None
-    least, first = found[0]
-    for other, at in found:
-        if other != least:
-            values = f"{least + Fraction(1, 2)}{first}, but {other + Fraction(1, 2)}{at}"
-            raise Underivable(f"q* depends on the constants: it is {values}. Put numbers in their place.")
-    where = f" at {len(found)} values of the constants" * bool(first)
-    finite = f"finite 10⁻⁶ above {least}" + " and infinite 10⁻⁶ below" * bool(least)
-    formula = Formula(
-        "q_star",
-        "q*",
-        term(least + Fraction(1, 2)),
-        "numeric",
-        f"Bounds on its tails show the normaliser to be {finite}{where}.",
-    )
+    """q* is derived for all values of the constants. The kernel then proves it, or else bounds at points confirm it."""
+    normaliser = Normaliser.of(model, branches)
+    try:
+        least = _either_way(partial(least_exponent, hypotheses=model.constants), normaliser)
+    except Unsettled:
+        if normaliser.constants:
+            raise Underivable(f"q* may depend on the constants. {advice(normaliser.constants)}") from None
+        raise Underivable("q* cannot be found: the leading term at an end of the range is not known.") from None
+    if least is None:
+        _confirm(model, normaliser, None)
+        raise Underivable("There is no such prior: its normaliser is infinite for every q.")
+    q_star, positive = plain_form(scope_of(model.constants), least + half), least is not term(0)
     with suppress(ProofError):
         threshold(model, divergence.term, least).prove()
-        reason = f"The normaliser is proved finite for q > {least}" + ", and infinite otherwise" * bool(least)
-        return replace(formula, verdict=divergence.verdict, reason=f"{reason}.")
-    return formula
+        reason = f"The normaliser is proved finite for q > {least}" + ", and infinite otherwise" * positive
+        return Formula("q_star", "q*", q_star, divergence.verdict, f"{reason}.")
+    count = _confirm(model, normaliser, least)
+    finite = f"finite 10⁻⁶ above {least}" + " and infinite 10⁻⁶ below" * positive
+    where = f" at {count} values of the constants" * bool(normaliser.constants)
+    reason = f"From the leading terms of the normaliser's tails. Bounds show it to be {finite}{where}."
+    return Formula("q_star", "q*", q_star, "numeric", reason)
+
+
+def _confirm(model: Model, normaliser: Normaliser, least: Term | None) -> int:
+    """The number of points at which rigorous bounds agree with `least`. Each constant must vary among them."""
+    agreed, said = list[Point](), "no q will do" if least is None else f"q must exceed {least}"
+    for point in points(model.constants, model.variables - {model.parameter, model.x}, normaliser.constants):
+        expected = {_LARGE: False} if least is None else {least + MARGIN: True}
+        if least is not None and meets(point, [least > MARGIN]):
+            expected[least - MARGIN] = False
+        with suppress(Unknown):
+            for q, finite in expected.items():
+                if _either_way(partial(finite_by_bounds, q=substitute(q, point)), normaliser.at(point)) != finite:
+                    where = f" at {place(point)}" * bool(point)
+                    raise Underivable(f"An internal error; please report it. Bounds{where} deny that {said}.")
+            agreed.append(point)
+    if not agreed:
+        raise Underivable(f"The normaliser's leading terms say that {said}, but no bounds on its tails confirm it.")
+    if fixed := {x for x in normaliser.constants if len({point[x] for point in agreed}) < 2}:
+        raise Underivable(f"q* could be confirmed at only one value of a constant. {advice(fixed)}")
+    return len(agreed)
 
 
 def _normaliser(
     model: Model, divergence: Formula, exponent: Formula, branches: Sequence[Term], deadline: float
 ) -> Formula:
-    q, title = exponent.term.data, f"normaliser {normaliser_name(model)}"
+    q, title = exponent.term, f"normaliser {normaliser_name(model)}"
     integral = model.over_parameters(unnormalised(model, divergence.term, q))
     if closed := confirmed("normaliser", title, derived(integral, model.constants), deadline):
-        return replace(closed, verdict=weakest(closed, divergence))
+        return resting(closed, divergence, exponent)
     standard, simple = standardised(model, branches), admissible_point(model.constants, model.variables)
-    point = {constant: value for constant, value in simple.items() if constant in standard.constants}
+    point = {constant: value for constant, value in simple.items() if constant in standard.constants | q.free}
     try:
-        ball = _either_way(partial(enclosure, q=q), standard.at(point))
+        ball = _either_way(partial(enclosure, q=substitute(q, point)), standard.at(point))
     except (Unknown, Undefined) as cause:
         raise Underivable(f"No closed form is found for the normaliser, and its quadrature fails: {cause}.") from None
     if not ball.rel_accuracy_bits() > 4 * _SHOWN_DIGITS:

@@ -1,7 +1,7 @@
 """A derived formula with its verdict, and the checks that every typed model must pass."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Literal, NoReturn
 
@@ -30,6 +30,19 @@ class Formula:
 
 def weakest(*formulas: Formula) -> Standing:
     return "proved" if all(formula.verdict == "proved" for formula in formulas) else "numeric"
+
+
+def resting(formula: Formula, *grounds: Formula) -> Formula:
+    """A formula, made no stronger than those that it rests on."""
+    weak = [ground.title for ground in grounds if ground.verdict != "proved"]
+    if formula.verdict != "proved" or not weak:
+        return formula
+    return replace(formula, verdict="numeric", reason=f"Proved, given the {' and the '.join(weak)}.")
+
+
+def advice(constants: Iterable[Term]) -> str:
+    names = sorted(constant.data.name for constant in constants)
+    return f"Put {'numbers' if names[1:] else 'a number'} in place of {', '.join(names)}."
 
 
 def confirmed(name: str, title: str, candidates: Iterable[Lemma], deadline: float) -> Formula | None:

@@ -23,7 +23,7 @@ _HALVINGS = 50
 _GRID = [Fraction(1, 2**i) for i in range(22, 2, -1)] + [Fraction(i, 4) for i in range(1, 160)]  # on a log scale
 
 
-def enclosure(normaliser: Normaliser, q: Fraction) -> arb:
+def enclosure(normaliser: Normaliser, q: Term) -> arb:
     """The integral, without its factor. Each piece is enclosed, but where two divergences cross is found on a grid."""
     low, high = ends_of(normaliser.region)
     with working_precision(2 * BITS):
@@ -36,7 +36,7 @@ class _Side:
     """The part of the range between the centre and one `end`, which is None if it is infinite."""
 
     normaliser: Normaliser
-    q: Fraction
+    q: Term
     end: Term | None
     way: int
 

@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from derive.language import And, Eq, Not, Term, half, substitute, term
 from derive.parsing import parse_expression
+from derive.priors.closed_forms import scope_of
+from derive.tactics.simplify import plain_form
 from numeric.operations import working_precision
 from proofs_check.evaluation.interpreter import Budget, Evaluation
 from proofs_check.evaluation.scalars import Undefined, Unknown, Value
@@ -17,6 +19,8 @@ Point: TypeAlias = dict[Term, Term]
 BITS = 160
 _STEPS = 4_000_000
 _VALUES = [term(Fraction(value)) for value in ("2/3", "7/3", "30", "1/1000", "1000", "-7/3", "-1/1000", "-1000")]
+_SHARES = (0, Fraction(1, 1000), Fraction(1, 2))  # of the way from a bound
+_STEPS_ASIDE = (1, -1, Fraction(1, 1000), Fraction(-1, 1000))
 
 
 def value_of(t: Term, given: Mapping[Term, Value] | None = None, digits: int = 15) -> Value:
@@ -24,7 +28,7 @@ def value_of(t: Term, given: Mapping[Term, Value] | None = None, digits: int = 1
     return Evaluation(lambda cell: (given or {})[cell.variable], Budget(_STEPS), digits).scope.value(t)
 
 
-def _meets(point: Point, hypotheses: Sequence[Term]) -> bool:
+def meets(point: Point, hypotheses: Sequence[Term]) -> bool:
     with suppress(Unknown, Undefined), working_precision(BITS):
         return bool(value_of(substitute(And(*hypotheses), point))[:2] == (True, True))
     return False
@@ -34,7 +38,7 @@ def admissible_point(hypotheses: Sequence[Term], variables: frozenset[Term]) -> 
     """Simple values that meet the hypotheses."""
     names = sorted(variables, key=str)
     for values in islice(product((term(1), half), repeat=len(names)), 64):
-        if _meets(point := dict(zip(names, values, strict=True)), hypotheses):
+        if meets(point := dict(zip(names, values, strict=True)), hypotheses):
             return point
     witness = search(Not(And(*hypotheses)), hypotheses).witness
     if witness is None:
@@ -42,11 +46,25 @@ def admissible_point(hypotheses: Sequence[Term], variables: frozenset[Term]) -> 
     return {v: parse_expression(witness.values.get(v.data.name, "1")) for v in names}
 
 
-def points(hypotheses: Sequence[Term], variables: frozenset[Term]) -> Iterator[Point]:
-    """A simple point, then each variable in turn at small, large and negative values, where it may take them."""
+def points(hypotheses: Sequence[Term], variables: frozenset[Term], varied: frozenset[Term]) -> Iterator[Point]:
+    """A simple point; then each of `varied` in turn, at small, large and negative values and near its own bounds."""
     yield (first := admissible_point(hypotheses, variables))
-    for variable in first:
-        yield from (point for value in _VALUES if _meets(point := first | {variable: value}, hypotheses))
+    for variable in sorted(varied, key=str):
+        here = first[variable]
+        bounds = [
+            substitute(h.args[h.args[0] is variable], first)
+            for h in hypotheses
+            if h.op in ("lt", "le") and variable in h.args
+        ]
+        near = [bound + (here - bound) * share for bound in bounds for share in _SHARES]
+        values = (
+            plain_form(scope_of(()), value) for value in (*_VALUES, *near, *(here + step for step in _STEPS_ASIDE))
+        )
+        yield from (
+            point
+            for value in dict.fromkeys(values)
+            if value is not here and meets(point := first | {variable: value}, hypotheses)
+        )
 
 
 def place(point: Point) -> str:

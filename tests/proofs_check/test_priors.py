@@ -120,6 +120,31 @@ def test_numeric_normalisers(name, kind, null, q_star, normaliser):
     assert float(found["normaliser"]["value"]) == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("reference", "bounds", "q_star"),
+    [("(1+theta^2)^a", "3 <= a <= 10", "a + 1"), ("(1+theta^2)^-a", "1/10 <= a <= 1/2", "1 − a")],
+)
+def test_a_constant_in_the_tail_stays_in_q_star(reference, bounds, q_star):
+    found = derived(
+        "mean", "sum", density="exp(-(x-theta)^2/2)/sqrt(2*pi)", reference=reference, assume=[bounds], null="0"
+    )
+    assert str(found["q_star"]["term"]) == q_star
+    assert_same(found["prior"], "1/(pi*(1 + theta^2))")
+    assert {found[name]["verdict"] for name in ("q_star", "normaliser", "prior")} == {"numeric"}
+
+
+@pytest.mark.parametrize("power", ["sqrt(2)", "log(2)", "sqrt(1 + 1e-12)"])
+def test_an_irrational_power_is_only_a_power(power):
+    found, s = derived("exponential", "sum", reference=f"theta^({power})", null="1"), float(sympy.sympify(power))
+    assert float(to_sympy(found["q_star"]["term"])) == pytest.approx(s + 1.5, rel=1e-15, abs=0)
+    expected = _line(lambda u: exp((s + 1) * u) * (2 * mpmath.cosh(u) - 1) ** -(s + 1.5))
+    assert float(found["normaliser"]["value"]) == pytest.approx(float(expected), rel=1e-12)
+
+
+def test_a_pole_inside_the_range_gives_no_q_star():
+    assert "q_star" not in derived("mean", "sum", reference="1/Abs(exp(theta) - 3)", null="0")
+
+
 def test_a_normaliser_that_varies_is_no_number():
     found = derived("geometric", "sum")
     assert_same(found["divergence"], "(1/theta - 1/theta_0) * log((1 - theta)/(1 - theta_0))")
@@ -149,7 +174,8 @@ def test_intrinsic_priors(name, verdict, prior):
 
 def test_an_unknown_variance_gives_lemma_1():
     found = derived("unknown variance", nuisance=["v"])
-    assert (found["training_size"]["term"], found["prior"]["verdict"]) == (term(2), "proved")
+    assert (found["training_size"]["term"], found["prior"]["verdict"]) == (term(2), "numeric")
+    assert found["prior"]["reason"] == "Proved, given the training sample size."
     v, v_0 = sympy.symbols("v v_0")
     values = {
         "k": 1,
@@ -171,9 +197,16 @@ def test_an_unknown_variance_gives_lemma_1():
     ("name", "kind", "changes", "words"),
     [
         ("haldane", "min", {}, "infinite for every q"),
-        ("exponential", "sum", {"reference": "theta^-a"}, "depends on the constants"),
+        ("exponential", "sum", {"reference": "theta^-a"}, "may depend on the constants"),
         ("exponential", "sum", {"density": "1/theta", "support": "(0, theta)"}, "support depends"),
-        ("haldane", None, {}, "No training sample"),
+        ("haldane", None, {}, "m(x₁, x₂) is not finite at"),
+        ("exponential", None, {"reference": "theta^2"}, "No training sample"),
+        ("mean", "sum", {"reference": "(1+theta^2)^-a", "assume": ["s > 0", "1/10 <= a <= 1"]}, "in place of a"),
+        ("mean", "sum", {"reference": "1 + (a-5)^2*theta^2"}, "may depend on the constants"),
+        ("mean", "sum", {"reference": "exp(a*theta^2)", "assume": ["s > 0", "a <= 0"]}, "may depend on the constants"),
+        ("mean", "sum", {"reference": "1 + a*theta^2", "assume": ["s > 0", "a = 4"]}, "only one value"),
+        ("exponential", "sum", {"reference": "exp(theta)"}, "infinite for every q"),
+        ("exponential", None, {"reference": "theta^-a", "assume": [*POSITIVE, "-1/2 < a < 1e-9"]}, "in place of a"),
         ("poisson", None, {"reference": "1/theta"}, "some samples"),
     ],
 )
@@ -226,4 +259,4 @@ def test_a_wrong_proposal_is_not_returned():
 def test_a_wrong_threshold_is_not_proved(least):
     model = read_model("exp(-(x-theta)^2/2)/sqrt(2*pi)", "reals", "1")
     with pytest.raises(ProofError):
-        threshold(model, parse_expression("(theta - theta_0)^2"), parse_expression(least).data).prove()
+        threshold(model, parse_expression("(theta - theta_0)^2"), parse_expression(least)).prove()
