@@ -1,7 +1,7 @@
 """The verdict on a typed identity: the automatic prover and the search, and what the reader must be told."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -38,17 +38,37 @@ def reports(text: str, assumptions: Sequence[str], seconds: float) -> Iterator[d
 def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Outcome]:
     """The verdict; then, if it is refuted only for want of k ≥ 0 or the like, the same with that advice."""
     outcome = _outcome(identity, deadline)
+    if outcome.verdict == "refuted" and identity.wider:
+        outcome = _on_both_readings(identity.ambiguous, outcome, _outcome(identity.wider, deadline))
     yield outcome
-    limits = sorted({x for r in _ranges(identity.statement) for x in r.free if not x.arity}, key=str)
-    values = outcome.witness.values if outcome.witness else {}
-    if not any(values.get(k.data.name, "").startswith(("-", "0")) for k in limits):
-        return
-    for least in (0, 1):
-        more = tuple(k >= least for k in limits if not NOTHING.assume(*identity.hypotheses).holds(k >= least))
+    facts = NOTHING.assume(*identity.hypotheses)
+    for wanted in _remedies(identity.statement, outcome.witness.values if outcome.witness else {}):
+        more = tuple(condition for condition in wanted if not facts.holds(condition))
         narrower = replace(identity, conditions=identity.conditions + more)
         if more and _outcome(narrower, deadline, QUICK).verdict == "proved":
             yield replace(outcome, reason=f"{outcome.reason} It is proved if also {' and '.join(map(str, more))}.")
             return
+
+
+def _on_both_readings(ambiguous: Sequence[Term], narrow: Outcome, wide: Outcome) -> Outcome:
+    """A refutation stands only if it does not turn on whether x[t] > 0 speaks of one member or of all."""
+    if wide.verdict == "refuted" or wide.satisfiable is False:
+        return wide if wide.witness else narrow
+    reason = (
+        f"It is not clear whether {' and '.join(map(str, ambiguous))} is meant at the identity's own index or at every"
+        f" index. On the first reading it fails; on the second it is {wide.verdict}. For every index, write the"
+        " assumption with a subscript that is not a variable of the identity, or with ForAll."
+    )
+    return Outcome("undecided", reason, satisfiable=True)
+
+
+def _remedies(statement: Term, witness: Mapping[str, str]) -> Iterator[list[Term]]:
+    """Conditions on the variables of the limits, if the witness has one that is a fraction or not positive."""
+    limits = sorted({x for r in _ranges(statement) for x in r.free if not x.arity}, key=str)
+    if any(not witness.get(k.data.name, "1").lstrip("0").isdigit() for k in limits):
+        whole = [Integer(k) for k in limits]
+        yield whole
+        yield from (whole + [k >= least for k in limits] for least in (0, 1))
 
 
 def _share(deadline: float, part: float) -> float:
@@ -112,6 +132,8 @@ def echo(identity: TypedIdentity) -> dict[str, Any]:
     notes += [
         f"{x.data.name} is a variable; Euler's number is exp(1)." for x in real if x.data[:2] in (("e", 0), ("E", 0))
     ]
+    notes += [f"{name} is a variable; the number π is pi." for name in dict.fromkeys(names) if name in ("Pi", "PI")]
+    notes += [f"{c} is taken at the identity's own index, not at every index." for c in identity.ambiguous]
     if any(r.loose or not facts.holds(r.args[0] <= r.args[1]) for r in _ranges(statement)):
         notes.append("If its upper limit is below its lower one, a sum is 0 and a product is 1.")
     return {

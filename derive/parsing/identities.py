@@ -1,18 +1,19 @@
 """An identity with its assumptions, and the hypotheses that the notation implies."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
 
-from derive.kernel.facts import NOTHING
-from derive.kernel.terms import BINDERS, Term, fresh, function, make, subterms
-from derive.language import And, In, Integer, substitute
+from derive.kernel.terms import Term, fresh, subterms
+from derive.language import And, Implies, Integer, substitute, variable
+from derive.parsing.integers import implied_integers
 from derive.parsing.reader import parse_condition, reading
+from derive.parsing.uses import Pairs, Use, closed, uses_in
 
 MOST_ASSUMPTIONS, MOST_HYPOTHESES = 100, 1000
-
-_Pairs: TypeAlias = tuple[tuple[Term, Term], ...]
+_J = variable("j")  # n[j] > 0 holds for every j, even if the identity has a subscript j of its own
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class TypedIdentity:
     at_one_index: tuple[Term, ...]  # assumptions such as n[j] > 0 at some j, to be met even if every sum is empty
     integers: tuple[Term, ...]  # that limits of sums, and subscripts, are integers
     conditions: tuple[Term, ...]  # the assumptions, with n[j] > 0 taken at each j where n is used
+    ambiguous: tuple[Term, ...] = ()  # assumptions such as x[t] > 0, taken at the identity's own t only
+    wider: TypedIdentity | None = None  # the reading in which those hold at every index
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
@@ -47,9 +50,23 @@ def parse_identity(text: str, assumptions: Iterable[str] | str = ()) -> TypedIde
         raise ValueError(f"{statement} is not an identity; write LHS = RHS")
     _refuse_mixed_subscripts(statement, assumed)
     _refuse_lookalikes(And(statement, *assumed), reader.bound_names)
-    running = {c: _running_indices(c, _fixed_variables(statement, c, reader.bound_names)) for c in assumed}
+    running = {c: _running_indices(c, statement.free) for c in assumed}
+    _refuse_guards(running)
+    for condition, indices in _doubtful_indices(statement, running, reader.bound_names).items():
+        if _J in indices and _J not in _outside_subscripts(statement) and not _guards(condition, [_J], running):
+            running[condition].append(_J)
+    identity = _read(statement, running)
+    if not (doubtful := _doubtful_indices(statement, running, reader.bound_names)):
+        return identity
+    general = {_guarded(c, indices, running): running[c] + indices for c, indices in doubtful.items()}
+    wider = _read(statement, running | general)
+    wider = replace(wider, conditions=_limited(identity.conditions + wider.conditions))
+    return replace(identity, ambiguous=tuple(doubtful), wider=wider)
+
+
+def _read(statement: Term, running: dict[Term, list[Term]]) -> TypedIdentity:
     conditions = _conditions(statement, running)
-    integers = _limited(c for formula in (statement, *conditions) for c in _integer_hypotheses(formula))
+    integers = _limited(implied_integers(statement, conditions))
     j = fresh("j")
     at_one_index = [substitute(c, dict.fromkeys(indices, j)) for c, indices in running.items() if indices]
     return TypedIdentity(statement, (Integer(j), *at_one_index) if at_one_index else (), integers, conditions)
@@ -66,58 +83,6 @@ def _limited(formulas: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(found))
 
 
-class _Use(NamedTuple):
-    """A part of a formula, with the index and domain of each binder around it, outermost first."""
-
-    part: Term
-    binders: _Pairs
-
-
-def _uses(formula: Term) -> list[_Use]:
-    found: dict[_Use, None] = {}
-    indices: dict[tuple[Term, int], Term] = {}
-
-    def visit(t: Term, binders: _Pairs) -> None:
-        if _Use(t, binders) not in found:
-            found[_Use(t, binders)] = None
-            for part in t.args[:1] if t.op in BINDERS else t.args:
-                visit(part, binders)
-            if t.op in BINDERS:
-                index = indices.setdefault((t.args[0], len(binders)), fresh(t.args[1].hint))
-                visit(t.args[1][index], binders if t.op == "integral" else (*binders, (index, t.args[0])))
-
-    visit(formula, ())
-    return list(found)
-
-
-def _closed(formula: Term, binders: Sequence[tuple[Term, Term]]) -> Term:
-    """The formula, for all values of those indices that it depends on."""
-    for index, domain in reversed(binders):
-        if index in formula.free:
-            formula = make("forall", domain, function(index, formula))
-    return formula
-
-
-def _integer_hypotheses(formula: Term) -> Iterator[Term]:
-    def unknown(t: Term) -> list[Term]:
-        if t.op in ("add", "mul") and all(NOTHING.assume(*map(Integer, _leaves(a))).holds(Integer(a)) for a in t.args):
-            return _leaves(t)
-        return [t]
-
-    for part, binders in _uses(formula):
-        for number in part.args if part.op == "range" else part.args[1:] if part.op == "apply" else ():
-            facts = NOTHING.assume(*(In(index, domain) for index, domain in binders))
-            for t in (t for t in unknown(number) if not facts.holds(Integer(t))):
-                if t.op != "apply" and any(index in t.free for index, _ in binders):  # else only empty sums might fit
-                    raise ValueError(f"{t} is a subscript or a limit, but may not be an integer")
-                yield _closed(Integer(t), binders)
-
-
-def _leaves(t: Term) -> list[Term]:
-    """The variables and family members that a sum or product is made of."""
-    return [t] if t.op in ("var", "apply") else [x for a in t.args if t.op in ("add", "mul") for x in _leaves(a)]
-
-
 def _family(member: Term) -> tuple[Term, tuple[Term, ...]]:
     if member.op != "apply":
         return member, ()
@@ -129,26 +94,67 @@ def _members(formula: Term) -> list[tuple[Term, tuple[Term, ...]]]:
     return [_family(part) for part in subterms(formula) if part.op == "apply" and not part.arity]
 
 
-def _fixed_variables(statement: Term, condition: Term, bound_names: set[str]) -> set[Term]:
-    """The statement's variables that keep their one value as subscripts of an assumption.
-
-    The k of a sum up to k does, so x[k] > 0 speaks of one member. So do i and j in x[i] < x[j], which compares two.
-    """
-    members = _members(condition)
-    compares = len({family for family, _ in members}) < len(members)
-    plain = {a for part in subterms(statement) if part.op != "apply" for a in part.args if a.op == "var"}
-    return {x for x in (statement.free if compares else plain) if x.data.name not in bound_names}
+def _limits(formula: Term) -> set[Term]:
+    """The variables of its sums' limits, subscripts aside."""
+    return {x for part in subterms(formula) if part.op == "range" for x in _outside_subscripts(part)}
 
 
-def _running_indices(condition: Term, fixed: set[Term]) -> list[Term]:
-    """The subscripts of an assumption that stand for every index."""
+def _outside_subscripts(t: Term) -> set[Term]:
+    return {t} if t.op == "var" else set().union(*(_outside_subscripts(a) for a in t.args if t.op != "apply"))
+
+
+def _running_indices(condition: Term, fixed: frozenset[Term]) -> list[Term]:
+    """The subscripts of an assumption that stand for every index: bare names that are not the identity's variables."""
     subscripts = [subscript for _, subscripts in _members(condition) for subscript in subscripts]
-    limits = {x for part in subterms(condition) if part.op == "range" for end in part.args for x in _leaves(end)}
-    loose = {x for subscript in subscripts for x in subscript.free if not x.arity} - fixed
-    indices = [x for x in dict.fromkeys(subscripts) if x in loose and x not in limits]
-    if any(s not in indices and not s.free.isdisjoint(loose - (limits - set(indices))) for s in subscripts):
+    loose = {x for subscript in subscripts for x in subscript.free if not x.arity} - fixed - _limits(condition)
+    if any(s not in loose and not s.free.isdisjoint(loose) for s in subscripts):
         raise ValueError(f"say for which indices {condition} holds, as in ForAll(x[j+1] > x[j], (j, 1, k-1))")
-    return indices
+    return [x for x in dict.fromkeys(subscripts) if x in loose]
+
+
+def _refuse_guards(running: dict[Term, list[Term]]) -> None:
+    """Beside j ≥ 2, x[j] > 0 may speak of one j or of many, but not of all."""
+    for condition, indices in running.items():
+        if guards := _guards(condition, indices, running):
+            raise ValueError(
+                f"{guards[0]} restricts the subscript of {condition}; say for which indices that holds, "
+                "as in ForAll(x[j] > 0, (j, 2, k)), or name one member, as in x[1] > 0"
+            )
+
+
+def _guards(condition: Term, indices: list[Term], running: dict[Term, list[Term]]) -> list[Term]:
+    """The other assumptions that restrict these subscripts of `condition`. y[j] > 0 and y[j] = j² do not."""
+
+    def restricts(other: Term, index: Term) -> bool:
+        if not any(index in pattern for _, pattern in _members(other)) or index in _limits(other):
+            return index in other.free and other is not Integer(index)
+        defines = other.op == "eq" and other.args[0].op == "apply"
+        same_families = dict(_members(condition)).keys() <= dict(_members(other)).keys()
+        return index in _outside_subscripts(other) and not (defines or same_families)
+
+    return [other for other in running if other is not condition and any(restricts(other, x) for x in indices)]
+
+
+def _doubtful_indices(statement: Term, running: dict[Term, list[Term]], bound: set[str]) -> dict[Term, list[Term]]:
+    """The identity's own indices that an assumption may mean as dummies: the t of x[t] > 0.
+
+    Not so the k of a sum up to k, nor the i and j of x[i] < x[j], which compares two members.
+    """
+    plain = {x for x in _outside_subscripts(statement) if x.data.name not in bound}
+    found = {}
+    for condition in running:
+        patterns = [pattern for _, pattern in _members(condition)]
+        names = {s for pattern in patterns for s in pattern if s.free}
+        own = sorted((names & statement.free) - plain - _limits(condition) - set(running[condition]), key=str)
+        if own and all(s.op == "var" for s in names) and any(names <= set(pattern) for pattern in patterns):
+            found[condition] = own
+    return found
+
+
+def _guarded(condition: Term, indices: list[Term], running: dict[Term, list[Term]]) -> Term:
+    """The condition, wherever the indices meet the assumptions that restrict them."""
+    guards = [c for c in _guards(condition, indices, running) if not _members(c)]
+    return Implies(And(*guards), condition) if guards else condition
 
 
 def _conditions(statement: Term, running: dict[Term, list[Term]]) -> tuple[Term, ...]:
@@ -156,7 +162,9 @@ def _conditions(statement: Term, running: dict[Term, list[Term]]) -> tuple[Term,
     found: dict[Term, tuple[Term, ...]] = {c: () if indices else (c,) for c, indices in running.items()}
     while True:
         formulas = _limited(itertools.chain([statement], *found.values()))
-        uses = [use for formula in formulas for use in _uses(formula) if use.part.op == "apply" and not use.part.arity]
+        uses = [
+            use for formula in formulas for use in uses_in(formula) if use.part.op == "apply" and not use.part.arity
+        ]
         wider = {c: _limited(itertools.chain(found[c], _at_each_use(c, running[c], uses))) for c in running}
         if wider != found:
             found = wider
@@ -166,9 +174,9 @@ def _conditions(statement: Term, running: dict[Term, list[Term]]) -> tuple[Term,
             return _limited(itertools.chain(*found.values()))
 
 
-def _at_each_use(condition: Term, indices: list[Term], uses: list[_Use]) -> Iterator[Term]:
+def _at_each_use(condition: Term, indices: list[Term], uses: list[Use]) -> Iterator[Term]:
     """The assumption, with its running indices at each value where a family that it names is used."""
-    options: dict[frozenset[Term], dict[tuple[_Pairs, _Pairs], None]] = {}
+    options: dict[frozenset[Term], dict[tuple[Pairs, Pairs], None]] = {}
     for family, pattern in _members(condition):
         for part, binders in uses:
             used, subscripts = _family(part)
@@ -185,7 +193,7 @@ def _at_each_use(condition: Term, indices: list[Term], uses: list[_Use]) -> Iter
             renamed = {index: fresh(index.data.name) for index, _ in binders}
             values_of |= {x: substitute(value, renamed) for x, value in values}
             around += [(renamed[index], substitute(domain, renamed)) for index, domain in binders]
-        yield _closed(substitute(condition, values_of), around)
+        yield closed(substitute(condition, values_of), around)
 
 
 def _refuse_mixed_subscripts(statement: Term, assumed: Sequence[Term]) -> None:

@@ -36,7 +36,8 @@ _RELATIONS: dict[type, Callable[[Term, Term], Term]] = {
     ast.Gt: Term.__gt__,
     ast.GtE: Term.__ge__,
 }
-_RESERVED = {*_FUNCTIONS, *_BINDERS, "pi", "π", "oo"}
+INFINITIES = {"inf", "infty", "infinity"}  # as other programs spell it, in any case
+RESERVED = {*_FUNCTIONS, *_BINDERS, "pi", "π", "oo"}
 
 
 def parse_expression(text: str) -> Term:
@@ -149,13 +150,13 @@ class Reader:
             return say.pi
         if word == "oo":
             raise Unreadable("oo can only be a limit of an integral: sums and products are finite")
-        if word in _RESERVED:
+        if word in RESERVED:
             raise Unreadable(f"{word} is a function; write {word}(...)")
         return self.indices[word] if word in self.indices else say.variable(word)
 
     def _name(self, node: ast.expr, role: str) -> str:
         word = self.words[node.id] if isinstance(node, ast.Name) else ""
-        if not word.isidentifier() or word in _RESERVED:
+        if not word.isidentifier() or word in RESERVED:
             raise Unreadable(f"only the name of a variable can {role}")
         return word
 
@@ -202,7 +203,7 @@ class Reader:
         self.bound_names.add(name)
         inner = replace(self, indices=self.indices | {name: index})
         if op != "integral":
-            return make(op, say.Range(*map(self._integer, ends)), function(index, body(inner)))
+            return make(op, say.Range(*(_finite(self._integer(end)) for end in ends)), function(index, body(inner)))
         rule = function(index, body(replace(inner, points=self.points | {index})))
         if (region := self.region(*ends)) is not None:
             return make("integral", region, rule)
@@ -215,7 +216,7 @@ class Reader:
         below, above = self._infinity(low), self._infinity(high)
         if below > 0 or above < 0:
             return None
-        ends = [self.number(end) for end, infinite in ((low, below), (high, above)) if not infinite]
+        ends = [_finite(self.number(end)) for end, infinite in ((low, below), (high, above)) if not infinite]
         if ends[1:] and not any(end.integral for end in ends) and NOTHING.holds(ends[1] < ends[0]):
             return None
         return make(("between", "above", "below", "line")[above - 2 * below], *ends)
@@ -227,6 +228,13 @@ class Reader:
             case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Name() as part):
                 return self._infinity(part) * (-1 if isinstance(sign, ast.USub) else 1)
         return 0
+
+
+def _finite(t: Term) -> Term:
+    """`t`, unless it holds a variable that was surely meant as infinity."""
+    if names := sorted(x.data.name for x in t.free if x.data.name.lower() in INFINITIES):
+        raise Unreadable(f"{names[0]} would be a variable; write oo for infinity, which only an integral can reach")
+    return t
 
 
 def _product(parts: list[tuple[bool, Term]]) -> Term:

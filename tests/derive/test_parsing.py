@@ -93,7 +93,7 @@ def test_a_subscript_with_one_value_in_the_identity_keeps_it():
 def test_limits_are_integers():
     identity = parse_identity("Sum(Sum(1, (j, 2*a, n[i])), (i, 1, k - 1)) = Sum(1, (j, 1, b/2))")
     inner = ForAll(Range(1, k - 1), lambda i: Integer(n[i]))
-    assert set(identity.hypotheses) == {Integer(a), Integer(k), inner, Integer(b / 2)}
+    assert set(identity.hypotheses) == {Integer(2 * a), Integer(k), inner, Integer(b / 2)}
 
 
 @pytest.mark.parametrize(
@@ -119,6 +119,14 @@ def test_limits_are_integers():
         ("gamma = γ", [], "look the same"),
         ("n[1] = 1", ["n > 0"], r"the identity has n\[j\]"),
         ("n[1] = n[5]", ["n[j+1] = n[j]"], "for which indices"),
+        ("Sum(x[j], (j, 1, k)) = 0", ["x[j] = 0 and 2 <= j <= k"], "j ≥ 2 restricts.*ForAll"),
+        ("Sum(x[j], (j, 1, 3)) = 0", ["x[m] = 0", "m = 1"], "m = 1 restricts"),
+        ("Sum(x[j], (j, 1, k)) = 0", ["x[j] = 0", "j > n[j]"], "restricts"),
+        ("y[1, 1] = 0", ["y[i, j] = 0", "i != j"], "restricts"),
+        ("Sum(x[a*j], (j, 1, k)) = 0", [], r"assume Integer\(a\)"),
+        ("Integral(exp(-x), (x, 0, inf)) = 1", [], "write oo"),
+        ("Integral(exp(x), (x, -Infinity, 0)) = 1", [], "write oo"),
+        ("Sum(2^-j, (j, 1, Inf)) = 1", [], "write oo"),
         ("k = 1", ["k is an integer"], r"Integer\(n\)"),
     ],
 )

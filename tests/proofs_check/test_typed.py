@@ -68,3 +68,18 @@ def test_the_echo_leaves_nothing_implied():
     assert said["integers"] == ["k ∈ ℤ"]
     assert said["assumptions"] == ["nⱼ > 0 for all j ∈ {1, …, k}", "n₀ > 0", "σ > 0"]
     assert all(word in " ".join(said["notes"]) for word in ("sigma is in the assumptions", "exp(1)", "a sum is 0"))
+
+
+@pytest.mark.parametrize("guard", ["", "; t >= 1"])
+def test_a_verdict_that_turns_on_the_reading_of_a_subscript_is_undecided(guard):
+    found = outcome(f"log(x[t+1]/x[t]) = log(x[t+1]) - log(x[t]); x[t] > 0{guard}")
+    assert found.verdict == "undecided" and "at every index" in found.reason and not found.witness
+
+
+def test_advice_on_a_limit_whose_variable_may_be_a_fraction():
+    *_, last = outcomes(read("Sum((-1)^j, (j,1,2*n)) = 0; n >= 0"), time.monotonic() + 600)
+    assert last.verdict == "refuted" and last.reason.endswith("It is proved if also n ∈ ℤ.")
+
+
+def test_the_echo_says_that_a_capital_pi_is_a_variable():
+    assert echo(read("Gamma(1/2)^2 = Pi"))["notes"] == ["Pi is a variable; the number π is pi."]
