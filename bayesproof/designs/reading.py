@@ -15,10 +15,11 @@ from derive.designs.layouts import Layout
 from derive.designs.spaces import Partition
 from derive.designs.strata import NotCommuting
 from derive.language import Term, term, variable
+from derive.parsing.reader import RESERVED
 from numeric.exact import exact
 
 MOST_LEVELS, MOST_BYTES = 10**6, 50_000_000
-_TAKEN = ("g", "SS", "SSE", "y", "squares", "sse", "digits", "pi")  # by the formula, or by a call of it
+_TAKEN = ("g", "SS", "SSE", "y", "squares", "sse", "digits", "self")  # by the formula, or by a call of it
 
 
 def derive_design(
@@ -73,10 +74,23 @@ def _count(what: str, given: object, least: int) -> Term:
     text = str(given).strip()
     if re.fullmatch(r"[0-9]{1,7}", text) and least <= int(text) <= MOST_LEVELS:
         return term(int(text))
-    if re.fullmatch(r"[A-Za-z]\w{0,20}", text, re.ASCII) and isinstance(given, str) and text not in _TAKEN:
+    if re.fullmatch(r"[A-Za-z]\w{0,20}", text, re.ASCII) and isinstance(given, str):
+        if text in (*_TAKEN, *RESERVED) or re.fullmatch(r"(g|SS)_?[0-9]+", text):
+            raise ValueError(f"{what} needs a name other than {text}, which has a meaning in the result")
         return variable(text)
-    names = f"or a name other than {', '.join(_TAKEN)}"
-    raise ValueError(f"{what} must be a whole number from {least} to {MOST_LEVELS:,}, {names}; not {text[:40]!r}")
+    raise ValueError(f"{what} must be a whole number from {least} to {MOST_LEVELS:,}, or a name; not {text[:40]!r}")
+
+
+def _as_typed(formula: str, parsed: Any) -> list[str]:
+    """The factors in the order in which they are first written. That of the terms has main effects first."""
+    from formulaic.parser.algos.tokenize import tokenize
+
+    words = [
+        f"`{token.token}`" if token.kind is token.Kind.NAME else token.token
+        for token in tokenize(formula)
+        if token.kind in (token.Kind.NAME, token.Kind.PYTHON)
+    ]
+    return [name for name in _parsed("+".join(dict.fromkeys(words))).columns if name in parsed.columns]
 
 
 def _from_counts(formula: str, levels: Mapping[str, object], replicates: object, latin: Sequence[str]) -> Design:
@@ -90,16 +104,21 @@ def _from_counts(formula: str, levels: Mapping[str, object], replicates: object,
         raise ValueError("a Latin square has three factors: its rows, columns and treatments")
     counts = {name: _count(f"the number of levels of {name}", count, 2) for name, count in levels.items()}
     given = {} if replicates is None else {"": _count("the number of replicates", replicates, 1)}
-    taken = {count.data.name for count in (counts | given).values() if count.free}
+    taken: dict[str, Term] = {}  # by how they are printed
+    for count in (counts | given).values():
+        if count.free and (other := taken.setdefault(str(count), count)) is not count:
+            raise ValueError(f"{other.data.name} and {count.data.name} would look the same; use one spelling")
 
     def symbol(name: str) -> Term:
-        return symbol(name + "0") if name in taken else variable(name)
+        new = variable(name)
+        return symbol(name + "0") if str(new) in taken else taken.setdefault(str(new), new)
 
     sides = {counts[name] for name in latin if name in counts} or {symbol("k")}
     if len(sides) > 1:
         raise ValueError("the three factors of a Latin square have the same number of levels")
     counts |= dict.fromkeys(latin, sides.pop())
-    counts = {name: counts[name] if name in counts else symbol(f"a_{i}") for i, name in enumerate(parsed.columns, 1)}
+    order = enumerate(_as_typed(formula, parsed), 1)
+    counts = {name: counts[name] if name in counts else symbol(f"a_{i}") for i, name in order}
     layout = Layout(counts, given[""] if given else symbol("r"), frozenset(latin))
     return Design.of(design.from_layout(layout, {each.name: each.columns for each in parsed.terms}), layout)
 

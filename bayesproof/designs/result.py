@@ -127,6 +127,7 @@ class Design(Displayed):
             "verdict": "exact",
             "blocks": list(self.names),
             "levels": self.layout and {name: _typed(count) for name, count in self.layout.levels.items()},
+            "row_order": self.layout and self.layout.row_order,
             "n": _typed(found.n),
             "strata": strata,
             "residual": {"rank": _typed(found.residual_rank)} | _ss(squares[-1]),
@@ -142,7 +143,9 @@ class Design(Displayed):
         if layout:
             counts = ", ".join(f"{name}: {count}" for name, count in layout.levels.items())
             square = f" {', '.join(n for n in layout.levels if n in layout.latin)} form a Latin square."
-            yield f"Levels of {counts}. Replicates: {layout.replicates}.{square * bool(layout.latin)} n = {found.n}."
+            size = f"{'Rows:' if 'n' in map(str, layout.variables) else 'n ='} {found.n}"
+            yield f"Levels of {counts}. Replicates: {layout.replicates}.{square * bool(layout.latin)} {size}."
+            yield layout.row_order
         else:
             yield self.data.table() if self.data else f"n = {found.n}."
         yield "Blocks: " + ", ".join(f"{g[j]} for {name}" for j, name in enumerate(self.names, 1))

@@ -36,6 +36,14 @@ class Layout:
     def size(self) -> Term:
         return self.cells(self.levels).dimension * self.replicates
 
+    @property
+    def row_order(self) -> str:
+        """How a response is read."""
+        free = self.free_factors(self.levels)
+        order = f"Rows of y run through {', '.join(free)}, then the replicates, with the last changing fastest."
+        square = [factor for factor in self.levels if factor in self.latin]
+        return order + (" {2} is ({0} + {1}) mod the side, counting from 0.".format(*square) if square else "")
+
     def cells(self, factors: Collection[str]) -> Cells:
         chosen = frozenset(factors)
         return Cells(chosen | self.latin if len(chosen & self.latin) > 1 else chosen, self)

@@ -149,3 +149,20 @@ def test_the_command(run, tmp_path):
     assert (done.returncode, json.loads(done.stdout)["not_commuting"]) == (3, [["x", "z"]])
     file.write_text("1,2\n3,4\n")
     assert run("derive", "design", "--matrices", file).returncode == 2
+
+
+@pytest.mark.parametrize("formula", ["y ~ A/B + C", "y ~ A:B + C(C) + A", "`A`*B + C"])
+def test_a_response_is_read_in_the_order_of_the_formula(formula):
+    frame = pd.DataFrame(product("ab", "pq", "uvw"), columns=list("ABC"))
+    y = np.array([1, 5, 9, 2, 6, 11, 4, 7, 13, 3, 9, 15])
+    design = derive_design(formula, levels={"C": 3, "A": 2, "B": 2}, replicates=1)
+    g = [1, 30, 2, 5][: len(design.names)]
+    truth = log_marginal(y, np.ones((12, 1)), [indicators(frame, name) for name in design.names], g)
+    assert design(g, y) == pytest.approx(truth, rel=1e-11)
+    assert "through A, B, C, then the replicates" in str(design)
+
+
+@pytest.mark.parametrize("name", ["g_1", "g2", "SS_1", "Gamma", "oo"])
+def test_a_count_cannot_look_like_a_symbol_of_the_result(name):
+    with pytest.raises(ValueError, match=f"a name other than {name}"):
+        derive_design("A + B", levels={"A": name})
