@@ -100,11 +100,14 @@ def _custom(
     context = mpmath.MPContext()  # its precision is ours alone
     ops = mpmath_operations(context)
     tolerance = context.mpf(10) ** (-digits - 3 if digits else -14)
+    peak = d * (n - 1 - p) / p - 1
+
+    def log_factor(g: Number) -> Number:
+        dof, rank, odds = (adaptive.rounded(context, x) for x in (n - 1, p, d))
+        return log_likelihood_ratio(ops.with_one_stratum(), dof, 1, rank, odds, g)
+
     while True:
-        context.dps = 20 - int(context.log10(tolerance))
-        dof, rank, odds = (context.mpf(x.numerator) / x.denominator for x in (n - 1, p, d))
-        log_factor = partial(log_likelihood_ratio, ops.with_one_stratum(), dof, 1, rank, odds)
-        value = adaptive.log_expectation(context, log_factor, dof * odds, partial(log_density, ops), support, tolerance)
+        value = adaptive.log_expectation(context, log_factor, peak, partial(log_density, ops), support, tolerance)
         if digits is None:
             return np.float64(float(value))
         if tolerance < abs(value) / 10 ** (digits + 1):

@@ -8,6 +8,7 @@ from numeric.operations import Function, Number
 
 MAX_NODES = 30_000
 SEARCHED = 60  # log z is always covered this far on each side, and further while terms still count
+MOST_EXTRA_DIGITS = 400  # to which the mass is checked, beyond those of the result
 FARTHEST = 20_000
 STRETCH = 8  # log z = 8 sinh(τ/8): even steps near z = 1, and long ones in the tails
 
@@ -17,12 +18,45 @@ Support = tuple[Fraction, Fraction | None]  # None is infinity
 def log_expectation(
     context: Any, log_factor: Function, factor_peak: Number, log_density: Function, support: Support, tolerance: Number
 ) -> Number:
-    """log E[factor(g)] in an mpmath context, once a halving has changed it by less than `tolerance`.
+    """log E[factor(g)] to within `tolerance`, in an mpmath context whose precision is set here.
 
-    The factor falls beyond g = `factor_peak`. The same nodes must integrate the density to 1, which refuses an
-    improper prior, and one with a spike that they have missed.
+    The factor rises up to g = `factor_peak`, and then falls. The nodes must integrate the density to 1, which refuses
+    an improper prior. A spike that they miss may lie where the factor is largest, so the mass must be right to
+    `tolerance` times E[factor]/max factor.
     """
-    low, high = (None if end is None else context.mpf(end.numerator) / end.denominator for end in support)
+    low, high = support
+    peak = max(low, factor_peak if high is None else min(factor_peak, high))
+    slack = tolerance / 2  # for the mass; the other half is for the step
+    while True:
+        context.dps = 20 - int(context.log10(slack))
+        top = rounded(context, peak)
+        result, gap = _settled(context, log_factor, top, log_density, support, tolerance / 2, slack)
+        allowed = tolerance / 2 * context.exp(min(result - log_factor(top), 0))
+        if gap + 1000 * context.eps <= allowed:
+            return result
+        if allowed * 10**MOST_EXTRA_DIGITS < tolerance:
+            raise ValueError(
+                f"the data favour g near {context.nstr(top, 3)} over 10^{MOST_EXTRA_DIGITS} times more than the "
+                "prior's bulk, so a part of the prior too small to detect could decide the Bayes factor"
+            )
+        slack = min(allowed, slack) / 10
+
+
+def rounded(context: Any, x: Fraction) -> Number:
+    return context.mpf(x.numerator) / x.denominator
+
+
+def _settled(
+    context: Any,
+    log_factor: Function,
+    factor_peak: Number,
+    log_density: Function,
+    support: Support,
+    tolerance: Number,
+    slack: Number,
+) -> tuple[Number, Number]:
+    """log E[factor(g)] once a halving changes it by less than `tolerance`, and the mass's error, below `slack`."""
+    low, high = (None if end is None else rounded(context, end) for end in support)
 
     def terms(tau: Number) -> tuple[Number, Number, Number]:
         u = STRETCH * context.sinh(tau / STRETCH)
@@ -33,7 +67,7 @@ def log_expectation(
         log_mass = value + log_slope + u + context.log(context.cosh(tau / STRETCH))
         return u, log_mass, log_mass + log_factor(g)
 
-    negligible = context.log(tolerance) - 12
+    negligible = context.log(slack) - 12
     step, nodes = context.one, [terms(context.zero)]
     ends = []
     for side in (-1, 1):
@@ -59,17 +93,22 @@ def log_expectation(
     while True:
         before = result, log_mass
         result, log_mass = log_sum([node[2] for node in nodes]), log_sum([node[1] for node in nodes])
-        if abs(result - before[0]) < tolerance and abs(log_mass - before[1]) < tolerance:
-            if abs(log_mass) < tolerance:
-                return result
+        if abs(result - before[0]) < tolerance and abs(log_mass - before[1]) < slack:
+            if abs(log_mass) < slack:
+                return result, abs(log_mass)
             if len(nodes) > MAX_NODES / 8:
                 mass, gap = context.nstr(context.exp(log_mass)), context.nstr(abs(context.expm1(log_mass)), 2)
-                raise ValueError(f"the prior must integrate to 1, but its integral is {mass}, which is {gap} away")
+                spike = "; or else it has a spike too narrow to find" * (log_mass < 0)
+                raise ValueError(
+                    f"the prior must integrate to 1, but its integral is {mass}, which is {gap} away{spike}"
+                )
         if 2 * len(nodes) > MAX_NODES:
             break
         step, first, last = step / 2, 2 * first, 2 * last
         nodes += [terms(step * index) for index in range(first + 1, last, 2)]
-    raise ValueError(f"the integral over g has not converged on {len(nodes):,} nodes: is the density smooth?")
+    raise ValueError(
+        f"the integral over g has not converged on {len(nodes):,} nodes: has the density a corner or a spike?"
+    )
 
 
 def _point(context: Any, z: Number, low: Number, high: Number) -> tuple[Number, Number]:

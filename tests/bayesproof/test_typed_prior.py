@@ -61,3 +61,25 @@ def test_the_command_needs_neither_sympy_nor_pandas():
 
 def test_a_typed_prior_goes_with_one_formula(run):
     assert run("value", "log_bf_t", "t=2", "n1=9", "--prior", "exp(-g)").returncode == 2
+
+
+def rare(width):
+    """An exponential density, with a share of 10⁻³⁰ moved to a lognormal one at e¹⁴."""
+    return f"(1 - 1e-30)*exp(-g) + 1e-30*exp(-(log(g) - 14)^2/(2*{width}^2))/(g*{width}*sqrt(2*pi))"
+
+
+def test_a_rare_component_that_holds_the_posterior_is_found():
+    def part(u):
+        return mpmath.npdf(u, 14, "0.05") * (1 + mpmath.exp(u)) ** 7 / (1 + mpmath.exp(u) / (1 + 10**6)) ** 7.5
+
+    with mpmath.workdps(30):
+        bulk = mpmath.quad(lambda g: mpmath.exp(-g) * (1 + g) ** 7 / (1 + g / (1 + 10**6)) ** 7.5, [0, 7, 30, 200])
+        truth = mpmath.log(bulk + mpmath.quad(part, mpmath.linspace(13, 15, 9)) / 10**30)
+        found = log_bf_with_prior(rare(0.05), d=10**6, n=16, p=1, digits=10)
+        assert abs(found - truth) < found.radius
+
+
+def test_a_rare_component_that_is_too_narrow_is_refused(monkeypatch):
+    monkeypatch.setattr("numeric.quadrature.adaptive.MAX_NODES", 4000)
+    with pytest.raises(ValueError, match="spike"):
+        log_bf_with_prior(rare("1e-5"), d=10**6, n=16, p=1)
