@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from numeric import one_block
 from numeric.models.design import Block, Design
 from numeric.models.integrator import Fits, Integrator, Method
-from numeric.models.laws import Flags, Floats, Law, rounding_error
+from numeric.models.laws import Flags, Floats, Law, rounding_error, tail_rate
 from numeric.models.layouts import strata_of_layout
 from numeric.models.matrices import Matrices
 from numeric.models.reduction import Reduction
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 MAX_SAMPLED = 8192  # models that need an integral of their own over more than three g's
 MAX_MINUTES = 10  # of one core, as forecast from the models' sizes alone
+
+_REACH = 1e26  # of the eigenvalues of hK, beyond which float64 loses a model that has no residual
 
 Rows = NDArray[np.intp]
 Task = Callable[[], Fits]  # of one model; it may run in another process
@@ -99,7 +101,7 @@ class _Comparison:
         _check_left(reduction.noise < 0.01)
         self.dof = reduction.dof
         if self.law and not self.models[0].any() and (fits := reduction.regressions(self.models[1:])):
-            self.by_regression(*fits)
+            yield from self.by_regression(*fits)
             return
         pooled = np.array([block.pooled for block in self.blocks])
         choices, which = np.unique(self.models[:, pooled], axis=0, return_inverse=True)
@@ -113,7 +115,7 @@ class _Comparison:
                 _check_blocks(names, np.array([root.size > 0 for root in matrices.roots]))
                 yield from self.by_matrices(matrices, models, rows)
 
-    def by_regression(self, explained: Floats, sse: Floats, ranks: NDArray[np.int64], noise: float) -> None:
+    def by_regression(self, explained: Floats, sse: Floats, ranks: NDArray[np.int64], noise: float) -> Tasks:
         assert self.law is not None
         self._check_fits(np.arange(1, len(self.models)), sse, self.dof - ranks, noise)
         prior = Prior(self.law, float(self.blocks[0].scale))
@@ -122,6 +124,10 @@ class _Comparison:
         self.fits[1:] = self.integrator.fits(
             len(sse), log_bf=log_bf, error=error, sse=sse, rank=ranks, noise=noise, method=Method.STRATA_GRID
         )
+        for row in np.flatnonzero(np.isnan(log_bf)).tolist():  # that rule gives 14 digits or nothing
+            weights = np.array([[prior.stretch]])
+            strata = Strata(self.dof, np.array(sse[row]), explained[[row]], ranks[[row]], weights, noise)
+            yield row + 1, partial(self.integrator.of_strata, strata)
 
     def by_matrices(self, matrices: Matrices, models: Flags, rows: Rows) -> Tasks:
         if len(matrices.roots) > 1 and (strata := matrices.strata()):
@@ -219,6 +225,13 @@ def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, nam
         raise _perfect_fit(name)
     if model.sum() > 1 and matrices.commuting[model][:, model].all() and (strata := own.strata()):
         return integrator.of_strata(strata)
+    if integrator.law and not own.spare and model.sum() > 1:
+        beyond = (max(extent.most for extent in own.extents()) / _REACH) ** tail_rate(integrator.law)
+        if beyond > integrator.target(int(model.sum())):
+            raise ValueError(
+                f"the model {name} leaves no residual, so only the prior bounds its g's, and this one reaches too far "
+                "for float64; leave that model out, or take a larger a or tolerance, or a smaller scale"
+            )
     return integrator.of_matrices(own)
 
 

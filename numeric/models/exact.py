@@ -17,6 +17,7 @@ from scipy.linalg import block_diag
 from numeric.models.design import Block, Design, exact_sums, products_of, representatives
 from numeric.models.laws import Flags, Floats
 from numeric.models.polynomials import Polynomials
+from numeric.models.reduction import Reduction, nearly_collinear
 from numeric.models.strata import Strata
 from numeric.operations import BALLS, Number, to_balls, working_precision
 
@@ -96,13 +97,19 @@ def orthogonal_strata(strata: Strata, models: Flags) -> Orthogonal:
 
 
 class ExactColumns:
-    """A design's models, from the exact cross-products of its columns."""
+    """A design's models, from the exact cross-products of its columns.
+
+    A rank that is higher here than in floats is refused: it would count a covariate's rounding errors as a column.
+    """
 
     def __init__(self, design: Design, blocks: Sequence[Block], kept: Sequence[Block]) -> None:
         self.blocks, terms = blocks, [Block("1"), *kept, *blocks]
         gram = _Gram(design, terms)
         null = _independent([i for span in gram.spans[: 1 + len(kept)] for i in span], gram.raw)
         self.dof, self._spans, self._y = design.n - len(null), gram.spans[1 + len(kept) :], gram.y
+        self._floats, self._kept = Reduction(design, blocks, kept), kept
+        if self.dof != self._floats.dof:
+            raise nearly_collinear(kept)
         self._raw, self._centred, self._outside = gram.raw, _partial(gram.raw, [0]), _partial(gram.raw, null)
         self._contrasts = [_contrast_covariance(design, block) for block in blocks]
         self._priors: dict[Group, tuple[list[int], fmpq_mat]] = {}
@@ -150,6 +157,8 @@ class ExactColumns:
                 products = covariance * _part(self._centred if block.pooled else self._raw, columns, columns)
                 products *= covariance
                 chosen = _independent(list(range(len(columns))), products)
+                if block.has_covariates and len(chosen) != self._floats.span(group)[0].shape[1]:
+                    raise nearly_collinear([self.blocks[member] for member in group])
                 basis = _part(covariance, chosen, range(len(columns)))
                 covariance = basis.transpose() * _part(products, chosen, chosen).solve(basis)
             self._priors[group] = columns, covariance * _rational(block.scale)
@@ -170,6 +179,8 @@ class ExactColumns:
     def _exact_block(self, group: Group) -> ExactBlock:
         if group not in self._exact_blocks:
             pencil = Pencil(*(_determinant(matrix) for (matrix,) in self._products([group])))
+            if pencil.rank != self._floats.rank(group):
+                raise nearly_collinear([*self._kept, *(self.blocks[member] for member in group)])
             self._exact_blocks[group] = _simplest(pencil)
         return self._exact_blocks[group]
 

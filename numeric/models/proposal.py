@@ -78,9 +78,12 @@ class Proposal:
         """Map points of the unit cube, as (axes, components, points), through each component's quantiles."""
         firsts, owners = self._quantiles
         places = owners.take((points >> (BITS - self._slot_bits)) + firsts).reshape(len(points), -1).astype(np.intp)
+        return Sample(places, self.log_mass(places))
+
+    def log_mass(self, places: Places) -> Floats:
         if self.components == 1:
-            return Sample(places, self._log_masses.take(places).sum(axis=0))
-        return Sample(places, np.log(np.exp(self.bins.marks(places) @ self._log_masses).mean(axis=1)))
+            return np.asarray(self._log_masses.take(places).sum(axis=0))
+        return np.asarray(np.log(np.exp(self.bins.marks(places) @ self._log_masses).mean(axis=1)))
 
     def fitted(self, sample: Sample, weights: Floats, random: np.random.Generator) -> "Proposal":
         """A few steps of EM. A component that is idle, or the twin of another, moves to a point of great weight."""

@@ -17,7 +17,9 @@ MAX_COLUMNS = 3000  # beside those of the factor with most levels
 MAX_ENTRIES = 100_000_000  # cells × columns
 
 _MANY_LEVELS = 48
-_COLLINEAR = 1e-10
+_ROUNDING = 1e-13  # columns that are this close to collinear are taken to be so
+_COLLINEAR = 1e-10  # between the two, rounding cannot be told from data
+_SMALL = 1e-4  # of a covariate's spread
 
 
 class _Rows(NamedTuple):
@@ -32,7 +34,7 @@ class Reduction:
     """The blocks' columns and y in orthonormal coordinates, of which the first span X₀."""
 
     def __init__(self, design: Design, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> None:
-        self.blocks = blocks
+        self.blocks, self._kept, self._n = blocks, kept, design.n
         widths = [_width(design, block) for block in (*blocks, *kept)]
         plain = [index for index, block in enumerate(blocks) if _is_indicators(block) and widths[index] > _MANY_LEVELS]
         self.absorbed = max(plain, key=widths.__getitem__, default=None)
@@ -42,8 +44,9 @@ class Reduction:
         self._products = rows.products
 
         intercept = rows.products[()][:, None] / math.sqrt(design.n)
-        fixed = np.hstack([intercept[:, :0], *(_units(_columns(design, rows, block)) for block in kept)])
-        fixed, condition = _span(fixed - intercept @ (intercept.T @ fixed), 1)
+        fixed = np.hstack([intercept[:, :0], *(_units(_columns(design, rows, block), design.n) for block in kept)])
+        fixed, self._condition = _span(fixed - intercept @ (intercept.T @ fixed))
+        _check_condition(self._condition, kept)
         parts = [
             intercept[:, :0] if index == self.absorbed else _columns(design, rows, block)
             for index, block in enumerate(blocks)
@@ -64,7 +67,7 @@ class Reduction:
         size = np.linalg.norm(triangle[self.null_rank :, -1])
         self.left = float(size / np.linalg.norm(triangle[1:, -1]))  # the share of y's spread that X₀ leaves
         self.response = triangle[self.null_rank :, -1] / (size or 1)
-        self.noise = 8 * EPSILON * condition / max(self.left, EPSILON)
+        self.noise = 8 * EPSILON * self._condition / max(self.left, EPSILON)
         self._roots: dict[int, tuple[Floats, float]] = {}
 
     def matrices(self, pooled: Sequence[int] = ()) -> Matrices:
@@ -81,9 +84,9 @@ class Reduction:
         """If each model is one block of plain covariates: their explained and residual shares, ranks, and the noise."""
         if self.null_rank > 1 or not all(block.pooled for block in self.blocks):
             return None
-        columns = _units(np.hstack(self.columns))[1:]
-        basis, condition = _span(columns, 1)
-        if not basis.shape[1] == columns.shape[1] < self.dof:
+        columns = _units(np.hstack(self.columns), self._n)[1:]
+        basis, condition = _span(columns)
+        if not basis.shape[1] == columns.shape[1] < self.dof or condition * _COLLINEAR > 1:
             return None
         table = np.vstack([columns.T, self.response])
         chosen = np.column_stack([models.repeat([part.shape[1] for part in self.columns], axis=1), models.any(axis=1)])
@@ -94,19 +97,33 @@ class Reduction:
                 explained[rows], sse[rows] = last[:, :-1].sum(axis=1), last[:, -1]
         return explained, sse, ranks, self.noise * condition
 
+    def span(self, members: Sequence[int]) -> tuple[Floats, float]:
+        """An orthonormal basis of blocks with covariates that share a projection, and their condition number."""
+        blocks = [self.blocks[index] for index in members]
+        columns = _units(np.hstack([self.columns[index] for index in members]), self._n)
+        if blocks[0].pooled:
+            columns[0] = 0
+        basis, condition = _span(columns)
+        _check_condition(condition, blocks)
+        if basis.shape[1] < columns.shape[1]:
+            _check_covariates(self._products, products_of(blocks), self._n)
+        return basis, condition
+
+    def rank(self, members: Sequence[int]) -> int:
+        """Of the blocks that share a g, outside X₀."""
+        return int(self._root(members)[0].shape[1] + (self.absorbed in members) * self.idle_ranks.sum())
+
     def _root(self, members: Sequence[int]) -> tuple[Floats, float]:
         """Z with K = ZZ' outside X₀, and the factor by which finding it magnifies errors."""
         block = self.blocks[members[0]]
-        columns, condition = np.hstack([self.columns[index] for index in members]), 1.0
-        if block.projected and block.has_covariates:
-            columns = _units(columns)
-            if block.pooled:
-                columns[0] = 0
-            width, (columns, condition) = columns.shape[1], _span(columns, 1)
-            if columns.shape[1] < width:
-                _check_covariates(self._products, products_of(self.blocks[index] for index in members))
+        columns, condition = self.span(members) if block.has_covariates else (self.columns[members[0]], 1.0)
         basis, sizes, _ = np.linalg.svd(columns[self.null_rank :], full_matrices=False)
-        present = sizes > _COLLINEAR * np.linalg.norm(columns, axis=0).max(initial=0)
+        lengths, involved = np.linalg.norm(columns, axis=0), [*self._kept, *(self.blocks[index] for index in members)]
+        least = _ROUNDING * condition * self._condition if any(b.has_covariates for b in involved) else _COLLINEAR
+        present = sizes > least * lengths.max(initial=0)
+        if present.any():  # what lies close to X₀ is found as a small difference
+            condition *= max(1, lengths.min() / sizes[present].min())
+        _check_condition(condition * self._condition, involved)
         return basis[:, present] * sizes[present] * math.sqrt(block.scale), condition
 
     def _absorb(self, design: Design, rows: _Rows, block: Block, table: Floats) -> tuple[Floats, Floats]:
@@ -183,9 +200,22 @@ def _check_size(cells: int, columns: int) -> None:
         )
 
 
-def _check_covariates(columns: dict[Product, Floats], products: Sequence[Product]) -> None:
+def nearly_collinear(blocks: Sequence[Block]) -> ValueError:
+    return ValueError(
+        f"the columns of {' + '.join(block.name for block in blocks)} are nearly but not exactly collinear, so the "
+        "result would rest on a covariate's last digits; leave out one that is computed from others, round it, or "
+        "look for an outlier"
+    )
+
+
+def _check_condition(condition: float, blocks: Sequence[Block]) -> None:
+    if condition * _COLLINEAR > 1:
+        raise nearly_collinear(blocks)
+
+
+def _check_covariates(columns: dict[Product, Floats], products: Sequence[Product], n: int) -> None:
     """Refuse covariates that share a g and are collinear, since their prior covariance (X'X)⁻¹ does not exist."""
-    _, sizes, directions = np.linalg.svd(_triangle(_units(np.column_stack([columns[p] for p in products]))))
+    _, sizes, directions = np.linalg.svd(_triangle(_units(np.column_stack([columns[p] for p in products]), n)))
     if len(sizes) < len(products) or sizes[-1] < _COLLINEAR:
         involved = np.abs(directions[-1]) > 1e-6
         names = [repr(":".join(product)) for product, used in zip(products, involved, strict=True) if used and product]
@@ -205,16 +235,21 @@ def _triangle(table: Floats) -> Floats:
     return upper_triangle(table)
 
 
-def _span(columns: Floats, size: float) -> tuple[Floats, float]:
-    """An orthonormal basis of columns that had that size, and its condition number."""
+def _span(columns: Floats) -> tuple[Floats, float]:
+    """An orthonormal basis of columns that were `_units`, and their condition number."""
     basis, sizes, _ = np.linalg.svd(columns, full_matrices=False)
-    present = sizes > _COLLINEAR * size
-    return basis[:, present], float(size / sizes[present].min(initial=size))
+    present = sizes > _ROUNDING
+    return basis[:, present], float(1 / sizes[present].min(initial=1))
 
 
-def _units(columns: Floats) -> Floats:
-    sizes = np.linalg.norm(columns, axis=0)
-    units: Floats = columns / np.where(sizes > 100 * EPSILON * sizes.max(initial=0), sizes, np.inf)
+def _units(columns: Floats, n: int) -> Floats:
+    """Columns of n values below 1, each with the length 1.
+
+    Centring leaves an error near ε in every value. So a column of that size is zero, and a small one stays short,
+    which shows in the condition number.
+    """
+    sizes, full = np.linalg.norm(columns, axis=0), math.sqrt(n)
+    units: Floats = columns / np.where(sizes > 100 * EPSILON * full, sizes.clip(_SMALL * full), np.inf)
     return units
 
 

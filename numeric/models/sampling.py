@@ -27,6 +27,8 @@ _ANCHORS = 8  # points through which each axis is scanned
 _MOST_SCANNED = 1 << 15  # points
 _LONG_RUN = 1 << 19  # points, after which a closer fit pays for itself
 _REMOTE = 0.05  # a posterior this far into its prior's tail may have other modes, with little between them
+_FALLS = 24  # steps by which large h's come down together
+_MISSED = 100  # the weight of a point that the proposal has overlooked, over the mean weight
 
 
 def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[float, float]:
@@ -52,16 +54,23 @@ def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[
 class _Sampler:
     """A proposal that has been fitted to the posterior: one component if that is plainly enough, and else many."""
 
+    proposal: Proposal
+    marginals: Floats
+
     def __init__(self, likelihood: Likelihood, law: Law, axes: list[Axis]) -> None:
         self.likelihood, self.law, self.axes, self.bins = likelihood, law, axes, Bins(axes, law)
         self.random, self.polished = np.random.default_rng(0), False
         self.log_control: Floats | None = None
-        self._anneal(1, 1024 if len(axes) <= 8 else 2048, 1)
+        self._anneal(self.bins.broad, 1, 1024 if len(axes) <= 8 else 2048, 1)
         log_tails = np.log(self.bins.prior[:, ::-1].cumsum(axis=1)[:, ::-1] + 1e-300)
         if self.efficiency < 0.4 or (self.marginals * log_tails).sum(axis=1).min() < math.log(_REMOTE):
-            self._mix()
+            self._mix(self.bins.broad)
         elif self.bins.u.size * _ANCHORS <= _MOST_SCANNED:
             self._scan()
+        far, logs = self._far_modes()
+        missed = np.flatnonzero(logs - self.proposal.log_mass(far) > self.log_mean + math.log(_MISSED))
+        if missed.size:
+            self._add_mixture(far[:, missed[np.argsort(-logs[missed])]])
 
     @property
     def lost(self) -> float:
@@ -85,7 +94,7 @@ class _Sampler:
             count, spread = done * len(logs), float(_normalised(sums[0] - sums[1]).std(ddof=1)) * math.sqrt(SHIFTS)
             yield float(log_sum_exp(sums[0]) - log_sum_exp(sums[1])), spread, count
             if components == 1 and spread * math.sqrt(count) > 1:  # a few points carry too much weight
-                self._mix()
+                self._mix(self.bins.broad)
                 yield from self.estimates(aim)
             elif components > 1 and not self.polished and count >= _LONG_RUN and spread > 2 * aim:
                 self._polish()
@@ -108,10 +117,40 @@ class _Sampler:
         self.proposal = Proposal(self.bins, self.bins.smoothed((marginals + self.marginals / 8)[None]))
         self.log_control = np.log(marginals + 1e-300)
 
-    def _mix(self) -> None:
+    def _far_modes(self) -> tuple[Places, Floats]:
+        """Effects that together explain nearly everything make a mode at large g's, to which no one axis leads.
+
+        It is found by letting each h in turn come down from its greatest. Then the blocks are given up from the
+        smallest h on, while the others fall together, as σ² grows. Each of these points comes with its log term.
+        """
+        u, count = self.bins.u, self.bins.count
+        lines = np.arange(u.size).reshape(u.shape)
+        point = lines[:, -1].copy()
+        for index, line in enumerate(lines):
+            places = point[:, None].repeat(count, axis=1)
+            places[index] = line
+            point[index] = line[self._log_terms(places).argmax()]
+        heights, widths = u.take(point), u[:, 1] - u[:, 0]
+        falls = np.linspace(0, (heights - u[:, 0]).max(), _FALLS) / widths[:, None]
+        fallen = np.maximum(point[:, None] - np.rint(falls).astype(np.intp), lines[:, :1])
+        idle = lines[:, 0] + self.bins.prior.argmax(axis=1)
+        places = np.where((heights[:, None] >= heights)[..., None], fallen[:, None], idle[:, None, None])
+        logs = self._log_terms(places.reshape(len(u), -1)).reshape(len(u), _FALLS)
+        peaks = np.arange(len(u)), (np.diff(logs, append=-np.inf) < 0).argmax(axis=1)  # the first on each way down
+        return places[:, *peaks], logs[peaks]
+
+    def _add_mixture(self, points: Places) -> None:
+        """Fit a mixture that starts at the points, and keep the present proposal beside it, so that no mode is lost."""
+        masses, marginals = self.proposal.masses, self.marginals
+        self._mix(self.bins.smoothed(np.array([self.bins.histograms(at[:, None], np.ones(1)) for at in points.T])))
+        added = self.proposal.masses
+        self.proposal = Proposal(self.bins, np.concatenate([np.broadcast_to(masses, added.shape), added]))
+        self.marginals = np.maximum(marginals, self.marginals)
+
+    def _mix(self, start: Floats) -> None:
         """Fitted to a power of the posterior, the components keep its lesser modes too."""
         self.log_control = None
-        self._anneal(16, 512 if len(self.axes) <= 8 else 1024, 0.6)
+        self._anneal(start, 16, 512 if len(self.axes) <= 8 else 1024, 0.6)
         for _ in range(2):
             self._adapt(2048, 0.8)
 
@@ -132,8 +171,8 @@ class _Sampler:
     def _log_terms(self, places: Places) -> Floats:
         return np.asarray(self.likelihood.at(self.bins.h.take(places)) + self.bins.log_weights.take(places).sum(axis=0))
 
-    def _anneal(self, components: int, count: int, power: float) -> None:
-        self.proposal, settled = Proposal(self.bins, self.bins.broad[None].repeat(components, axis=0)), 0
+    def _anneal(self, start: Floats, components: int, count: int, power: float) -> None:
+        self.proposal, settled = Proposal(self.bins, np.resize(start, (components, *self.bins.u.shape))), 0
         for _ in range(40):
             settled += self._adapt(count, power)
             if settled == min(components + 1, 3):
@@ -146,7 +185,7 @@ class _Sampler:
         """
         sample, logs = self._weigh(_pilot(len(self.axes), count), self._shifts(1))
         weights = _normalised(logs)
-        self.efficiency = _efficiency(weights)
+        self.efficiency, self.log_mean = _efficiency(weights), float(log_sum_exp(logs)) - math.log(len(logs))
         self.marginals = self.bins.histograms(sample.places, weights)
         if self.efficiency >= 1 / 8:
             logs = power * (logs + sample.log_mass) - sample.log_mass
