@@ -97,7 +97,10 @@ class Proposal:
         if idle.size:
             seeds = u[random.choice(len(u), len(idle), replace=False, p=_shares(weights**2))]
             distances = cdist(u, seeds, "sqeuclidean")
-            shares[:, idle] = np.exp(-3 * distances / np.quantile(distances, 1 / self.components, axis=0))
+            reach = np.quantile(distances, 1 / self.components, axis=0).clip(
+                1e-3
+            )  # many points may share a seed's bins
+            shares[:, idle] = np.exp(-3 * distances / reach)
         proposal = self._maximised(marks, _shares(shares + 1e-100) * weights[:, None])
         for _ in range(_EM_STEPS - 1):
             proposal = self._maximised(marks, proposal._responsibilities(marks) * weights[:, None])
