@@ -104,6 +104,7 @@ class _Reader:
             raise ValueError("the left side of ~ must be one column, with backticks if its name holds spaces or signs")
 
         right = " ".join(self._placeholder(token, response) for token in tokens)
+        self._refuse_both_readings(tokens)
         products = [[factor.expr for factor in term.factors] for term in _PARSER.get_terms(right).root]
         if ["1"] not in products:
             raise ValueError("every model has an intercept, so '- 1' and '+ 0' cannot be used")
@@ -132,6 +133,14 @@ class _Reader:
         if "|" in token.token:
             raise ValueError("'|' is not supported; name a random factor with --random (in Python, random=)")
         return "%in%" if token.token == "in" else token.token
+
+    def _refuse_both_readings(self, tokens: list[Token]) -> None:
+        """`x + C(x)` asks for a covariate and a factor, but a column is read in one way only."""
+        signs = ["", *(token.token for token in tokens), ""]
+        added = [t for i, t in enumerate(tokens) if {signs[i], signs[i + 2]} <= {"", "+", "*"}]
+        as_factors = {self._call(t.token) for t in added if t.kind is Token.Kind.PYTHON and t.token.startswith("C")}
+        for name in (t.token for t in added if t.kind is Token.Kind.NAME and (t.token,) in as_factors):
+            raise ValueError(f"{name!r} is a term both with and without C(); to have both, copy the column")
 
     def _name(self, variable: Variable) -> str:
         known = [set(other) for other in self.variables]

@@ -57,6 +57,8 @@ def test_sides_and_factors():
         ("y ~ a +", "cannot read"),
         ("y ~ a ** b", "cannot read"),
         ("y ~ y + a", "both sides"),
+        ("y ~ x + C(x)", "copy the column"),
+        ("y ~ C(x) + a * x", "copy the column"),
         ("y ~ (a + b + c)**99", "expands"),
         ("y ~ (a + b + c + d + e + f + g)**4 : (h + i + j + k + l + m + n + o + p + q + r + s + t)**4", "expands"),
     ],
