@@ -43,7 +43,7 @@ def jobs() -> Iterator[Job]:
     for count in (1, 4, 40):
         integrand = " + ".join(f"exp(-{k}*a*x)" for k in range(1, count + 1))
         identity = f"Integral({integrand}, (x, 0, oo)) = " + " + ".join(f"1/({k}*a)" for k in range(1, count + 1))
-        yield f"{count} integrals", f"check '{identity}' --assume a>0", f"bp.check('{identity}', 'a>0')"
+        yield f"Integrals: {count}", f"check '{identity}' --assume a>0", f"bp.check('{identity}', 'a>0')"
     for prior in ("divergence", "intrinsic"):
         yield (
             "exponential",
@@ -51,7 +51,7 @@ def jobs() -> Iterator[Job]:
             f"bp.{prior}_prior('exp(-x/theta)/theta', '(0,oo)', '1/theta', assume='theta>0')",
         )
     for terms, formula in ((1, "A"), (3, "A*B"), (31, "A*B*D*E*F")):
-        yield f"{terms} terms", f"derive design y~{formula}", f"bp.derive_design('y~{formula}')"
+        yield f"Terms: {terms}", f"derive design y~{formula}", f"bp.derive_design('y~{formula}')"
     for digits in (15, 100, 1000):
         call = f"numeric.log_bf_t('2.7', 23, digits={digits})"
         yield f"{digits} digits", f"value log_bf_t t=2.7 n1=23 --digits {digits}", call

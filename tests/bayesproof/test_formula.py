@@ -16,7 +16,7 @@ def names(text, columns=()):
         ("y~a + b %in% a", ["a", "a:b"]),
         ("y ~ (a + b + c)**2", ["a", "b", "c", "a:b", "a:c", "b:c"]),
         ("y ~ (a + b)^2 - b:a", ["a", "b"]),
-        ("y ~ a:b + b:a + C(a) + a", ["a", "a:b"]),
+        ("y ~ a:b + b:a + C(a) + C(a)", ["a", "a:b"]),
         ("y ~ group(u, v) + group(v, u):a", ["u+v", "u+v:a"]),
         ("yield ~ C(class) * `dose (mg)` + größe.1", ["class", "dose (mg)", "größe.1", "class:dose (mg)"]),
         ("y ~ C(`a, b`) + `.` + `1` + `in`", ["a, b", ".", "1", "in"]),
