@@ -9,8 +9,8 @@ import numeric
 INTRODUCTION = """\
 # Python reference
 
-Every public function of `bayesproof` and `numeric`. [claims.md](claims.md) covers `derive` and `proofs_check`. Bad input
-raises `ValueError`. In the examples, `pd` is pandas.
+Every public function of `bayesproof` and `numeric`. [claims.md](claims.md) covers `derive` and `proofs_check`.
+Bad input raises `ValueError`. In the examples, `pd` is pandas.
 
 `python docs/write_reference.py > docs/reference.md` writes this page from the docstrings, whose examples the tests run.
 """
