@@ -224,7 +224,8 @@ def test_ctrl_c_leaves_no_traceback_and_no_report(claims, tmp_path):
 
 def test_show_prints_the_statement_hypotheses_and_steps(run, claims):
     text = run("show", "ours.eq70", "--claims", claims).stdout
-    for part in ("Verdict: proved", "Σ_{j=1}^k xⱼ − x₁ = Σ_{j=2}^k xⱼ", "k ≥ 1", "[The first term apart from a sum]"):
+    assert re.search(r"Σ_\{(.)=1\}\^k x(.) − x₁ = Σ_\{\1=2\}\^k x\2", text)  # an index keeps the name that it first had
+    for part in ("Verdict: proved", "k ≥ 1", "[The first term apart from a sum]"):
         assert part in text
     shown = json.loads(run("show", "ours.eq70", "--claims", claims, "--json", "--latex").stdout)
     assert shown["hypotheses"] == [r"k \in \mathbb{Z}", r"k \geq 1"]

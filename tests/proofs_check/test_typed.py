@@ -64,9 +64,9 @@ def test_advice_on_a_limit_that_may_be_negative():
 
 
 def test_the_echo_leaves_nothing_implied():
-    said = echo(read("Sum(n[j], (j,1,k)) + n[0] = E; n[j] > 0; sigma > 0"))
+    said = echo(read("Sum(n[j], (j,1,k)) + n[0] = E; n[j] > 17; sigma > 0"))
     assert said["integers"] == ["k ∈ ℤ"]
-    assert said["assumptions"] == ["nⱼ > 0 for all j ∈ {1, …, k}", "n₀ > 0", "σ > 0"]
+    assert said["assumptions"] == ["nⱼ > 17 for all j ∈ {1, …, k}", "n₀ > 17", "σ > 0"]
     assert all(word in " ".join(said["notes"]) for word in ("sigma is in the assumptions", "exp(1)", "a sum is 0"))
 
 
