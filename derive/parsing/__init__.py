@@ -2,9 +2,9 @@
 
 >>> parse_expression("exp(-lambda*x^2) / 0.25")
 exp(−λ x²)/(1/4)
->>> identity = parse_identity("Sum(n[j]/n[j], (j, 1, k)) = k", ["n[j] > 0", "k >= 1"])
+>>> identity = parse_identity("Sum(n[j]/n[j], (j, 1, k)) = k", ["n[j] > 4", "k >= 1"])
 >>> identity.hypotheses
-(k ∈ ℤ, nⱼ > 0 for all j ∈ {1, …, k}, k ≥ 1)
+(k ∈ ℤ, nⱼ > 4 for all j ∈ {1, …, k}, k ≥ 1)
 """
 
 from derive.parsing.identities import TypedIdentity, parse_assumptions, parse_identity
