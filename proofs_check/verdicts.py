@@ -43,7 +43,6 @@ class Result:
     digits: int | None = None  # the fewest digits of agreement among them; None if all agree exactly
     mutants: Mutants | None = None
     admissible: int = 0  # points found that meet the hypotheses
-    proof_error: str = ""  # why the proof, if there is one, does not go through
 
     @property
     def rules(self) -> list[str]:
@@ -109,7 +108,7 @@ def judge(
         reason += f" The proof fails: {error}"
     needs = tuple(Needed(need, _witness_without(lemma, need, seed, deadline)) for need in claim.needs)
     result = Result(
-        claim, verdict, reason, proved, found.witness, needs, found.points, found.digits, None, found.admissible, error
+        claim, verdict, reason, proved, found.witness, needs, found.points, found.digits, None, found.admissible
     )
     if not mutants:
         return result

@@ -159,12 +159,13 @@ def correction_by_terms(p: Proof) -> None:
 
         grouped = p.use(grouped_by_term, G=terms, w=kept)
         with p.fix("gamma", Γ) as gamma:
+            claim = Eq(u(gamma) * kept(xi(gamma)), grouped.sides[1].args[1][gamma])
             with p.assume(Eq(xi(gamma), empty)):
                 nothing = p.recall(Eq(xi(gamma), empty))
-                p.have(Eq(u(gamma) * kept(xi(gamma)), grouped.sides[1].args[1][gamma]), nothing)
+                p.have(claim, nothing)
             with p.assume(Ne(xi(gamma), empty)):
-                p.have(Eq(u(gamma) * kept(xi(gamma)), grouped.sides[1].args[1][gamma]))
-            p.have(Eq(u(gamma) * kept(xi(gamma)), grouped.sides[1].args[1][gamma]))
+                p.have(claim)
+            p.have(claim)
         each = p.result
         p.calc(chain.term.args[1][r]).to(Sum(Γ, lambda gamma: u(gamma) * kept(xi(gamma)))).by(each).by(
             backwards(grouped)

@@ -20,9 +20,8 @@ from derive.language import (
 from derive.lemma import derivation
 from derive.minsun import closed_form, stacked
 from derive.minsun.model import (
-    COMMUTING,
+    COMMUTING_MODEL,
     DESIGN,
-    MODEL,
     Γ,
     A,
     J,
@@ -41,7 +40,6 @@ from derive.minsun.projections import PROJECTIONS, by_eigenvalues, common_basis,
 from derive.proof import Chain, Proof
 from derive.tactics.citing import Source, at
 
-_COMMUTING = (*MODEL, *COMMUTING)
 squares = define("SS", r"\mathit{SS}_{#1}", lambda gamma: form(y, A(gamma)))
 error = squares(empty)
 null_marginal = named("m(y)", "m_{0}(y)", substitute(marginal, {J: empty}))
@@ -57,7 +55,7 @@ def _by_strata(p: Proof, matrix: Term, weight: Indexed, expansion: Source) -> Ch
     )
 
 
-@derivation(*_COMMUTING)
+@derivation(*COMMUTING_MODEL)
 def quadratic_by_strata(p: Proof) -> None:
     """y′Ry, stratum by stratum."""
     p.use(stacked.precision_definite)
@@ -88,7 +86,7 @@ def null_model(p: Proof) -> None:
     ).done()
 
 
-@derivation(*_COMMUTING, unexplained)
+@derivation(*COMMUTING_MODEL, unexplained)
 def given_g(p: Proof) -> None:
     """The marginal likelihood is the null's times B(g)."""
     p.use(stacked.precision_definite)

@@ -7,7 +7,7 @@ from derive.library.sums import product_with
 from derive.minsun import stacked, strata
 from derive.minsun.marginal import theorem_1, variance_integral
 from derive.minsun.model import (
-    COMMUTING,
+    COMMUTING_MODEL,
     MODEL,
     Γ,
     I,
@@ -17,6 +17,7 @@ from derive.minsun.model import (
     P,
     R,
     base_commutes,
+    commute,
     dimension,
     g,
     gram,
@@ -34,8 +35,6 @@ from derive.minsun.strata import correction
 from derive.proof import Proof
 from derive.tactics.citing import at
 
-_COMMUTING = (*MODEL, *COMMUTING)
-
 
 @lemma(
     Eq(*[link.args[0] for link in stacked.prior_covariance.statement.args], stacked.prior_covariance.result, inflation),
@@ -48,7 +47,7 @@ def covariance_commuting(p: Proof) -> None:
     p.use(stacked.prior_covariance)
     base = p.use(projects, j=o)
     with p.fix("j", J) as j:
-        swap = p.have(Eq(P(o) @ P(j), P(j) @ P(o)))
+        swap = p.have(commute(o, j))
         p.have(Eq(g[j] * (N @ P(j)), g[j] * (N @ P(j) @ N)), using=[base, swap])
     p.have(Eq(p.sides[2], inflation), p.result)
 
@@ -57,7 +56,7 @@ def _to_inflation(p: Proof) -> Theorem:
     return p.calc(I + O).by(*[at(covariance_commuting)[link] for link in range(3)]).done()
 
 
-@derivation(*_COMMUTING)
+@derivation(*COMMUTING_MODEL)
 def fitted_in_projections(p: Proof) -> None:
     """The fitted part of R, by (26), (27) and Lemma 2(d)."""
     p.use(reduced_definite)
@@ -66,7 +65,7 @@ def fitted_in_projections(p: Proof) -> None:
     chain.by(same).by(strata.inverse).to(-correction).done()
 
 
-@derivation(*_COMMUTING)
+@derivation(*COMMUTING_MODEL)
 def residual(p: Proof) -> None:
     """R as a sum of projections."""
     p.use(precision_definite)
@@ -74,7 +73,7 @@ def residual(p: Proof) -> None:
     chain.by(fitted_in_projections).to(N + correction).done()
 
 
-@derivation(*_COMMUTING)
+@derivation(*COMMUTING_MODEL)
 def residual_by_strata(p: Proof) -> None:
     """R as a sum over strata."""
     p.use(precision_definite)
@@ -92,7 +91,7 @@ def determinant_inflated(p: Proof) -> None:
     chain.to(_grams * _g_powers * det(inflation), product_with).done()
 
 
-@derivation(*_COMMUTING)
+@derivation(*COMMUTING_MODEL)
 def determinant_factorised(p: Proof) -> None:
     """|X′X + M| as a product over strata."""
     p.calc(det(precision)).by(determinant_inflated).by(strata.determinant).done()
@@ -101,7 +100,7 @@ def determinant_factorised(p: Proof) -> None:
 strata_factor = Product(Γ, lambda gamma: (1 + total(gamma)) ** -(dimension(gamma) / 2))
 
 
-@derivation(*_COMMUTING, unexplained)
+@derivation(*COMMUTING_MODEL, unexplained)
 def theorem_2(p: Proof) -> None:
     """Theorem 2: the marginal likelihood by strata."""
     p.use(precision_definite)

@@ -1,11 +1,8 @@
 """A layout in which P_τ P_σ = P_{τ∩σ}: each column of the common basis then belongs to one effect."""
 
-from collections.abc import Callable
-
 from derive.kernel import rules
 from derive.language import (
     And,
-    Diagonal,
     Eq,
     ForAll,
     In,
@@ -25,11 +22,11 @@ from derive.library.subsets import alternation, moebius_over_subsets
 from derive.library.sums import both_by_indicators, sum_by_fibres
 from derive.minsun import filters, model, projections
 from derive.minsun.filters import closed, every, generated, least, no_factor_0
-from derive.minsun.model import P, p_
+from derive.minsun.model import P, commute, p_
 from derive.minsun.terms import Γ, above, factors, for_terms, tau, terms, xi
 from derive.proof import Proof
 from derive.tactics.citing import Citation, at, backwards
-from derive.tactics.spectral import diagonalised
+from derive.tactics.spectral import diagonalised, projection
 
 gamma = variable("gamma")
 Q, columns = for_terms(projections.Q), projections.columns
@@ -42,10 +39,6 @@ def S(r: Term) -> Term:
 def for_layout(general: Lemma) -> Citation:
     """A lemma about any blocks, for the terms of a layout."""
     return at(general, J=terms, o=empty)
-
-
-def onto(condition: Callable[[Term], Term]) -> Term:
-    return Diagonal(Q, lambda r: Indicator(condition(r)))
 
 
 effect = define("e", "e_{#1}", lambda r: least(S(r)))
@@ -61,7 +54,7 @@ def terms_commute(p: Proof) -> None:
     p.have(Subset(_blocks, every))
     with p.fix("tau", every) as tau, p.fix("sigma", every) as sigma:
         swap = p.have(Eq(Meet(tau, sigma), Meet(sigma, tau)))
-        p.have(Eq(P(tau) @ P(sigma), P(sigma) @ P(tau)), p.recall(lattice), swap)
+        p.have(commute(tau, sigma), p.recall(lattice), swap)
 
 
 def diagonalising(p: Proof) -> None:
@@ -102,7 +95,7 @@ def with_effects(p: Proof) -> None:
     p.use(by_effects)
 
 
-@lemma(Eq(P(tau), onto(lambda r: Subset(effect(r), tau))), *LAYOUT, Subset(tau, factors))
+@lemma(Eq(P(tau), projection(Q, lambda r: Subset(effect(r), tau))), *LAYOUT, Subset(tau, factors))
 def term_diagonal(p: Proof) -> None:
     """The eigenvalues of a term's projection."""
     with_effects(p)
@@ -112,7 +105,7 @@ def term_diagonal(p: Proof) -> None:
 _stratum = for_terms(model.A(above(tau)))
 
 
-@lemma(Eq(_stratum, onto(lambda r: Eq(effect(r), tau))), *LAYOUT, In(tau, terms))
+@lemma(Eq(_stratum, projection(Q, lambda r: Eq(effect(r), tau))), *LAYOUT, In(tau, terms))
 def effect_diagonal(p: Proof) -> None:
     """The eigenvalues of the stratum of the terms above τ."""
     with_effects(p)

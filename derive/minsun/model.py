@@ -116,13 +116,19 @@ def over_coefficients(sigma2: Term) -> Term:
 
 marginal = named("m(y|g)", r"m(y \mid g)", Integral(positives, over_coefficients))
 
+
+def commute(i: Term, j: Term) -> Term:
+    return Eq(P(i) @ P(j), P(j) @ P(i))
+
+
 # Hypotheses
 apart = Not(In(o, J))
 positive = ForAll(J, lambda j: g[j] > 0)
 full_rank = ForAll(K, lambda j: PositiveDefinite(gram(j)))
 DESIGN = (apart, Natural(n), ForAll(K, lambda j: Natural(p_[j])), full_rank)
 MODEL = (*DESIGN, positive)
-blocks_commute = ForAll(J, lambda i: ForAll(J, lambda j: Eq(P(i) @ P(j), P(j) @ P(i))))
-base_commutes = ForAll(J, lambda j: Eq(P(o) @ P(j), P(j) @ P(o)))
+blocks_commute = ForAll(J, lambda i: ForAll(J, lambda j: commute(i, j)))
+base_commutes = ForAll(J, lambda j: commute(o, j))
 COMMUTING = (blocks_commute, base_commutes)  # (13)
+COMMUTING_MODEL = (*MODEL, *COMMUTING)
 unexplained = form(y, N) > 0  # y lies outside the span of X₀

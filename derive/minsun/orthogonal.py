@@ -44,6 +44,7 @@ from derive.minsun.model import (
     P,
     R,
     apart,
+    commute,
     form,
     g,
     marginal,
@@ -71,9 +72,9 @@ def blocks_do_commute(p: Proof) -> None:
     given = p.recall(orthogonal)
     with p.fix("j", J) as j:
         p.have(Ne(o, j))
-        p.have(Eq(P(o) @ P(j), P(j) @ P(o)), given)
+        p.have(commute(o, j), given)
     with p.fix("i", J) as i, p.fix("j", J) as j:
-        swap = Eq(P(i) @ P(j), P(j) @ P(i))
+        swap = commute(i, j)
         with p.assume(Eq(i, j)):
             p.have(swap)
         with p.assume(Ne(i, j)):

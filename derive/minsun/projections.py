@@ -1,7 +1,5 @@
 """Commuting projections, written by their eigenvalues in a common basis."""
 
-from collections.abc import Callable
-
 from derive.kernel import rules
 from derive.language import (
     And,
@@ -49,6 +47,7 @@ from derive.minsun.model import (
     P,
     P_of,
     block,
+    commute,
     dimension,
     form,
     g,
@@ -64,7 +63,7 @@ from derive.minsun.model import (
 )
 from derive.proof import Proof
 from derive.tactics.citing import at, backwards
-from derive.tactics.spectral import diagonalised
+from derive.tactics.spectral import diagonalised, projection
 
 gamma, delta, j, G, r = variables("gamma delta j G r")
 (f,) = families("f")
@@ -87,42 +86,33 @@ def trace_of_projection(p: Proof) -> None:
     p.calc(trace(P(j))).by(P, rules.trace_cyclic, turned).done()
 
 
-def _commute(i: Term, j: Term) -> Term:
-    return Eq(P(i) @ P(j), P(j) @ P(i))
-
-
-@lemma(ForAll(K, lambda i: ForAll(K, lambda j: _commute(i, j))), *PROJECTIONS)
+@lemma(ForAll(K, lambda i: ForAll(K, lambda j: commute(i, j))), *PROJECTIONS)
 def all_commute(p: Proof) -> None:
     """(13), for any two blocks."""
     with p.fix("i", K) as i, p.fix("j", K) as j:
         with p.assume(Eq(i, o)):
             with p.assume(Eq(j, o)):
-                p.have(_commute(i, j))
+                p.have(commute(i, j))
             with p.assume(In(j, J)):
-                p.have(_commute(i, j))
-            p.have(_commute(i, j))
+                p.have(commute(i, j))
+            p.have(commute(i, j))
         with p.assume(And(In(i, J), Eq(j, o))):
-            p.have(_commute(j, i))
-            p.have(_commute(i, j))
+            p.have(commute(j, i))
+            p.have(commute(i, j))
         with p.assume(And(In(i, J), In(j, J))):
-            p.have(_commute(i, j))
-        p.have(_commute(i, j))
+            p.have(commute(i, j))
+        p.have(commute(i, j))
 
 
 Q = named("Q", "Q", Eigenbasis(K, lambda j: P(j)))
 S = define("S", "S_{#1}", lambda r: Eigenspace(K, lambda j: P(j), r))  # the blocks that keep column r of Q
 
 
-def onto(condition: Callable[[Term], Term]) -> Term:
-    """The projection on the columns of Q that meet a condition."""
-    return Diagonal(Q, lambda r: Indicator(condition(r)))
-
-
 @lemma(
     And(
         Eq(Q.T @ Q, I),
         ForAll(columns, lambda r: Subset(S(r), K)),
-        ForAll(K, lambda j: Eq(P(j), onto(lambda r: In(j, S(r))))),
+        ForAll(K, lambda j: Eq(P(j), projection(Q, lambda r: In(j, S(r))))),
     ),
     *PROJECTIONS,
 )
@@ -138,14 +128,14 @@ def common_basis(p: Proof) -> None:
 _single = at(common_basis)[1]
 
 
-@lemma(Eq(P_of(gamma), onto(lambda r: Subset(gamma, S(r)))), *PROJECTIONS, Subset(gamma, K))
+@lemma(Eq(P_of(gamma), projection(Q, lambda r: Subset(gamma, S(r)))), *PROJECTIONS, Subset(gamma, K))
 def product_diagonal(p: Proof) -> None:
     """The eigenvalues of a product of projections."""
     p.use(common_basis)
     p.calc(P_of(gamma)).by(P_of, diagonalised(Q, _single), rules.product_of_indicators).done()
 
 
-@lemma(Eq(A(gamma), onto(lambda r: Eq(S(r), gamma))), *PROJECTIONS, Subset(gamma, K))
+@lemma(Eq(A(gamma), projection(Q, lambda r: Eq(S(r), gamma))), *PROJECTIONS, Subset(gamma, K))
 def stratum_diagonal(p: Proof) -> None:
     """The eigenvalues of A."""
     p.use(common_basis)
@@ -157,21 +147,21 @@ def stratum_diagonal(p: Proof) -> None:
     chain.by(rules.product_of_indicators).done()
 
 
-_named = _single, product_diagonal, stratum_diagonal
+by_eigenvalues = diagonalised(Q, _single, product_diagonal, stratum_diagonal)
 
 
 @lemma(Eq(dimension(gamma), Sum(columns, lambda r: Indicator(Eq(S(r), gamma)))), *PROJECTIONS, Subset(gamma, K))
 def dimension_counts(p: Proof) -> None:
     """The rank of A counts columns of the common basis."""
     p.use(common_basis)
-    p.calc(dimension(gamma)).by(dimension, diagonalised(Q, *_named)).done()
+    p.calc(dimension(gamma)).by(dimension, by_eigenvalues).done()
 
 
 @lemma(Eq(p_[j], Sum(columns, lambda r: Indicator(In(j, S(r))))), *PROJECTIONS, In(j, K))
 def width_counts(p: Proof) -> None:
     """The width of a block counts columns of the common basis."""
     p.use(common_basis)
-    p.calc(p_[j]).by(backwards(trace_of_projection)).by(diagonalised(Q, *_named)).done()
+    p.calc(p_[j]).by(backwards(trace_of_projection)).by(by_eigenvalues).done()
 
 
 @lemma(
@@ -182,11 +172,11 @@ def width_counts(p: Proof) -> None:
 def combination(p: Proof) -> None:
     """The eigenvalues of a combination of the A's."""
     p.use(common_basis)
-    chain = p.calc(p.sides[0]).by(diagonalised(Q, *_named))
+    chain = p.calc(p.sides[0]).by(by_eigenvalues)
     chain.to(Diagonal(Q, lambda r: Sum(G, lambda gamma: Cases(Eq(S(r), gamma), f[gamma], 0)))).by(sum_delta).done()
 
 
-@lemma(Eq(Sum(G, lambda gamma: A(gamma)), onto(lambda r: In(S(r), G))), *PROJECTIONS, Subset(G, Subsets(K)))
+@lemma(Eq(Sum(G, lambda gamma: A(gamma)), projection(Q, lambda r: In(S(r), G))), *PROJECTIONS, Subset(G, Subsets(K)))
 def sum_of_strata(p: Proof) -> None:
     """The eigenvalues of a sum of the A's."""
     p.calc(p.sides[0]).through(combination, G=G, f=lambda gamma: 1).done()
@@ -200,7 +190,7 @@ def inflated(r: Term) -> Term:
 def inflation_diagonal(p: Proof) -> None:
     """The eigenvalues of I + Σ gⱼ(I − P₀)Pⱼ."""
     p.use(common_basis)
-    chain = p.calc(inflation).by(diagonalised(Q, *_named))
+    chain = p.calc(inflation).by(by_eigenvalues)
     with p.fix("r", columns) as r:
         claim = Eq(chain.term.args[1][r], inflated(r))
         with p.assume(In(o, S(r))):
@@ -215,9 +205,6 @@ def inflation_diagonal(p: Proof) -> None:
             p.have(claim)
         p.have(claim)
     chain.by(p.result).done()
-
-
-by_eigenvalues = diagonalised(Q, *_named)
 
 
 @lemma(nu > 0, *DESIGN, unexplained)

@@ -1,9 +1,10 @@
 """Matrices that are diagonal in one orthogonal basis: an identity between them is one between their eigenvalues."""
 
+from collections.abc import Callable
 from functools import cache
 
 from derive.kernel import rules
-from derive.language import Term
+from derive.language import Diagonal, Indicator, Term
 from derive.library.matrices import diagonal_inverse
 from derive.tactics.citing import Source, at
 from derive.tactics.closing import show
@@ -30,6 +31,11 @@ def diagonalised(basis: Term, *known: Source) -> Tactic:
     rewriter = cache(lambda: Rewriter([*map(at, known), *(at(rule, Q=basis) for rule in _ARITHMETIC)], show))
     convert = innermost(lambda scope, t: rewriter()(scope, t), lambda t: t.op != "diagonal" and _holds_a_matrix(t))
     return Tactic("eigenvalues in a common basis", convert)
+
+
+def projection(basis: Term, condition: Callable[[Term], Term]) -> Term:
+    """The projection on the columns of `basis` that meet a condition."""
+    return Diagonal(basis, lambda r: Indicator(condition(r)))
 
 
 def _holds_a_matrix(t: Term) -> bool:

@@ -9,7 +9,7 @@ from derive.minsun.bayes_factor import error, null_marginal, squares
 from derive.minsun.coefficients import gamma, u, within
 from derive.minsun.marginal import theorem_1
 from derive.minsun.model import (
-    COMMUTING,
+    COMMUTING_MODEL,
     MODEL,
     Γ,
     J,
@@ -36,7 +36,6 @@ from numeric.formulas import minsun, mixtures
 from proofs_check.ledger.minsun.indexing import claim
 from proofs_check.ledger.running import run, vector
 
-_COMMUTING = (*MODEL, *COMMUTING)
 _ranks, _sums, _squares = vector(Γ, lambda s: dimension(s)), vector(Γ, total), vector(Γ, lambda s: squares(s))
 
 
@@ -64,12 +63,12 @@ def u_tau(p: Proof) -> None:
     p.use(terms.by_inversion)
 
 
-@lemma(Eq(det(inflation), exp(run(minsun.log_determinant, _ranks, _sums))), *_COMMUTING)
+@lemma(Eq(det(inflation), exp(run(minsun.log_determinant, _ranks, _sums))), *COMMUTING_MODEL)
 def log_determinant(p: Proof) -> None:
     p.use(strata.determinant)
 
 
-@lemma(Eq(form(y, R), run(minsun.quadratic_form, error, _squares, _sums)), *_COMMUTING)
+@lemma(Eq(form(y, R), run(minsun.quadratic_form, error, _squares, _sums)), *COMMUTING_MODEL)
 def quadratic_form(p: Proof) -> None:
     p.use(stacked.precision_definite)
     p.use(bayes_factor.quadratic_by_strata)
@@ -87,7 +86,7 @@ def log_marginal(p: Proof) -> None:
 
 @lemma(
     Eq(marginal, exp(run(minsun.log_marginal_strata, nu, det(gram(o)), error, _ranks, _squares, _sums))),
-    *_COMMUTING,
+    *COMMUTING_MODEL,
     unexplained,
 )
 def log_marginal_strata(p: Proof) -> None:
@@ -129,7 +128,7 @@ def log_marginal_main_effects(p: Proof) -> None:
 _ratio = run(mixtures.log_likelihood_ratio, nu, error, _ranks, _squares, _sums)
 
 
-@lemma(Eq(marginal, null_marginal * exp(_ratio)), *_COMMUTING, unexplained)
+@lemma(Eq(marginal, null_marginal * exp(_ratio)), *COMMUTING_MODEL, unexplained)
 def log_likelihood_ratio(p: Proof) -> None:
     p.use(stacked.precision_definite)
     p.use(stacked.residual_positive)
