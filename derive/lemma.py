@@ -112,7 +112,8 @@ def _place(script: Script, refusal: Refused) -> str:
     """The line of the script's file that failed."""
     file = inspect.getfile(script)
     lines = [frame.lineno for frame in traceback.extract_tb(refusal.__traceback__) if frame.filename == file]
-    return f"{Path(file).name} line {lines[-1]}" if lines else "at the end of the proof"
+    adopted = file == __file__  # the script of a specialised lemma has no line of its author's
+    return f"{Path(file).name} line {lines[-1]}" if lines and not adopted else "at the end of the proof"
 
 
 def lemma(statement: Term, *hypotheses: Term) -> Callable[[Script], Lemma]:
