@@ -2,7 +2,9 @@ from .any_prior import log_bf_block as log_bf_block
 from .any_prior import log_bf_custom as log_bf_custom
 from .bayes_factors import log_bf_divergence as log_bf_divergence
 from .bayes_factors import log_bf_hyper_g as log_bf_hyper_g
+from .bayes_factors import log_bf_hyper_g_n as log_bf_hyper_g_n
 from .bayes_factors import log_bf_intrinsic as log_bf_intrinsic
+from .bayes_factors import log_bf_robust as log_bf_robust
 from .bayes_factors import log_bf_t as log_bf_t
 from .bayes_factors import log_bf_zellner_siow as log_bf_zellner_siow
 from .catalogue import CATALOGUE as CATALOGUE

@@ -4,65 +4,58 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from flint import arb
 
-from numeric import priors
 from numeric.arguments import Arguments
-from numeric.bayes_factors import MAX_DIGITS, A, Integrator, N, P, R, integrate, require_residual_dof, square
+from numeric.bayes_factors import MAX_DIGITS, N, P, integrate, regression, require_residual_dof
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.inputs import Input, shown
-from numeric.one_block import Block
-from numeric.operations import BALLS, Number, Operations, mpmath_operations, to_balls, working_precision
+from numeric.operations import Number, Operations, mpmath_operations, working_precision
+from numeric.priors import PRIORS, ZellnerSiow
 from numeric.quadrature import adaptive
 from numeric.quadrature.adaptive import Support
 
 MAX_CUSTOM_DIGITS = 100
 
 D = Input("d", "R²/(1−R²): the block's sum of squares over the residual one", low="0")
-PRIOR = Input("prior", "the prior on g", "choice", choices=("zellner-siow", "hyper-g", "inverse-gamma", "fixed"))
+PRIOR = Input("prior", "the prior on g", "choice", choices=tuple(PRIORS))
 PARAMETER = Input("parameter", "r, a, the inverse gamma's scale, or the fixed g", "scale", "0", "1e30", optional=True)
 END = Input("support", "an end of the prior's support", low="0")
 
-_PARAMETERS = {  # the range of each prior's parameter, and its default
-    "zellner-siow": (replace(R, name="parameter"), 1),
-    "hyper-g": (replace(A, name="parameter"), 3),
-    "inverse-gamma": (replace(PARAMETER, kind="number", low="1e-30", optional=False), None),
-    "fixed": (replace(PARAMETER, kind="number", optional=False), None),
+_PARAMETERS = {
+    name: family.parameter and replace(family.parameter, name="parameter") for name, family in PRIORS.items()
 }
 
 
 def log_bf_block(
-    d: Number, n: Number, p: Number, prior: str = "zellner-siow", parameter: Number = None, *, digits: int | None = None
+    d: Number,
+    n: Number,
+    p: Number,
+    prior: str = ZellnerSiow.name,
+    parameter: Number = None,
+    *,
+    digits: int | None = None,
 ) -> Any:
     """log E[(1+g)^(−p/2) ((1+d)/(1 + d/(1+g)))^((n−1)/2)]: p covariates against the intercept, with d = R²/(1−R²).
 
-    The `parameter` is r for "zellner-siow" (1 by default), a for "hyper-g" (3 by default), b for "inverse-gamma",
-    which is InvGamma(½, b), and g itself for "fixed". Against a null with p₀ columns, give n − p₀ + 1 for n, and use
-    "inverse-gamma" to keep the scale nr²/2.
+    The `parameter` is r for "zellner-siow" (1 by default), a for "hyper-g" and "hyper-g-n" (3 by default), b for
+    "inverse-gamma", which is InvGamma(½, b), and g itself for "fixed"; "robust" has none. Against a null with p₀
+    columns, give n − p₀ + 1 for n, and use "inverse-gamma" to keep the scale nr²/2.
 
     >>> print(log_bf_block("9/16", 20, 1, digits=20))
     2.1067454946851904000
     """
-    spec, default = _PARAMETERS[PRIOR.read(prior)]
-    if parameter is None and default is None:
-        raise ValueError(f"the prior {prior} needs its parameter")
-    arguments = Arguments({D: d, N: n, P: p, spec: default if parameter is None else parameter}, digits, MAX_DIGITS)
+    family, spec = PRIORS[PRIOR.read(prior)], _PARAMETERS[prior]
+    value = family.default if parameter is None else parameter
+    if (spec is None) != (value is None):
+        raise ValueError(f"the prior {prior} {'needs its' if spec else 'has no'} parameter")
+    arguments = Arguments({D: d, N: n, P: p, spec or PARAMETER: value}, digits, MAX_DIGITS)
     require_residual_dof(arguments)
-    return integrate(arguments, partial(_block, prior))
-
-
-def _block(prior: str, ops: Operations, integral: Integrator, d: Number, n: Number, p: Number, x: Number) -> Number:
-    if prior == "fixed":
-        numbers = map(to_balls if ops is BALLS else np.longdouble, (n - 1, 1, p, d, x))
-        return log_likelihood_ratio(ops.with_one_stratum(), *numbers)
-    if prior == "hyper-g":
-        return integral(Block(d, n - 1, p, priors.hyper_g(x)))
-    scale = n * square(ops, x) / 2 if prior == "zellner-siow" else x
-    return integral(Block(d, n - 1, p, priors.inverse_gamma(scale)))
+    return integrate(arguments, partial(regression, family))
 
 
 def log_bf_custom(
@@ -102,12 +95,17 @@ def _custom(
     tolerance = context.mpf(10) ** (-digits - 3 if digits else -14)
     peak = d * (n - 1 - p) / p - 1
 
-    def log_factor(g: Number) -> Number:
+    @cache
+    def at_precision(g: Number, bits: int) -> Number:
         dof, rank, odds = (adaptive.rounded(context, x) for x in (n - 1, p, d))
         return log_likelihood_ratio(ops.with_one_stratum(), dof, 1, rank, odds, g)
 
+    def log_factor(g: Number) -> Number:
+        return at_precision(g, context.prec)
+
     while True:
-        value = adaptive.log_expectation(context, log_factor, peak, partial(log_density, ops), support, tolerance)
+        nodes = adaptive.rule(context, log_factor, peak, partial(log_density, ops), support, tolerance)
+        value = context.log(context.fsum(context.exp(log_weight + log_factor(g)) for g, log_weight in nodes))
         if digits is None:
             return np.float64(float(value))
         if tolerance < abs(value) / 10 ** (digits + 1):

@@ -17,6 +17,7 @@ from numeric.formulas.lee import contrast_variance
 from numeric.inputs import Input
 from numeric.one_block import Block
 from numeric.operations import BALLS, FLOATS, Number, Operations
+from numeric.priors import Family, HyperG, HyperGOverN, Robust, Sizes, ZellnerSiow, square
 
 MAX_DIGITS = 1000
 MAX_MIXED_GROUPS = 10_000
@@ -25,11 +26,10 @@ MEDIUM = SquareRoot("sqrt(2)/2")
 T = Input("t", "the t statistic", low="-1e15", high="1e15")
 N1 = Input("n1", "the size of the sample, or of the first of two", "integer", "1", "1e12")
 N2 = Input("n2", "the size of the second sample, if there is one", "integer", "1", "1e12", optional=True)
-R = Input("r", "the scale of the prior", "scale", "1e-6", "1e6")
+R, A = priors.SCALE, priors.A
 R2 = Input("r2", "the coefficient of determination R²", low="0", high="1", open_ends=("1",), delicate=True)
 N = Input("n", "the number of observations", "integer", "2", "1e12")
 P = Input("p", "the number of covariates, without the intercept", "integer", "1", "1e4")
-A = Input("a", "the hyper-g parameter", low="2", high="1000", open_ends=("2",), delicate=True)
 SIZES = Input("sizes", "the size of each group", "integer", "1", "1e12", is_list=True)
 WEIGHTS = Input("weights", "each group's weight γⱼ in the contrast", is_list=True)
 DOUBLED = Input(
@@ -72,11 +72,7 @@ def log_bf_zellner_siow(r2: Number, n: Number, p: Number, r: Number = 1, *, digi
     >>> print(log_bf_zellner_siow("0.36", 20, 1, digits=20))
     2.1067454946851904000
     """
-    return integrate(_regression_arguments({R2: r2, N: n, P: p, R: r}, digits), _zellner_siow)
-
-
-def _zellner_siow(ops: Operations, integral: Integrator, r2: Number, n: Number, p: Number, r: Number) -> Number:
-    return integral(Block(r2 / (1 - r2), n - 1, p, priors.inverse_gamma(n * square(ops, r) / 2)))
+    return _from_r2(ZellnerSiow, {R2: r2, N: n, P: p, R: r}, digits)
 
 
 def log_bf_hyper_g(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: int | None = None) -> Any:
@@ -87,11 +83,34 @@ def log_bf_hyper_g(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: i
     >>> print(log_bf_hyper_g("0.5", 10000, 5, digits=20))
     3439.8392500503629399
     """
-    return integrate(_regression_arguments({R2: r2, N: n, P: p, A: a}, digits), _hyper_g)
+    return _from_r2(HyperG, {R2: r2, N: n, P: p, A: a}, digits)
 
 
-def _hyper_g(ops: Operations, integral: Integrator, r2: Number, n: Number, p: Number, a: Number) -> Number:
-    return integral(Block(r2 / (1 - r2), n - 1, p, priors.hyper_g(a)))
+def log_bf_hyper_g_n(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: int | None = None) -> Any:
+    """A block of p covariates against the intercept alone, under the hyper-g/n prior (a−2)/(2n) · (1+g/n)^(−a/2).
+
+    >>> print(log_bf_hyper_g_n("0.36", 20, 1, digits=10))
+    1.980114652
+    """
+    return _from_r2(HyperGOverN, {R2: r2, N: n, P: p, A: a}, digits)
+
+
+def log_bf_robust(r2: Number, n: Number, p: Number, *, digits: int | None = None) -> Any:
+    """A block of p covariates against the intercept alone, under the robust prior of Bayarri and others (2012).
+
+    With ρ = (n+1)/(p+1), g has the density √ρ/2 · (1+g)^(−3/2) above ρ − 1.
+
+    >>> print(log_bf_robust("0.36", 20, 1, digits=10))
+    2.131081894
+    """
+    return _from_r2(Robust, {R2: r2, N: n, P: p}, digits)
+
+
+def regression(
+    family: type[Family], ops: Operations, integral: Integrator, d: Number, n: Number, p: Number, value: Number = None
+) -> Number:
+    """p covariates against the intercept, from d = R²/(1−R²) and the `value` of the prior's parameter."""
+    return integral(Block(d, n - 1, p, family.prior(ops, value, Sizes(n, p))))
 
 
 def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided", digits: int | None = None) -> Any:
@@ -198,14 +217,11 @@ def require_residual_dof(arguments: Arguments) -> None:
     arguments.require(lambda n, p: n >= p + 2, (N, P), "no degrees of freedom: n must be at least p + 2")
 
 
-def _regression_arguments(given: dict[Input, Any], digits: int | None) -> Arguments:
+def _from_r2(family: type[Family], given: dict[Input, Any], digits: int | None) -> Any:
     arguments = Arguments(given, digits, MAX_DIGITS)
     require_residual_dof(arguments)
     if arguments.is_exact:  # no float is this near 1
         arguments.require(lambda r2: (1 - r2) * 10**100 >= 1, (R2,), "r2 must be at most 1 − 1e-100")
-    return arguments
-
-
-def square(ops: Operations, r: Number) -> Number:
-    """r², exactly if r is a root such as √2/2."""
-    return r.square if ops is BALLS and isinstance(r, SquareRoot) else r * r
+    return integrate(
+        arguments, lambda ops, integral, r2, *rest: regression(family, ops, integral, r2 / (1 - r2), *rest)
+    )

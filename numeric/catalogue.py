@@ -10,6 +10,7 @@ from numeric import any_prior, lee, minsun
 from numeric import bayes_factors as bf
 from numeric.hard_cases import HARD_CASES
 from numeric.inputs import Input
+from numeric.priors import PRIORS, Family, HyperG, HyperGOverN, Robust, ZellnerSiow
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,13 @@ _V = "V = Σγⱼ²/nⱼ"
 _AT_THETA = (lee.THETA, lee.VARIANCE, bf.SIZES, bf.WEIGHTS, lee.NULL)
 _LAYOUT = (minsun.N, minsun.LEVELS, minsun.SSE, minsun.SQUARES)
 
+
+def _regression(function: Callable[..., Any], family: type[Family], title: str) -> Entry:
+    inputs = (bf.R2, bf.N, bf.P, *filter(None, [family.parameter]))
+    prior = f"Zellner's g-prior on the slopes, where {family.words}"
+    return Entry(function, inputs, f"Regression against the intercept, {title} prior", _BLOCK, prior)
+
+
 _ENTRIES = [
     Entry(
         bf.log_bf_t,
@@ -86,26 +94,16 @@ _ENTRIES = [
         f"{_CONTRAST}, with ν = n1 − 1, or n1 + n2 − 2",
         "Cauchy(0, r) on the effect size: g ~ InvGamma(1/2, N r²/2), with N = n1, or n1·n2/(n1+n2)",
     ),
-    Entry(
-        bf.log_bf_zellner_siow,
-        (bf.R2, bf.N, bf.P, bf.R),
-        "Regression against the intercept, Zellner–Siow prior",
-        _BLOCK,
-        "Zellner's g-prior on the slopes, with g ~ InvGamma(1/2, n r²/2)",
-    ),
-    Entry(
-        bf.log_bf_hyper_g,
-        (bf.R2, bf.N, bf.P, bf.A),
-        "Regression against the intercept, hyper-g prior",
-        _BLOCK,
-        "Zellner's g-prior on the slopes, where g has the density (a−2)/2 · (1+g)^(−a/2)",
-    ),
+    _regression(bf.log_bf_zellner_siow, ZellnerSiow, "Zellner–Siow"),
+    _regression(bf.log_bf_hyper_g, HyperG, "hyper-g"),
+    _regression(bf.log_bf_hyper_g_n, HyperGOverN, "hyper-g/n"),
+    _regression(bf.log_bf_robust, Robust, "robust"),
     Entry(
         any_prior.log_bf_block,
         (any_prior.D, bf.N, bf.P, any_prior.PRIOR, any_prior.PARAMETER),
         "Regression from d = R²/(1−R²), under a named prior",
         f"{_BLOCK}, with R² = d/(1+d)",
-        "Zellner's g-prior, with g Zellner–Siow (parameter r), hyper-g (a), InvGamma(1/2, parameter) or fixed",
+        "Zellner's g-prior. " + "; ".join(f"{name}: {family.words}" for name, family in PRIORS.items()),
     ),
     Entry(
         bf.log_bf_divergence,

@@ -1,4 +1,4 @@
-"""The one integral behind every Bayes factor with a single g: log E[B(g)], in floats and in balls."""
+"""The one integral behind every Bayes factor with a single g: its nodes, and log E[B(g)] in floats and in balls."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from flint import arb
 from numeric import wrong_side
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.operations import BALLS, FLOATS, Number, to_balls
-from numeric.priors import Prior, Standard
+from numeric.priors import Law, Prior
 from numeric.quadrature import balls, floats
 from numeric.quadrature.lattice import Shape
 
@@ -38,20 +38,64 @@ class Block(NamedTuple):
     one_sided: bool = False
 
 
+class Nodes(NamedTuple):
+    """A rule for the prior: Σ exp(log_weights) f(g) is E[f(g)], for f = B times any smooth function of g/(1+g)."""
+
+    g: Number
+    log_weights: Number
+
+
+def nodes(block: Block) -> Nodes:
+    """The rule in floats, for one prior and rank. If d is an array, the same nodes serve all its elements."""
+    law = block.prior.law
+    if law is None:
+        return Nodes(block.prior.g(np.ones(1)), np.zeros(1))
+    lower, upper = (float(np.max(reach)) for reach in _reaches(block))
+    return _nodes(block, law, lower, upper, float)
+
+
+def _nodes(block: Block, law: Law, lower: float, upper: float, dtype: type) -> Nodes:
+    step = _step(law, block.p, block.one_sided)
+    tails = math.ceil(math.log(lower) / step), math.ceil(math.log(upper) / step)
+    z, log_weights = _rule(law, block.p, block.one_sided, *tails, dtype)
+    return Nodes(block.prior.g(z), log_weights)
+
+
+def posterior(block: Block) -> tuple[Number, Number]:
+    """The `nodes` g, and the posterior probability of each: a vector, or a row for each element of d.
+
+    >>> from numeric.priors import inverse_gamma
+    >>> g, weights = posterior(Block(9 / 16, 19, 1, inverse_gamma(10)))
+    >>> round(float(weights @ (g / (1 + g))), 4)  # the mean of the shrinkage factor
+    0.9388
+    """
+    g, log_weights = nodes(block)
+    terms = _log_ratios(block._replace(d=np.asarray(block.d)[..., None]), g) + log_weights
+    weights = np.exp(terms - terms.max(axis=-1, keepdims=True))
+    return g, weights / weights.sum(axis=-1, keepdims=True)
+
+
 def enclose(block: Block) -> arb:
     """A ball that holds log E[B(g)], from fractions."""
-    d, dof, p, (standard, stretch, offset), one_sided = block = _convert(block, Fraction)
-    assert not one_sided or (p == 1 and offset == (0 if standard.rise is None else stretch))
+    d, dof, p, prior, one_sided = block = _convert(block, Fraction)
+    law = prior.law
+
+    def log_ratio(g: Number) -> Number:
+        return log_likelihood_ratio(_BALLS, to_balls(dof), arb(1), to_balls(p), to_balls(d), g)
+
+    if one_sided and not (p == 1 and law and prior.offset == (0 if law.rise is None else prior.stretch)):
+        raise ValueError("the error of a one-sided Bayes factor is not bounded for this rank and prior")
+    if law is None:
+        at_one_node: arb = log_ratio(to_balls(prior.g(1)))
+        return at_one_node
 
     def likelihood(z: Number) -> Number:
-        g = z * to_balls(stretch) + to_balls(offset) if offset else z * to_balls(stretch)
-        if one_sided:
-            return wrong_side.enclose(d, int(dof), g)
-        return BALLS.exp(log_likelihood_ratio(_BALLS, to_balls(dof), arb(1), to_balls(p), to_balls(d), g))
+        g = Prior(law, to_balls(prior.stretch), to_balls(prior.offset) if prior.offset else 0).g(z)
+        return wrong_side.enclose(d, int(dof), g) if one_sided else BALLS.exp(log_ratio(g))
 
-    lower, upper, _ = _slopes(block)
-    shape = _shape(standard, p, one_sided)
-    return balls.enclose(likelihood, standard, shape, 2 * lower, 2 * upper, int(dof).bit_length()).log()
+    lower, upper = _slopes(block, law)
+    shape = _shape(law, p, one_sided, Fraction)
+    return balls.enclose(likelihood, law, shape, 2 * lower, 2 * upper, int(dof).bit_length()).log()
 
 
 def estimate(block: Block) -> Number:
@@ -59,24 +103,24 @@ def estimate(block: Block) -> Number:
 
     It is NaN where terms cancel too much for that type to give 14 digits.
     """
-    d, dof, p, (standard, stretch, _), one_sided = block
+    d, dof, p, prior, _ = block
+    if prior.law is None:  # one node, so long doubles cost little
+        wide = _convert(block, np.longdouble)
+        return _log_ratios(wide, wide.prior.g(1))
     lower, upper = _reaches(block)
     if isinstance(upper, np.ndarray) or isinstance(d, np.ndarray):
         dtype = np.longdouble if np.result_type(d) == np.longdouble else float
-        size = np.broadcast(d, upper).size
-        shared = dtype is float and not any(map(np.ndim, (dof, p, standard.a, stretch)))
-        result = _interpolate(block) if shared else _integrate(block, size, dtype)
-        terms = (p + 1) / 2 * np.log1p(upper * stretch)
+        design = dof, p, prior.stretch, prior.offset, *prior.law.parameters
+        shared = dtype is float and not any(map(np.ndim, design))
+        result = _interpolate(block) if shared else _integrate(block, np.broadcast(d, upper).size, dtype)
+        terms = (p + 1) / 2 * np.log1p(prior.g(upper))
         return np.where(terms <= _MAX_CANCELLATION[dtype] * np.maximum(1, np.abs(result)), result, np.nan)
     dtype = np.longdouble if type(d) is np.longdouble else float
-    step = _step(standard, p, one_sided)
-    z, log_weights = _rule(
-        standard, p, one_sided, math.ceil(math.log(lower) / step), math.ceil(math.log(upper) / step), dtype
-    )
-    terms = _log_terms(block, z, log_weights)
+    g, log_weights = _nodes(block, prior.law, lower, upper, dtype)
+    terms = _log_ratios(block, g) + log_weights
     peak = terms[terms.argmax()]
     result = peak + math.log(math.fsum(np.exp(terms - peak).tolist()))
-    is_good = (p + 1) / 2 * math.log1p(upper * stretch) <= _MAX_CANCELLATION[dtype] * max(1, abs(result))
+    is_good = (p + 1) / 2 * math.log1p(prior.g(upper)) <= _MAX_CANCELLATION[dtype] * max(1, abs(result))
     return result if is_good else math.nan
 
 
@@ -107,17 +151,19 @@ def _fit(design: Block, octave: int) -> Number:
 
 def _integrate(block: Block, size: int, dtype: type) -> Number:
     """Sort a batch by the rule that each element needs, and sum each group on its own nodes."""
-    result = np.empty(size)
-    for (p, a), alike in _groups(size, block.p, block.prior.standard.a):
-        part, standard = _select(block, alike)._replace(p=p), block.prior.standard._replace(a=a)
-        step = _step(standard, p, block.one_sided)
+    result, batched = np.empty(size), block.prior.law
+    assert batched is not None
+    for (p, *parameters), alike in _groups(size, block.p, *batched.parameters):
+        part, law = _select(block, alike)._replace(p=p), type(batched)(*parameters)
+        step = _step(law, p, block.one_sided)
         tails = (np.ceil(np.log(np.asarray(x, float)) / step).astype(np.int16) for x in _reaches(part))
         for (lower, upper), members in _groups(alike.size, *tails):
-            z, log_weights = _rule(standard, p, block.one_sided, int(lower), int(upper), dtype)
+            z, log_weights = _rule(law, p, block.one_sided, int(lower), int(upper), dtype)
             count = max(1, CELLS // (z.size * (wrong_side.TYPICAL_NODES if block.one_sided else 1)))
             for start in range(0, members.size, count):
                 some = members[start : start + count]
-                terms = _log_terms(_select(part, some), z[:, None], log_weights[:, None])
+                piece = _select(part, some)
+                terms = _log_ratios(piece, piece.prior.g(z[:, None])) + log_weights[:, None]
                 peak = terms.max(axis=0)
                 terms -= peak
                 result[alike[some]] = peak + np.log(np.exp(terms, out=terms).sum(axis=0))
@@ -138,48 +184,51 @@ def _select(block: Block, indices: Number) -> Block:
 
 
 def _convert(block: Block, f: Callable[[Number], Number]) -> Block:
-    d, dof, p, ((family, a), stretch, offset), one_sided = block
-    return Block(f(d), f(dof), f(p), Prior(Standard(family, f(a)), f(stretch), f(offset)), one_sided)
+    d, dof, p, prior, one_sided = block
+    return Block(f(d), f(dof), f(p), prior.map(f), one_sided)
 
 
-def _log_terms(block: Block, z: Number, log_weights: Number) -> Number:
-    d, dof, p, (standard, stretch, offset), one_sided = block
-    g = z * stretch + offset if standard.family == "variance-ratio" else z * stretch
-    ratios = wrong_side.log_estimate(d, dof, g) if one_sided else log_likelihood_ratio(_FLOATS, dof, 1.0, p, d, g)
-    return ratios + log_weights
-
-
-@lru_cache(maxsize=1024)
-def _step(standard: Standard, p: float, one_sided: bool) -> float:
-    return floats.step(_shape(standard, p, one_sided))
+def _log_ratios(block: Block, g: Number) -> Number:
+    """log B(g)."""
+    d, dof, p, _, one_sided = block
+    return wrong_side.log_estimate(d, dof, g) if one_sided else log_likelihood_ratio(_FLOATS, dof, 1.0, p, d, g)
 
 
 @lru_cache(maxsize=1024)
-def _rule(standard: Standard, p: float, one_sided: bool, lower: int, upper: int, dtype: type) -> tuple[Number, Number]:
-    """Nodes, and log weights that include the prior."""
-    standard = standard._replace(a=np.longdouble(standard.a))
-    z, log_weights = floats.rule(_shape(standard, p, one_sided), lower, upper, dtype)
-    wide = z.astype(np.longdouble)
-    return z, (log_weights + np.log(wide) + standard(FLOATS, wide)).astype(dtype)
+def _step(law: Law, p: float, one_sided: bool) -> float:
+    return floats.step(_shape(law, p, one_sided, float))
 
 
-def _shape(standard: Standard, p: Number, one_sided: bool) -> Shape:
-    decay = (p + (standard.a - 2)) / 2  # the other two priors have the tail of hyper-g with a = 3
-    return Shape(decay, standard.rise, decay + one_sided)
+@lru_cache(maxsize=1024)
+def _rule(law: Law, p: float, one_sided: bool, lower: int, upper: int, dtype: type) -> tuple[Number, Number]:
+    """Nodes z, and log weights that include their density."""
+    law = law.map(np.longdouble)
+    return floats.rule(law, _shape(law, p, one_sided, np.longdouble), lower, upper, dtype)
 
 
-def _slopes(block: Block) -> tuple[Number, Number, Number]:
-    """The size of the log derivative of the integrand's analytic factor at z = 0 (if it has one) and at 1/z = 0.
+def _shape(law: Law, p: Number, one_sided: bool, kind: Callable[[Number], Number]) -> Shape:
+    decay = kind(p) / 2 + kind(law.decay)
+    return Shape(decay, law.rise, decay + one_sided)
 
-    Third comes the nearness of the likelihood's singularity to 1/z = 0.
-    """
-    d, dof, p, (standard, stretch, offset), one_sided = block
-    spread, odds, rate = stretch / (1 + offset), 0 if one_sided else d / (1 + offset), standard.rate
-    lower = 0 if standard.rise is None else spread * (p + dof * odds / (1 + odds)) / 2 + rate
-    return lower, (p + dof * odds) / (2 * spread) + rate, (1 + odds) / spread
+
+def _slopes(block: Block, law: Law) -> tuple[Number, Number]:
+    """The size of the log derivative of the integrand's analytic factor at z = 0 (if it has one) and at 1/z = 0."""
+    d, dof, p, (_, stretch, offset), one_sided = block
+    spread, odds, rate = stretch / (1 + offset), 0 if one_sided else d / (1 + offset), law.rate
+    lower = 0 if law.rise is None else spread * (p + dof * odds / (1 + odds)) / 2 + rate
+    return lower, (p + dof * odds) / (2 * spread) + rate
 
 
 def _reaches(block: Block) -> tuple[Number, Number]:
-    """The 1/z and the z at which the Gauss rules take over."""
-    lower, upper, nearness = _slopes(block)
-    return floats.reach(lower, 1), floats.reach(upper, nearness)
+    """The 1/z and the z at which the Gauss rules take over.
+
+    The likelihood is singular at z = −1/spread and at z = −(1 + odds)/spread, and a density with a `rise` at z = −1.
+    """
+    d, _, _, (law, stretch, offset), one_sided = block
+    assert law is not None
+    lower, upper = _slopes(block, law)
+    farthest = (1 + offset + (0 if one_sided else d)) / stretch
+    if law.rise is None:
+        return floats.reach(lower, 1), floats.reach(upper, farthest)
+    larger: Callable[..., Number] = np.maximum if isinstance(farthest, np.ndarray) else max
+    return floats.reach(lower, larger(1, stretch / (1 + offset))), floats.reach(upper, larger(1, farthest))

@@ -13,12 +13,13 @@ FARTHEST = 20_000
 STRETCH = 8  # log z = 8 sinh(τ/8): even steps near z = 1, and long ones in the tails
 
 Support = tuple[Fraction, Fraction | None]  # None is infinity
+Rule = list[tuple[Number, Number]]
 
 
-def log_expectation(
+def rule(
     context: Any, log_factor: Function, factor_peak: Number, log_density: Function, support: Support, tolerance: Number
-) -> Number:
-    """log E[factor(g)] to within `tolerance`, in an mpmath context whose precision is set here.
+) -> Rule:
+    """Nodes g and log weights for log E[factor(g)] to within `tolerance`. It sets the mpmath context's precision.
 
     The factor rises up to g = `factor_peak`, and then falls. The nodes must integrate the density to 1, which refuses
     an improper prior. A spike that they miss may lie where the factor is largest, so the mass must be right to
@@ -30,10 +31,10 @@ def log_expectation(
     while True:
         context.dps = 20 - int(context.log10(slack))
         top = rounded(context, peak)
-        result, gap = _settled(context, log_factor, top, log_density, support, tolerance / 2, slack)
+        nodes, result, gap = _settled(context, log_factor, top, log_density, support, tolerance / 2, slack)
         allowed = tolerance / 2 * context.exp(min(result - log_factor(top), 0))
         if gap + 1000 * context.eps <= allowed:
-            return result
+            return nodes
         if allowed * 10**MOST_EXTRA_DIGITS < tolerance:
             raise ValueError(
                 f"the data favour g near {context.nstr(top, 3)} over 10^{MOST_EXTRA_DIGITS} times more than the "
@@ -54,18 +55,18 @@ def _settled(
     support: Support,
     tolerance: Number,
     slack: Number,
-) -> tuple[Number, Number]:
-    """log E[factor(g)] once a halving changes it by less than `tolerance`, and the mass's error, below `slack`."""
+) -> tuple[Rule, Number, Number]:
+    """The rule once a halving changes log E[factor(g)] by less than `tolerance`; that value; and the mass's error."""
     low, high = (None if end is None else rounded(context, end) for end in support)
 
-    def terms(tau: Number) -> tuple[Number, Number, Number]:
+    def terms(tau: Number) -> tuple[Number, Number, Number, Number]:
         u = STRETCH * context.sinh(tau / STRETCH)
         g, log_slope = _point(context, context.exp(u), low, high)
         value = context.convert(log_density(g))
         if not (isinstance(value, context.mpf) and value < context.inf):
             raise ValueError(f"the prior's log density is {context.nstr(value)} at g = {context.nstr(g)}")
         log_mass = value + log_slope + u + context.log(context.cosh(tau / STRETCH))
-        return u, log_mass, log_mass + log_factor(g)
+        return u, log_mass, log_mass + log_factor(g), g
 
     negligible = context.log(slack) - 12
     step, nodes = context.one, [terms(context.zero)]
@@ -74,7 +75,7 @@ def _settled(
         peak = max(node[2] for node in nodes)
         for index in count(side, side):
             nodes.append(terms(step * index))
-            u, log_mass, log_term = nodes[-1]
+            u, log_mass, log_term, _ = nodes[-1]
             peak = max(peak, log_term)
             searched = u < -SEARCHED or u > max(SEARCHED, context.log1p(factor_peak))
             if searched and log_mass < negligible and log_term <= peak + negligible:
@@ -95,7 +96,8 @@ def _settled(
         result, log_mass = log_sum([node[2] for node in nodes]), log_sum([node[1] for node in nodes])
         if abs(result - before[0]) < tolerance and abs(log_mass - before[1]) < slack:
             if abs(log_mass) < slack:
-                return result, abs(log_mass)
+                log_step = context.log(step)
+                return [(g, mass + log_step) for _, mass, _, g in nodes], result, abs(log_mass)
             if len(nodes) > MAX_NODES / 8:
                 mass, gap = context.nstr(context.exp(log_mass)), context.nstr(abs(context.expm1(log_mass)), 2)
                 spike = "; or else it has a spike too narrow to find" * (log_mass < 0)

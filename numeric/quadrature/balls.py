@@ -4,21 +4,14 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import flint
 import numpy as np
 from flint import arb, arb_poly
 
-from numeric.operations import BALLS, Number, Operations, to_balls, working_precision
-from numeric.quadrature.lattice import Shape, cutoff, step_and_height
-
-
-class LogDensity(Protocol):
-    def __call__(self, ops: Operations, z: Number, /) -> Number: ...
-
-    def __hash__(self) -> int: ...
-
+from numeric.operations import BALLS, Number, to_balls, working_precision
+from numeric.quadrature.lattice import LogDensity, Shape, cutoff, step_and_height
 
 _RUN = 32  # lattice points are cached in runs of this many
 
@@ -46,17 +39,25 @@ def enclose(
     bits = flint.ctx.prec
     precision = 64 * math.ceil((bits * 5 // 4 + 20 + spare_bits) / 64)  # the tail weights cancel up to bits/4
     with working_precision(precision):
-        step, first, lower_weights, upper_weights, error = _plan(shape, bits, precision)
-        last = _tail_start(upper_rate, step) + len(upper_weights) - 1
-        if lower_weights:
-            first = 1 - _tail_start(lower_rate, step) - len(lower_weights)
-        runs = [_run(log_density, step, run, precision) for run in range(first // _RUN, last // _RUN + 1)]
-        z, masses = np.concatenate(runs, axis=1)[:, first % _RUN :][:, : last - first + 1]
-        terms = factor(z) * masses
-        terms[: len(lower_weights)] *= lower_weights[::-1]
-        terms[-len(upper_weights) :] *= upper_weights
-        total: arb = terms.sum() * step / error
+        z, weights, scale = rule(log_density, shape, lower_rate, upper_rate, bits)
+        total: arb = (factor(z) * weights).sum() * scale
         return total
+
+
+def rule(
+    log_density: LogDensity, shape: Shape, lower_rate: Fraction, upper_rate: Fraction, bits: int
+) -> tuple[Number, Number, arb]:
+    """Nodes z, their weights, and a ball by which to multiply the weighted sum so that it holds the integral."""
+    precision = flint.ctx.prec
+    step, first, lower_weights, upper_weights, error = _plan(shape, bits, precision)
+    last = _tail_start(upper_rate, step) + len(upper_weights) - 1
+    if lower_weights:
+        first = 1 - _tail_start(lower_rate, step) - len(lower_weights)
+    runs = [_run(log_density, step, run, precision) for run in range(first // _RUN, last // _RUN + 1)]
+    z, weights = np.concatenate(runs, axis=1)[:, first % _RUN :][:, : last - first + 1]
+    weights[: len(lower_weights)] *= lower_weights[::-1]
+    weights[-len(upper_weights) :] *= upper_weights
+    return z, weights, step / error
 
 
 def _tail_start(rate: Fraction, step: float) -> int:

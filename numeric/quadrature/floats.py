@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from numeric.operations import Number
-from numeric.quadrature.lattice import Shape, cutoff, step_and_height
+from numeric.operations import FLOATS, Number
+from numeric.quadrature.lattice import LogDensity, Shape, cutoff, step_and_height
 
 ACCURACY = -math.log(1e-15)
 TAIL_NODES = 9
@@ -25,8 +25,8 @@ def reach(slope: Number, nearness: Number) -> Number:
     return slope / 4 + 2 * nearness
 
 
-def rule(shape: Shape, lower_tail: int, upper_tail: int, dtype: type) -> tuple[Number, Number]:
-    """Nodes z and log weights for ∫ F du. The tails start at the indices −`lower_tail` and `upper_tail`."""
+def rule(log_density: LogDensity, shape: Shape, lower_tail: int, upper_tail: int, dtype: type) -> tuple[Number, Number]:
+    """Nodes z and log weights for ∫ factor(z) density(z) dz. The tails start at −`lower_tail` and `upper_tail`."""
     h = step(shape)
     first = cutoff(shape, h, ACCURACY) if shape.rise is None else 1 - lower_tail
     middle = np.arange(first, upper_tail, dtype=dtype) * h
@@ -36,7 +36,9 @@ def rule(shape: Shape, lower_tail: int, upper_tail: int, dtype: type) -> tuple[N
         offsets, weights = _gauss_tail(h, shape.rise)
         parts.append((offsets - lower_tail * h, weights))
     u, log_weights = map(np.concatenate, zip(*parts, strict=True))
-    return np.exp(u).astype(dtype), log_weights + math.log(h)
+    z = np.exp(u).astype(dtype)
+    wide = z.astype(np.longdouble)
+    return z, (log_weights + math.log(h) + np.log(wide) + log_density(FLOATS, wide)).astype(dtype)
 
 
 @lru_cache(maxsize=4096)

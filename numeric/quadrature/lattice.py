@@ -1,9 +1,17 @@
 """The lattice z = e^(jh): how fine it must be, and where it may stop."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+
+from numeric.operations import Number, Operations
+
+
+class LogDensity(Protocol):
+    def __call__(self, ops: Operations, z: Number, /) -> Number: ...
+
+    def __hash__(self) -> int: ...
 
 
 class Shape(NamedTuple):

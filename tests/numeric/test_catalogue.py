@@ -8,7 +8,7 @@ import pytest
 
 import numeric
 from numeric import one_block
-from numeric.formulas import lee, minsun, mixtures
+from numeric.formulas import lee, minsun, mixtures, regression
 from numeric.operations import BALLS, FLOATS, mpmath_operations, to_balls
 from numeric.quadrature import balls
 
@@ -33,6 +33,8 @@ RUNS = {
     "log_bf_t": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
     "log_bf_zellner_siow": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
     "log_bf_hyper_g": [mixtures.log_likelihood_ratio, mixtures.log_hyper_g],
+    "log_bf_hyper_g_n": [mixtures.log_likelihood_ratio, mixtures.log_hyper_g, regression.g_of_hyper_g_n],
+    "log_bf_robust": [mixtures.log_likelihood_ratio, mixtures.log_hyper_g, regression.g_of_robust],
     "log_bf_block": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
     "log_bf_divergence": [mixtures.log_likelihood_ratio, mixtures.log_inverse_gamma],
     "log_bf_intrinsic": [mixtures.log_likelihood_ratio, mixtures.log_variance_ratio, lee.contrast_variance],
@@ -52,7 +54,7 @@ def test_each_function_runs_the_formulas_that_the_proofs_run(entry, digits):
     assert {formula.__code__ for formula in formulas} <= {call.code for call in profile.getstats()}
 
 
-@pytest.mark.parametrize("module", [lee, minsun, mixtures])
+@pytest.mark.parametrize("module", [lee, minsun, mixtures, regression])
 def test_formulas_have_no_branch_loop_or_float(module):
     for node in ast.walk(ast.parse(inspect.getsource(module))):
         assert not isinstance(node, ast.If | ast.IfExp | ast.For | ast.While | ast.comprehension | ast.Subscript)
