@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import typer
 
 from bayesproof.commands.options import (
-    DecimalOption,
     JobsOption,
     JsonFlag,
     PlotOption,
-    SheetOption,
+    Reader,
     new_app,
+    reads_file,
 )
 from bayesproof.commands.outputs import check_plot, check_table, print_result
 from bayesproof.terminal import Status
@@ -20,7 +20,9 @@ app = new_app()
 
 
 @app.command()
+@reads_file(observations=False)
 def audit(
+    read: Reader,
     name: Annotated[str, typer.Argument(help="A formula; `bayesproof value` lists them.")],
     file: Annotated[Path, typer.Argument(help="A CSV, TSV or xlsx file: a column for each input, and the results.")],
     inputs: Annotated[
@@ -36,8 +38,6 @@ def audit(
     ] = None,
     plot: PlotOption = None,
     jobs: JobsOption = None,
-    sheet: SheetOption = None,
-    decimal: DecimalOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare another program's results with certified values, and count each row's correct digits.
@@ -45,7 +45,6 @@ def audit(
     Example: `bayesproof audit log_bf_t results.csv --plot errors.png`
     """
     from bayesproof import auditing
-    from bayesproof.files import read_data
     from bayesproof.values.listing import read_assignments
 
     given = read_assignments(inputs or ())
@@ -53,7 +52,7 @@ def audit(
         raise ValueError(f"{name} has no input {reserved.pop()!r}; options start with --")
     check_table(output, file)
     check_plot(plot)
-    frame = read_data(file, sheet=sheet, decimal=decimal)
+    frame = read(file)
     result = auditing.audit(name, frame, column=column, scale=scale, tolerance=tolerance, jobs=jobs, **given)
     if output:
         result.save(output)

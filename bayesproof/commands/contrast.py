@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from bayesproof.commands.options import (
-    DecimalOption,
+    FILE_HELP,
     JsonFlag,
     PlotOption,
-    SheetOption,
+    Reader,
     SimilarOption,
     new_app,
+    reads_file,
 )
 from bayesproof.commands.outputs import check_plot, print_result
 from bayesproof.terminal import Status
@@ -23,9 +24,11 @@ _SUMMARIES = "From summaries: lists like --weights, or with FILE the names of co
 
 
 @app.command()
+@reads_file()
 def contrast(
+    read: Reader,
     weights: Annotated[str, typer.Option(help="By level, as in a=1,b=-1/2,c=-1/2. Other levels get 0.")],
-    file: Annotated[Path | None, typer.Argument(help="A CSV, TSV or xlsx file.")] = None,
+    file: Annotated[Path | None, typer.Argument(help=FILE_HELP)] = None,
     formula: Annotated[str | None, typer.Argument(help='"y ~ group", or "y ~ a:b" for cells.')] = None,
     null: Annotated[str, typer.Option(help="The contrast's value under the null.")] = "0",
     alternative: Annotated[
@@ -37,8 +40,6 @@ def contrast(
     means: Annotated[str | None, typer.Option(help="Each mean; not with FILE.", rich_help_panel=_SUMMARIES)] = None,
     sds: Annotated[str | None, typer.Option(help="Each standard deviation.", rich_help_panel=_SUMMARIES)] = None,
     plot: PlotOption = None,
-    sheet: SheetOption = None,
-    decimal: DecimalOption = None,
     similar: SimilarOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -49,7 +50,6 @@ def contrast(
     From summaries: `bayesproof contrast --weights a=-1,b=1 --sizes 10,12 --means 5.1,6.4 --sds 1.2,1.1`
     """
     from bayesproof import contrasts
-    from bayesproof.files import read_data
 
     check_plot(plot)
     options: dict[str, Any] = {"null": null, "alternative": alternative, "level": level, "digits": digits}
@@ -57,7 +57,7 @@ def contrast(
     if file and formula and means is None:
         if not isinstance(gammas, dict):
             raise ValueError("--weights go by the names of levels, as in a=1,b=-1")
-        frame = read_data(file, sheet=sheet, decimal=decimal)
+        frame = read(file)
         result = contrasts.contrast(frame, formula, gammas, sizes=sizes, sds=sds, similar=similar, **options)
     elif not file and sizes and means and sds:
         summaries = _per_group(sizes, "--sizes"), _per_group(means, "--means"), _per_group(sds, "--sds")

@@ -6,16 +6,18 @@ from typing import Annotated, Any
 import typer
 
 from bayesproof.commands.options import (
-    DecimalOption,
     JsonFlag,
-    SheetOption,
+    Reader,
     SimilarOption,
+    reads_file,
 )
 from bayesproof.commands.outputs import print_json, print_result
 from bayesproof.terminal import Status
 
 
+@reads_file()
 def design(
+    read: Reader,
     formula: Annotated[str | None, typer.Argument(help='The terms, as in "y ~ A * B" or "y ~ A/B".')] = None,
     levels: Annotated[
         list[str] | None, typer.Option(help="As in A=3,B=b. A count is a number or a name, and a symbol if left out.")
@@ -25,8 +27,6 @@ def design(
     data: Annotated[Path | None, typer.Option(help="Take the design from this CSV, TSV or xlsx file.")] = None,
     matrices: Annotated[Path | None, typer.Option(help="A JSON file of exact matrices, in place of a formula.")] = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print only m(y|g), as LaTeX.")] = False,
-    sheet: SheetOption = None,
-    decimal: DecimalOption = None,
     similar: SimilarOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -38,9 +38,7 @@ def design(
 
     given: dict[str, Any] = read_matrices(matrices) if matrices else {}
     if data:
-        from bayesproof.files import read_data
-
-        given |= {"data": read_data(data, sheet=sheet, decimal=decimal), "similar": similar}
+        given |= {"data": read(data), "similar": similar}
     factors = [name.strip() for name in latin.split(",")] if latin else []
     try:
         result = derive_design(formula, levels=_counts(levels or []), replicates=replicates, latin=factors, **given)

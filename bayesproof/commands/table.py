@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from bayesproof.commands.options import DecimalOption, JobsOption, JsonFlag, SheetOption, new_app
+from bayesproof.commands.options import JobsOption, JsonFlag, Reader, new_app, reads_file
 from bayesproof.commands.outputs import check_table, print_result
 from bayesproof.terminal import Status
 
@@ -15,7 +15,9 @@ app = new_app()
 
 
 @app.command()
+@reads_file(observations=False)
 def table(
+    read: Reader,
     name: Annotated[str, typer.Argument(help="A formula; `bayesproof value` lists them.")],
     inputs: Annotated[
         list[str] | None,
@@ -30,8 +32,6 @@ def table(
         Path | None, typer.Option("--output", "-o", help="A .csv or .json file. Without it, CSV is printed.")
     ] = None,
     jobs: JobsOption = None,
-    sheet: SheetOption = None,
-    decimal: DecimalOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Evaluate a formula over a grid or a file of cases, with a proved bound on each value.
@@ -56,12 +56,7 @@ def table(
         for key, texts in repeated.items()
     }
     check_table(output, cases)
-    frame = None
-    if cases:
-        from bayesproof.files import read_data
-
-        frame = read_data(cases, sheet=sheet, decimal=decimal)
-
+    frame = read(cases) if cases else None
     result = tables.table(name, frame, digits=digits, jobs=jobs, **axes)
     if output:
         result.save(output)

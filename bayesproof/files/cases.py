@@ -84,7 +84,7 @@ def _texts(spec: Input, column: pd.Series, required: bool) -> list[str]:
         texts = ["" if pd.isna(cell) else fold(tidy(cell)).replace("two.sided", "two-sided") for cell in column]
     else:
         written = column.astype(str).str.contains(r"\d ?/ ?\d|sqrt", na=False)
-        decimals, _ = plain_decimals(column.astype(object).where(~written, ""))
+        decimals, _ = plain_decimals(column.astype(object).where(~written, ""), one_scale=spec.kind == "integer")
         texts = [as_text(cell) if as_is else text for cell, as_is, text in zip(column, written, decimals, strict=True)]
     texts = ["" if text in MISSING or text == "na" else text for text in texts]
     if required and "" in texts:

@@ -13,7 +13,9 @@ MISSING_NUMBER = MISSING | {"na", "NAN", "NULL", "null", "None", ".", "-", "–"
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 UNCALCULATED = "#UNCALCULATED "  # with its address, stands for a formula cell that has no stored value
 
-_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_SPREADSHEET_ERROR = re.compile(
+    r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|GETTING_DATA|(FIELD|CONNECT|BUSY|BLOCKED|UNKNOWN|PYTHON)!)|Err:\d{3}"
+)
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\xad"))
 
 
@@ -34,12 +36,16 @@ def place(column: pd.Series, position: int) -> str:
 
 
 def fault(text: str) -> str | None:
-    """Why a spreadsheet's cell holds no value, if it is an error or a formula that was never calculated."""
+    """Why a cell holds no value, if it is an error, a formula that was never calculated, or text that was lost."""
     if text.startswith(UNCALCULATED):
         address = text.removeprefix(UNCALCULATED)
-        return f"cell {address} is a formula with no stored value; open the workbook in a spreadsheet and save it"
+        return (
+            f"cell {address} is a formula with no stored value; recalculate the workbook in a spreadsheet and save it"
+        )
     if _SPREADSHEET_ERROR.fullmatch(text):
         return f"{text} is a spreadsheet error; mend the cell, or empty it to drop the row"
+    if "\ufffd" in text and not any(map(str.isalpha, text)):
+        return f"the letters of {text!r} were lost when the file was saved; export it again, as UTF-8"
     return None
 
 

@@ -1,18 +1,21 @@
 """The columns that an analysis names, as numbers or factors over the same complete rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bayesproof.display import Table
 from bayesproof.files.cells import fold, listed, suggestion, tidy
-from bayesproof.files.factors import Factor, Similar, read_factor
+from bayesproof.files.factors import Factor, Similar, read_factor, refuse_measurements
 from bayesproof.files.numbers import Numbers, holds_numbers, read_numbers
+from bayesproof.files.summary_rows import refuse_summary_rows
 
 Kind = Literal["numbers", "factor", "either"]
+SUBJECT = "id"  # the column that tells the rows of a wide file apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,17 @@ class Columns:
     factors: dict[str, Factor]
     rows: pd.Index  # the labels of the rows that were kept
     dropped: pd.Index  # and of those that had a missing value
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader of the result should know about the data."""
+        codes = ((column.name, column.suspected_code) for column in self.numbers.values())
+        return [
+            f"{code:g} in the column {name!r} is taken as a number. If it stands for a missing value, "
+            f"add --missing {code:g} (in Python, read_data's missing=)."
+            for name, code in codes
+            if code is not None
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """How the data were read, for a result's JSON."""
@@ -62,11 +76,15 @@ def read_columns(frame: pd.DataFrame, kinds: Mapping[str, Kind], *, similar: Sim
         else:
             factors[name] = read_factor(column, similar)
             present = factors[name].codes >= 0
+            if kind == "either" and not isinstance(column.dtype, pd.CategoricalDtype):
+                refuse_measurements(factors[name])
         if not present.any():
             raise ValueError(f"column {name!r} has no values")
         complete &= present
     if not complete.any():
         raise ValueError(f"every row has a missing value in one of {listed(kinds)}")
+    refuse_summary_rows(frame, [column.values for column in numbers.values()], complete)
+    _require_subjects(frame, factors.values(), complete)
     if complete.all():
         return Columns(numbers, factors, frame.index, frame.index[:0])
     return Columns(
@@ -75,6 +93,19 @@ def read_columns(frame: pd.DataFrame, kinds: Mapping[str, Kind], *, similar: Sim
         frame.index[complete],
         frame.index[~complete],
     )
+
+
+def _require_subjects(frame: pd.DataFrame, factors: Iterable[Factor], complete: NDArray[np.bool_]) -> None:
+    """The measures that were stacked from one row of a wide file are not independent."""
+    if not frame.attrs.get("stacked") or (rows := frame.index[complete]).is_unique:
+        return
+    subjects = pd.factorize(rows)[0]
+    for factor in factors:
+        codes = factor.codes[complete]
+        each_its_own = len(set(zip(subjects, codes, strict=True))) == subjects.max() + 1 == len(set(codes))
+        if each_its_own or fold(factor.name) == SUBJECT:
+            return
+    raise ValueError("each row of a wide file is one subject's repeated measures; add --random id (in Python, random=)")
 
 
 def find_column(frame: pd.DataFrame, name: str) -> pd.Series:

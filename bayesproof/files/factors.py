@@ -1,5 +1,6 @@
 """A column as the levels of a factor."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from bayesproof.files.cells import MISSING, NUMBER, fault, fold, listed, place, 
 
 Similar = Literal["merge", "keep"]
 
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+_WITH_UNIT = re.compile(r"[<>~≈≤≥]? ?[-+]?\d[\d.,]* ?[^\d\s.,][^\d]{0,11}[23]?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +69,6 @@ def read_factor(column: pd.Series, similar: Similar | None = None) -> Factor:
             raise ValueError(f"{where(label)}: {reason}")
         if declared or label not in MISSING:
             spellings[_likeness(label)].append(label)
-    if len(codes) > 1 and len(labels) > 2 and not declared:
-        last = labels[codes[-1]]
-        if codes[-1] >= 0 and fold(last).rstrip(":") in _SUMMARIES and codes[-1] not in codes[:-1]:
-            raise ValueError(f"{where(last)}: {last!r} looks like a summary of the rows above it; delete that row")
 
     level_of: dict[str, str] = {}
     for _, alike in sorted(spellings.items()):
@@ -85,6 +82,22 @@ def read_factor(column: pd.Series, similar: Similar | None = None) -> Factor:
     levels = {level: code for code, level in enumerate(dict.fromkeys(level_of.values()))}
     recoded = np.array([levels[level_of[label]] if label in level_of else -1 for label in labels] + [-1], np.intp)
     return Factor(tidy(column.name), recoded[codes], tuple(levels))
+
+
+def refuse_measurements(factor: Factor) -> None:
+    """Text that nobody called a factor is not one if it is numbers with a unit, or differs in every row."""
+    name, levels, rows = factor.name, factor.levels, int((factor.codes >= 0).sum())
+    amounts = list(filter(_WITH_UNIT.fullmatch, levels[:200]))
+    if len(levels) > min(8, max(3, rows / 2)) and len(amounts) > 0.8 * len(levels[:200]):
+        raise ValueError(
+            f"column {name!r} holds numbers with a unit, such as {amounts[0]!r}; remove the unit, "
+            f"or write C({name}) for a factor with {len(levels)} levels"
+        )
+    if len(levels) == rows > 5:
+        raise ValueError(
+            f"column {name!r} holds a different text in every row, such as {levels[0][:60]!r}, so it is neither "
+            f"numbers nor groups; leave it out, or write C({name}) for a factor with a level for each row"
+        )
 
 
 def _likeness(label: str) -> tuple[Decimal, str]:

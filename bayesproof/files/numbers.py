@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
@@ -27,6 +27,7 @@ _NOTATIONS = {
     for mark, thousands in (".,", ",.")
 }
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_MISSING_CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|88+|77+)")
 _AMOUNT = re.compile(r"[-+]?[$€£¥]? ?[-+]?\d[\d.,' ]*([eE][-+]?\d+)? ?[$€£¥%]?")
 
 
@@ -49,6 +50,16 @@ class Numbers:
     @property
     def description(self) -> str:
         return "numbers, with decimal commas" if self.decimal_commas else "numbers"
+
+    @property
+    def suspected_code(self) -> float | None:
+        """A customary code for a missing value, such as -999, that lies far from all the other values."""
+        for code in map(float, (self.values.min(), self.values.max())):
+            if _MISSING_CODE.fullmatch(tidy(code)) and len(rest := self.values[self.values != code]) > 2:
+                gap, spread = np.abs(rest - code).min(), np.ptp(rest)
+                if (code < 0 <= rest.min()) or 0 < spread < gap * (2 if abs(code) > 9 else 1.1):
+                    return code
+        return None
 
     @cached_property
     def exact(self) -> tuple[NDArray[np.object_], int]:
@@ -111,9 +122,14 @@ def holds_numbers(column: pd.Series) -> bool:
     return has_amount(column.head(10).dropna()) or has_amount(column.dropna())
 
 
-def read_numbers(column: pd.Series, advice: str = "") -> Numbers:
-    """A column as numbers, with NaN where a value is missing. `advice` ends the message about stray text."""
+def read_numbers(column: pd.Series, advice: str = "", *, one_scale: bool = True) -> Numbers:
+    """A column as numbers, with NaN where a value is missing.
+
+    `advice` ends the message about stray text. `one_scale` is as in `plain_decimals`.
+    """
     name = tidy(column.name)
+    if codes := column.attrs.get("value labels", {}).get(name):
+        column = column.astype(object).map(codes).astype(float)
     if column.dtype.kind in "cmM":
         raise ValueError(f"column {name!r} holds {column.dtype} values, not real numbers{advice}")
     if column.dtype.kind in "biu":
@@ -123,47 +139,61 @@ def read_numbers(column: pd.Series, advice: str = "") -> Numbers:
         values = column.to_numpy(dtype=float, na_value=np.nan)
         numbers = Numbers(name, values, values)
     else:
-        numbers = _read_text(column, advice)
+        numbers = _read_cells(column, advice, one_scale)
     if (infinite := np.isinf(numbers.values)).any():
         position = int(infinite.argmax())
         raise ValueError(f"{place(column, position)}: {tidy(column.iloc[position])} is not a finite number")
     return numbers
 
 
-def _read_text(column: pd.Series, advice: str) -> Numbers:
-    """Most columns are read in one pass; the rest, and any with a fault, go to `plain_decimals`."""
-    if column.dtype != object or pd.api.types.infer_dtype(column, skipna=False) != "string":
-        column = column.astype(str).astype(object).where(column.notna(), "")
-    cells = np.where(column.isin(MISSING_NUMBER), "nan", column.to_numpy())
-    joined = "\n".join(cells)
-    mark = column.attrs.get("decimal") or _evident_mark(cells[:200], bool(column.attrs.get("decimal commas")))
-    # Python alone reads 1_000 as a number.
-    if not any(sign in joined for sign in ".,_".replace(mark, "")) and joined.count("\n") < len(cells):
-        if mark == ",":
-            cells = np.array(joined.replace(",", ".").split("\n"), dtype=object)
-        with suppress(ValueError):
-            return Numbers(tidy(column.name), cells.astype(float), cells, mark == "," and "," in joined)
-    cells, commas = plain_decimals(column, advice)
-    return Numbers(tidy(column.name), cells.astype(float), cells, commas)
+def _read_cells(column: pd.Series, advice: str, one_scale: bool) -> Numbers:
+    """Plain text whose first cells show the decimal mark is read in one pass; the rest goes to `plain_decimals`."""
+    name = tidy(column.name)
+    if column.dtype.kind == "f":  # a narrow float means the decimal that it prints as
+        cells = column.to_numpy(dtype=column.dtype.type, na_value=np.nan).astype(str).astype(object)
+        return Numbers(name, cells.astype(float), cells)
+    cells = column.astype(object).to_numpy(na_value="")
+    if pd.api.types.infer_dtype(cells, skipna=False) == "string":
+        cells = np.where(pd.Series(cells, dtype=object).isin(MISSING_NUMBER), "nan", cells)
+        joined = "\n".join(cells)
+        mark = column.attrs.get("decimal") or _evident_mark(cells[:200])
+        # Python alone reads 1_000 as a number.
+        if not any(sign in joined for sign in ".,_" if sign != mark) and joined.count("\n") < len(cells):
+            if mark == ",":
+                cells = np.array(joined.replace(",", ".").split("\n"), dtype=object)
+            with suppress(ValueError):
+                return Numbers(name, cells.astype(float), cells, "," in joined)
+    cells, commas = plain_decimals(column, advice, one_scale=one_scale)
+    return Numbers(name, cells.astype(float), cells, commas)
 
 
-def _evident_mark(cells: Iterable[str], commas_elsewhere: bool) -> str:
+def _evident_mark(cells: Iterable[str]) -> str | None:
     for cell in cells:
         fitting = [mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(cell)]
         if len(fitting) == 1:
             return fitting[0]
-    return "," if commas_elsewhere else "."
+    return None
 
 
-def plain_decimals(column: pd.Series, advice: str = "") -> tuple[NDArray[np.object_], bool]:
-    """Each cell as text that `float` and `Decimal` read ("nan" if missing), and whether it had decimal commas."""
+def plain_decimals(column: pd.Series, advice: str = "", *, one_scale: bool = False) -> tuple[NDArray[np.object_], bool]:
+    """Each cell as text that `float` and `Decimal` read ("nan" if missing), and whether it had decimal commas.
+
+    A cell that is a number already, as in a workbook, has no decimal mark to read. `one_scale` says that the values
+    measure one thing, so that 1.034 beside 987 may well be a thousand and thirty-four.
+    """
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    texts = ["" if pd.isna(cell) else _tidy_number(cell) for cell in distinct]
+    cells = distinct.tolist()
+    texts = ["" if pd.isna(cell) else _tidy_number(cell) for cell in cells]
+    typed = [isinstance(cell, float | int | Decimal) and not isinstance(cell, bool) for cell in cells]
 
     def refusal(text: str, reason: str) -> ValueError:
         return ValueError(f"{place(column, int(np.argmax(codes == texts.index(text))))}: {reason}")
 
-    written = [text for text in texts if text not in MISSING_NUMBER and text.lower().lstrip("+-") not in _INFINITIES]
+    written = [
+        text
+        for text, is_number in zip(texts, typed, strict=True)
+        if not is_number and text not in MISSING_NUMBER and text.lower().lstrip("+-") not in _INFINITIES
+    ]
     marks = column.attrs.get("decimal") or ".,"
     misfits = {mark: [text for text in written if not _NOTATIONS[mark].fullmatch(text)] for mark in marks}
     mark = min(marks, key=lambda mark: len(misfits[mark]))
@@ -173,13 +203,31 @@ def plain_decimals(column: pd.Series, advice: str = "") -> tuple[NDArray[np.obje
             raise refusal(text, f"{text!r} does not fit the column's decimal mark, which is {mark!r}")
         raise refusal(text, fault(text) or f"{text[:60]!r} is not a number{advice}")
     if len(marks) == 2 and not any(misfits.values()):  # every mark could also separate thousands
-        commas = column.attrs.get("decimal commas")
-        doubtful = next((text for text in written if ("." if commas else ",") in text), None)
-        if doubtful:
-            raise refusal(doubtful, f"{doubtful!r} may be thousands or a decimal; name the decimal mark with --decimal")
-        mark = "," if commas else "."
-    plain = np.array(["nan" if text in MISSING_NUMBER else text.translate(_TO_PLAIN[mark]) for text in texts], object)
-    return plain[codes], mark == "," and any("," in text for text in written)
+        mark = "," if column.attrs.get("decimal commas") else "."
+        unsure = mark == "." and bool(column.attrs.get("doubtful points"))
+        if doubtful := _doubtful(written, mark, unsure, texts if one_scale else ()):
+            raise refusal(
+                doubtful,
+                f"{doubtful!r} may be thousands or a decimal; name the decimal mark with --decimal "
+                "(in Python, read_data's decimal=)",
+            )
+    plain = [
+        "nan" if text in MISSING_NUMBER else text if is_number else text.translate(_TO_PLAIN[mark])
+        for text, is_number in zip(texts, typed, strict=True)
+    ]
+    return np.array(plain, object)[codes], mark == "," and any("," in text for text in written)
+
+
+def _doubtful(written: Sequence[str], mark: str, unsure: bool, beside: Sequence[str]) -> str | None:
+    """A number such as 1.034 that the file's usual `mark` does not settle, if there is one."""
+    if other := next((text for text in written if ".,".replace(mark, "") in text), None):
+        return other
+    marked = [text for text in written if mark in text]
+    if not marked:
+        return None
+    least = min(abs(float(text.translate(_TO_PLAIN[mark]))) for text in marked)
+    whole = (float(digits) for text in beside if (digits := text.lstrip("+-")).isdecimal())
+    return marked[0] if unsure or max(whole, default=0) >= min(100, 10 * least) else None
 
 
 def _tidy_number(cell: object) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -13,18 +13,19 @@ import numpy as np
 import pandas as pd
 
 from bayesproof.display import Table
-from bayesproof.files.cells import fold, listed, suggestion, tidy
-from bayesproof.files.numbers import read_numbers
+from bayesproof.files.anova import DF, SQUARES, headed
+from bayesproof.files.cells import MISSING_NUMBER, fold, listed, suggestion, tidy
+from bayesproof.files.numbers import Numbers, read_numbers
 from bayesproof.selection.terms import Terms
 from numeric.models.design import Block, Factors
 from numeric.models.layouts import strata_of_table
 from numeric.models.strata import Strata
 
-_DF = r"df|dof|degreesoffreedom"
-_SQUARES = r"(type(i+|\d)|adj|seq)?(ss|sums?(of)?sq(uares)?)"
-_RESIDUAL = ("residual", "residuals", "error", "within")
-_TOTALS = ("total", "corrected total", "corrected model")
-_IGNORED = ("", "intercept", "(intercept)")
+_RESIDUAL = ("residual", "residuals", "error", "residual error", "within", "within groups")
+_TOTALS = ("total", "corrected total", "c. total", "corrected model", "overall model", "model")
+_IGNORED = ("", "intercept", "(intercept)", "lack-of-fit", "pure error")  # the last two are parts of the residual
+_ONE_WAY = ("between", "between groups")
+_FOOTNOTE = re.compile(r"(?<=\d) ?(\^?[a-dᵃᵇᶜᵈ]|\([a-d]\))$")
 _NEEDS_DATA = "An unbalanced design needs the raw data"
 
 
@@ -38,7 +39,7 @@ class AnovaTable:
     """The ANOVA table of a balanced design: a label, degrees of freedom and a sum of squares in each row."""
 
     def __init__(self, frame: pd.DataFrame, terms: Terms) -> None:
-        self.rows, self.residual = _read_rows(frame)
+        self.rows, self.residual = _read_rows(frame, terms.columns)
         self.n = 1 + self.residual.rank + sum(row.rank for row in self.rows.values())
         self.factors = frozenset(terms.columns)
         if not self.residual.squares + sum(row.squares for row in self.rows.values()):
@@ -93,21 +94,23 @@ class AnovaTable:
                 )
 
 
-def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
-    headers = [re.sub(r"[\W_]", "", fold(str(label))) for label in frame.columns]
-    df, squares = ([i for i, header in enumerate(headers) if re.fullmatch(name, header)] for name in (_DF, _SQUARES))
+def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factors, _Row], _Row]:
+    df, squares = (headed(map(str, frame.columns), heading) for heading in (DF, SQUARES))
     if not df or not squares:
         raise ValueError(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
     columns = ([tidy(cell) for cell in cells] for cells in (frame.index, *frame.to_numpy().T))
     labels = next((texts for texts in columns if any(fold(text) in _RESIDUAL for text in texts)), None)
     if labels is None:
         raise ValueError("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
-    used = np.array([fold(label) not in _IGNORED for label in labels], bool)
-    totalled = np.array([fold(label) in _TOTALS for label in labels], bool)
-    for place in (df[0], squares[0]) if totalled.any() else ():  # a total may be left blank
-        used[totalled] &= ~np.isnan(read_numbers(frame.iloc[:, place][totalled]).values)
+    spelt = {fold(name): name for name in names}
+    totalled = np.array([fold(label) in _TOTALS and fold(label) not in spelt for label in labels], bool)
+    blank = (
+        frame.iloc[:, [df[0], squares[0]]].map(lambda cell: pd.isna(cell) or tidy(cell) in MISSING_NUMBER).to_numpy()
+    )
+    noted = blank.all(axis=1) & ~np.isin(list(map(fold, labels)), _RESIDUAL)
+    used = ~(noted | (totalled & blank.any(axis=1))) & ~np.isin(list(map(fold, labels)), _IGNORED)
     labels = list(compress(labels, used))
-    ranks, first, *others = (read_numbers(frame.iloc[:, place][used]) for place in (df[0], *squares))
+    ranks, first, *others = (_numbers(frame.iloc[:, place][used]) for place in (df[0], *squares))
     for label, rank, value in zip(labels, ranks.values, first.values, strict=True):
         if not (0 <= rank < 1e12 and rank % 1 == 0 and value >= 0 and (rank or not value)):
             raise ValueError(f"the row {label!r} needs a whole number for df, and a sum of squares of at least 0")
@@ -118,13 +121,15 @@ def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
 
     rows: dict[Factors, _Row] = {}
     totals: dict[str, _Row] = {}
-    for label, rank, value in zip(labels, ranks.values, first.fractions(), strict=True):
-        factors = frozenset[str]() if fold(label) in _RESIDUAL else _factors(label)
+    if len(names) == 1:
+        spelt = dict.fromkeys(_ONE_WAY, *names) | spelt
+    for label, rank, value, is_total in zip(labels, ranks.values, first.fractions(), totalled[used], strict=True):
+        factors = frozenset(spelt.get(fold(name), name) for name in _factors(label) if fold(label) not in _RESIDUAL)
         if factors in rows:
             raise ValueError(f"the ANOVA table has more than one row for {label!r}")
         if factors and not rank:
             raise ValueError(f"the row {label!r} has no degrees of freedom")
-        if fold(label) in _TOTALS:
+        if is_total:
             totals[label] = _Row(int(rank), value)
         else:
             rows[factors] = _Row(int(rank), value)
@@ -132,6 +137,13 @@ def _read_rows(frame: pd.DataFrame) -> tuple[dict[Factors, _Row], _Row]:
     for label, total in totals.items():
         _check_total(label, total, [*rows.values(), *[residual] * ("total" in fold(label))])
     return rows, residual
+
+
+def _numbers(column: pd.Series) -> Numbers:
+    """Without the footnote marks that SPSS and JASP put on them."""
+    unmarked = column.map(lambda cell: _FOOTNOTE.sub("", cell) if isinstance(cell, str) else cell)
+    unmarked.attrs = column.attrs
+    return read_numbers(unmarked, one_scale=False)
 
 
 def _check_total(label: str, total: _Row, parts: Sequence[_Row]) -> None:
@@ -153,9 +165,9 @@ def _adds_up(parts: Sequence[float], total: float) -> bool:
 
 
 def _factors(label: str) -> Factors:
-    """The factors of a:b, C(a) * C(b), a × b, or b(a) for b nested in a."""
-    plain = re.sub(r"\b(?:C|(?:as\.)?factor)\((.*?)\)", r"\1", label)
-    return frozenset(part.strip(" `") for part in re.split(r"[:*×✻]|(?<=\w)\((.*)\)$", plain) if part)
+    """The factors of a:b, C(a, Sum) * C(b), a × b, a#b, or b(a) for b nested in a."""
+    plain = re.sub(r"\b(?:C|Q|(?:as\.)?factor)\((.*?)(?:, ?\w+)?\)", r"\1", label)
+    return frozenset(part.strip(" `'\"") for part in re.split(r"[:*×✻#]| [xX] |(?<=\w)\((.*)\)$", plain) if part)
 
 
 def _name(factors: Factors) -> str:

@@ -84,6 +84,12 @@ AS_SAVED = {
     "decomposed accent": CLEAN.replace("é", "e\u0301", 1),
     "minus sign": CLEAN.replace("-", "−"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "R's write.table": '"yield" "plot name"\n"1" 4.17 "Café"\n"2" 5.5 "None"\n"4" -6 "Café"\n"7" 0.25 "None"\n',
+    "aligned": 'yield  "plot name"\n 4,17  Café \n  5,5  None\n   -6  Café\n 0,25  None\n',
+    "a note of two lines": CLEAN.replace("name", "name,note").replace(
+        "Café\n", 'Café,"dry, hot\nsown late, 3 May"\n', 1
+    ),
+    "a Markdown fence": f"```csv\n{CLEAN}```\n",
     "row names": "\n".join(f"{row or ''},{line}" for row, line in enumerate(CLEAN.splitlines())),
 }
 
@@ -101,6 +107,13 @@ REFUSED = {
     "row 2: 'kg' is not a number": CLEAN.replace("name\n", "name\nkg,\n"),
     "row 2 has more cells than the header": CLEAN.replace(".", ","),
     "a quote is left open": CLEAN.replace("5.5", '"5.5'),
+    "opens in row 2 closes only in row 4": CLEAN.replace("name", "name,note")
+    .replace("Café", 'Café,"big', 1)
+    .replace("-6,Café", '-6,Café,5"'),
+    "opens in row 3 closes only in row 4": 'yield,plot name\n1,a\n2,"\n3,"\n4,b\n5,b\n',
+    "row 3 has fewer cells": 'yield "plot name"\n1 a\nb\n2 a\n3 b\n',
+    "--encoding": "yield,plot name\n1,低\n2,高\n".encode("shift_jis"),
+    "were lost when the file was saved": CLEAN.replace("Café", "\ufffd\ufffd"),
     "row 3: #DIV/0! is a spreadsheet error": CLEAN.replace("5.5", "#DIV/0!"),
     "row 3: inf is not a finite number": CLEAN.replace("5.5", "inf"),
     "row 3: '5_5' is not a number": CLEAN.replace("5.5", "5_5"),
@@ -126,6 +139,34 @@ def test_a_comma_that_may_mark_thousands_is_not_guessed(saved):
         columns_of(path)
     assert columns_of(path, decimal=".").numbers["yield"].fractions() == [1234, 987]
     assert columns_of(path, decimal=",").numbers["yield"].fractions() == [Fraction("1.234"), 987]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["yield,plot name\n1.034,a\n987,b\n", "yield;plot name\n1.034;a\n1.180;b\n", "yield;plot name\n1,034;a\n87;b\n"],
+)
+def test_any_mark_that_may_part_thousands_is_not_guessed(saved, text):
+    with pytest.raises(ValueError, match=r"row 2: '1.034' may be thousands or a decimal"):
+        columns_of(saved(text))
+    assert columns_of(saved(text), decimal="." if "1,034" in text else ",").numbers["yield"].values[0] == 1034
+
+
+@pytest.mark.parametrize("text", ["yield,plot name\n1.034,a\n2,b\n", "yield;plot name;x\n1.034;a;0.5\n2.000;b;1\n"])
+def test_three_decimals_are_not_doubted_without_cause(saved, text):
+    assert columns_of(saved(text)).numbers["yield"].values.tolist() == [1.034, 2]
+
+
+def test_one_column_with_decimal_commas(saved):
+    assert read_columns(read_data(saved("y\n4,17\n5\n")), {"y": "numbers"}).numbers["y"].values.tolist() == [4.17, 5]
+
+
+def test_another_encoding_is_named(saved):
+    path = saved("yield,plot name\n1,低\n2,高\n".encode("shift_jis"))
+    assert columns_of(path, encoding="shift_jis").factors["plot name"].levels == ("低", "高")
+    with pytest.raises(ValueError, match="line 2 is not in the encoding utf-8"):
+        read_data(path, encoding="utf-8")
+    with pytest.raises(ValueError, match="no encoding 'jis-shift'"):
+        read_data(path, encoding="jis-shift")
 
 
 @pytest.mark.parametrize("cells", [["1,234.5", "2"], ["1.234,5", "2"], ["1 234,5", "2"], ["１２３４.５", "2"]])
@@ -218,17 +259,65 @@ def test_cells_without_a_value_are_refused(workbook, row, message):
         columns_of(workbook(Data=[*ROWS, row]))
 
 
-def test_calculated_formulas_give_their_stored_values(workbook, tmp_path):
-    with zipfile.ZipFile(workbook(Data=[*ROWS, ["=1+1", "None"], ["=T(0)", "None"]])) as written:
+def rewritten(path, *changes):
+    """The workbook, with changes to the XML of its sheet."""
+    with zipfile.ZipFile(path) as written:
         parts = {name: written.read(name) for name in written.namelist()}
-    sheet = re.sub(rb"1\+1</f><v ?/?>(</v>)?", b"1+1</f><v>2</v>", parts["xl/worksheets/sheet1.xml"])
-    parts["xl/worksheets/sheet1.xml"] = sheet.replace(b'<c r="A7"', b'<c r="A7" t="str"')
-    with zipfile.ZipFile(tmp_path / "calculated.xlsx", "w") as calculated:
+    for old, new in changes:
+        parts["xl/worksheets/sheet1.xml"], count = re.subn(old, new, parts["xl/worksheets/sheet1.xml"])
+        assert count
+    with zipfile.ZipFile(path, "w") as changed:
         for name, content in parts.items():
-            calculated.writestr(name, content)
-    columns = columns_of(tmp_path / "calculated.xlsx")
+            changed.writestr(name, content)
+    return path
+
+
+def test_calculated_formulas_give_their_stored_values(workbook):
+    path = workbook(Data=[*ROWS, ["=1+1", "None"], ["=T(0)", "None"]])
+    changes = (rb"1\+1</f><v ?/?>(</v>)?", b"1+1</f><v>2</v>"), (b'<c r="A7"', b'<c r="A7" t="str"')
+    columns = columns_of(rewritten(path, *changes))
     assert columns.numbers["yield"].fractions() == [*VALUES, 2]
     assert columns.dropped.tolist() == [7]
+
+
+def test_a_placeholder_of_zero_is_no_value(workbook):
+    with pytest.raises(ValueError, match="cell A6 is a formula with no stored value"):
+        columns_of(rewritten(workbook(Data=[*ROWS, ["=1+1", "None"]]), (rb"<v ?/>|<v></v>", b"<v>0</v>")))
+
+
+def test_an_error_outside_the_stated_dimension_is_seen(workbook):
+    with pytest.raises(ValueError, match="row 6: #DIV/0! is a spreadsheet error"):
+        columns_of(rewritten(workbook(Data=[*ROWS, ["#DIV/0!", "None"]]), (b'ref="A1:B6"', b'ref="A1"')))
+
+
+def test_a_workbooks_numbers_have_no_decimal_mark(workbook):
+    path = workbook(Data=[ROWS[0], [4.171, "a"], ["4,505", "a"], [987, "b"]])
+    assert columns_of(path, decimal=",").numbers["yield"].values.tolist() == [4.171, 4.505, 987]
+    with pytest.raises(ValueError, match="row 3: '4,505' may be thousands"):
+        columns_of(path)
+
+
+def test_a_far_cell_is_refused_before_room_is_made_for_it(workbook):
+    with pytest.raises(ValueError, match="cell XFD1048576 of 'Data' lies far outside"):
+        read_data(workbook(lambda book: book["Data"].cell(1048576, 16384, " "), Data=ROWS))
+
+
+def test_open_document_sheets(tmp_path):
+    def save(extra=""):
+        def cell(value):
+            kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+            return f"<table:table-cell office:value-type={kind}><text:p>{value}</text:p></table:table-cell>"
+
+        rows = "".join(f"<table:table-row>{''.join(map(cell, row))}{extra}</table:table-row>" for row in ROWS)
+        with zipfile.ZipFile(tmp_path / "data.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            archive.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+        return tmp_path / "data.ods"
+
+    assert_clean(columns_of(save()))
+    with pytest.raises(ValueError, match="the error #DIV/0!"):
+        read_data(save('<table:table-cell calcext:value-type="error"><text:p>#DIV/0!</text:p></table:table-cell>'))
 
 
 def test_a_damaged_workbook_is_refused(workbook, saved):

@@ -1,0 +1,129 @@
+"""Finding rows that are totals, means or SDs of other rows, and so are not data.
+
+There are three kinds of evidence: a word such as Total, a cell that breaks its column's pattern, and values that equal
+a statistic of the rows above more closely than chance would have it. A level may well be called Average, so one kind
+alone must be strong.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice, pairwise
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayesproof.files.cells import MISSING_NUMBER, NUMBER, fold, tidy
+
+_WORDS = re.compile(
+    r"\b((sub)?totals?|totaal|totale|sum|summe|somme|suma|soma|gesamt|insgesamt|mean|means|average|avg|median"
+    r"|mittelwert|durchschnitt|moyenne|promedio|média|gemiddelde|итого|всего|среднее|st(an)?d(ard)?\.? ?dev\w*)\b"
+    r"|合计|合計|总计|総計|小计|小計|平均|합계|평균"
+)
+_SHORT_WORDS = re.compile(r"(s\.?d|s\.?e\.?m?|std|var(iance)?|min(imum)?|max(imum)?|n|m|count|all|overall|[σøμ])[.:]?")
+_FIRST, _LAST = 500, 20  # rows whose labels are looked at: the first group's summary, or the table's, is among them
+_FOOT = 8  # rows at the end, where the table's summaries stand
+_NUMBER = "0"  # stands for any number
+
+Values = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    """The rows that have one label in one column."""
+
+    rows: list[int]
+    label: str
+    odd: bool  # it breaks the column's pattern
+    chance: float  # they are summaries if their values' agreement with one is less likely than this
+
+
+def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: NDArray[np.bool_]) -> None:
+    """Refuse a frame if a `used` row summarises others. `numbers` are the numeric columns of the analysis."""
+    size = len(frame)
+    if size < 3 or frame.attrs.get("all rows"):
+        return
+    window = np.unique(np.r_[: min(size, _FIRST), max(0, size - _LAST) : size])
+    part = frame if len(window) == size else frame.iloc[window]
+    texts = [position for position, dtype in enumerate(frame.dtypes) if dtype.kind in "Of"]
+    columns = part.to_numpy(dtype=object).T[texts]
+    suspects = [suspect for cells in columns for suspect in _suspects(cells.tolist(), window.tolist())]
+    suspects = sorted(suspects, key=lambda suspect: -suspect.chance)[:30]
+    ordinary = np.ones(size, bool)
+    for suspect in suspects:
+        ordinary[suspect.rows] &= not (suspect.odd and suspect.chance > 0.01)
+    for suspect in (*suspects, _Suspect([size - 1], "", False, 1e-6), _Suspect([0], "", False, 1e-6)):
+        rows = [row for row in suspect.rows if used[row]]
+        if rows and _coincidence(suspect.rows, numbers[:6], ordinary) <= suspect.chance:
+            raise ValueError(
+                f"row {frame.index[rows[0]]}: {repr(suspect.label) if suspect.label else 'it'} looks like a summary "
+                "of other rows; delete every such row. If it is data, add --all-rows "
+                "(in Python, set frame.attrs['all rows'] = True)"
+            )
+
+
+def _suspects(cells: list[object], positions: list[int]) -> Iterator[_Suspect]:
+    """The labels of one column that are summary words, or that break its pattern."""
+    rows: dict[str, list[int]] = defaultdict(list)
+    labels = [_NUMBER if isinstance(cell, float) and cell == cell else _label(cell) for cell in cells]
+    for position, label in zip(positions, labels, strict=True):
+        rows[label].append(position)
+    size, foot = len(labels), positions[-1] - _FOOT
+    doubled = {first for first, second in pairwise(labels) if first == second}
+    in_runs = 2 * sum(first == second for first, second in pairwise(labels)) >= size - 3 and len(doubled) > 0
+    numeric = 2 * len(rows.get(_NUMBER, ())) > size
+    singles = sum(len(found) == 1 for found in rows.values())
+    for label, found in rows.items():
+        if label == _NUMBER or 2 * len(found) > size:
+            continue
+        at_an_end = found[0] > foot or found == [0]
+        if len(found) == 1:
+            odd = numeric or not label or (at_an_end and 2 * singles < size) or (in_runs and 3 * singles < size)
+        else:
+            odd = numeric or not label or (in_runs and label not in doubled) or (at_an_end and 2 * singles > size)
+        if _WORDS.search(fold(label)):
+            yield _Suspect(found, label, odd, np.inf if odd or (at_an_end and len(found) == 1) else 1e-3)
+        elif _SHORT_WORDS.fullmatch(fold(label)) and odd:
+            yield _Suspect(found, label, odd, np.inf if numeric or (at_an_end and len(label) > 1) else 0.05)
+        elif odd:
+            yield _Suspect(found, label, odd, 0.01 if found[0] > foot and label else 1e-3)
+
+
+def _label(cell: object) -> str:
+    if isinstance(cell, str) and NUMBER.fullmatch(cell):
+        return _NUMBER
+    text = "" if cell is None else tidy(cell)
+    return "" if text in MISSING_NUMBER else _NUMBER if NUMBER.fullmatch(text) else text
+
+
+def _coincidence(rows: Sequence[int], numbers: Sequence[Values], ordinary: NDArray[np.bool_]) -> float:
+    """Roughly the chance that data would agree so well with a sum, mean or SD of the rows above, or of their group."""
+    ordinary = ordinary.copy()
+    ordinary[list(rows)] = False
+    chance = 1.0
+    for previous, row in islice(pairwise([-1, *rows]), 4):
+        blocks = {(previous + 1, row), (0, row)} if row else {(1, len(ordinary))}
+        for values in numbers:
+            if not np.isnan(values[row]):
+                above = (values[start:end][ordinary[start:end]] for start, end in blocks)
+                largest = np.fmax.reduce(np.abs(values[ordinary]), initial=0)
+                chance *= min(_agreement(float(values[row]), block[~np.isnan(block)], largest) for block in above)
+    return chance
+
+
+def _agreement(value: float, block: Values, largest: float) -> float:
+    """The chance of agreeing with a statistic of the block, up to the value's last digit; 100 if it does not."""
+    if len(block) < 2:
+        return 100
+    last_digit = min(1, 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent))
+    slack = max(0.51 * last_digit, 1e-12 * abs(value))
+    with np.errstate(all="ignore"):
+        total, spread = block.sum(), block.std(ddof=1)
+        if abs(value - total) <= slack < abs(total):
+            return float(2 * slack / abs(total) * (1e-5 if abs(value) > 2 * largest else 1))
+        if min(abs(value - total / len(block)), abs(value - spread)) <= slack:
+            return float(min(1, 2 * slack / spread))
+    return 100
