@@ -16,11 +16,13 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Literal, TypeAlias, TypeGuard
 
+from derive.index_names import remember
 from derive.kernel import theorem as kernel
 from derive.kernel.rules import Rule
 from derive.kernel.terms import Refused, fresh, substitute
 from derive.kernel.theorem import Theorem
 from derive.language import Definition, Eq, In, Like, Term, term
+from derive.order import order
 from derive.tactics.citing import Citation, Source, Value, at, parts
 from derive.tactics.closing import equal, introducing, show, shown_in_a_case
 from derive.tactics.equations import Equations, equations
@@ -86,7 +88,7 @@ class Proof:
         for general in other.scope.theorems:
             theorem = kernel.instantiate(general, values)
             needed = theorem.hypotheses - self.scope.hypotheses
-            shown |= {h: show(self.scope, h) for h in sorted(needed - shown.keys(), key=lambda h: h.serial)}
+            shown |= {h: show(self.scope, h) for h in sorted(needed - shown.keys(), key=order)}
             if theorem.conclusion not in self.scope.hypotheses:
                 self.add(kernel.cut(theorem, [shown[h] for h in needed]))
         self.steps += [step.at(values) for step in other.steps]
@@ -128,7 +130,7 @@ class Proof:
         element = fresh(name)
         with self._block("fix", In(element, domain)) as conclusion:
             yield element
-        self.add(kernel.generalise(conclusion[0], element, domain))
+        remember(self.add(kernel.generalise(conclusion[0], element, domain)).conclusion.args[1], name)
 
     @contextmanager
     def assume(self, condition: Term) -> Iterator[None]:

@@ -33,7 +33,7 @@ class TypedDensity:
         if self.support.op not in ("above", "between") or _G in self.support.free:
             raise ValueError(f"the support of g must be an interval such as (0, oo) or (1, n), not {support!r}")
         free = self.term.free | self.support.free
-        if self.term.integral or self.support.integral or any(x.arity for x in free):
+        if self.term.partial or self.support.partial or any(x.arity for x in free):
             raise ValueError("a density for g can hold neither an integral nor a subscript")
         self.parameters = {x.data.name for x in free} - {"g"}
 

@@ -7,7 +7,8 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild, unfolded
+from derive.kernel.definitions import unfolded
+from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild
 
 _NUMBERS = frozenset({"num", "pi", "add", "mul", "pow", "exp", "log", "abs", "gamma", "sum", "prod", "integral"})
 _NUMBERS |= {"det", "trace", "rank"}
@@ -92,7 +93,7 @@ def _sites(site: Site, depth: int, integrated: bool = False) -> Iterator[Site]:
     t, put = site.part, site.put
     yield site
     if t.op == "lambda":
-        index = fresh(t.hint)
+        index = fresh("j")
         yield from _sites(Site(t[index], lambda body: put(function(index, body))), depth, integrated)
     elif t.op == "call" and depth and t.data.itself is None:
         yield from _sites(Site(unfolded(t), put), depth - 1, integrated)
@@ -114,7 +115,7 @@ def _is_left_alone(t: Term, place: int, integrated: bool) -> bool:
     if t.op in ("cases", "implies", "forall", "diagonal"):
         return place == 0  # a narrower claim is no mistake
     if t.op == "integral" and t.args[0].op != "space":  # with another limit, a nested integral cannot be enclosed
-        return place == 0 and (integrated or t.args[1].integral)
+        return place == 0 and (integrated or t.args[1].partial)
     return t.op == "entries" and place < 2
 
 

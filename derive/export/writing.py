@@ -13,7 +13,8 @@ from sympy import oo
 from derive.export import matrices, sets
 from derive.export.values import Changed, Filtered, Listed, NotExportable, Span, Unknown, Value, is_symbolic
 from derive.kernel.blocks import BESIDE, BLOCKS
-from derive.kernel.terms import Definition, Term
+from derive.kernel.definitions import Definition
+from derive.kernel.terms import Term
 
 _PLAIN: dict[str, Callable[..., Value]] = {
     "pi": lambda: sympy.pi,
@@ -211,7 +212,7 @@ class Scope:
                 return sympy.And(*(self.expression(args[1].args[0], (j, *bound)) for j in members))
             case "integral":
                 with ExitStack() as names:
-                    point, limits = self._point(args[0], bound, args[1].hint, names)
+                    point, limits = self._point(args[0], bound, "x", names)
                     integrand = self.expression(args[1].args[0], (point, *bound))
                 return sympy.Integral(integrand, *limits) if limits else integrand
         if t.sort == "matrix" and t.op != "eigenbasis":
@@ -240,7 +241,7 @@ class Scope:
             return self._over(t, domain.whole, guarded)
         if not isinstance(domain, Span):
             return join(*map(body, sets.members(domain, f"a {'product' if unit else 'sum'} over a set")))
-        with self.export.bound(t.args[1].hint) as j:
+        with self.export.bound("j") as j:
             return Over(body(j), (j, *sets.limits(domain, self.export.least)))
 
     def _point(self, region: Term, bound: tuple[Value, ...], name: str, names: ExitStack) -> tuple[Value, list[Value]]:

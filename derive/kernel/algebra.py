@@ -19,6 +19,7 @@ from derive.kernel.notation import Abs, Cases, Eq, Indicator, Integer, Size, exp
 from derive.kernel.ratios import Atoms, Polynomial, Ratio, fraction, gathered
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Signs, signs
 from derive.kernel.terms import Term, function, make, rebuild, term
+from derive.order import order
 
 _LARGEST_POWER = 1024
 
@@ -254,7 +255,7 @@ class Algebra:
         ):
             return self._indicator(simpler)
         if condition.op == "eq":
-            condition = Eq(*sorted(condition.args, key=lambda side: side.serial))
+            condition = Eq(*sorted(condition.args, key=order))
         atom = Indicator(condition)
         laws.squares[atom] = laws.atom(atom)
         return laws.atom(atom)
@@ -331,7 +332,7 @@ def _prime_powers(number: Fraction) -> list[tuple[int, int]]:
 
 
 def closed(op: str, domain: Term, index: Term, body: Term) -> Term:
-    return make(op, domain, _ordered(function(index, body)))
+    return make(op, domain, function(index, body))
 
 
 @cache
@@ -341,5 +342,5 @@ def _ordered(t: Term) -> Term:
         return t
     args = [_ordered(a) for a in t.args] if t.sort != "matrix" or t.op == "lambda" else list(t.args)
     if t.op == "eq":
-        args.sort(key=lambda side: side.serial)
+        args.sort(key=order)
     return gathered(t.op, args) if t.op in ("add", "mul") else rebuild(t, args)

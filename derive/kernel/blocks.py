@@ -1,7 +1,8 @@
 """Block matrices, defined from the matrices that pick a block out."""
 
+from derive.kernel.definitions import Definition
 from derive.kernel.notation import First, Indexed, Lambda, Matrix, Part, Second, Sum, families, variable, variables
-from derive.kernel.terms import Definition, Term, make
+from derive.kernel.terms import Term, make
 
 _n, _p, _q, _r = variables("n p q r")
 _A, _B, _C, _D = Matrix("A", _n, _p), Matrix("B", _n, _q), Matrix("C", _r, _p), Matrix("D", _r, _q)

@@ -1,5 +1,6 @@
 """More rules, as data: changes of variable from one interval to another, and infinite series."""
 
+from derive.kernel.definitions import Definition
 from derive.kernel.notation import (
     Above,
     Below,
@@ -20,7 +21,7 @@ from derive.kernel.notation import (
     variables,
 )
 from derive.kernel.rules import Rule, _rule
-from derive.kernel.terms import Definition, Term
+from derive.kernel.terms import Term
 
 a, b, z = variables("a b z")
 (f,) = families("f")

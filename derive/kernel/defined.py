@@ -5,14 +5,17 @@ Inside proofs the first two take arbitrary values, which no rule relies on. So a
 
 from collections.abc import Iterator
 
-from derive.kernel.facts import STRICT, Facts
-from derive.kernel.formulas import SETS, negation, plain
+from derive.kernel.definitions import plain, unfolded
+from derive.kernel.facts import Facts
+from derive.kernel.formulas import SETS, negation
 from derive.kernel.notation import And, Converges, ForAll, In, Integer, Natural, Ne, Or, Range, det, reals
+from derive.kernel.operations import BINDERS, STRICT
 from derive.kernel.tableau import follows
-from derive.kernel.terms import BINDERS, Refused, Term, make, substitute, subterms, unfolded
+from derive.kernel.terms import Refused, Term, make, substitute, subterms
 
 _NUMBERS = STRICT | {"num", "pi", "sum", "prod", "integral", "det", "trace", "rank"}
 _SETS = SETS | {"orderings", "eigenspace"}
+NEW = (STRICT - {"add", "mul", "pow", "exp", "log", "abs", "gamma"}) | {"limit", "derivative", "eventually"}
 _OVER_A_SET = {"eigenbasis", "eigenspace", "part"}
 _OF_NUMBERS = STRICT | {"lt", "le", "integer", "range", "scale", "above", "below", "between"}
 _OF_SETS = {"union", "meet", "minus", "subset", "subsets", "orderings"}
@@ -29,9 +32,9 @@ def mentions(t: Term, op: str) -> bool:
 
 def _number(facts: Facts, t: Term) -> Term:
     """`t`, or the number that it is known to equal if it holds an integral."""
-    values = [f.args[1] for f in facts.known if f.op == "eq" and f.args[0] is t] if t.integral else [t]
+    values = [f.args[1] for f in facts.known if f.op == "eq" and f.args[0] is t] if t.partial else [t]
     for value in values:
-        if not value.integral:
+        if not value.partial:
             return value
     raise Undefined(f"cannot show that {t} is within the domain of the operation on it")
 
@@ -72,7 +75,7 @@ def _conditions(facts: Facts, t: Term) -> Iterator[Term]:
         case "eigenspace":
             yield In(args[2], Range(1, make("eigenbasis", *args[:2]).shape[0]))
         case "eq":
-            yield from (Converges(side) for side in args if side.integral)
+            yield from (Converges(side) for side in args if side.partial)
 
 
 def check_defined(facts: Facts, statement: Term) -> None:
@@ -88,6 +91,11 @@ def check_defined(facts: Facts, statement: Term) -> None:
             return
         seen.add((facts, t))
         args = t.args
+        if t.op in NEW or (
+            t.op in ("lt", "le", "member", "integer", "scale", "above", "below", "between")
+            and any(a.partial for a in args)
+        ):
+            raise Undefined(f"no rule shows that {t} is defined")
         if _confuses_kinds(t):
             raise Undefined(f"{t} mixes sets with numbers")
         for condition in _conditions(facts, t):

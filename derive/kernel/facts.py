@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from derive.kernel import signs
-from derive.kernel.formulas import SETS, expansion, negation, plain
+from derive.kernel.definitions import plain
+from derive.kernel.formulas import SETS, expansion, negation
 from derive.kernel.linear import Bound, bounds_of
 from derive.kernel.notation import Converges, Eq, ForAll, In, Not, Range, Size, Subset, empty, false
-from derive.kernel.terms import Term, Variable, fresh, make, substitute
+from derive.kernel.operations import STRICT
+from derive.kernel.terms import Mark, Term, Variable, fresh, make, substitute
+from derive.order import order
 
-STRICT = frozenset({"add", "mul", "pow", "exp", "log", "abs", "gamma"})  # these diverge just when an argument does
 _FORWARD_STEPS, _MOST_GUESSES, _LONGEST_CHAIN, _MOST_SUBGOALS = 4, 4, 8, 2000  # so that every search ends soon
 _subgoals: list[Term] = []  # those tried for the present goal
 
 
-class Reserved:
+class Reserved(Mark):
     """Marks an arbitrary element or a witness that the facts have made up, which no theorem may mention."""
 
 
@@ -99,9 +101,9 @@ class Facts:
                 self.bounds[atom] = (*self.bounds.get(atom, ()), bound)
 
     def _replace_variable(self, a: Term, b: Term) -> None:
-        options = [(x, t) for x, t in ((a, b), (b, a)) if x.op == "var" and x not in t.free and not t.integral]
+        options = [(x, t) for x, t in ((a, b), (b, a)) if x.op == "var" and x not in t.free and not t.partial]
         if options:
-            x, value = max(options, key=lambda option: (option[0].data.mark is not None, option[0].serial))
+            x, value = max(options, key=lambda option: order(option[0]))
             self.values = {y: substitute(t, {x: value}) for y, t in self.values.items()} | {x: value}
             self.clauses = [clause for clause in self.clauses if x not in clause.free]
             self.universals = [universal for universal in self.universals if x not in universal.free]
@@ -162,12 +164,12 @@ class Facts:
         return domain in self.members or any(self.holds(In(x, domain)) for x in candidates)
 
     def _converges(self, t: Term) -> bool:
-        if not t.integral or (t.op in STRICT and all(self.holds(Converges(part)) for part in t.args)):
+        if not t.partial or (t.op in STRICT and all(self.holds(Converges(part)) for part in t.args)):
             return True
-        equal, equations = [t], [f.args for f in self.known if f.op == "eq" and f.args[0].integral]
+        equal, equations = [t], [f.args for f in self.known if f.op == "eq" and f.args[0].partial]
         for side in equal:
             equal += {b for a, b in equations if a is side and b not in equal}
-        return any(not side.integral or self.holds(Converges(side)) for side in equal[1:])
+        return any(not side.partial or self.holds(Converges(side)) for side in equal[1:])
 
     def instances(self, t: Term) -> Iterator[Term]:
         """What the universal facts say of `t`."""
@@ -222,7 +224,7 @@ def _consequences(formula: Term) -> tuple[Term, ...]:
         return (ForAll(Range(1, Size(args[1].args[0])), lambda i: In(args[0][i], args[1].args[0])),)
     if formula.op == "not" and args[0].op == "eq":
         a, b = args[0].args
-        return (Not(Eq(b, a)), In(_reserved("witness"), a)) if b is empty and not a.integral else (Not(Eq(b, a)),)
+        return (Not(Eq(b, a)), In(_reserved("witness"), a)) if b is empty and not a.partial else (Not(Eq(b, a)),)
     if formula.op == "not" and args[0].op == "forall":
         witness = _reserved("witness")
         return In(witness, args[0].args[0]), negation(args[0].args[1][witness])
@@ -246,7 +248,7 @@ def _schemas(formula: Term, variables: frozenset[Term] = frozenset(), guards: tu
 
 def _matches(pattern: Term, t: Term, variables: frozenset[Term], values: dict[Term, Term]) -> bool:
     if pattern in variables:
-        return t.sort == "value" and not (t.loose or t.arity or t.integral) and values.setdefault(pattern, t) is t
+        return t.sort == "value" and not (t.loose or t.arity or t.partial) and values.setdefault(pattern, t) is t
     if variables.isdisjoint(pattern.free):
         return pattern is t
     alike = pattern.op == t.op and pattern.data == t.data and len(pattern.args) == len(t.args)

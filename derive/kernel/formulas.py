@@ -2,8 +2,9 @@
 
 from functools import cache
 
+from derive.kernel.definitions import plain, unfolded
 from derive.kernel.notation import And, Eq, ForAll, Implies, In, Integer, Not, Or, Subset, true
-from derive.kernel.terms import Term, unfolded
+from derive.kernel.terms import Term
 
 SETS = frozenset({"range", "set", "union", "meet", "minus", "filter", "subsets"})
 
@@ -11,11 +12,6 @@ SETS = frozenset({"range", "set", "union", "meet", "minus", "filter", "subsets"}
 @cache
 def negation(formula: Term) -> Term:
     return formula.args[0] if formula.op == "not" else Not(formula)
-
-
-def plain(t: Term) -> Term:
-    """`t`, seen through the names that are not recursive."""
-    return plain(unfolded(t)) if t.op == "call" and t.data.itself is None else t
 
 
 @cache

@@ -8,6 +8,7 @@ from math import gcd, lcm
 from typing import Literal, NamedTuple
 
 from derive.kernel.terms import Term, term
+from derive.order import order
 
 ONE = term(1)
 _MOST_BOUNDS = 400
@@ -61,7 +62,7 @@ def bounds_of(literal: Term) -> tuple[Bound, ...]:
     if relation.op not in (("eq",) if denied else ("eq", "lt", "le")):
         return ()
     a, b = relation.args
-    if a.sort != "value" or a.integral or b.integral:
+    if a.sort != "value" or a.partial or b.partial:
         return ()
     if denied or relation.op == "lt":
         return (bound(b - a, "!=" if denied else ">"),)
@@ -98,7 +99,7 @@ def _eliminates(system: Iterable[Bound], integers: frozenset[Term]) -> bool:
         if one_sided:
             bounds = {b for b in bounds if one_sided.isdisjoint([x for x, _ in b.coefficients])}
             continue
-        atom = min((x for x, _ in uses), key=lambda x: (uses[x, True] * uses[x, False], x in integers, x.serial))
+        atom = min((x for x, _ in uses), key=lambda x: (uses[x, True] * uses[x, False], x in integers, order(x)))
         slopes = {b: dict(b.coefficients).get(atom, 0) for b in bounds}
         pairs = ((low, up) for low in slopes if slopes[low] > 0 for up in slopes if slopes[up] < 0)
         bounds = {b for b in slopes if not slopes[b]} | {_tightened(_without(atom, *pair), integers) for pair in pairs}

@@ -8,17 +8,18 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TypeAlias
 
-from derive.kernel.terms import Definition, Like, Sort, Term, Variable, fresh, function, make, term
+from derive.kernel.definitions import Definition
+from derive.kernel.terms import Kind, Like, Term, Variable, fresh, function, make, term
 
 Indexed: TypeAlias = Callable[[Term], Like] | Term
 
 
-def _operation(op: str) -> Callable[..., Term]:
+def operation(op: str) -> Callable[..., Term]:
     return lambda *args: make(op, *map(term, args))
 
 
-def variable(name: str, arity: int = 0, sort: Sort = "value") -> Term:
-    return make("var", data=Variable(name, arity, sort))
+def variable(name: str, arity: int = 0, sort: Kind = "value", *, partial: bool = False) -> Term:
+    return make("var", data=Variable(name, arity, sort, None, partial))
 
 
 def variables(names: str) -> list[Term]:
@@ -66,8 +67,10 @@ def recursive(name: str, latex: str, body: Callable[..., Term], requires: Callab
 
 
 # Numbers
-pi, half = make("pi"), term(Fraction(1, 2))
-exp, log, Abs, Gamma, Cases = map(_operation, ["exp", "log", "abs", "gamma", "cases"])
+pi, EulerGamma, half = make("pi"), make("euler"), term(Fraction(1, 2))
+exp, log, Abs, Gamma, Cases = map(operation, ["exp", "log", "abs", "gamma", "cases"])
+sin, cos, asin, atan, polygamma, erf = map(operation, ["sin", "cos", "asin", "atan", "polygamma", "erf"])
+lowergamma, betainc, hyp1f1, hyp2f1, besselk = map(operation, ["lowergamma", "betainc", "hyp1f1", "hyp2f1", "besselk"])
 
 
 def sqrt(x: Like) -> Term:
@@ -89,8 +92,8 @@ def Product(indices: Term, factor: Indexed) -> Term:
 
 
 # Formulas
-And, Or, Not, Implies, In, Subset = map(_operation, ["and", "or", "not", "implies", "member", "subset"])
-Integer, PositiveDefinite, Converges = map(_operation, ["integer", "posdef", "converges"])
+And, Or, Not, Implies, In, Subset = map(operation, ["and", "or", "not", "implies", "member", "subset"])
+Integer, PositiveDefinite, Converges = map(operation, ["integer", "posdef", "converges"])
 true, false = And(), Or()
 
 
@@ -114,12 +117,12 @@ def ForAll(domain: Term, condition: Indexed) -> Term:
 
 def Exists(domain: Term, condition: Indexed) -> Term:
     rule = Lambda(condition)
-    return Not(make("forall", domain, make("lambda", Not(rule.args[0]), hint=rule.hint)))
+    return Not(make("forall", domain, make("lambda", Not(rule.args[0]))))
 
 
 # Finite sets. Range(a, b) is the integers from a to b, and is empty if b < a.
-Range, Set, Union, Meet, Minus = map(_operation, ["range", "set", "union", "meet", "minus"])
-Subsets, Orderings, Put = map(_operation, ["subsets", "orderings", "put"])
+Range, Set, Union, Meet, Minus = map(operation, ["range", "set", "union", "meet", "minus"])
+Subsets, Orderings, Put = map(operation, ["subsets", "orderings", "put"])
 empty = Set()
 
 
@@ -144,7 +147,8 @@ def NonemptySubsets(indices: Term) -> Term:
 
 
 # Regions of integration. Intervals are open.
-Above, Below, Between, Vectors = map(_operation, ["above", "below", "between", "vectors"])
+Above, Below, Between, Vectors = map(operation, ["above", "below", "between", "vectors"])
+From = operation("from")  # the integers from a upward, each of measure 1
 reals, positives = make("line"), Above(0)
 
 
@@ -157,9 +161,27 @@ def Integral(region: Term, integrand: Indexed) -> Term:
     return make("integral", region, Lambda(integrand))
 
 
+# Limits and derivatives
+Toward, FromAbove, FromBelow = map(operation, ["toward", "from_above", "from_below"])
+upward, downward = make("upward"), make("downward")  # to ∞ and to −∞
+
+
+def Limit(approach: Term, value: Indexed) -> Term:
+    return make("limit", approach, Lambda(value))
+
+
+def Eventually(approach: Term, condition: Indexed) -> Term:
+    """The condition holds at every point that is far enough along the approach."""
+    return make("eventually", approach, Lambda(condition))
+
+
+def Derivative(point: Like, value: Indexed) -> Term:
+    return make("derivative", term(point), Lambda(value))
+
+
 # Matrices
-Identity, Zero, det, trace, rank = map(_operation, ["identity", "zero", "det", "trace", "rank"])
-First, Second = map(_operation, ["first", "second"])  # (I 0) and (0 I), for blocks of the two sizes given
+Identity, Zero, det, trace, rank = map(operation, ["identity", "zero", "det", "trace", "rank"])
+First, Second = map(operation, ["first", "second"])  # (I 0) and (0 I), for blocks of the two sizes given
 
 
 def Matrix(value: str | Term, rows: Like, columns: Like) -> Term:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from derive.kernel.terms import Refused, Term, make, term
+from derive.order import order
 
 Polynomial: TypeAlias = Any  # a flint.fmpq_mpoly
 _MOST_TERMS = 200_000
@@ -140,4 +141,4 @@ def gathered(op: str, parts: list[Term]) -> Term:
     """The sum or product of `parts`, in a fixed order."""
     if len(parts) < 2:
         return parts[0] if parts else term(int(op == "mul"))
-    return make(op, *sorted(parts, key=lambda part: ((part.op == "num") == (op == "add"), part.serial)))
+    return make(op, *sorted(parts, key=lambda part: ((part.op == "num") == (op == "add"), order(part))))

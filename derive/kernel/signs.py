@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import reduce
 from typing import TYPE_CHECKING, TypeAlias
 
-from derive.kernel.formulas import negation, plain
+from derive.kernel.definitions import plain
+from derive.kernel.formulas import negation
 from derive.kernel.linear import Bound, bound, bounds_of, impossible
 from derive.kernel.notation import Eq, Integer, Natural, Ne, PositiveDefinite, empty
 from derive.kernel.terms import Term

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from derive.kernel.definitions import plain
 from derive.kernel.facts import Facts
-from derive.kernel.formulas import SETS, expansion, negation, plain
+from derive.kernel.formulas import SETS, expansion, negation
 from derive.kernel.linear import bounds_of
 from derive.kernel.notation import And, Implies, In, Subset, false
 from derive.kernel.terms import Term, fresh
+from derive.order import order
 
 _MOST_STEPS, _MOST_ROUNDS = 600, 8
 _X = fresh("x")
@@ -90,7 +92,7 @@ def _instances(facts: Facts, clauses: list[list[Term]]) -> Iterator[Term]:
     for formula in formulas:
         equation = negation(formula) if formula.op == "not" else formula
         if formula in facts.known and equation.op == "eq" and bounds_of(equation):
-            a, b = sorted(equation.args, key=lambda side: side.serial)
+            a, b = sorted(equation.args, key=order)
             if a is not b and any(side in containers or plain(side).op in SETS for side in (a, b)):
                 same = And(Subset(a, b), Subset(b, a))
                 yield same if formula is equation else negation(same)

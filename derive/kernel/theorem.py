@@ -9,25 +9,15 @@ from typing import TypeVar
 from derive.kernel import calculus  # noqa: F401 (its rules register themselves)
 from derive.kernel.algebra import Algebra, Laws
 from derive.kernel.defined import check_defined, mentions
-from derive.kernel.facts import NOTHING, STRICT, Facts, Reserved
+from derive.kernel.definitions import Definition, unfolded
+from derive.kernel.facts import NOTHING, Facts, Reserved
 from derive.kernel.matrices import remainder
 from derive.kernel.notation import Converges, Eq, Implies, In, true
+from derive.kernel.operations import BINDERS, STRICT
 from derive.kernel.ratios import TooManyAtoms
 from derive.kernel.rules import RULES, Rule
 from derive.kernel.tableau import follows
-from derive.kernel.terms import (
-    BINDERS,
-    Definition,
-    Refused,
-    Term,
-    fresh,
-    function,
-    make,
-    rebuild,
-    substitute,
-    transform,
-    unfolded,
-)
+from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild, substitute, transform
 
 T = TypeVar("T")
 
@@ -109,6 +99,7 @@ def axiom(rule: Rule) -> Theorem:
 def instantiate(theorem: Theorem, values: Mapping[Term, Term]) -> Theorem:
     values = dict(values)
     _require(not any(value.loose for value in values.values()), lambda: "a value holds an index outside its binder")
+    _require(not any(value.partial for value in values.values()), lambda: "a value may diverge")
     hypotheses = [substitute(h, values) for h in theorem.hypotheses]
     return _issue(substitute(theorem.conclusion, values), [theorem], hypotheses=hypotheses)
 
@@ -173,7 +164,7 @@ def congruent_body(t: Term, universal: Theorem) -> Theorem:
     fits = t.op in BINDERS and formula.op == "forall" and formula.args[0] is t.args[0]
     body = formula.args[1].args[0] if fits else true
     _require(body.op == "eq" and body.args[0] is t.args[1].args[0], lambda: f"{formula} does not rewrite {t}")
-    rule = make("lambda", body.args[1], hint=t.args[1].hint)
+    rule = make("lambda", body.args[1])
     return _issue(Eq(t, rebuild(t, [t.args[0], rule, *t.args[2:]])), [universal])
 
 
@@ -208,7 +199,7 @@ def with_algebra(facts: Facts, equations: Sequence[Term], work: Callable[[Algebr
     try:
         forms = Algebra(facts, Laws(room))
         for equation in equations:
-            if equation.args[0].sort == "value" and not any(side.integral for side in equation.args):
+            if equation.args[0].sort == "value" and not any(side.partial for side in equation.args):
                 forms.solve(*map(facts.resolved, equation.args))
         return work(forms)
     except TooManyAtoms:
@@ -244,7 +235,7 @@ def algebra(left: Term, right: Term, premises: tuple[Theorem, ...], using: Seque
 
 def _with_unknowns(t: Term, integrals: dict[Term, Term]) -> Term:
     """`t`, with a new variable for each part that might diverge."""
-    if not t.integral:
+    if not t.partial:
         return t
     if t.op in STRICT:
         return rebuild(t, [_with_unknowns(a, integrals) for a in t.args])

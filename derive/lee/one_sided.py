@@ -4,7 +4,7 @@ By symmetry it is enough to take δ ≥ 0 and θ₁ < θ₁₀. The prior is the
 """
 
 from derive.kernel import rules
-from derive.kernel.terms import unfolded
+from derive.kernel.definitions import unfolded
 from derive.language import (
     Abs,
     Converges,

@@ -2,7 +2,7 @@
 
 from derive.kernel import calculus, rules
 from derive.kernel.calculus import SERIES, Series
-from derive.kernel.terms import unfolded
+from derive.kernel.definitions import unfolded
 from derive.language import Eq, Gamma, Integer, Range, Sum, Term, exp, families, positives, variables
 from derive.lemma import lemma
 from derive.library.binomials import binomial_gammas, binomial_moment, binomial_theorem

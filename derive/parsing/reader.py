@@ -174,7 +174,7 @@ class Reader:
 
     def _integer(self, node: ast.expr) -> Term:
         t = self.number(node)
-        if t.integral or not self.points.isdisjoint(t.free) or (t.op == "num" and t.data.denominator > 1):
+        if t.partial or not self.points.isdisjoint(t.free) or (t.op == "num" and t.data.denominator > 1):
             raise Unreadable(f"a subscript or a limit of a sum must be an integer, unlike {t}")
         return t
 
@@ -217,7 +217,7 @@ class Reader:
         if below > 0 or above < 0:
             return None
         ends = [_finite(self.number(end)) for end, infinite in ((low, below), (high, above)) if not infinite]
-        if ends[1:] and not any(end.integral for end in ends) and NOTHING.holds(ends[1] < ends[0]):
+        if ends[1:] and not any(end.partial for end in ends) and NOTHING.holds(ends[1] < ends[0]):
             return None
         return make(("between", "above", "below", "line")[above - 2 * below], *ends)
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from derive.kernel.terms import BINDERS, Term, fresh, function, make
+from derive.kernel.operations import BINDERS
+from derive.kernel.terms import Term, fresh, function, make
 
 Pairs: TypeAlias = tuple[tuple[Term, Term], ...]
 
@@ -25,7 +26,7 @@ def uses_in(formula: Term) -> list[Use]:
             for part in t.args[:1] if t.op in BINDERS else t.args:
                 visit(part, binders)
             if t.op in BINDERS:
-                index = indices.setdefault((t.args[0], len(binders)), fresh(t.args[1].hint))
+                index = indices.setdefault((t.args[0], len(binders)), fresh("j"))
                 visit(t.args[1][index], binders if t.op == "integral" else (*binders, (index, t.args[0])))
 
     visit(formula, ())

@@ -57,7 +57,7 @@ class Writer(ABC):
     @contextmanager
     def element(self, domain: Term, rule: Term, *, name: str = "") -> Iterator[Term]:
         """The index of `rule`, under a name that suits its domain."""
-        with self.index(name or index_name(domain, rule.hint)) as j:
+        with self.index(name or index_name(domain, "j")) as j:
             before, self._points = self._points, self._points | ({j} if domain.sort == "region" else set())
             yield j
             self._points = before
@@ -100,7 +100,7 @@ class Writer(ABC):
             case "lambda" if (whole := contracted(t)) is not t:
                 return self.piece(whole)
             case "lambda":
-                with self.index(t.hint) as j:
+                with self.index("j") as j:
                     return Piece(style("maps", self.at(j), self.at(t[j])), Level.QUANTIFIED)
             case "num":
                 top, bottom = Piece(str(abs(t.data.numerator))), Piece(str(t.data.denominator))

@@ -47,7 +47,7 @@ def _power(exponent: Term) -> Term | None:
         if factor.op == "log":
             base = factor.args[0]
         elif factor.op == "sum" and (summand := factor.args[1].args[0]).op == "log":
-            base = make("prod", factor.args[0], make("lambda", summand.args[0], hint=factor.args[1].hint))
+            base = make("prod", factor.args[0], make("lambda", summand.args[0]))
         else:
             continue
         others = factors[:place] + factors[place + 1 :]

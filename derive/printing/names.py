@@ -6,6 +6,7 @@ import re
 from derive.kernel.facts import Reserved
 from derive.kernel.notation import Range, Set, empty
 from derive.kernel.terms import Term, term
+from derive.order import order
 from derive.printing.styles import is_symbol
 
 _ALIKE = ("j i l r h", "r s t", "S T U", "gamma delta eta", "tau xi zeta", "x u v w z")  # what a taken name turns to
@@ -57,7 +58,7 @@ def free_name(hint: str, taken: set[str]) -> str:
 
 def distinct_names(terms: list[Term]) -> dict[Term, str]:
     """A name for each free variable. One that a proof introduces gives way to any that it appears with."""
-    free = sorted({v for t in terms for v in t.free}, key=lambda v: v.serial)
+    free = sorted({v for t in terms for v in t.free}, key=order)
     names = {v: v.data.name for v in free if v.data.mark is None}
     stated = set(names.values())
     for v in free:

@@ -7,8 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from derive.kernel.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
+from derive.kernel.definitions import Definition, unfolded
 from derive.kernel.notation import variable
-from derive.kernel.terms import Definition, Term, make, subterms, unfolded
+from derive.kernel.terms import Term, make, subterms
 from derive.printing.formulas import Writer
 from derive.printing.names import contracted, distinct_names, free_name
 from derive.printing.pieces import Level, Piece, chain

@@ -86,4 +86,4 @@ def _guess(scope: Scope, t: Term) -> Term:
 
 
 def _is_closed(t: Term) -> bool:
-    return not any(part.integral or part.op == "sum" for part in subterms(t))
+    return not any(part.partial or part.op == "sum" for part in subterms(t))

@@ -79,7 +79,7 @@ def normaliser_name(model: Model) -> str:
 
 def normalised(model: Model, divergence: Term, q: Term, normaliser: Term) -> Term:
     """The prior. A normaliser that is still an integral is named c, and 1 + D then stays whole."""
-    if not normaliser.integral:
+    if not normaliser.partial:
         return plain_form(scope_of(model.hypotheses), unnormalised(model, divergence, q) / normaliser)
     base, c = fresh("base"), fresh("c")
     shape = plain_form(scope_of((*model.hypotheses, base > 0, c > 0)), base**-q * model.reference / c)

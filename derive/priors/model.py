@@ -94,7 +94,7 @@ def read_model(
     taken = f.free | prior.free | where.domain.free
     nulls = {p: _null(p, null if p is parameters[0] else None, taken, {x, *parameters}) for p in parameters}
     taken = taken.union(*(value.free for value in nulls.values()))
-    if f.integral or prior.integral or any(name.arity for name in taken):
+    if f.partial or prior.partial or any(name.arity for name in taken):
         raise ValueError("the density and the reference prior are formulas in plain variables, without integrals")
     conditions = parse_assumptions(assume)
     for role, t in (("the reference prior", prior), ("the support", where.domain), *((str(c), c) for c in conditions)):
@@ -132,7 +132,7 @@ def subscripted(name: Term, index: int, taken: frozenset[Term]) -> Term:
 
 def _null(parameter: Term, text: str | None, taken: frozenset[Term], varying: set[Term]) -> Term:
     value = subscripted(parameter, 0, taken) if text is None else parse_expression(text)
-    if value.integral or not value.free.isdisjoint(varying):
+    if value.partial or not value.free.isdisjoint(varying):
         raise ValueError(f"the null value must be a constant, unlike {value}")
     return value
 

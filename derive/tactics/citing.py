@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Protocol, TypeAlias, runtime_checkable
 
+from derive.index_names import names_of
 from derive.kernel import theorem as kernel
 from derive.kernel.rules import Rule
 from derive.kernel.terms import Refused, Term, fresh
 from derive.kernel.theorem import Theorem
 from derive.language import Lambda, Like, term
+from derive.order import order
 from derive.tactics.scope import Scope
 
 Value: TypeAlias = "Like | Callable[..., Like]"
@@ -56,9 +58,13 @@ class Citation:
     @property
     def chosen(self) -> dict[Term, Term]:
         """The values that were given. A name may also be that of a variable under a leading ∀."""
-        candidates = [*self.variables, *(x for part in parts(self.theorem.conclusion) for x in part.indices)]
-        values = {x: t for name, t in self.values.items() for x in candidates if x.data[:2] == (name, t.arity)}
-        if unknown := self.values.keys() - {x.data.name for x in values}:
+        values = {x: t for x in self.variables if (t := self.values.get(x.data.name)) is not None}
+        values = {x: t for x, t in values.items() if x.arity == t.arity}
+        unknown = self.values.keys() - {x.data.name for x in values}
+        for part in parts(self.theorem.conclusion):
+            for name, index in part.named([name for name, t in self.values.items() if not t.arity], unknown).items():
+                values[index] = self.values[name]
+        if unknown := [name for name in unknown if not any(t is self.values[name] for t in values.values())]:
             raise Refused(f"{getattr(self.source, 'name', 'the step')} has no such variable: {', '.join(unknown)}")
         return values
 
@@ -74,7 +80,7 @@ class Citation:
             else:
                 premises = (kernel.assume(formula.args[0]),) if formula.op == "implies" else ()
                 theorem = kernel.logic(formula.args[turn], (theorem, *premises))
-        needed = sorted(theorem.hypotheses - scope.hypotheses, key=lambda h: h.serial)
+        needed = sorted(theorem.hypotheses - scope.hypotheses, key=order)
         theorem = kernel.cut(theorem, [show(scope, h) for h in needed]) if needed else theorem
         scope.cited.append(self.source)
         return theorem
@@ -104,6 +110,15 @@ class Part:
 
     formula: Term
     path: tuple[Term | int, ...] = ()
+    families: tuple[Term, ...] = ()  # the body of each ∀ on the way
+
+    def named(self, names: list[str], unknown: set[str]) -> dict[str, Term]:
+        """The index that each name means: the one that its author called so, or, if it means nothing else, the next."""
+        found: dict[str, Term] = {}
+        for index, family in zip(self.indices, self.families, strict=True):
+            found |= dict.fromkeys([n for n in names if n in names_of(family) and n not in found][:1], index)
+        nameless = [x for x, family in zip(self.indices, self.families, strict=True) if not names_of(family)]
+        return found | dict(zip([n for n in names if n in unknown and n not in found], nameless, strict=False))
 
     @property
     def indices(self) -> list[Term]:
@@ -112,14 +127,14 @@ class Part:
 
 @cache
 def parts(formula: Term) -> tuple[Part, ...]:
-    def walk(formula: Term, path: tuple[Term | int, ...]) -> Iterator[Part]:
+    def walk(formula: Term, path: tuple[Term | int, ...], families: tuple[Term, ...]) -> Iterator[Part]:
         if formula.op == "forall":
-            index = fresh(formula.args[1].hint)
-            yield from walk(formula.args[1][index], (*path, index))
+            index = fresh("j")
+            yield from walk(formula.args[1][index], (*path, index), (*families, formula.args[1]))
         elif formula.op in ("and", "implies"):
             for place in range(formula.op == "implies", len(formula.args)):
-                yield from walk(formula.args[place], (*path, place))
+                yield from walk(formula.args[place], (*path, place), families)
         else:
-            yield Part(formula, path)
+            yield Part(formula, path, families)
 
-    return tuple(walk(formula, ()))
+    return tuple(walk(formula, (), ()))

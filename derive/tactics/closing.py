@@ -6,8 +6,10 @@ from functools import partial
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.formulas import SETS, negation, plain
-from derive.kernel.terms import BINDERS, Refused, Term, subterms
+from derive.kernel.definitions import plain
+from derive.kernel.formulas import SETS, negation
+from derive.kernel.operations import BINDERS
+from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Subset, Sum, Union, term
 from derive.tactics.citing import at, parts
@@ -41,7 +43,7 @@ def introducing(scope: Scope, goal: Term, close: Callable[[Scope, Term], Theorem
     if goal in scope.facts.known:
         return scope.logic(goal)
     if goal.op == "forall":
-        return scope.for_all(args[0], args[1].hint, lambda x, inner: introducing(inner, args[1][x], close))
+        return scope.for_all(args[0], "j", lambda x, inner: introducing(inner, args[1][x], close))
     if goal.op == "implies":
         return kernel.discharge(introducing(scope.given(args[0]), args[1], close), args[0])
     if goal.op == "and":
@@ -115,7 +117,7 @@ def _part_by_part(scope: Scope, a: Term, b: Term, using: Sequence[Theorem], spli
         if current.args[place] is target:
             continue
         if a.op in BINDERS and place == 1:
-            index, inner = scope.enter(b.args[0], target.hint)
+            index, inner = scope.enter(b.args[0])
             body = equal(inner, current.args[1][index], target[index], using)
             steps.append(kernel.congruent_body(current, kernel.generalise(body, index, b.args[0])))
         elif step := in_argument(scope, current, place, partial(equal, b=target, using=using)):

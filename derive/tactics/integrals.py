@@ -43,7 +43,7 @@ def _innermost(scope: Scope, t: Term) -> Theorem | None:
     if not _is_over_interval(t):
         return None
     try:
-        return _first(scope, iter([lambda: (_turned if t.args[1].integral else evaluate)(scope, t)]))
+        return _first(scope, iter([lambda: (_turned if t.args[1].partial else evaluate)(scope, t)]))
     except Refused:
         return None
 
@@ -55,10 +55,10 @@ def _is_over_interval(t: Term) -> bool:
 def _turned(scope: Scope, integral: Term) -> Theorem:
     """A double integral in the other order, once the inner variable is centred: x − y for x, given |x − y|."""
     inner = integral.args[1].args[0]
-    if not _is_over_interval(inner) or inner.args[0].loose or inner.args[1].integral:
+    if not _is_over_interval(inner) or inner.args[0].loose or inner.args[1].partial:
         raise Refused("only a double integral over a rectangle is turned")
     step = _inside(scope, integral, _centred)
-    x, _ = scope.enter(integral.args[0], integral.args[1].hint)
+    x, _ = scope.enter(integral.args[0])
     both = function(x, step.sides[1].args[1][x].args[1])
     step = chained(step, cite(scope, rules.tonelli, U=integral.args[0], V=inner.args[0], f=both))
     return _then(_then(step, lambda turned: _inside(scope, turned, evaluate)), partial(evaluate, scope))
@@ -175,7 +175,7 @@ def _between_logarithms(scope: Scope, integral: Term) -> Theorem:
 def _by_summands(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
     """An integrand that is a sum: as it stands, or else by its exponentials."""
     region, f = integral.args
-    x, _ = scope.enter(region, f.hint)
+    x, _ = scope.enter(region)
     parts = _summands(f[x], x)
     if len(parts) < 2:
         parts = examine(scope, integral, Integrand.summands)
@@ -199,13 +199,13 @@ def _summands(t: Term, x: Term) -> list[Term]:
 def _term_by_term(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
     """An integrand that is a multiple of a sum over a symbolic range."""
     region, f = integral.args
-    x, _ = scope.enter(region, f.hint)
+    x, _ = scope.enter(region)
     factors = _factors(f[x])
     total = next((factor for factor in factors if factor.op == "sum" and x in factor.args[1].free), None)
     if total is None:
         raise Refused("the integrand is not a sum")
     factors.remove(total)
-    j, inner = scope.enter(total.args[0], total.args[1].hint)
+    j, inner = scope.enter(total.args[0])
     each = function(x, make("mul", *factors, total.args[1][j]))
     value = _value(inner, make("integral", region, each), may_take_logs)
     values = {"U": region, "J": total.args[0], "f": function(j, each), "w": function(j, value.sides[1])}
@@ -235,7 +235,7 @@ def combination(scope: Scope, integral: Term, parts: Sequence[tuple[Term, Theore
         values = {"U": integral.args[0], "c": c, "e": e, "f": first.args[1], "h": second.args[1], "a": a, "b": b}
         c, total = term(1), cite(scope, rules.integral_linear, total, other, **values)
     region, f = integral.args
-    x, inner = scope.enter(region, f.hint)
+    x, inner = scope.enter(region)
     alike = inner.algebra(f[x], total.sides[0].args[1][x])
     return chained(kernel.congruent_body(integral, kernel.generalise(alike, x, region)), total)
 

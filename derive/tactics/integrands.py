@@ -178,6 +178,6 @@ class Integrand:
 
 def examine(scope: Scope, integral: Term, question: Callable[[Integrand], T]) -> T:
     """Ask about the body of an integral or a sum."""
-    x, inner = scope.enter(integral.args[0], integral.args[1].hint)
+    x, inner = scope.enter(integral.args[0])
     body = inner.facts.resolved(integral.args[1][x])
     return kernel.with_algebra(inner.facts, [], lambda forms: question(Integrand(forms, x, body)))

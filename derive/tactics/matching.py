@@ -7,8 +7,8 @@ from derive.kernel.terms import Refused, Term, fresh, function, stands_for, subs
 
 
 @cache
-def _index(depth: int, name: str) -> Term:
-    return fresh(name)
+def _index(depth: int) -> Term:
+    return fresh("j")
 
 
 @cache
@@ -39,13 +39,13 @@ def match(pattern: Term, t: Term, variables: frozenset[Term], known: Mapping[Ter
                 for index in reversed(arguments):
                     t = function(index, t)
                 values[root] = t
-                return stands_for(t, root) and t.free.isdisjoint(indices)
+                return stands_for(t, root) and t.partial <= root.partial and t.free.isdisjoint(indices)
             if not arguments:
                 return True
         if root in variables and (t.op != "apply" or (root in values and values[root].op != "var")):
             return True  # a later part may settle it, and the whole is checked at the end
         if pattern.op == "lambda" and t.arity:
-            index = _index(len(indices), t.hint)
+            index = _index(len(indices))
             return visit(pattern[index], t[index], (*indices, index))
         alike = head(pattern) == head(t) and len(pattern.args) == len(t.args)
         return alike and all(visit(p, a, indices) for p, a in zip(pattern.args, t.args, strict=True))

@@ -8,7 +8,8 @@ from typing import TypeAlias
 
 from derive.kernel import theorem as kernel
 from derive.kernel.formulas import negation
-from derive.kernel.terms import BINDERS, Refused, Term
+from derive.kernel.operations import BINDERS
+from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.tactics.citing import Citation, Show, parts
 from derive.tactics.matching import head, heads, match
@@ -41,12 +42,12 @@ def in_arguments(scope: Scope, t: Term, convert: Conversion) -> Theorem | None:
 def in_argument(scope: Scope, t: Term, place: int, convert: Conversion) -> Theorem | None:
     argument = t.args[place]
     if t.op in BINDERS and place == 1:
-        index, inner = scope.enter(t.args[0], argument.hint)
+        index, inner = scope.enter(t.args[0])
         step = convert(inner, argument[index])
         return step and kernel.congruent_body(t, kernel.generalise(step, index, t.args[0]))
     if argument.arity:
         return None
-    if t.op != "cases" or not place or t.integral:
+    if t.op != "cases" or not place or t.partial:
         step = convert(scope, argument)
         return step and kernel.congruent(t, place, step)
     condition = t.args[0] if place == 1 else negation(t.args[0])

@@ -36,7 +36,7 @@ class Scope:
             self._given[formula] = self.knowing(kernel.assume(formula))
         return self._given[formula]
 
-    def enter(self, domain: Term, name: str) -> tuple[Term, Scope]:
+    def enter(self, domain: Term, name: str = "j") -> tuple[Term, Scope]:
         """A new variable, and the scope in which it belongs to `domain`."""
         if (domain, name) not in self._entered:
             element = fresh(name)

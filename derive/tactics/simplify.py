@@ -59,7 +59,7 @@ def _written(scope: Scope, t: Term, *sources: Term) -> Theorem:
 
 
 def _number(scope: Scope, t: Term) -> Theorem | None:
-    return simplify(scope, t) if t.sort == "value" and not t.integral and t.op not in SETS else None
+    return simplify(scope, t) if t.sort == "value" and not t.partial and t.op not in SETS else None
 
 
 simplified = Tactic("algebra", outermost(_number))
@@ -103,7 +103,7 @@ def _recurrence(scope: Scope, t: Term, steps: int) -> Theorem:
 
 def _reducing(scope: Scope, t: Term, targets: dict[Term, int]) -> Theorem | None:
     def convert(inner: Scope, part: Term) -> Theorem | None:
-        if part.op != "gamma" or part.integral:
+        if part.op != "gamma" or part.partial:
             return None
         remainder, whole = _offset_in(inner, part.args[0])
         try:

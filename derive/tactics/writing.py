@@ -15,6 +15,7 @@ from derive.kernel.ratios import Ratio
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, signs
 from derive.kernel.terms import Term, fresh, function, make, rebuild, subterms
 from derive.language import Abs, exp, log, term
+from derive.order import order
 
 _MOST_TERMS = 60  # a longer polynomial is not searched for squares
 
@@ -75,7 +76,7 @@ class Writer:
             slope = Ratio(exponent.top.derivative(laws.index(atom)), exponent.bottom)
             if not any(map(_is_logarithm, laws.within(slope.top))):
                 slopes[atom] = slope
-        slopes = dict(sorted(slopes.items(), key=lambda item: item[0].serial))
+        slopes = dict(sorted(slopes.items(), key=lambda item: order(item[0])))
         return slopes, exponent - sum((slope * laws.atom(atom) for atom, slope in slopes.items()), laws.zero)
 
     def _absorb(self, constant: Fraction, powers: dict[Term, Ratio]) -> Fraction:
@@ -208,13 +209,13 @@ class Writer:
         """The sums in the sources, the sums of squares that their products give, and what the facts call positive."""
         found = [t for source in self.sources for t in subterms(source) if t.op in ("add", "sum") and not t.loose]
         for product in (t for source in self.sources for t in subterms(source) if t.op == "prod" and not t.loose):
-            index = fresh(product.args[1].hint)
+            index = fresh("j")
             squares = (t for t in subterms(product.args[1][index]) if t.op == "pow" and t.args[1] is term(2))
             found += [make("sum", product.args[0], function(index, t)) for t in squares if not t.loose]
         for fact in self.forms.facts.known:
             if fact.op == "lt":
                 found.append(fact.args[1] if fact.args[0] is term(0) else fact.args[1] - fact.args[0])
-        forms = ((t, self.forms.form(t)) for t in dict.fromkeys(found) if t.op != "var" and not t.integral)
+        forms = ((t, self.forms.form(t)) for t in dict.fromkeys(found) if t.op != "var" and not t.partial)
         return [(t, form) for t, form in forms if len(form.top) > 1]
 
     def _atom(self, atom: Term) -> Term:

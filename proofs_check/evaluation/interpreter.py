@@ -10,7 +10,8 @@ from typing import Any
 from flint import arb, fmpq, fmpq_mat
 
 from derive.kernel.calculus import SERIES
-from derive.kernel.terms import Definition, Term
+from derive.kernel.definitions import Definition
+from derive.kernel.terms import Term
 from proofs_check.evaluation import matrices, regions, scalars, sets, truth
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Bound, Cell, Formula

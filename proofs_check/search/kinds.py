@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Literal, TypeAlias
 
-from derive.kernel.terms import BINDERS, Definition, Term
+from derive.kernel.definitions import Definition
+from derive.kernel.operations import BINDERS
+from derive.kernel.terms import Term
 
 Form: TypeAlias = Literal["open", "number", "set", "point", "family", "matrix", "truth", "region"]
 Role: TypeAlias = Literal["index", "limit", "size", "rows", "columns", "real"]

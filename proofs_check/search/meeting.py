@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
-from derive.kernel.terms import Term, subterms, unfolded
+from derive.kernel.definitions import unfolded
+from derive.kernel.terms import Term, subterms
 from proofs_check.evaluation import regions, sets
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Bound, Cell, Formula

@@ -27,7 +27,7 @@ def instance(rule):
 
 def may_diverge(statement):
     """Two integrals are also equal if both diverge."""
-    return statement.op == "eq" and all(side.integral for side in statement.args)
+    return statement.op == "eq" and all(side.partial for side in statement.args)
 
 
 @pytest.mark.parametrize("name", RULES)

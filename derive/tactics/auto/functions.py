@@ -11,6 +11,7 @@ from derive.language import Eq, Integer, Natural, Ne
 from derive.library import binomials
 from derive.library.binomials import binomial
 from derive.library.elementary import abs_above, abs_below
+from derive.order import order
 from derive.tactics.auto.ranges import MOST_WRITTEN_OUT, is_ranged
 from derive.tactics.auto.steps import canonical, closed_parts, constant, slope
 from derive.tactics.integrals import cite
@@ -27,13 +28,13 @@ def evaluated(scope: Scope, t: Term) -> Theorem | None:
         return _binomial(scope, *t.args)
     if t.op == "cases":
         for test, branch in zip((t.args[0], negation(t.args[0])), t.args[1:], strict=True):
-            if scope.holds(test) and not t.integral:
+            if scope.holds(test) and not t.partial:
                 return scope.algebra(t, branch)
-    if t.op == "abs" and not t.integral:
+    if t.op == "abs" and not t.partial:
         for test, source in ((t.args[0] >= 0, abs_above), (t.args[0] <= 0, abs_below)):
             if scope.holds(test):
                 return cite(scope, source, x=t.args[0])
-    if t.op == "pow" and not t.integral and not _is_whole(t.args[1]):
+    if t.op == "pow" and not t.partial and not _is_whole(t.args[1]):
         base, exponent = t.args
         if scope.holds(Eq(base, 0)) and scope.holds(exponent > 0):
             to_zero = kernel.congruent(t, 0, scope.logic(Eq(base, 0)))
@@ -67,14 +68,14 @@ def _conditions(scope: Scope, terms: Sequence[Term]) -> Iterator[Term]:
     for t in reversed(list(closed_parts(terms, "cases", "abs", "call"))):
         if t.op == "cases":
             yield t.args[0]
-        elif t.op == "abs" and not t.integral:
+        elif t.op == "abs" and not t.partial:
             yield from (factor >= 0 for factor in _open_factors(scope, t.args[0]))
         elif t.data is binomial:
             n, r = t.args
             if scope.holds(n - r >= -1):
                 yield _is_zero(scope, n - r + 1)
             yield from (r > -1, n - r > -1) if scope.holds(Integer(r)) else ()
-    for t in reversed([part for whole in terms for part in subterms(whole) if part.op == "pow" and not part.integral]):
+    for t in reversed([part for whole in terms for part in subterms(whole) if part.op == "pow" and not part.partial]):
         base, exponent = t.args
         if not base.loose and not _is_whole(exponent):
             for factor in _open_factors(scope, base):
@@ -90,7 +91,7 @@ def _conditions(scope: Scope, terms: Sequence[Term]) -> Iterator[Term]:
 def _is_zero(scope: Scope, t: Term) -> Term:
     """t = 0, solved for a variable if it can be, since the facts then put its value everywhere."""
     t = scope.facts.resolved(t)
-    for x in sorted(t.free, key=lambda x: -x.serial):
+    for x in sorted(t.free, key=order, reverse=True):
         if not x.arity and slope(t, x) in (1, -1):
             return Eq(x, canonical(scope, x - t * (slope(t, x) or 0)))
     return Eq(t, 0)

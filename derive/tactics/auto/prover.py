@@ -13,6 +13,7 @@ from derive.kernel.theorem import Theorem
 from derive.language import Eq, In, Integer, Range, exp, term
 from derive.library.binomials import binomial
 from derive.library.elementary import same_exponential, same_square
+from derive.order import order
 from derive.tactics.auto import ranges
 from derive.tactics.auto.functions import evaluated, questions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
@@ -47,10 +48,10 @@ class Prover:
     def prepared(self, scope: Scope, formula: Term) -> Scope:
         """The scope, with the signs and the values of integrals that show the formula to be defined."""
         scope = with_signs(scope, [formula])
-        needed = [a for t in closed_parts([formula], "pow", "log", "gamma", "eq") for a in t.args if a.integral]
+        needed = [a for t in closed_parts([formula], "pow", "log", "gamma", "eq") for a in t.args if a.partial]
         for t in reversed(needed):
             step = integrated.convert(scope, t)
-            if step is None or step.sides[1].integral:
+            if step is None or step.sides[1].partial:
                 raise Refused(f"no closed form was found for {t}")
             scope = with_sign(with_signs(scope.knowing(step), [step.sides[1]]), step.sides[1])
         return scope
@@ -167,16 +168,16 @@ class Prover:
 
 
 def _without_integrals(scope: Scope, t: Term) -> Theorem:
-    if not t.integral:
+    if not t.partial:
         return kernel.reflexive(t)
-    known = (s for s in scope.theorems if s.conclusion.op == "eq" and s.sides[0] is t and not s.sides[1].integral)
+    known = (s for s in scope.theorems if s.conclusion.op == "eq" and s.sides[0] is t and not s.sides[1].partial)
     return next(known, None) or integrated.convert(scope, t) or kernel.reflexive(t)
 
 
 def _equations(scope: Scope) -> list[Theorem]:
     """The assumed equations of numbers, except those that the facts have already used to replace a variable."""
     assumed = [t for t in scope.theorems if t.conclusion.op == "eq" and t.conclusion in t.hypotheses]
-    numbers = [t for t in assumed if all(side.sort == "value" and not side.integral for side in t.sides)]
+    numbers = [t for t in assumed if all(side.sort == "value" and not side.partial for side in t.sides)]
     return [t for t in numbers if not any(side in scope.facts.values for side in t.sides)]
 
 
@@ -289,7 +290,7 @@ def _through_a_function(scope: Scope, a: Term, b: Term) -> Iterator[_Attempt]:
 def _induction_variables(scope: Scope, goal: Term) -> list[Term]:
     """Integers that an upper limit, or failing that an argument of Γ, grows with."""
     growing = [r.args[1] for r in ranges.ranges_in([goal])] or [t.args[0] for t in closed_parts([goal], "gamma")]
-    candidates = (k for t in growing for k in sorted(t.free, key=lambda k: k.serial) if (slope(t, k) or 0) > 0)
+    candidates = (k for t in growing for k in sorted(t.free, key=order) if (slope(t, k) or 0) > 0)
     found = [k for k in dict.fromkeys(candidates) if scope.holds(Integer(k)) and k not in scope.facts.values]
     return sorted(found, key=lambda k: any(k in t.args[1].free for t in closed_parts([goal], "sum", "prod")))
 

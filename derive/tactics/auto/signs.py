@@ -6,15 +6,18 @@ from functools import reduce
 
 from derive.kernel import theorem as kernel
 from derive.kernel.algebra import Algebra
+from derive.kernel.definitions import unfolded
 from derive.kernel.formulas import negation
 from derive.kernel.linear import Bound, linear_form
+from derive.kernel.operations import BINDERS
 from derive.kernel.ratios import gathered
 from derive.kernel.signs import signs
-from derive.kernel.terms import BINDERS, Refused, Term, fresh, substitute, subterms, unfolded
+from derive.kernel.terms import Refused, Term, fresh, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Ne, false, term
 from derive.library.elementary import abs_above, abs_below, abs_bounds, exp_increases
 from derive.library.sums import sum_positive
+from derive.order import order
 from derive.tactics.auto.steps import canonical, closed_parts, in_algebra
 from derive.tactics.integrals import cite
 from derive.tactics.scope import Scope
@@ -36,7 +39,7 @@ def with_signs(scope: Scope, terms: Iterable[Term]) -> Scope:
         if t.loose:
             return
         if t.op in BINDERS:
-            index, inner = scope.enter(t.args[0], t.args[1].hint)
+            index, inner = scope.enter(t.args[0])
             found = [fact for fact in _news(inner, t.args[1][index]) if index in fact.conclusion.free]
             scope = _knowing(scope, [kernel.generalise(fact, index, t.args[0]) for fact in found])
         elif t.op == "call" and t.data.itself is None:
@@ -47,7 +50,7 @@ def with_signs(scope: Scope, terms: Iterable[Term]) -> Scope:
                     scope = scope.knowing(scope.logic(test))
                 elif not scope.holds(test) and not scope.holds(negation(test)):
                     scope = _knowing(scope, [kernel.discharge(f, test) for f in _news(scope.given(test), branch)])
-        elif t.op in ("pow", "log", "gamma", "abs") and not t.integral:
+        elif t.op in ("pow", "log", "gamma", "abs") and not t.partial:
             if t.op != "pow" or t.args[1].op != "num" or t.args[1].data < 0 or t.args[1].data.denominator > 1:
                 scope = with_sign(scope, t.args[0])
             if t.op == "log":
@@ -127,7 +130,7 @@ def _with_function_bounds(scope: Scope, t: Term) -> Scope:
     for part in reversed(list(closed_parts([t, *comparisons], "abs"))):
         (u,) = part.args
         source = abs_above if scope.holds(u >= 0) else abs_below if scope.holds(u <= 0) else abs_bounds
-        if not u.integral:
+        if not u.partial:
             scope = _knowing(scope, [cite(scope, source, x=u)])
     for part in closed_parts([t], "sum"):
         for end in part.args[0].args if part.args[0].op == "range" and not _settled(scope, part) else ():
@@ -151,7 +154,7 @@ def _atoms(scope: Scope, t: Term) -> list[Term]:
 def _limit(bound: Bound, atom: Term) -> Term:
     """What a linear fact compares the atom with."""
     slope = dict(bound.coefficients)[atom]
-    others = [c * x for x, c in sorted(bound.coefficients, key=lambda pair: pair[0].serial) if x is not atom]
+    others = [c * x for x, c in sorted(bound.coefficients, key=lambda pair: order(pair[0])) if x is not atom]
     return gathered("add", [*others, term(bound.constant)]) / -slope
 
 

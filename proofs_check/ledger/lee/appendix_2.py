@@ -1,6 +1,6 @@
 """Appendix 2, the proof of Theorem 2: displays 2.1 to 2.8, and two formulas that our copy has lost."""
 
-from derive.kernel.terms import unfolded
+from derive.kernel.definitions import unfolded
 from derive.language import Abs, Cases, Eq, ForAll, Gamma, Product, Sum, Term, define, exp, half, named, pi, variable
 from derive.lee.bayes_factors import theorem_2
 from derive.lee.divergence import expected_log_ratio
