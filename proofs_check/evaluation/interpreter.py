@@ -9,7 +9,6 @@ from typing import Any
 
 from flint import arb, fmpq, fmpq_mat
 
-from derive.kernel.calculus import SERIES
 from derive.kernel.definitions import Definition
 from derive.kernel.terms import Term
 from proofs_check.evaluation import matrices, regions, scalars, sets, truth
@@ -19,7 +18,7 @@ from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.integrals import Integrator
 from proofs_check.evaluation.matrices import Matrix
 from proofs_check.evaluation.scalars import NUMBERS, BadSize, Divergent, Meaningless, TooLarge, Unknown, Value, tidy
-from proofs_check.evaluation.sets import Box, FiniteSet, Interval, Point, element, in_order
+from proofs_check.evaluation.sets import Box, FiniteSet, Integers, Interval, Point, element, in_order
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, every
 
 __all__ = ["Budget", "Cell", "Evaluation"]  # all that a caller needs
@@ -167,8 +166,6 @@ class Scope:
         return self.value(t.args[0], bound)(tidy(self.value(t.args[1], bound)))
 
     def _call(self, t: Term, bound: Bound) -> Value:
-        if t.data is SERIES:
-            return self.evaluation.integrator.series(self.value(t.args[0], bound))
         return self.evaluation.call(t.data, tuple([tidy(self.value(a, bound)) for a in t.args]))
 
     # Numbers
@@ -204,7 +201,10 @@ class Scope:
 
     def _integral(self, t: Term, bound: Bound) -> Value:
         integrator = self.evaluation.integrator
-        x, slope, variables = regions.chart(self.value(t.args[0], bound), integrator.variable)
+        region = self.value(t.args[0], bound)
+        if type(region) is Integers:
+            return integrator.series(lambda k: self.number(t.args[1].args[0], (region.first + k, *bound)))
+        x, slope, variables = regions.chart(region, integrator.variable)
         if scalars.is_zero(slope):
             return 0
         return integrator.integrate(self.number(t.args[1].args[0], (x, *bound)) * slope, variables)
@@ -325,6 +325,9 @@ class Scope:
         return Interval(None, *ends) if t.op == "below" else Interval(*ends)
 
     _above = _below = _between = _line
+
+    def _from(self, t: Term, bound: Bound) -> Integers:
+        return Integers(-scalars.floor(-self.number(t.args[0], bound)))
 
     def _space(self, t: Term, bound: Bound) -> Box:
         return Box(dict(zip(self.members(t, bound), self.each(t, bound), strict=True)))

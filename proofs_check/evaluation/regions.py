@@ -9,7 +9,7 @@ from flint import fmpq
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.graphs import Domain, Node
 from proofs_check.evaluation.scalars import NUMBERS, Undefined, Unknown, Value, is_zero
-from proofs_check.evaluation.sets import Box, Point, Region
+from proofs_check.evaluation.sets import Box, Integers, Point, Region, element
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, below, every
 
 _TINY = fmpq(1, 1000)
@@ -29,6 +29,8 @@ def chart(region: Region, variable: Callable[[Domain], Value]) -> tuple[Value, V
             jacobian, variables = jacobian * slope, variables + more
         entries = list(coordinates.values())
         return matrices.build(len(entries), 1, entries) if region.column else Point(coordinates), jacobian, variables
+    if isinstance(region, Integers):
+        raise Unknown("a series stands among the variables of a multiple integral")
     low, high = region
     u = variable(("line", "positive", "unit")[(low is not None) + (high is not None)])
     if low is None:
@@ -51,12 +53,16 @@ def contains(region: Region, x: Value) -> Truth:
         return every(partial(contains, side, coordinate(x, index)) for index, side in region.sides.items())
     if not isinstance(x, NUMBERS):
         return FALSE
+    if isinstance(region, Integers):
+        return Truth(type(element(x)) is int and x >= region.first)
     pairs = [(region.low, x), (x, region.high)]
     return every(partial(below, a, b, True) for a, b in pairs if a is not None and b is not None)
 
 
 def sample(region: Region, number: int) -> Value:
     """One of a few points of the region, unless it is empty."""
+    if isinstance(region, Integers):
+        return region.first + (0, 1, 2, 3, 7, 30)[number % 6]
     places = iter(range(number, 10**9))
     return chart(region, lambda domain: _SAMPLES[domain][next(places) % len(_SAMPLES[domain])])[0]
 

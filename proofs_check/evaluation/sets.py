@@ -35,6 +35,12 @@ class Interval(NamedTuple):
     high: Value = None
 
 
+class Integers(NamedTuple):
+    """The integers from `first` upward. An integral over them is a series."""
+
+    first: int
+
+
 class Box(NamedTuple):
     """The points with each coordinate in a region of its own. As a `column`, each point is a matrix."""
 
@@ -42,7 +48,7 @@ class Box(NamedTuple):
     column: bool = False
 
 
-Region: TypeAlias = Interval | Box
+Region: TypeAlias = Interval | Integers | Box
 
 
 def element(x: Value) -> Value:

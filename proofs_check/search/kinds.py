@@ -144,7 +144,7 @@ class _Inference:
                 return b, [a, a]
             case "member":
                 return b, [a, _set(a) if t.args[1].sort == "value" else Kind("region", a)]
-            case "line" | "above" | "below" | "between":
+            case "line" | "above" | "below" | "between" | "from":
                 return Kind("region", _number()), [_number() for _ in range(count)]
             case "space":
                 return Kind("region", Kind("point", a, b)), [_set(a), Kind("family", a, Kind("region", b))]

@@ -6,7 +6,7 @@ import mpmath
 import pytest
 from flint import arb, ctx, fmpq, fmpq_mat
 
-from derive.kernel.calculus import Series
+from derive.kernel.notation import From
 from derive.language import (
     Beside,
     BlockDiagonal,
@@ -142,10 +142,10 @@ def test_integrals_over_spaces_and_vectors():
 
 def test_a_series_is_marked_as_an_estimate():
     evaluation = Evaluation(None, digits=12)
-    assert encloses(evaluation.scope.value(Series(lambda k: 30**k / Gamma(k + 1))), mp.exp(30), 11)
+    assert encloses(evaluation.scope.value(Integral(From(0), lambda k: 30**k / Gamma(k + 1))), mp.exp(30), 11)
     assert evaluation.integrator.estimated
     with pytest.raises(Unknown):
-        value(Series(lambda k: 1 / (k + 1)))
+        value(Integral(From(0), lambda k: 1 / (k + 1)))
 
 
 @pytest.mark.parametrize(
