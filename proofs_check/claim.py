@@ -12,7 +12,7 @@ Verdict: TypeAlias = Literal["proved", "exact", "numeric", "refuted", "undecided
 
 @dataclass(frozen=True)
 class Need:
-    """A hypothesis that the paper leaves unstated. Without it, the search must find a witness."""
+    """A hypothesis that is easily overlooked. Without it, the search must find a witness."""
 
     hypothesis: Term
     words: str

@@ -102,7 +102,7 @@ class Shown(Displayed):
             remarks.append(f"Erratum: {claim.erratum.words} The right form is {claim.erratum.corrected}.")
         for need, witness in zip(claim.needs, outcome.needs, strict=True):
             evidence = f"Without it: {witness}" if witness else "No witness shows that it is needed."
-            remarks.append(f"Unstated in the paper: {need.words} {evidence}")
+            remarks.append(f"A needed assumption: {need.words} {evidence}")
         return list(filter(None, remarks))
 
     def blocks(self) -> Iterator[str]:

@@ -102,7 +102,7 @@ class Verification(Displayed):
                 )
         sections = {
             "Errata": self._errata(),
-            "Assumptions left unstated; `bayesproof show ID` gives the witness that each is needed": self._needs(),
+            "Assumptions that are needed; `bayesproof show ID` gives a witness for each": self._needs(),
             "Mutants that no witness refutes": self._survivors(),
             "Warnings": (wrapped(f"{one.id}: {wording.UNTESTED}", 2) for one in self if one.untested),
             "Not as expected": self._faults(),

@@ -19,6 +19,7 @@ class Paper(NamedTuple):
 PAPERS = {
     "minsun": Paper("Min and Sun (2016)", "Bayesian model selection for a linear model with grouped covariates"),
     "lee": Paper("Lee, Kang and Kim (2019)", "Objective Bayesian testing for the linear combinations of normal means"),
+    "regression": Paper("Priors on the g of a regression", "Liang and others (2008); Bayarri and others (2012)"),
 }
 NO_PAPER = Paper("Claims", "")
 

@@ -1,7 +1,7 @@
 """Appendix 2: the marginal likelihoods m₁ and m₂ under the reference priors."""
 
 from derive.kernel import rules
-from derive.language import Abs, And, Eq, Gamma, Product, Sum, Term, define, exp, named, pi, sqrt, variable
+from derive.language import Abs, And, Eq, Gamma, Ne, Or, Product, Sum, Term, define, exp, named, pi, sqrt, variable
 from derive.lee.model import (
     MODEL,
     V,
@@ -42,6 +42,7 @@ nu = total - k
 
 some_variation = S > 0
 DATA = (*MODEL, some_variation)
+NULL_DATA = (*MODEL, Or(some_variation, Ne(delta, 0)))  # the null model does not fit perfectly
 
 within = define(  # the factor of the likelihood that is free of the means
     "K", "K(#1)", lambda sigma2: (2 * pi * sigma2) ** (-nu / 2) / sqrt(Product(groups, n)) * exp(-S / (2 * sigma2))
@@ -106,20 +107,37 @@ def weighted(mean: Term, spread: Term) -> Term:
     return reference_prior(sigma2) * (Abs(gamma[1]) * within(sigma2) * Normal(estimate, mean, sigma2 * spread))
 
 
-@derivation(*DATA, a > 0)
+@lemma(And(nu >= 0, S + delta**2 / a > 0), *NULL_DATA, a > 0)
+def null_residual(p: Proof) -> None:
+    """The null model leaves a positive sum of squares."""
+    spare = Sum(groups, lambda j: n[j] - 1)
+    p.have(Eq(spare, nu), total)
+    p.have(spare >= 0)
+    p.have(nu >= 0)
+    p.have(S >= 0, S, squares)
+    with p.assume(some_variation):
+        p.have(S + delta**2 / a > 0)
+    with p.assume(Ne(delta, 0)):
+        p.have(S + delta**2 / a > 0)
+    p.have(S + delta**2 / a > 0)
+
+
+@derivation(*NULL_DATA, a > 0)
 def over_the_variance(p: Proof) -> None:
     """The integral over σ²."""
-    p.use(residual_freedom)
+    p.use(V_positive)
+    p.use(null_residual)
     posterior = InverseGamma(sigma2, (nu + 1) / 2, (S + delta**2 / a) / 2)
     chain = p.calc(over(weighted(theta_10, a), sigma2))
     chain.to(over(predictive(a) * posterior, sigma2), reference_prior, within, predictive, Normal, InverseGamma)
     chain.by(rules.integral_scale, inverse_gamma_mass).to(predictive(a)).done()
 
 
-@derivation(*DATA)
+@derivation(*NULL_DATA)
 def null_marginal(p: Proof) -> None:
     """The marginal likelihood of the null model."""
-    p.use(residual_freedom)
+    p.use(V_positive)
+    p.use(null_residual, a=V)
     p.calc(m_1).by(m_1).by(rules.integral_scale, integrated_likelihood).by(over_the_variance).done()
 
 

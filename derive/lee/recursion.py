@@ -116,7 +116,7 @@ def recursion_solved(p: Proof) -> None:
     p.have(product, p.have(_pivots_so_far(k)), p.have(last, p.have(_sum_so_far(k))))
 
 
-def _solve(p: Proof, sequence: Term, precision: Term) -> Theorem:
+def solve_recursion(p: Proof, sequence: Term, precision: Term) -> Theorem:
     """`recursion_solved`, for a family that `pooled` has defined."""
     name = sequence[1]
     p.calc(name).by(name).to(precision[1]).done()
@@ -133,7 +133,7 @@ _c_solution = _solution(c_sequence, n, V, Abs(gamma[1]) / sqrt(V * Product(group
 def c_solved(p: Proof) -> None:
     """The recursion for cᵢ, solved."""
     p.use(V_positive)
-    _solve(p, c_sequence, n)
+    solve_recursion(p, c_sequence, n)
     p.have(_c_solution, V)
 
 
@@ -151,7 +151,7 @@ _product = 2 ** ((k - 2) / 2) * Abs(gamma[1]) / (group_factors * sqrt(_variance 
 def p_solved(p: Proof) -> None:
     """The recursion for pᵢ, solved."""
     p.use(variances_positive)
-    solved = _solve(p, p_sequence, precisions)
+    solved = solve_recursion(p, p_sequence, precisions)
     variance = p.have(Eq(contrast_variance(precisions), 2 * _variance), group_precision, V, W)
     p.calc(p_sequence[k]).by(solved, variance).done()
     count = p.use(sum_without, J=groups, f=lambda j: 1, i=doubled)

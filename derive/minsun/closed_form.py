@@ -1,8 +1,9 @@
 """Theorem 2: R and the marginal likelihood in closed form, where the projections commute."""
 
 from derive.kernel.theorem import Theorem
-from derive.language import Eq, Product, det, sqrt
+from derive.language import Eq, Product, Sum, det, sqrt
 from derive.lemma import derivation, lemma
+from derive.library.matrices import sylvester
 from derive.library.sums import product_with
 from derive.minsun import stacked, strata
 from derive.minsun.marginal import theorem_1, variance_integral
@@ -83,11 +84,19 @@ def residual_by_strata(p: Proof) -> None:
 _grams, _g_powers = Product(K, lambda j: det(gram(j))), Product(J, lambda j: g[j] ** -p_[j])
 
 
-@derivation(*MODEL, base_commutes)
+@lemma(Eq(det(I + O), det(inflation)), *MODEL)
+def same_determinant(p: Proof) -> None:
+    """I + O has the determinant of Lemma 2(c), even if no projections commute."""
+    p.use(reduced_definite)
+    base, weighted = p.use(projects, j=o), Sum(J, lambda j: g[j] * P(j))
+    chain = p.calc(det(I + O)).by(at(stacked.prior_covariance)[0], at(stacked.prior_covariance)[1])
+    chain.to(det(I + (N @ weighted) @ N)).by(sylvester).to(det(inflation), using=[base]).done()
+
+
+@derivation(*MODEL)
 def determinant_inflated(p: Proof) -> None:
     """|X′X + M| by the determinant of Lemma 2(c)."""
-    same = _to_inflation(p)
-    chain = p.calc(det(precision)).by(stacked.determinant_by_sylvester).by(stacked.prior_determinant, same)
+    chain = p.calc(det(precision)).by(stacked.determinant_by_sylvester).by(stacked.prior_determinant, same_determinant)
     chain.to(_grams * _g_powers * det(inflation), product_with).done()
 
 

@@ -63,15 +63,12 @@ def test_bayes_factors_match_reference_values(name, doubled, expected):
     assert number(result(name, **FOUR_GROUPS, **doubled)) == pytest.approx(expected, abs=1e-9)
 
 
-def test_the_running_index_is_off_by_the_known_factor():
-    data = layout([1, 1, 1], [[-1, 1]] * 3) | {"i": 2}
-    assert number(result("eq31.printed", **data)) / number(result("eq31", **data)) == pytest.approx(0.84928, abs=1e-5)
-
-
-def test_the_printed_start_is_off_by_the_known_factor_for_the_first_group():
-    data = layout([1, -1], [[-1, 1]] * 2)
-    ratio = number(result("first_group.printed", **data)) / number(result("first_group", **data))
-    assert ratio == pytest.approx(1.147, abs=1e-3)
+@pytest.mark.parametrize(
+    ("name", "doubled", "factor"), [("eq31", {"i": 3}, 3.114076488), ("first_group", {}, 3.245264183)]
+)
+def test_the_printed_recursion_gives_the_reference_values(name, doubled, factor):
+    marginal = number(result(f"{name}.printed", **FOUR_GROUPS, **doubled))
+    assert marginal / number(result("m1", **FOUR_GROUPS)) == pytest.approx(factor, abs=1e-9)
 
 
 def test_the_lost_minus_sign_is_off_by_the_known_factor():

@@ -31,7 +31,7 @@ def test_every_display_is_to_be_proved_or_only_defines():
     assert len(BY_ID) == len(CLAIMS)
     assert displays(claim for claim in CLAIMS if claim.expected == "definition") == definitions
     assert displays(claim for claim in CLAIMS if claim.expected == "proved") == every - definitions
-    assert displays(ERRATA) == {"1.7", "3.4", "4.3", "4.4"}
+    assert displays(ERRATA) == {"1.7", "3.4"}
 
 
 @each(CLAIMS)

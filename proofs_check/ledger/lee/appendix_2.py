@@ -6,6 +6,7 @@ from derive.lee.bayes_factors import theorem_2
 from derive.lee.divergence import expected_log_ratio
 from derive.lee.marginals import (
     DATA,
+    NULL_DATA,
     S,
     alternative_marginal,
     by_sample_means,
@@ -14,6 +15,7 @@ from derive.lee.marginals import (
     m_2,
     nu,
     null_marginal,
+    null_residual,
     predictive,
     residual_freedom,
     squares,
@@ -97,19 +99,18 @@ _g_2 = (
     * (S / 2) ** (-nu / 2)
     * Abs(gamma[1])
 )
+_null_squares = S + gamma[1] ** -2 * c_sequence[k] * delta**2
 _g_1 = (
-    (2 * pi) ** (-(nu + 1) / 2)
-    * pivots(c_sequence, n)
-    * Gamma((nu + 1) / 2)
-    * ((S + gamma[1] ** -2 * c_sequence[k] * delta**2) / 2) ** (-(nu + 1) / 2)
+    (2 * pi) ** (-(nu + 1) / 2) * pivots(c_sequence, n) * Gamma((nu + 1) / 2) * (_null_squares / 2) ** (-(nu + 1) / 2)
 )
 g_1, g_2 = named("g_1", r"g_1(\mathbf{x})", _g_1), named("g_2", r"g_2(\mathbf{x})", _g_2)
 
 
-@lemma(Eq(m_1, unfolded(predictive(V))), *DATA)
+@lemma(Eq(m_1, unfolded(predictive(V))), *NULL_DATA)
 def null_formula(p: Proof) -> None:
     """The marginal likelihood of the null model."""
-    p.use(residual_freedom)
+    p.use(V_positive)
+    p.use(null_residual, a=V)
     p.calc(m_1).by(null_marginal).by(predictive).done()
 
 
@@ -120,12 +121,15 @@ def g_2_formula(p: Proof) -> None:
     p.use(alternative_marginal)
 
 
-@lemma(Eq(m_1, _g_1), *DATA)
+@lemma(Eq(m_1, _g_1), *NULL_DATA)
 def g_1_formula(p: Proof) -> None:
     """g₁ is the null's marginal likelihood."""
-    p.use(residual_freedom)
+    p.use(V_positive)
+    p.use(null_residual, a=V)
     solved = p.use(c_solved)
-    p.calc(m_1).by(null_formula).to(_g_1, solved).done()
+    bracket = p.have(Eq(_null_squares, S + delta**2 / V), solved)
+    p.have(_null_squares > 0, bracket)
+    p.calc(m_1).by(null_formula).to(_g_1, bracket, solved).done()
 
 
 @lemma(Eq(m_2 / m_1, g_2 / g_1), *DATA)
@@ -165,6 +169,6 @@ CLAIMS = (
         note="This is not yet the divergence-based Bayes factor, which lee.theorem2 gives.",
     ),
     Claim("lee.g2", g_2_formula, ("2.7",), "printed", needs=(VARIATION,)),
-    Claim("lee.g1", g_1_formula, ("2.8",), "printed"),
+    Claim("lee.g1", g_1_formula, ("2.8",), "printed", note="S may be 0, as long as the last bracket is not."),
     Claim("lee.theorem2", theorem_2, form="reconstructed", note="m₂/m₁ is g₂/g₁, by lee.eq28."),
 )

@@ -5,7 +5,6 @@ from derive.language import (
     Abs,
     And,
     Cases,
-    Definition,
     Eq,
     ForAll,
     Gamma,
@@ -85,12 +84,14 @@ from derive.lee.recursion import (
     pivots,
     pooled,
     precisions,
+    solve_recursion,
 )
-from derive.lemma import Lemma, lemma
+from derive.lemma import lemma
 from derive.library.mixtures import VarianceRatio
 from derive.library.normal import Normal
 from derive.proof import Proof
-from proofs_check.claim import Claim, Erratum
+from derive.tactics.citing import at, backwards
+from proofs_check.claim import Claim
 from proofs_check.ledger.lee.appendix_2 import g_1, g_1_formula
 from proofs_check.ledger.lee.needs import FIRST_WEIGHT, LATER_GROUP
 
@@ -127,7 +128,7 @@ def joint_density(p: Proof) -> None:
     p.have(Eq(*p.sides), intrinsic_prior, variance_prior, reference_prior, first_and_doubled, mu, m, Normal)
 
 
-# (30) and (31), for a reading of the recursion
+# (30) and (31), for given sequences pⱼ and dⱼ
 
 
 def _single(j: Like) -> Term:
@@ -165,35 +166,13 @@ def _integral(sequence: Term, precision: Term) -> Term:
     return over(kernel * (1 + omega) ** -1 * omega**-half * group_factors, omega)
 
 
-def _reading(precision: Definition) -> tuple[Term, Term]:
-    family = Lambda(lambda j: precision(j))
-    return pooled("p", family), family
-
-
-_running_index = _reading(define("d", "d_{#1}", lambda j: Cases(Eq(j, 1), _single(1), _doubled(j))))
-_printed_start = _reading(define("d", "d_{#1}", _single))
 _eq31 = _integral(p_sequence, precisions)
 
-eq30_as_printed = Lemma(
-    "eq30_as_printed",
-    "(30), with dᵢ at every step of the recursion",
-    (*TRAINING, _LATER, *VARIANCES),
-    _eq30(*_running_index),
-)
-eq31_as_printed = Lemma(
-    "eq31_as_printed",
-    "(31), with dᵢ at every step of the recursion",
-    (*INTRINSIC, _LATER),
-    Eq(m_I, _integral(*_running_index)),
-)
-first_group_as_printed = Lemma(
-    "first_group_as_printed",
-    "(31) for i = 1, with the printed p₁",
-    DATA,
-    substitute(Eq(m_I, _integral(*_printed_start)), {i: term(1)}),
-)
-
-
+# The paper's dᵢ for the doubled group, and its d_{j≠i} for the others. If i ≥ 2, then p₁ = d₁ is the printed p₁.
+_d = define("d", "d_{#1}", lambda j: Cases(Eq(j, i), _doubled(j), _single(j)))
+_printed_precisions = Lambda(lambda j: _d(j))
+_printed_sequence = pooled("p", _printed_precisions)
+_printed_eq31 = _integral(_printed_sequence, _printed_precisions)
 _printed_d = And(
     Eq(group_precision(i), _doubled(i)), ForAll(Without(groups, i), lambda j: Eq(group_precision(j), _single(j)))
 )
@@ -201,7 +180,7 @@ _printed_d = And(
 
 @lemma(And(Eq(p_sequence[1], _single(1)), _printed_d), *TRAINING, _LATER, omega > 0)
 def printed_values(p: Proof) -> None:
-    """For i ≥ 2, the corrected p₁ and dⱼ are the printed ones."""
+    """For i ≥ 2, our p₁ and dⱼ are the printed ones."""
     p.use(variances_positive)
     p.use(p_solved)
     p.calc(p_sequence[1]).by(p_sequence[1]).to(group_precision(1)).to(_single(1), group_precision, m).done()
@@ -210,7 +189,7 @@ def printed_values(p: Proof) -> None:
 
 @lemma(_eq30(p_sequence, precisions), *TRAINING, *VARIANCES)
 def eq30(p: Proof) -> None:
-    """The joint density, integrated over all the means."""
+    """(30), whichever group is doubled."""
     p.use(variances_positive)
     solved = p.use(p_solved, omega=_ratio)
     chain = p.calc(given_variances).by(over_all_means)
@@ -228,7 +207,7 @@ def _know_the_recursion(p: Proof, doubled: Like = i) -> None:
 
 @lemma(Eq(m_I, _eq31), *INTRINSIC)
 def eq31(p: Proof) -> None:
-    """The marginal likelihood under an intrinsic prior."""
+    """(31), whichever group is doubled."""
     _know_the_recursion(p)
     chain = p.calc(_eq31).by(p_solved)
     chain.to(over(VarianceRatio(omega) * predictive(V * (1 + intrinsic_g)), omega), predictive, VarianceRatio)
@@ -245,6 +224,58 @@ def first_group(p: Proof) -> None:
     p.use(eq31, i=1)
 
 
+@lemma(
+    And(
+        ForAll(groups, lambda j: _printed_sequence[j] > 0),
+        ForAll(groups, lambda j: _d(j) > 0),
+        Eq(pivots(_printed_sequence, _printed_precisions), pivots(p_sequence, precisions)),
+        Eq(_printed_sequence[k], p_sequence[k]),
+    ),
+    *TRAINING,
+    omega > 0,
+)
+def printed_recursion(p: Proof) -> None:
+    """The printed dᵢ and d_{j≠i} give the same recursion as dⱼ = mⱼnⱼ/(2(nⱼ(1+ω)+mⱼ))."""
+    same = p.have(ForAll(groups, lambda j: Eq(_d(j), group_precision(j))), _d, group_precision, m)
+    p.have(ForAll(groups, lambda j: _d(j) > 0), same)
+    printed = solve_recursion(p, _printed_sequence, _printed_precisions)
+    general = solve_recursion(p, p_sequence, precisions)
+    chain = p.calc(pivots(_printed_sequence, _printed_precisions)).by(printed).by(same)
+    chain.to(pivots(p_sequence, precisions), general).done()
+    p.calc(_printed_sequence[k]).by(printed).by(same).to(p_sequence[k], general).done()
+
+
+@lemma(_eq30(_printed_sequence, _printed_precisions), *TRAINING, _LATER, *VARIANCES)
+def eq30_as_printed(p: Proof) -> None:
+    """The joint density, integrated over all the means."""
+    p.use(variances_positive)
+    p.use(p_solved, omega=_ratio)
+    p.calc(given_variances).by(eq30).to(p.sides[1], p.use(printed_recursion, omega=_ratio)).done()
+
+
+def _as_printed(p: Proof, doubled: Like = i) -> None:
+    """From (31) for every i to (31) with the printed dᵢ and d_{j≠i}."""
+    _know_the_recursion(p, doubled)
+    with p.fix("omega", positives) as ratio:
+        p.have(And(*p.use(printed_recursion, omega=ratio, i=doubled).conclusion.args[:2]))
+    p.use(intrinsic_marginal, i=doubled)
+    general = p.use(eq31, i=doubled)
+    p.calc(p.sides[1]).by(at(printed_recursion, i=doubled)).by(backwards(general)).done()
+    p.have(Eq(*p.sides), p.result)
+
+
+@lemma(Eq(m_I, _printed_eq31), *INTRINSIC, _LATER)
+def eq31_as_printed(p: Proof) -> None:
+    """The marginal likelihood under an intrinsic prior."""
+    _as_printed(p)
+
+
+@lemma(substitute(Eq(m_I, _printed_eq31), {i: term(1)}), *DATA)
+def first_group_as_printed(p: Proof) -> None:
+    """(31) for i = 1, with the printed dᵢ and d_{j≠i}, and p₁ = d₁."""
+    _as_printed(p, 1)
+
+
 @lemma(Eq(B_I, _eq31 / g_1), *INTRINSIC)
 def theorem_4(p: Proof) -> None:
     """The intrinsic Bayes factor."""
@@ -255,38 +286,28 @@ def theorem_4(p: Proof) -> None:
     p.have(Eq(*p.sides), B_I, g_1, p.use(eq31), p.use(g_1_formula))
 
 
-_INDEX = (
-    "The recursion for pᵢ uses i both as its index and for the doubled group, so as printed every step takes the "
-    "doubled group's d. Each step must take its own group's: dⱼ = mⱼnⱼ/(2(nⱼ(1+ω)+mⱼ))."
+_NOTATION = (
+    "The recursion uses i both as its index and for the doubled group: each step takes its own group's d, which is dᵢ "
+    "or d_{j≠i}. The printed p₁ is d₁."
 )
+_LEFT_SIDE = (
+    "Our left side integrates over θ₁, …, θₖ; the paper first changes to μ₁, …, μₖ. It drops the constant c₁ here, so "
+    "that is 1. Its sᵢ² is Sᵢ², ω is σ₀²/σ², and j ≠ i takes in j = 1."
+)
+_EVERY_GROUP = "With mⱼ = 2 for the doubled group and else 1, one form covers i = 1 too."
+_FIRST_GROUP = 'The paper leaves i = 1 to "similarly". Its p₁ is for i ≥ 2; here p₁ = n₁/(n₁(1+ω)+2).'
 
 CLAIMS = (
     Claim("lee.eq29", joint_density, ("4.1",), "printed", needs=(LATER_GROUP,)),
     Claim("lee.means_again", means_give_parameters, ("4.2",), "printed", defines=(mu(variable("j"), theta_1, theta),)),
-    Claim("lee.eq30.printed", eq30_as_printed, ("4.3",), "printed", erratum=Erratum(_INDEX, "lee.eq30")),
-    Claim(
-        "lee.eq30",
-        eq30,
-        ("4.3",),
-        "corrected",
-        note="The paper drops the constant c₁ here, so it is 1. Its sᵢ² is Sᵢ², ω is σ₀²/σ², and j ≠ i takes in j = 1.",
-    ),
+    Claim("lee.eq30.printed", eq30_as_printed, ("4.3",), "printed", note=f"{_LEFT_SIDE} {_NOTATION}"),
+    Claim("lee.eq30", eq30, note=_EVERY_GROUP),
     Claim("lee.p_values", printed_values, form="printed", needs=(LATER_GROUP,)),
     Claim("lee.p_recursion", p_solved),
-    Claim("lee.eq31.printed", eq31_as_printed, ("4.4",), "printed", erratum=Erratum(_INDEX, "lee.eq31")),
-    Claim("lee.eq31", eq31, ("4.4",), "corrected", needs=(FIRST_WEIGHT,)),
-    Claim(
-        "lee.first_group.printed",
-        first_group_as_printed,
-        ("4.4",),
-        "printed",
-        erratum=Erratum(
-            "The printed formulas hold only if the doubled group is not the first, which the paper does not say. "
-            "For i = 1, p₁ must be n₁/(n₁(1+ω)+2).",
-            "lee.first_group",
-        ),
-    ),
-    Claim("lee.first_group", first_group, ("4.4",), "corrected"),
+    Claim("lee.eq31.printed", eq31_as_printed, ("4.4",), "printed", needs=(FIRST_WEIGHT,), note=_NOTATION),
+    Claim("lee.eq31", eq31, note=_EVERY_GROUP),
+    Claim("lee.first_group.printed", first_group_as_printed, form="reconstructed", note=_FIRST_GROUP),
+    Claim("lee.first_group", first_group, note=_FIRST_GROUP),
     Claim("lee.theorem4", theorem_4, form="reconstructed"),
     Claim("lee.divergence_mixture", divergence_bayes_factor),
     Claim("lee.intrinsic_mixture", intrinsic_bayes_factor),

@@ -27,7 +27,7 @@ from derive.minsun.model import (
 from derive.proof import Proof
 from proofs_check.ledger.minsun.indexing import claim
 
-OUTSIDE_THE_BASE = {unexplained: "y must lie outside the span of X₀, or the integral over σ² diverges."}
+OUTSIDE_THE_BASE = {unexplained: "y lies outside the span of X₀; else the integral over σ² diverges."}
 
 
 def _a1(sigma2: Term) -> Term:

@@ -28,9 +28,9 @@ from derive.proof import Proof
 from derive.tactics.citing import backwards
 from proofs_check.ledger.minsun.indexing import claim
 
-WITH_THE_BASE = {base_commutes: "The projections must commute with P₀ too, not only with each other."}
-DISTINCT = {nesting.distinct: "The indices j₁, …, jₖ of the nested sums must be distinct."}
-INVERTIBLE = {matrices.capacitance_invertible: "Δ⁻¹ + ω′Φ⁻¹ω must be invertible too. In the proof it is."}
+WITH_THE_BASE = {base_commutes: "The projections commute with P₀ too. That is probably in (13), which we lack."}
+DISTINCT = {nesting.distinct: "The indices j₁, …, jₖ of the nested sums are distinct."}
+INVERTIBLE = {matrices.capacitance_invertible: "Δ⁻¹ + ω′Φ⁻¹ω is invertible too, as it is in the proof."}
 
 _by_strata = Product(Γ, lambda gamma: (1 + Sum(gamma, g)) ** dimension(gamma))
 _grams = Product(K, lambda j: det(gram(j))) * Product(J, lambda j: g[j] ** -p_[j])
@@ -44,7 +44,6 @@ _X_tilde = stacked.X_tilde
         _grams * det(inflation),
     ),
     *MODEL,
-    base_commutes,
 )
 def _determinant(p: Proof) -> None:
     p.use(stacked.reduced_definite)

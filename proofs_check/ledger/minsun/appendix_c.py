@@ -41,7 +41,7 @@ from derive.minsun.terms import (
 from derive.proof import Proof
 from proofs_check.ledger.minsun.indexing import NUMBERED, claim, q
 
-LATTICE = {effects.lattice: "The layout must have P_τ P_σ = P_{τ∩σ}, as balanced and proportional ones do."}
+LATTICE = {effects.lattice: "The layout is balanced, as the abstract says. Only P_τ P_σ = P_{τ∩σ} is needed of that."}
 _positive, _all, _first_k, _but_last = substitute(positive, NUMBERED), Range(1, q), Range(1, k), Range(1, q - 1)
 
 
