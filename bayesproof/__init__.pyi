@@ -1,6 +1,7 @@
 from .auditing import audit as audit
 from .checking import check as check
 from .contrasts import contrast as contrast
+from .contrasts import contrast_from_statistic as contrast_from_statistic
 from .contrasts import contrast_from_summary as contrast_from_summary
 from .derivations import divergence_prior as divergence_prior
 from .derivations import intrinsic_prior as intrinsic_prior

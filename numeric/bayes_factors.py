@@ -5,6 +5,7 @@ Without `digits`, each returns float64 and broadcasts over arrays. With it, each
 
 from collections import Counter
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
@@ -22,6 +23,7 @@ from numeric.priors import Family, HyperG, HyperGOverN, Robust, Sizes, ZellnerSi
 MAX_DIGITS = 1000
 MAX_MIXED_GROUPS = 10_000
 MEDIUM = SquareRoot("sqrt(2)/2")
+NAMED_SCALES = {"medium": "sqrt(2)/2", "wide": "1", "ultrawide": "sqrt(2)"}  # as R's BayesFactor has them
 
 T = Input("t", "the t statistic", low="-1e15", high="1e15")
 N1 = Input("n1", "the size of the sample, or of the first of two", "integer", "1", "1e12")
@@ -35,23 +37,36 @@ WEIGHTS = Input("weights", "each group's weight γⱼ in the contrast", is_list=
 DOUBLED = Input(
     "doubled_group", "the group that the training sample doubles, counted from 1", "integer", "1", "1e9", optional=True
 )
+DOF = Input("dof", "the degrees of freedom", "integer", "1", "1e16")
+SIZE = Input("size", "the effective sample size", low="1e-30", high="1e16")
 ALTERNATIVE = Input("alternative", "the side of the null", "choice", choices=("two-sided", "greater", "less"))
 
 Integrator = Callable[[Block], Number]
 
 
-def log_bf_t(t: Number, n1: Number, n2: Number = None, r: Number = MEDIUM, *, digits: int | None = None) -> Any:
+def log_bf_t(
+    t: Number,
+    n1: Number,
+    n2: Number = None,
+    r: Number = MEDIUM,
+    *,
+    alternative: str = "two-sided",
+    digits: int | None = None,
+) -> Any:
     """The JZS t test, for one sample (or paired differences) or two: a Cauchy(0, r) prior on the effect size.
 
     It is log E[(1+g)^(ν/2) (1 + g/(1+t²/ν))^(−(ν+1)/2)] with g ~ InvGamma(½, Nr²/2). For one sample N = n₁ and
-    ν = n₁ − 1; for two, N = n₁n₂/(n₁+n₂) and ν = n₁ + n₂ − 2.
+    ν = n₁ − 1; for two, N = n₁n₂/(n₁+n₂) and ν = n₁ + n₂ − 2. The `alternative` "greater" or "less" keeps the half of
+    the prior on that side of 0.
 
     >>> log_bf_t([0, 3.5], 20).round(6)
     array([-1.459612,  2.844015])
     >>> print(log_bf_t(1000, 3, digits=25))
     6.537399030185271743191480
+    >>> print(log_bf_t("4.062", 10, alternative="less", digits=10))
+    -2.294365036
     """
-    arguments = Arguments({T: t, N1: n1, N2: n2, R: r}, digits, MAX_DIGITS)
+    arguments = Arguments({T: t, N1: n1, N2: n2, R: r, ALTERNATIVE: alternative}, digits, MAX_DIGITS)
     if n2 is None:
         arguments.require(lambda n1: n1 >= 2, (N1,), "no degrees of freedom: one sample needs n1 ≥ 2")
     else:
@@ -59,9 +74,35 @@ def log_bf_t(t: Number, n1: Number, n2: Number = None, r: Number = MEDIUM, *, di
     return integrate(arguments, _t_test)
 
 
-def _t_test(ops: Operations, integral: Integrator, t: Number, n1: Number, n2: Number, r: Number) -> Number:
+def _t_test(ops: Operations, integral: Integrator, t: Number, n1: Number, n2: Number, r: Number, side: str) -> Number:
     size, dof = (n1, n1 - 1) if n2 is None else (n1 * n2 / (n1 + n2), n1 + n2 - 2)
-    return integral(Block(t * t / dof, dof + 1, 1, priors.inverse_gamma(size * square(ops, r) / 2)))
+    return _jzs(ops, integral, t, dof, size, r, side)
+
+
+def log_bf_jzs(
+    t: Number,
+    dof: Number,
+    size: Number,
+    r: Number = MEDIUM,
+    *,
+    alternative: str = "two-sided",
+    digits: int | None = None,
+) -> Any:
+    """`log_bf_t` for any t statistic, which has `dof` degrees of freedom and the noncentrality δ√`size`."""
+    return integrate(Arguments({T: t, DOF: dof, SIZE: size, R: r, ALTERNATIVE: alternative}, digits, MAX_DIGITS), _jzs)
+
+
+def _jzs(ops: Operations, integral: Integrator, t: Number, dof: Number, size: Number, r: Number, side: str) -> Number:
+    return _contrast(ops, integral, t, dof, priors.inverse_gamma(size * square(ops, r) / 2), side)
+
+
+def read_scale(scale: Any) -> Fraction | SquareRoot:
+    """One scale of the JZS prior, by its name or as a number. A float means the decimal that it prints as."""
+    try:
+        number: Fraction | SquareRoot = R.read_exactly(NAMED_SCALES.get(str(scale), str(scale)))
+    except ValueError:
+        raise ValueError(f"scale must be {R.domain} or one of {', '.join(NAMED_SCALES)}, not {scale!r}") from None
+    return number
 
 
 def log_bf_zellner_siow(r2: Number, n: Number, p: Number, r: Number = 1, *, digits: int | None = None) -> Any:
@@ -128,7 +169,7 @@ def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided
 
 
 def _divergence(ops: Operations, integral: Integrator, t: Number, sizes: Number, alternative: str) -> Number:
-    return _contrast(ops, integral, t, sizes, priors.inverse_gamma(ops.sum(sizes) / 2), alternative)
+    return _contrast(ops, integral, t, ops.sum(sizes - 1), priors.inverse_gamma(ops.sum(sizes) / 2), alternative)
 
 
 def log_bf_intrinsic(
@@ -169,7 +210,7 @@ def _intrinsic(
     def with_doubled(i: Number) -> Number:
         training = 1 + np.equal.outer(i, np.arange(1, k + 1))
         prior = priors.intrinsic(contrast_variance(ops, weights, training) / variance)
-        return _contrast(ops, integral, t, sizes, prior, alternative)
+        return _contrast(ops, integral, t, ops.sum(sizes - 1), prior, alternative)
 
     if doubled is not None:
         return with_doubled(doubled)
@@ -183,9 +224,8 @@ def _intrinsic(
 
 
 def _contrast(
-    ops: Operations, integral: Integrator, t: Number, sizes: Number, prior: priors.Prior, alternative: str
+    ops: Operations, integral: Integrator, t: Number, dof: Number, prior: priors.Prior, alternative: str
 ) -> Number:
-    dof = ops.sum(sizes - 1)
     block = Block(t * t / dof, dof + 1, 1, prior)
     if alternative == "two-sided":
         return integral(block)

@@ -89,10 +89,10 @@ def _regression(function: Callable[..., Any], family: type[Family], title: str) 
 _ENTRIES = [
     Entry(
         bf.log_bf_t,
-        (bf.T, bf.N1, bf.N2, bf.R),
+        (bf.T, bf.N1, bf.N2, bf.R, bf.ALTERNATIVE),
         "JZS t test, for one sample or two",
         f"{_CONTRAST}, with ν = n1 − 1, or n1 + n2 − 2",
-        "Cauchy(0, r) on the effect size: g ~ InvGamma(1/2, N r²/2), with N = n1, or n1·n2/(n1+n2)",
+        f"Cauchy(0, r) on the effect size: g ~ InvGamma(1/2, N r²/2), with N = n1, or n1·n2/(n1+n2){_SIDES}",
     ),
     _regression(bf.log_bf_zellner_siow, ZellnerSiow, "Zellner–Siow"),
     _regression(bf.log_bf_hyper_g, HyperG, "hyper-g"),

@@ -43,8 +43,10 @@ class Input:
         return [item.strip() for item in text.split(",")] if self.is_list else text.strip()
 
     def is_plain(self, value: Any) -> bool:
-        """Whether `value` is the common case that needs no reading: one Python number well inside the range."""
+        """Whether `value` is the common case that needs no reading: a choice, or a Python number inside the range."""
         types, low, high, whole = self._plain
+        if type(value) is str:
+            return value in self.choices
         return type(value) in types and (value is None or (low < value < high and not (whole and value % 1)))
 
     def read(self, value: Any) -> Number:

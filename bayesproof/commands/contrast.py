@@ -20,50 +20,95 @@ from bayesproof.terminal import Status
 
 app = new_app()
 
-_SUMMARIES = "From summaries: lists like --weights, or with FILE the names of columns"
+_WHAT, _DESIGN, _TEST = "What to compare", "The design", "Hypotheses and prior"
+_SUMMARIES = "Without raw data: lists like --weights, or with FILE the names of columns"
+
+
+def _option(panel: str, name: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
 
 
 @app.command()
 @reads_file()
 def contrast(
     read: Reader,
-    weights: Annotated[str, typer.Option(help="By level, as in a=1,b=-1/2,c=-1/2. Other levels get 0.")],
     file: Annotated[Path | None, typer.Argument(help=FILE_HELP)] = None,
-    formula: Annotated[str | None, typer.Argument(help='"y ~ group", or "y ~ a:b" for cells.')] = None,
-    null: Annotated[str, typer.Option(help="The contrast's value under the null.")] = "0",
+    formula: Annotated[str | None, typer.Argument(help='"y ~ group", "y ~ a:b" for cells, or "y ~ 1".')] = None,
+    weights: Annotated[
+        str | None,
+        _option(_WHAT, "--weights", "LIST", "As in a=1,b=-1/2,c=-1/2. Two levels need none: first − second."),
+    ] = None,
+    pairs: Annotated[bool, _option(_WHAT, "--pairs", None, "All pairs of levels, with corrected prior odds.")] = False,
+    trend: Annotated[
+        Literal["linear", "quadratic", "cubic"] | None, _option(_WHAT, "--trend", None, "A trend over the levels.")
+    ] = None,
+    order: Annotated[str | None, _option(_WHAT, "--order", "LEVELS", "Their order, as in low,mid,high.")] = None,
+    by: Annotated[str | None, _option(_WHAT, "--by", "COLUMN", "Test within each level of this factor.")] = None,
+    random: Annotated[
+        list[str] | None, _option(_DESIGN, "--random", "COLUMN", "The subjects, for paired or repeated measures.")
+    ] = None,
+    keep: Annotated[list[str] | None, _option(_DESIGN, "--keep", "TERMS", "Covariates to adjust for.")] = None,
+    null: Annotated[str, _option(_TEST, "--null", "VALUE", "The contrast's value under the null; 0 by default.")] = "0",
     alternative: Annotated[
-        Literal["two-sided", "greater", "less"], typer.Option(help="Where the contrast lies otherwise.")
+        Literal["two-sided", "greater", "less"], _option(_TEST, "--alternative", None, "Where it lies otherwise.")
     ] = "two-sided",
-    level: Annotated[float, typer.Option(help="The level of the interval.")] = 0.95,
+    scale: Annotated[
+        str,
+        _option(_TEST, "--scale", "R", "Of the JZS prior: a number, medium (√2/2, the default), wide or ultrawide."),
+    ] = "medium",
+    null_interval: Annotated[
+        str | None, _option(_TEST, "--null-interval", "D", "Also test a null of effect sizes within ±D, or LOW,HIGH.")
+    ] = None,
+    level: Annotated[str, typer.Option(metavar="SHARE", help="The level of the intervals.")] = "0.95",
     digits: Annotated[int | None, typer.Option(help="Certify the log Bayes factors to this many digits.")] = None,
-    sizes: Annotated[str | None, typer.Option(help="Each group's size.", rich_help_panel=_SUMMARIES)] = None,
-    means: Annotated[str | None, typer.Option(help="Each mean; not with FILE.", rich_help_panel=_SUMMARIES)] = None,
-    sds: Annotated[str | None, typer.Option(help="Each standard deviation.", rich_help_panel=_SUMMARIES)] = None,
+    sizes: Annotated[str | None, _option(_SUMMARIES, "--sizes", "LIST", "Each group's size.")] = None,
+    means: Annotated[str | None, _option(_SUMMARIES, "--means", "LIST", "Each mean; not with FILE.")] = None,
+    sds: Annotated[str | None, _option(_SUMMARIES, "--sds", "LIST", "Each standard deviation.")] = None,
+    t: Annotated[str | None, _option(_SUMMARIES, "--t", "T", "A published t, with --sizes.")] = None,
+    f: Annotated[str | None, _option(_SUMMARIES, "--f", "F", "A published F, with --sizes.")] = None,
     plot: PlotOption = None,
     similar: SimilarOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Test a weighted sum of group means: the t test, and the divergence-based and intrinsic Bayes factors.
+    """Test one mean, two, or any weighted sum of means: the t test, Bayes factors and the effect size.
 
     Example: `bayesproof contrast PlantGrowth.csv "weight ~ group" --weights trt2=1,trt1=-1`
 
-    From summaries: `bayesproof contrast --weights a=-1,b=1 --sizes 10,12 --means 5.1,6.4 --sds 1.2,1.1`
+    Paired: `bayesproof contrast sleep.csv "extra ~ group" --random ID`
+
+    From summaries: `bayesproof contrast --sizes 10,12 --means 5.1,6.4 --sds 1.2,1.1`
+
+    From a paper: `bayesproof contrast --t 2.319 --sizes 43,35`
     """
     from bayesproof import contrasts
 
     check_plot(plot)
-    options: dict[str, Any] = {"null": null, "alternative": alternative, "level": level, "digits": digits}
-    gammas = _per_group(weights, "--weights")
-    if file and formula and means is None:
-        if not isinstance(gammas, dict):
+    options: dict[str, Any] = {"alternative": alternative, "scale": scale, "null_interval": null_interval}
+    options |= {"level": level, "digits": digits}
+    planned: dict[str, Any] = {"pairs": pairs, "trend": trend, "order": order, "null": null}
+    gammas = None if weights is None else _per_group(weights, "--weights")
+    published, design = t is not None or f is not None, by or random or keep
+    if file and formula and means is None and not published:
+        if isinstance(gammas, list):
             raise ValueError("--weights go by the names of levels, as in a=1,b=-1")
-        frame = read(file)
-        result = contrasts.contrast(frame, formula, gammas, sizes=sizes, sds=sds, similar=similar, **options)
-    elif not file and sizes and means and sds:
+        options |= {"by": by, "random": random, "keep": keep, "sizes": sizes, "sds": sds, "similar": similar}
+        result = contrasts.contrast(read(file), formula, gammas, **planned, **options)
+    elif design and not file:
+        raise ValueError(
+            "--by, --random and --keep need a file; for paired data, describe the one group of differences"
+        )
+    elif sizes and means and sds and not (file or published):
         summaries = _per_group(sizes, "--sizes"), _per_group(means, "--means"), _per_group(sds, "--sds")
-        result = contrasts.contrast_from_summary(*summaries, gammas, **options)
+        result = contrasts.contrast_from_summary(*summaries, gammas, **planned, **options)
+    elif sizes and published and not (file or means or sds):
+        if pairs or trend or order or null != "0":
+            raise ValueError("a published statistic is of one test, so it takes no --pairs, --trend, --order or --null")
+        result = contrasts.contrast_from_statistic(_per_group(sizes, "--sizes"), t=t, f=f, weights=gammas, **options)
     else:
-        raise ValueError('give either a file and a formula such as "y ~ group", or --sizes, --means and --sds')
+        raise ValueError(
+            'give either a file and a formula such as "y ~ group"; or --sizes, --means and --sds; '
+            "or --sizes with --t or --f"
+        )
     if plot:
         result.plot().save(plot)
     print_result(result, as_json)

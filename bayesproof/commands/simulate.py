@@ -78,27 +78,42 @@ def contrast(
     alternative: Annotated[
         Literal["two-sided", "greater", "less"], typer.Option(help="The side that all tests take.")
     ] = "two-sided",
-    alpha: Annotated[float, typer.Option(help="The level of the t test.")] = 0.05,
-    threshold: Annotated[float, typer.Option(help="The Bayes factor above which the null is rejected.")] = 1,
+    alpha: Annotated[str, typer.Option(metavar="NUMBER", help="The level of the t test.")] = "0.05",
+    threshold: Annotated[
+        str, typer.Option(metavar="BF", help="The null is rejected above this Bayes factor, and supported below 1/BF.")
+    ] = "1",
+    scale: Annotated[str, typer.Option(metavar="R", help="The scale of the JZS prior; medium is √2/2.")] = "medium",
+    chance: Annotated[
+        str | None,
+        typer.Option(metavar="P", help="Find the multiple of --sizes that gives this chance of finding for the truth."),
+    ] = None,
     seed: SeedOption = 0,
     jobs: JobsOption = None,
     output: OutputOption = None,
     plot: PlotOption = None,
-    measure: Annotated[Literal["rejected", "posterior"], typer.Option(help="What the plot shows.")] = "rejected",
+    measure: Annotated[
+        Literal["rejected", "supported", "posterior"], typer.Option(help="What the plot shows.")
+    ] = "rejected",
     as_json: JsonFlag = False,
 ) -> None:
-    """How often the divergence-based and intrinsic Bayes factors and the t test reject that a contrast is 0.
+    """How often three Bayes factors and the t test find for or against a contrast of 0, or what n they need.
 
     Example: `bayesproof simulate contrast --sizes 10,10,10 --sizes 3,7,20 --weights 1,-2,1 --theta 0:3:1/2`
+
+    A sample size: `bayesproof simulate contrast --theta 0,0.5 --threshold 6 --chance 0.8`
     """
+    if chance is not None and (plot or replicates):
+        raise ValueError("--chance gives a table of exact sample sizes, so it takes no --plot or --replicates")
     check_table(output)
     check_plot(plot)
     from bayesproof.simulation import simulate_contrast
 
     lists = {"sizes": sizes, "weights": weights}
     split = {name: [text.split(",") for text in texts] for name, texts in lists.items() if texts}
-    given = _given(**split, theta=theta, replicates=replicates)
-    study = simulate_contrast(**given, alternative=alternative, alpha=alpha, threshold=threshold, seed=seed, jobs=jobs)
+    given = _given(
+        **split, theta=theta, replicates=replicates, alpha=alpha, threshold=threshold, scale=scale, chance=chance
+    )
+    study = simulate_contrast(**given, alternative=alternative, seed=seed, jobs=jobs)
     _report(study, output, plot, measure, as_json)
 
 

@@ -47,22 +47,23 @@ def value(
     number = entry.function(**entry.parse(texts), digits=digits)
     text, radius = number.decimal_strings()
     if as_json:
-        result = {"value": text, "radius": radius, "certified": number.certified}
+        result = {"value": text, "radius": radius, "certified": number.certified, "natural_log": entry.is_log}
         print_json({"name": name, "inputs": texts, "digits": digits, **result})
-    elif number.certified:
-        print(f"{text}\n± {radius}, certified", flush=True)
     else:
-        print(f"{text}\n± {radius}, not certified: too near 0, or a tie between two roundings", flush=True)
+        verdict = "certified" if number.certified else "not certified: too near 0, or a tie between two roundings"
+        print(text, f"± {radius}, {verdict}", *listing.scale_lines(name, text), sep="\n", flush=True)
     raise typer.Exit(Status.DONE if number.certified else Status.UNDECIDED)
 
 
 def _with_typed_prior(prior: str, support: str, texts: dict[str, str], digits: int, as_json: bool) -> None:
+    from bayesproof.values.listing import scale_lines
     from bayesproof.values.typed_prior import log_bf_with_prior
 
     if options := sorted(texts.keys() & {"support", "digits"}):
         raise ValueError(f"write {options[0]} as an option: --{options[0]}")
     text, radius = log_bf_with_prior(prior, support=support, digits=digits, **texts).decimal_strings()
     if not as_json:
-        return print(f"{text}\n± {radius}, estimated: a typed prior is not certified", flush=True)
+        error = f"± {radius}, estimated: a typed prior is not certified"
+        return print(text, error, *scale_lines("log_bf_block", text), sep="\n", flush=True)
     asked = {"name": "log_bf_block", "inputs": texts, "prior": prior, "support": support, "digits": digits}
-    print_json({**asked, "value": text, "radius": radius, "certified": False})
+    print_json({**asked, "value": text, "radius": radius, "certified": False, "natural_log": True})

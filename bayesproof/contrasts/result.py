@@ -1,49 +1,106 @@
-"""The outcome of a contrast test, as numbers, JSON, text and a plot."""
+"""The outcome of a contrast test, as numbers, JSON and text."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-import numpy as np
-
+from bayesproof.contrasts.remarks import on_variances, on_weights
+from bayesproof.contrasts.samples import Fit, Summary
+from bayesproof.contrasts.settings import Settings
 from bayesproof.display import Displayed, Table
+from bayesproof.figures import beside, exp_text, fraction_text, probability_text
 from bayesproof.files import Columns
+from bayesproof.files.cells import fold, suggestion
+from numeric.bayes_factors import T
 from numeric.contrast import ContrastTest, posterior_probability, root
+from numeric.effect_size import EffectSize
+from numeric.exact import exact
 
 if TYPE_CHECKING:
     from bayesproof.plotting import Plot
 
+PRIORS = {"divergence": "divergence-based", "intrinsic": "intrinsic", "jzs": "JZS"}
 _RELATIONS = {"two-sided": "≠", "greater": ">", "less": "<"}
-_PRIORS = {"divergence": "divergence-based", "intrinsic": "intrinsic"}
+
+
+class Named(dict[str, Any]):
+    """Values that are also found by their names as printed: in any case, and with either kind of minus sign."""
+
+    def __missing__(self, name: Any) -> Any:
+        found = [key for key in self if _plain(str(name)) in (_plain(key), _plain(PRIORS.get(key, key)))]
+        if len(found) != 1:
+            raise KeyError(f"there is no {name!r}; {suggestion(str(name), self)}")
+        return self[found[0]]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_]", "", fold(name)).replace("−", "-")
+
+
+class Effect(NamedTuple):
+    """The posterior of the effect size δ, with an equal-tailed interval."""
+
+    mean: float
+    sd: float
+    median: float
+    lower: float
+    upper: float
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Contrast(Displayed):
-    """A contrast test. Bayes factors are natural logs, alternative over null: floats, or `Certified` with `digits`."""
+    """A contrast test. Bayes factors are natural logs, alternative over null: floats, or `Certified` with `digits`.
+
+    `result[name]` gives what is printed under a name: "JZS", "doubling ctrl", "t", "effect size", or a level.
+    """
 
     test: ContrastTest
     levels: tuple[str, ...]
-    log_bf: dict[str, Any]  # "divergence", and "intrinsic" for the equal mixture
-    log_bf_doubled: dict[str, Any]  # the intrinsic one, by the level that the training sample doubles
-    level: float
-    digits: int | None
-    columns: Columns | None
+    settings: Settings
+    log_bf: Named  # "jzs"; without covariates also "divergence", and "intrinsic" for the equal mixture
+    remarks: tuple[str, ...]
+    fit: Fit | None = None  # None if only a statistic is known
+    columns: Columns | None = None
+
+    @classmethod
+    def of(cls, fit: Fit, settings: Settings, remarks: Sequence[str], columns: Columns | None) -> Self:
+        typed = (fit.conditions or fit.tested).weights
+        notes = (*fit.remarks, *remarks, *on_weights(typed, settings.null), *on_variances(fit.tested))
+        return replace(cls.of_test(fit.test, fit.tested.levels, settings, notes), fit=fit, columns=columns)
+
+    @classmethod
+    def of_test(cls, test: ContrastTest, levels: tuple[str, ...], settings: Settings, remarks: Sequence[str]) -> Self:
+        test, digits = replace(test, null=settings.null, alternative=settings.alternative), settings.digits
+        if abs(test.estimate - test.null) > exact(T.high) * test.standard_error:
+            raise ValueError(
+                f"|t| is over {T.high}: the response varies within groups by no more than rounding would, "
+                "beside the estimate's distance from the null"
+            )
+        log_bf = Named()
+        if test.sizes:
+            log_bf.update(divergence=test.log_bf_divergence(digits), intrinsic=test.log_bf_intrinsic(digits))
+        log_bf["jzs"] = test.log_bf_jzs(settings.scale, digits)
+        return cls(test, levels, settings, log_bf, tuple(remarks))
 
     @property
-    def estimate(self) -> float:
-        return float(self.test.estimate)
+    def estimate(self) -> float | None:
+        return float(self.test.estimate) if self.fit else None
 
     @property
-    def standard_error(self) -> float:
-        return float(self.test.standard_error)
+    def standard_error(self) -> float | None:
+        return float(self.test.standard_error) if self.fit else None
 
     @property
-    def interval(self) -> tuple[float, float]:
+    def interval(self) -> tuple[float, float] | None:
         low, high = self.test.interval(self.level)
-        return float(low), float(high)
+        return (float(low), float(high)) if self.fit else None
+
+    @property
+    def level(self) -> float:
+        return self.settings.level
 
     @property
     def t(self) -> float:
@@ -51,26 +108,59 @@ class Contrast(Displayed):
 
     @property
     def df(self) -> int:
-        return self.test.groups.dof
+        return self.test.dof
 
     @property
     def p_value(self) -> float:
         return self.test.p_value
 
+    @cached_property
+    def log_bf_doubled(self) -> Named:
+        """The intrinsic Bayes factor, by the level that the training sample doubles."""
+        values = self.test.log_bf_each_doubled(self.settings.digits) if self.test.sizes else ()
+        return Named(zip(self.levels, values, strict=False))
+
+    @cached_property
+    def log_bf_interval(self) -> float | None:
+        """For an effect size outside the null interval, against one inside it, under the JZS prior."""
+        ends = self.settings.null_interval
+        return self.effect_posterior.log_bf_outside(*ends, self.test.alternative) if ends else None
+
+    @cached_property
+    def effect_posterior(self) -> EffectSize:
+        return self.test.effect_size(self.settings.scale)
+
+    @cached_property
+    def effect_size(self) -> Effect:
+        """Under the two-sided JZS prior, whatever the alternative."""
+        posterior = self.effect_posterior
+        shares = 0.5, (1 - self.level) / 2, (1 + self.level) / 2
+        return Effect(posterior.mean, posterior.sd, *map(posterior.quantile, shares))
+
     @property
-    def posterior(self) -> dict[str, float]:
+    def posterior(self) -> Named:
         """The alternative's posterior probability under each prior, at even prior odds."""
-        return {prior: posterior_probability(float(value)) for prior, value in self.log_bf.items()}
+        return Named({prior: posterior_probability(float(value)) for prior, value in self.log_bf.items()})
 
     @property
     def certified(self) -> bool:
         """Whether `digits` were asked for, and all are proved right."""
-        values = (*self.log_bf.values(), *self.log_bf_doubled.values())
-        return self.digits is not None and all(value.certified for value in values)
+        return self.settings.digits is not None and all(
+            value.certified for value in (*self.log_bf.values(), *self.log_bf_doubled.values())
+        )
+
+    def __getitem__(self, name: str) -> Any:
+        summary = self.fit and (self.fit.conditions or self.fit.tested)
+        levels = Named({record["level"]: record for record in (_records(summary) if summary else ())})
+        figures = {"estimate": self.estimate, "SE": self.standard_error, "t": self.t, "df": self.df, "p": self.p_value}
+        figures |= {"interval": self.interval, f"{self._percent} interval": self.interval}
+        shown = self._evidence()
+        printed = Named({**figures, **shown, "effect size": self.effect_size})
+        printed.update({prior: value for prior, value in self.log_bf.items() if prior == "divergence"})
+        return (printed if name in printed else Named({**levels, **printed}))[name]
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of the command. With `digits`, log Bayes factors are decimal strings, and each has a radius."""
-        written = str if self.digits else float
         result = {
             "null": str(self.test.null),
             "alternative": self.test.alternative,
@@ -81,120 +171,134 @@ class Contrast(Displayed):
             "t": self.t,
             "df": self.df,
             "p_value": self.p_value,
-            "log_bf": {prior: written(value) for prior, value in self.log_bf.items()},
-            "log_bf_doubled": {level: written(value) for level, value in self.log_bf_doubled.items()},
+            "scale": float(self.settings.scale),
+            **written(self.log_bf),
+            **written(self.log_bf_doubled, "_doubled", bool(self.settings.digits)),
             "posterior": self.posterior,
+            "effect_size": self.effect_size._asdict(),
             "certified": self.certified,
-            "groups": [
-                {
-                    "level": level,
-                    "weight": str(weight),
-                    "n": n,
-                    "mean": float(mean),
-                    "sd": None if sd is None else float(sd),
-                }
-                for level, weight, n, mean, sd in self._groups()
-            ],
+            "remarks": list(self.remarks),
         }
-        if self.digits:
-            for key, values in (("radius", self.log_bf), ("radius_doubled", self.log_bf_doubled)):
-                result[key] = {name: value.decimal_strings()[1] for name, value in values.items()}
+        if self.settings.null_interval:
+            ends = [end if abs(end) < float("inf") else None for end in self.settings.null_interval]
+            result |= {"null_interval": ends, "log_bf_interval": self.log_bf_interval}
+        if self.fit:
+            result["groups"] = _records(self.fit.conditions or self.fit.tested)
+            result |= {"scores": _records(self.fit.tested)} if self.fit.conditions else {}
         return result | ({"data": self.columns.to_dict()} if self.columns else {})
 
+    @property
+    def hypotheses(self) -> str:
+        null = fraction_text(self.test.null)
+        return f"H0: θ = {null} against H1: θ {_RELATIONS[self.test.alternative]} {null}"
+
     def blocks(self) -> Iterator[str | Table]:
-        test, null = self.test, _fraction(self.test.null)
-        yield f"H0: θ = {null} against H1: θ {_RELATIONS[test.alternative]} {null}, where θ = Σ weight × mean"
+        yield f"{self.hypotheses}, where θ = Σ weight × mean"
+        yield from self.remarks
+        if self.fit and self.fit.conditions:
+            yield self.summary_table("Conditions", self.fit.conditions)
+        if self.fit:
+            yield self.summary_table("Subjects' own contrasts" if self.fit.conditions else "Groups", self.fit.tested)
 
-        spread = root(test.groups.pooled_variance)
-        rows = [
-            (level, _fraction(weight), str(n), _beside(mean, spread), "" if sd is None else _beside(sd, spread))
-            for level, weight, n, mean, sd in self._groups()
-        ]
-        yield Table("Groups", ("level", "weight", "n", "mean", "SD"), rows)
+        header, row = ["t", "df", "p"], [f"{self.t:.5g}", str(self.df), probability_text(self.p_value)]
+        if self.fit:
+            header, row = ["estimate", "SE", f"{self._percent} interval", *header], [*self.estimates(), *row]
+        yield Table("Classical test", header, [row], text_columns=0)
+        yield evidence_table(self._evidence(indent="  "))
+        if self.settings.digits:
+            remark = " That of the interval null is not." * bool(self.settings.null_interval)
+            yield certificate(self.settings.digits, self.certified) + remark * self.certified
 
-        estimate, error, low, high = (
-            _beside(x, test.standard_error) for x in (test.estimate, test.standard_error, *test.interval(self.level))
-        )
+        mean, sd, median, lower, upper = (beside(Fraction(x), Fraction(self.effect_size.sd)) for x in self.effect_size)
         yield Table(
-            "Classical test",
-            ("estimate", "SE", f"{100 * self.level:.10g}% interval", "t", "df", "p"),
-            [(estimate, error, f"{low} to {high}", f"{self.t:.5g}", str(self.df), _probability(self.p_value))],
+            f"Effect size δ, under the two-sided JZS prior Cauchy(0, {float(self.settings.scale):.4g})",
+            ("mean", "SD", "median", f"{self._percent} credible interval"),
+            [(mean, sd, median, f"{lower} to {upper}")],
             text_columns=0,
         )
-
-        priors = {_PRIORS[prior]: value for prior, value in self.log_bf.items()}
-        priors |= {f"  doubling {level}": value for level, value in self.log_bf_doubled.items()}
-        yield Table(
-            "Bayes factors for H1 over H0, and posterior probabilities at even prior odds",
-            ("prior", "log BF", "BF", "P(H1)", "P(H0)"),
-            [(prior, *self._evidence(value)) for prior, value in priors.items()],
-        )
-        if self.digits:
-            yield (
-                f"Each log BF is certified to {self.digits} digits."
-                if self.certified
-                else "Not certified: a log BF is too near 0, or a tie between two roundings."
-            )
         if self.columns:
             yield self.columns.table()
 
+    def estimates(self) -> tuple[str, str, str]:
+        """The estimate, its standard error and its interval, as text."""
+        test = self.test
+        estimate, error, low, high = (
+            beside(x, test.standard_error) for x in (test.estimate, test.standard_error, *test.interval(self.level))
+        )
+        return estimate, error, f"{low} to {high}"
+
+    def summary_table(self, title: str, summary: Summary) -> Table:
+        spread, groups = root(self.test.residual_variance), summary.groups
+        columns = {
+            "level": summary.levels,
+            "weight": map(fraction_text, summary.weights),
+            "n": map(str, groups.sizes),
+            "mean": (beside(mean, spread) for mean in groups.means),
+            "SD": ("" if sd is None else beside(sd, spread) for sd in groups.sds),
+        }
+        if summary.adjusted_means:
+            columns["adjusted mean"] = (beside(mean, spread) for mean in summary.adjusted_means)
+        return Table(title, list(columns), list(zip(*columns.values(), strict=True)))
+
     def plot(self) -> "Plot":
-        """Both priors with the likelihood: on the priors' scale, and near the null, where the test is decided."""
-        from bayesproof.plotting import COLOURS, GREY, drawing
+        """The priors with the likelihood, and the prior and posterior of the effect size."""
+        from bayesproof.contrasts.plots import plot_contrast
 
-        test, t = self.test, self.t
-        near = min(t, 0) - 4, max(t, 0) + 4
-        reach = max(3 * math.sqrt(sum(test.groups.sizes)), abs(t) + 4)
-        shifted = abs(test.null) > 10**4 * test.standard_error  # floats could not tell the ticks apart
-        origin = 0 if shifted else float(test.null)
-        with drawing(9, 3.8) as figure:
-            for axes, (low, high) in zip(figure.subplots(1, 2), ((-reach, reach), near), strict=True):
-                detail = np.clip(np.r_[t + np.linspace(-8, 8, 201), -1e-9, 1e-9], low, high)
-                z = np.unique(np.r_[np.linspace(low, high, 401), detail])
-                theta, curves = origin + z * self.standard_error, test.densities(z)
-                heights = {name: curve / self.standard_error for name, curve in curves.items()}
-                axes.fill_between(theta, heights["likelihood"], color=GREY, alpha=0.3, lw=0, label="likelihood")
-                for (prior, name), colour, style in zip(_PRIORS.items(), COLOURS, ("-", "--"), strict=False):
-                    label = f"{name} prior, BF = {_exp(float(self.log_bf[prior]))}"
-                    axes.plot(theta, heights[prior], style, color=colour, label=label)
-                axes.axvline(origin, color="black", lw=0.8, ls=":", label="null")
-                axes.set(xlabel="θ − null" if shifted else "θ", xlim=(theta[0], theta[-1]), ylim=(0, None))
-            wide, close = figure.axes
-            top = max(heights[prior].max() for prior in _PRIORS)
-            wide.set(title="The priors, at σ = pooled SD (likelihood cut off)", ylabel="density", ylim=(0, 1.25 * top))
-            close.set_title("Between the null and the estimate")
-            figure.legend(*close.get_legend_handles_labels(), loc="outside lower center", ncols=4)
-        return figure
+        labels = {
+            prior: f"{PRIORS[prior]} prior, BF = {exp_text(float(value))}" for prior, value in self.log_bf.items()
+        }
+        return plot_contrast(self.test, self.settings, labels, self.effect_size[3:], in_units=bool(self.fit))
 
-    def _groups(self) -> Iterator[tuple[str, Fraction, int, Fraction, Fraction | None]]:
-        groups = self.test.groups
-        return zip(self.levels, self.test.weights, groups.sizes, groups.means, groups.sds, strict=True)
+    @property
+    def _percent(self) -> str:
+        return f"{100 * self.level:.10g}%"
 
-    def _evidence(self, value: Any) -> tuple[str, ...]:
-        log_bf = float(value)
-        chances = (_probability(posterior_probability(side * log_bf)) for side in (1, -1))
-        return str(value) if self.digits else f"{log_bf:.4f}", _exp(log_bf), *chances
+    def _evidence(self, indent: str = "") -> dict[str, Any]:
+        """Each log Bayes factor by its printed name."""
+        shown = {PRIORS[prior]: value for prior, value in self.log_bf.items() if prior != "jzs"}
+        if len(self.log_bf_doubled) > 1:
+            shown |= {f"{indent}doubling {level}": value for level, value in self.log_bf_doubled.items()}
+        shown["JZS"] = self.log_bf["jzs"]
+        if self.settings.null_interval:
+            shown["JZS, H0: {:g} < δ < {:g}".format(*self.settings.null_interval)] = self.log_bf_interval
+        return shown
 
 
-def _fraction(number: Fraction) -> str:
-    """As a user would type it: 1/3 and 1/2, but 0.35."""
-    decimal = Context(prec=40).divide(number.numerator, number.denominator)
-    return f"{decimal:g}" if decimal == number and (number.denominator > 9 or abs(number) > 1) else str(number)
+def evidence_table(log_bfs: Mapping[str, Any]) -> Table:
+    def row(name: str, value: Any) -> tuple[str, ...]:
+        chances = (probability_text(posterior_probability(side * float(value))) for side in (1, -1))
+        return name, log_text(value), exp_text(float(value)), *chances
+
+    title = "Bayes factors for H1 over H0, and posterior probabilities at even prior odds"
+    return Table(title, ("prior", "log BF", "BF", "P(H1)", "P(H0)"), [row(*item) for item in log_bfs.items()])
 
 
-def _beside(number: Fraction, uncertainty: Fraction) -> str:
-    """Rounded at the fourth digit of its uncertainty, however large its offset."""
-    last = Context().divide(uncertainty.numerator, uncertainty.denominator).adjusted() - 3
-    rounded = Decimal(f"{round(number / Fraction(10) ** last)}e{last}")
-    return f"{rounded:f}" if -10 < last < 7 else f"{rounded:e}"
+def log_text(value: Any) -> str:
+    return f"{value:.4f}" if isinstance(value, float) else str(value)
 
 
-def _probability(p: float) -> str:
-    return "<1e-300" if p < 1e-300 else ">0.9999" if p > 0.9999 else f"{p:.4f}" if p >= 0.001 else f"{p:.2e}"
+def certificate(digits: int, certified: bool) -> str:
+    if certified:
+        return f"Each log BF is certified to {digits} digits."
+    return "Not certified: a log BF is too near 0, or a tie between two roundings."
 
 
-def _exp(log: float) -> str:
-    """exp(log), with only the digits that a float's log determines."""
-    if abs(log) > 1e9:
-        return f"10^{log / math.log(10):.6g}"
-    return f"{Context(4, None, MIN_EMIN, MAX_EMAX).exp(Decimal(log)):g}"
+def written(log_bfs: Mapping[str, Any], suffix: str = "", has_digits: bool = False) -> dict[str, Any]:
+    """Log Bayes factors for JSON: floats, or decimal strings with their radii."""
+    if not has_digits and all(isinstance(value, float) for value in log_bfs.values()):
+        return {f"log_bf{suffix}": dict(log_bfs)}
+    return {
+        f"log_bf{suffix}": {name: str(value) for name, value in log_bfs.items()},
+        f"radius{suffix}": {name: value.decimal_strings()[1] for name, value in log_bfs.items()},
+    }
+
+
+def _records(summary: Summary) -> list[dict[str, Any]]:
+    groups = summary.groups
+    records = [
+        {"level": level, "weight": str(weight), "n": n, "mean": float(mean), "sd": None if sd is None else float(sd)}
+        for level, weight, n, mean, sd in zip(*summary[:2], groups.sizes, groups.means, groups.sds, strict=True)
+    ]
+    for record, mean in zip(records, summary.adjusted_means or (), strict=False):
+        record["adjusted_mean"] = float(mean)
+    return records

@@ -43,7 +43,9 @@ def stacked(
     ]
     long = pd.concat(parts).sort_index(kind="stable").astype(dict.fromkeys(factors, object))
     for position, name in enumerate(factors):
-        long[name] = pd.Categorical(long[name], list(dict.fromkeys(level[position] for level in levels.values())))
+        long[name] = pd.Categorical(
+            long[name], list(dict.fromkeys(level[position] for level in levels.values())), ordered=True
+        )
     long.attrs = frame.attrs | {"stacked": True, "all rows": True}
     return long
 

@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
@@ -109,7 +110,9 @@ class Study(Displayed):
             ]
             header = [*self.setting_columns, *(settings[0][index]["method"] for index in shown)]
             yield Table(meaning, header, rows, len(self.setting_columns))
-        options = "".join(f", {name} {value}" for name, value in self.options.items())
+        options = "".join(
+            f", {name} {value:.4g}" if name == "scale" else f", {name} {value}" for name, value in self.options.items()
+        )
         yield f"{self.replicates:,} replicates of each setting, seed {self.seed}{options}. ± is one Monte Carlo SE."
 
     def distinct(self, *columns: str) -> list[tuple[Any, ...]]:
@@ -159,3 +162,13 @@ def limit_study(designs: int, each: int) -> None:
     for what, count, most in (("designs", designs, MAX_DESIGNS), ("settings", designs * each, MAX_SETTINGS)):
         if count > most:
             raise ValueError(f"that is {count:,} {what}, and the limit is {most:,}; split them among several studies")
+
+
+def typed_list(numbers: tuple[float, ...]) -> str:
+    """As a user would type them.
+
+    >>> typed_list((1.0, -1 / 3, -0.5, 0.123456))
+    '1,-1/3,-1/2,0.123456'
+    """
+    simple = (Fraction(number).limit_denominator(100) for number in numbers)
+    return ",".join(str(ratio if float(ratio) == x else x) for x, ratio in zip(numbers, simple, strict=True))

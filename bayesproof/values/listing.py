@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from numeric.catalogue import Entry
+from bayesproof.figures import exp_text
+from numeric.catalogue import Entry, find
 
 
 def read_assignments(words: Iterable[str]) -> dict[str, str]:
@@ -21,6 +22,17 @@ def read_assignments(words: Iterable[str]) -> dict[str, str]:
             raise ValueError(f"{key} is given twice")
         texts[key] = text
     return texts
+
+
+def scale_lines(name: str, value: str) -> list[str]:
+    """The line that says of a formula's value that it is a log, if it is one.
+
+    >>> scale_lines("log_bf_t", "2.844"), scale_lines("u_gamma", "0.5")
+    (['a natural log: BF₁₀ = 17.18'], [])
+    """
+    if name.startswith("log_bf"):
+        return [f"a natural log: BF₁₀ = {exp_text(float(value))}"]
+    return ["a natural log"] if find(name).is_log else []
 
 
 def overview(entries: Iterable[Entry]) -> str:

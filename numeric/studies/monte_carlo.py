@@ -22,7 +22,7 @@ class Setting(Protocol):
         """What decides the law of the data. With the seed, it names the random stream."""
 
     def outcomes(self, random: np.random.Generator, count: int) -> Floats:
-        """An array (2, methods, count): whether each method decides for a model, and that model's probability."""
+        """An array (measures, methods, count), such as whether each method picks a model, and its probability."""
 
 
 class Batch(NamedTuple):
@@ -48,5 +48,5 @@ def means_and_errors(parts: Sequence[Floats], replicates: int) -> tuple[Floats, 
     """Each mean and its standard error. If all replicates agree, the error is what one that did not would give."""
     mean, square = np.sum(parts, axis=0) / replicates
     error = np.sqrt(np.maximum(square - mean**2, 0) / (replicates - 1))
-    error[0] = np.maximum(error[0], 1 / replicates)
+    error = np.where(square == mean, np.maximum(error, 1 / replicates), error)  # outcomes that are 0 or 1
     return mean.round(_DECIMALS), error.round(_DECIMALS)

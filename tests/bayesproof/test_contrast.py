@@ -35,9 +35,10 @@ def plants(data):
 def test_known_values(run, data, name, formula, weights, null, divergence, intrinsic):
     command = ("contrast", data / f"{name}.csv", formula, "--weights", weights, "--null", null, "--json")
     expected = {"divergence": float(divergence), "intrinsic": float(intrinsic)}
-    assert json.loads(run(*command).stdout)["log_bf"] == pytest.approx(expected, rel=1e-14)
+    found = json.loads(run(*command).stdout)["log_bf"]
+    assert {prior: found[prior] for prior in expected} == pytest.approx(expected, rel=1e-14)
     certified = json.loads(run(*command, "--digits", 25).stdout)
-    assert certified["log_bf"] == {"divergence": divergence, "intrinsic": intrinsic}
+    assert [certified["log_bf"][prior] for prior in expected] == [divergence, intrinsic]
     assert certified["certified"]
     assert float(certified["radius"]["intrinsic"]) < 1e-24
 

@@ -11,6 +11,7 @@ from scipy import stats
 
 from bayesproof import select, simulate_contrast, simulate_two_way
 from bayesproof.commands import simulate
+from numeric.studies.contrasts import ContrastSetting
 from numeric.studies.two_way import TOLERANCE, Layout
 
 
@@ -165,3 +166,32 @@ def test_refusals(run, arguments, message):
     done = run("simulate", *arguments.split())
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("alternative", "theta"), [("two-sided", 0), ("two-sided", 0.9), ("less", -0.9), ("less", 0.2)]
+)
+def test_the_sample_size_has_its_chance_in_simulation(alternative, theta):
+    options = {"weights": [1, -0.5, -0.5], "theta": theta, "alternative": alternative, "threshold": 3, "scale": 1}
+    for index, found in enumerate(simulate_contrast([4, 2, 2], chance=0.75, **options).results):
+        measure = "supported" if found["goal"] == "support H0" else "rejected"
+        if (found["method"], measure) == ("classical", "supported"):
+            assert found["n"] is None
+            continue
+        assert found["sizes"] == "{0},{1},{1}".format(found["n"] // 2, found["n"] // 4)
+        drawn = simulate_contrast(found["sizes"], replicates=20_000, **options).results[index]
+        assert abs(drawn[measure] - found["chance"]) < 4 * drawn[f"{measure}_error"]
+        fewer = ContrastSetting((found["n"] // 2 - 2, *[found["n"] // 4 - 1] * 2), **options)
+        assert fewer.chance(found["method"]) < 0.75 <= found["chance"]
+
+
+def test_sample_sizes_of_the_t_test_are_cohens(run, tmp_path):
+    done = run("simulate", "contrast", "--theta", "0.2,0.8", "--chance", "4/5", "--json", "-o", tmp_path / "n.csv")
+    results = json.loads(done.stdout)["results"]
+    assert [record["sizes"] for record in results if record["method"] == "classical"] == ["394,394", "26,26"]
+    assert pd.read_csv(tmp_path / "n.csv").n.tolist() == [record["n"] for record in results]
+
+
+def test_the_study_has_the_jzs_prior_of_the_t_test():
+    setting = ContrastSetting((43, 35), (2.0, -2.0), 0)
+    assert setting.log_bf("jzs", 2.319) == pytest.approx(0.8426048125084095, rel=1e-12)
