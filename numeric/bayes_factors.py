@@ -5,6 +5,7 @@ Without `digits`, each returns float64 and broadcasts over arrays. With it, each
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
@@ -40,6 +41,7 @@ DOUBLED = Input(
 DOF = Input("dof", "the degrees of freedom", "integer", "1", "1e16")
 SIZE = Input("size", "the effective sample size", low="1e-30", high="1e16")
 ALTERNATIVE = Input("alternative", "the side of the null", "choice", choices=("two-sided", "greater", "less"))
+SIDE = replace(ALTERNATIVE, optional=True)  # a table of t tests names it only where it is given
 
 Integrator = Callable[[Block], Number]
 

@@ -89,7 +89,7 @@ def _regression(function: Callable[..., Any], family: type[Family], title: str) 
 _ENTRIES = [
     Entry(
         bf.log_bf_t,
-        (bf.T, bf.N1, bf.N2, bf.R, bf.ALTERNATIVE),
+        (bf.T, bf.N1, bf.N2, bf.R, bf.SIDE),
         "JZS t test, for one sample or two",
         f"{_CONTRAST}, with ν = n1 − 1, or n1 + n2 − 2",
         f"Cauchy(0, r) on the effect size: g ~ InvGamma(1/2, N r²/2), with N = n1, or n1·n2/(n1+n2){_SIDES}",

@@ -26,7 +26,7 @@ class Input:
     open_ends: tuple[str, ...] = ()  # which of `low` and `high` are not allowed themselves
     choices: tuple[str, ...] = ()
     delicate: bool = False  # rounding it to float64 could spoil the result
-    optional: bool = False  # it may be None
+    optional: bool = False  # it may be None, and a table does not write out its default
     may_be_empty: bool = False
 
     @property

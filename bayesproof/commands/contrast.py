@@ -98,8 +98,9 @@ def contrast(
             "--by, --random and --keep need a file; for paired data, describe the one group of differences"
         )
     elif sizes and means and sds and not (file or published):
-        summaries = _per_group(sizes, "--sizes"), _per_group(means, "--means"), _per_group(sds, "--sds")
-        result = contrasts.contrast_from_summary(*summaries, gammas, **planned, **options)
+        summaries = {"sizes": sizes, "means": means, "sds": sds}
+        options |= {name: _per_group(text, f"--{name}") for name, text in summaries.items()}
+        result = contrasts.contrast_from_summary(weights=gammas, **planned, **options)
     elif sizes and published and not (file or means or sds):
         if pairs or trend or order or null != "0":
             raise ValueError("a published statistic is of one test, so it takes no --pairs, --trend, --order or --null")

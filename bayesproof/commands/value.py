@@ -47,7 +47,7 @@ def value(
     number = entry.function(**entry.parse(texts), digits=digits)
     text, radius = number.decimal_strings()
     if as_json:
-        result = {"value": text, "radius": radius, "certified": number.certified, "natural_log": entry.is_log}
+        result = {"natural_log": entry.is_log, "value": text, "radius": radius, "certified": number.certified}
         print_json({"name": name, "inputs": texts, "digits": digits, **result})
     else:
         verdict = "certified" if number.certified else "not certified: too near 0, or a tie between two roundings"
@@ -66,4 +66,4 @@ def _with_typed_prior(prior: str, support: str, texts: dict[str, str], digits: i
         error = f"± {radius}, estimated: a typed prior is not certified"
         return print(text, error, *scale_lines("log_bf_block", text), sep="\n", flush=True)
     asked = {"name": "log_bf_block", "inputs": texts, "prior": prior, "support": support, "digits": digits}
-    print_json({**asked, "value": text, "radius": radius, "certified": False, "natural_log": True})
+    print_json({**asked, "natural_log": True, "value": text, "radius": radius, "certified": False})

@@ -152,12 +152,12 @@ class Contrast(Displayed):
     def __getitem__(self, name: str) -> Any:
         summary = self.fit and (self.fit.conditions or self.fit.tested)
         levels = Named({record["level"]: record for record in (_records(summary) if summary else ())})
-        figures = {"estimate": self.estimate, "SE": self.standard_error, "t": self.t, "df": self.df, "p": self.p_value}
-        figures |= {"interval": self.interval, f"{self._percent} interval": self.interval}
-        shown = self._evidence()
-        printed = Named({**figures, **shown, "effect size": self.effect_size})
-        printed.update({prior: value for prior, value in self.log_bf.items() if prior == "divergence"})
-        return (printed if name in printed else Named({**levels, **printed}))[name]
+        printed = Named(estimate=self.estimate, SE=self.standard_error, t=self.t, df=self.df, p=self.p_value)
+        printed.update(dict.fromkeys(["interval", f"{self._percent} interval"], self.interval))
+        printed.update(dict.fromkeys(["effect size", "δ"], self.effect_size))
+        printed.update({f"doubling {level}": value for level, value in self.log_bf_doubled.items()})
+        printed.update(self.log_bf, **self._interval_evidence)
+        return Named({**levels, **printed})[name]
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of the command. With `digits`, log Bayes factors are decimal strings, and each has a radius."""
@@ -204,7 +204,7 @@ class Contrast(Displayed):
         if self.fit:
             header, row = ["estimate", "SE", f"{self._percent} interval", *header], [*self.estimates(), *row]
         yield Table("Classical test", header, [row], text_columns=0)
-        yield evidence_table(self._evidence(indent="  "))
+        yield evidence_table(self._evidence())
         if self.settings.digits:
             remark = " That of the interval null is not." * bool(self.settings.null_interval)
             yield certificate(self.settings.digits, self.certified) + remark * self.certified
@@ -253,15 +253,17 @@ class Contrast(Displayed):
     def _percent(self) -> str:
         return f"{100 * self.level:.10g}%"
 
-    def _evidence(self, indent: str = "") -> dict[str, Any]:
+    @property
+    def _interval_evidence(self) -> dict[str, Any]:
+        ends = self.settings.null_interval
+        return {"JZS, H0: {:g} < δ < {:g}".format(*ends): self.log_bf_interval} if ends else {}
+
+    def _evidence(self) -> dict[str, Any]:
         """Each log Bayes factor by its printed name."""
         shown = {PRIORS[prior]: value for prior, value in self.log_bf.items() if prior != "jzs"}
         if len(self.log_bf_doubled) > 1:
-            shown |= {f"{indent}doubling {level}": value for level, value in self.log_bf_doubled.items()}
-        shown["JZS"] = self.log_bf["jzs"]
-        if self.settings.null_interval:
-            shown["JZS, H0: {:g} < δ < {:g}".format(*self.settings.null_interval)] = self.log_bf_interval
-        return shown
+            shown |= {f"  doubling {level}": value for level, value in self.log_bf_doubled.items()}
+        return shown | {"JZS": self.log_bf["jzs"]} | self._interval_evidence
 
 
 def evidence_table(log_bfs: Mapping[str, Any]) -> Table:

@@ -112,7 +112,7 @@ class Repeated:
         places = self.between.codes[place], self.within.codes[place]
         across, own = self._factorised(weights, places)
         needed = np.flatnonzero(own)
-        complete = (self.counts[:, needed] > 0).all(axis=1)
+        complete = self.counts[:, needed].min(axis=1) > 0
         group_of = self.between.codes[self.first_rows]
         present = np.bincount(group_of[complete], minlength=len(across)) > 0
         if any(across[~present]) or complete.sum() <= present.sum():

@@ -101,7 +101,7 @@ def contrast(
     dtype = find_column(frame, parsed.columns[0]).dtype if len(parsed.columns) == 1 else None
     planned = plan(factor, typed, pairs, trend, order, dtype if isinstance(dtype, pd.CategoricalDtype) else None)
 
-    covariates = {name: {**columns.numbers, **columns.factors}[name] for name in kept}
+    covariates = {name: columns.numbers.get(name) or columns.factors[name] for name in kept}
     remarks = columns.remarks
     sample: Independent | Repeated
     if sizes is not None and sds is not None:

@@ -52,7 +52,7 @@ class AnovaTable:
 
     def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Strata:
         for block in blocks:
-            if block.contrasts and not self._is_crossed(block.factors):
+            if any(len(block.factors) > 1 and block.factors - {name} not in self.rows for name in block.contrasts):
                 raise ValueError(f"under rouder, {block.name} needs a row for each of its margins, or the raw data")
         ranks = {factors: row.rank for factors, row in self.rows.items()}
         squares = {factors: row.squares for factors, row in self.rows.items()}

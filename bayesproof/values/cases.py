@@ -100,7 +100,8 @@ def as_decimal(text: str, digits: int) -> str:
 
 def with_defaults(entry: Entry, case: Case) -> Case:
     """A case with its defaults written out, in the order of the formula's inputs."""
-    texts = {name: str(value) for name, value in entry.defaults.items() if value is not None} | case
+    defaults, implied = entry.defaults, {spec.name for spec in entry.inputs if spec.optional}
+    texts = {name: str(value) for name, value in defaults.items() if value is not None and name not in implied} | case
     return {spec.name: texts[spec.name] for spec in entry.inputs if spec.name in texts}
 
 

@@ -107,13 +107,16 @@ def table(
         points = grid(entry, inputs) if inputs else entry.hard_cases
     values = evaluate(entry, points, digits, jobs, rows)
 
+    named = set[str]().union(*points)
+    names = [spec.name for spec in entry.inputs if spec.name in named or not (spec.optional and spec.choices)]
+
     @cache
     def written(text: str) -> str:
         return ",".join(as_decimal(item, digits + _SPARE_DIGITS) for item in text.split(","))
 
     def record(case: Case, value: Any) -> dict[str, Any]:
         given = with_defaults(entry, case)
-        columns = {spec.name: written(given[spec.name]) if spec.name in given else None for spec in entry.inputs}
+        columns = {name: written(given[name]) if name in given else None for name in names}
         text, radius = value.decimal_strings()
         return columns | {"value": text, "radius": radius, "certified": value.certified, "exact": words(given)}
 

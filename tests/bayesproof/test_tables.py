@@ -183,3 +183,11 @@ def test_a_dask_cluster_gives_the_same_table(dask_client):
         spread = table("log_bf_t", t="0:9", n1=20)
     assert any(dask_client.run(lambda: "numeric.catalogue" in sys.modules).values())
     assert spread == table("log_bf_t", t="0:9", n1=20, jobs=1)
+
+
+def test_one_sided_t_tests_in_a_table_and_its_audit(run, tmp_path):
+    path = tmp_path / "sides.csv"
+    run("table", "log_bf_t", "t=4.062", "n1=10", "alternative=greater,less", "--digits", 12, "-o", path)
+    assert [case["value"] for case in read_table(path).cases] == ["3.53839097605", "-2.29436503573"]
+    path.write_text("t,n1,alternative,log_bf\n4.062,10,two.sided,2.8481695022\n4.062,10,Less,2.8481695022\n")
+    assert "1 of 2 rows" in run("audit", "log_bf_t", path).stdout
