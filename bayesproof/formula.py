@@ -179,22 +179,24 @@ class _BoundedOperators(DefaultOperatorResolver):
 
     @property
     def operators(self) -> list[Operator]:
-        operators = super().operators
-        for operator in operators:
-            if operator.symbol in ("*", ":", "**", "^"):
-                operator._to_terms = self._bounded(operator._to_terms, is_power=operator.symbol in ("**", "^"))
-        return operators
+        return [self._bounded(op) if op.symbol in ("*", ":", "**", "^") else op for op in super().operators]
 
     @staticmethod
-    def _bounded(expand: Any, is_power: bool) -> Any:
+    def _bounded(operator: Operator) -> Operator:
         def expand_if_small(left: Any, right: Any) -> Any:
-            exponent = str(next(iter(right))) if is_power else ""
+            exponent = str(next(iter(right))) if operator.symbol in ("**", "^") else ""
             size = max(len(left), 2) ** min(int(exponent), 99) if exponent.isdecimal() else len(left) * len(right)
             if size > MAX_PRODUCTS:
                 raise ValueError(f"it expands to over {MAX_PRODUCTS:,} products; leave out the higher interactions")
-            return expand(left, right)
+            return operator.to_terms(left, right)
 
-        return expand_if_small
+        return Operator(
+            operator.symbol,
+            arity=operator.arity,
+            precedence=operator.precedence,
+            associativity=operator.associativity,
+            to_terms=expand_if_small,
+        )
 
 
 _PARSER = DefaultFormulaParser(_BoundedOperators())

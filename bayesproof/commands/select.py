@@ -5,14 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from bayesproof.commands.options import (
-    DecimalOption,
-    JsonFlag,
-    PlotOption,
-    SheetOption,
-    SimilarOption,
-    new_app,
-)
+from bayesproof.commands.options import FILE_HELP, JsonFlag, PlotOption, Reader, SimilarOption, new_app, reads_file
 from bayesproof.commands.outputs import check_plot, print_result
 from bayesproof.terminal import Status
 
@@ -24,20 +17,26 @@ def _option(panel: str, name: str, metavar: str, text: str) -> Any:
 
 
 @app.command()
+@reads_file()
 def select(
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV or xlsx file.")],
+    read: Reader,
+    file: Annotated[Path, typer.Argument(help=FILE_HELP)],
     formula: Annotated[str, typer.Argument(help="The response and the terms. C(x) reads numbers as a factor.")],
     prior: Annotated[
-        str, _option("Prior", "--prior", "NAME", "zellner-siow (the default), hyper-g, fixed or rouder.")
-    ] = "zellner-siow",
+        str, _option("Prior", "--prior", "NAME", "rouder (the default), zellner-siow, hyper-g or fixed.")
+    ] = "rouder",
     scale: Annotated[
         list[str] | None, _option("Prior", "--scale", "[TERM=]R", "The scale of every compared term, or of one.")
     ] = None,
     a: Annotated[str | None, _option("Prior", "--a", "A", "The parameter of hyper-g; 3 by default.")] = None,
     g: Annotated[str | None, _option("Prior", "--g", "G", "The g of the fixed prior; n by default.")] = None,
     random: Annotated[
-        list[str] | None, _option("Models", "--random", "COLUMN", "A random factor; its terms are in every model.")
+        list[str] | None,
+        _option("Models", "--random", "COLUMN", "A random factor, such as the subject. Repeat it for more."),
     ] = None,
+    no_slopes: Annotated[
+        bool, typer.Option("--no-slopes", help="Add no random slopes, as R's anovaBF.", rich_help_panel="Models")
+    ] = False,
     keep: Annotated[
         list[str] | None, _option("Models", "--keep", "TERMS", "Terms that are in every model, with a flat prior.")
     ] = None,
@@ -63,17 +62,14 @@ def select(
     plot_scale: Annotated[
         Path | None, typer.Option("--plot-scale", help="Draw the Bayes factors against the prior's scale in this file.")
     ] = None,
-    sheet: SheetOption = None,
-    decimal: DecimalOption = None,
     similar: SimilarOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare the models of a formula: Bayes factors with their errors, and model and inclusion probabilities.
 
-    Example: `bayesproof select examples/data/ToothGrowth.csv "len ~ supp * C(dose)" --prior rouder`
+    Example: `bayesproof select examples/data/ToothGrowth.csv "len ~ supp * C(dose)"`
     """
     from bayesproof import selection
-    from bayesproof.files import read_data
 
     if model and all_subsets:
         raise ValueError("give either --model or --all-subsets, not both")
@@ -87,10 +83,11 @@ def select(
     check_plot(plot_scale)
 
     result = selection.select(
-        read_data(file, sheet=sheet, decimal=decimal),
+        read(file),
         formula,
         prior,
         random=random,
+        slopes=not no_slopes,
         keep=keep,
         models=model or ("all" if all_subsets else "marginal"),
         odds=odds,

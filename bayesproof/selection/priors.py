@@ -16,8 +16,9 @@ from numeric.exact import SquareRoot
 from numeric.inputs import Input
 from numeric.models.design import Block
 from numeric.models.laws import Law
+from numeric.priors import HyperG, InverseGamma
 
-NAMES = ("zellner-siow", "hyper-g", "fixed", "rouder")
+NAMES = ("rouder", "zellner-siow", "hyper-g", "fixed")
 
 Scale = Fraction | SquareRoot
 
@@ -46,9 +47,8 @@ class Prior:
         for option, value, owner in (("a", a, "hyper-g"), ("g", g, "fixed")):
             if value is not None and name != owner:
                 raise ValueError(f"{option} belongs to the prior {owner!r}, not to {name!r}")
-        with_covariates = [term for term in terms.with_g if not set(term.columns) <= set(factors)]
+        with_covariates = [term for term in terms.compared if not set(term.columns) <= set(factors)]
         pooled = with_covariates if name == "rouder" else []
-        _check_slopes(pooled, terms)
         chosen: dict[Term, Scale] = {}
         for term in terms.with_g:
             if scale is not None and term in terms.compared:
@@ -73,7 +73,7 @@ class Prior:
     def law(self) -> Law | None:
         if self.name == "fixed":
             return None
-        return Law("hyper-g", self.a) if self.name == "hyper-g" else Law("inverse-gamma")
+        return HyperG(self.a) if self.name == "hyper-g" else InverseGamma()
 
     def block(self, term: Term) -> Block:
         """The term's columns and the covariance of its effects. For a kept term only the columns matter."""
@@ -84,11 +84,16 @@ class Prior:
             return block
         r = self.scales[term]
         square = r.square if isinstance(r, SquareRoot) else r * r
+        crossed = factors.difference(self.terms.random_factors, *(self._parents[name] for name in term.columns))
+        if self.name == "rouder" and term not in self.terms.slopes:
+            check_crossed(term, crossed, self.terms.every)
+        else:  # a nested factor's slopes have an effect for each level, so its parents need not have equally many
+            crossed = frozenset(name for name in crossed if not self._parents[name])
+        if term in self.terms.random:
+            return replace(block, scale=square / 2, projected=False, contrasts=crossed, random=True)
         if self.name != "rouder":
             units = {"zellner-siow": Fraction(self.n, 2), "hyper-g": Fraction(1), "fixed": self.g}
             return replace(block, scale=square * units[self.name])
-        crossed = factors.difference(self.terms.random_factors, *(self._parents[name] for name in term.columns))
-        check_crossed(term, crossed, self.terms.every)
         block = replace(block, contrasts=crossed)
         if block.has_covariates:
             return replace(block, scale=square * self.n / 2, pooled=True)
@@ -96,15 +101,13 @@ class Prior:
 
     @cached_property
     def _parents(self) -> Parents:
-        return find_parents(self.terms.every, self.factors)
+        return find_parents(self.terms.typed, self.factors)
 
     def stretched(self, factor: float) -> "Prior":
-        """This prior with the scales of the compared terms multiplied, and of any that share their g."""
-
-        def moves(term: Term) -> bool:
-            return term in self.terms.compared or self.block(term).pooled
-
-        scales = {term: Fraction(factor * float(r)) if moves(term) else r for term, r in self.scales.items()}
+        """This prior with the scales of the compared terms multiplied."""
+        scales = {
+            term: Fraction(factor * float(r)) if term in self.terms.compared else r for term, r in self.scales.items()
+        }
         return replace(self, scales=scales)
 
     def to_dict(self) -> dict[str, Any]:
@@ -113,11 +116,13 @@ class Prior:
 
     def __str__(self) -> str:
         law = {
-            "zellner-siow": "each block has g ~ InvGamma(1/2, n r²/2)",
-            "hyper-g": f"each block's g/r² has the hyper-g density with a = {float(self.a):g}",
-            "fixed": f"each block has g = {float(self.g):g} r²",
+            "zellner-siow": "each term has its own g ~ InvGamma(1/2, n r²/2)",
+            "hyper-g": f"each term has its own g, and g/r² has the hyper-g density with a = {float(self.a):g}",
+            "fixed": f"each term has g = {float(self.g):g} r²",
             "rouder": "each term has g ~ InvGamma(1/2, r²/2), and covariates share one g",
         }[self.name]
+        if self.terms.random and self.name != "rouder":
+            law += ", but a random term has independent effects with g ~ InvGamma(1/2, r²/2)"
         by_scale: dict[float, list[str]] = {}
         for term, r in self.scales.items():
             by_scale.setdefault(float(r), []).append(term.name)
@@ -127,16 +132,6 @@ class Prior:
                 f"{name} is nested in {':'.join(sorted(outer))}" for name, outer in self._parents.items() if outer
             ]
         return f"{self.name}: {law}; {'; '.join(parts)}"
-
-
-def _check_slopes(pooled: Collection[Term], terms: Terms) -> None:
-    """A slope for each level of a random factor spans the common slope, so the two cannot share a g."""
-    for slopes, slope in product(terms.random, terms.compared):
-        if slope in pooled and slope.key == {v for v in slopes.key if not v <= terms.random_factors}:
-            raise ValueError(
-                f"under rouder {slope.name} and {slopes.name} share one g but are collinear, so their prior does not "
-                f"exist; leave out {slopes.name}, or use zellner-siow, where each term has its own g"
-            )
 
 
 def check_name(name: str) -> None:

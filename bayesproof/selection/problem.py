@@ -29,6 +29,7 @@ class Problem:
     prior: Prior
     models: Flags  # over the compared terms, with the null first
 
+    @np.errstate(under="ignore")
     def estimates(self, tolerance: float | None, quiet: bool = False) -> Estimates:
         blocks, kept, models = self._arranged
         data, run = self.data.reduced(blocks, kept), in_turn if quiet else _with_progress

@@ -3,21 +3,21 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from bayesproof.display import Displayed, Table
-from bayesproof.selection.anova_table import AnovaTable
+from bayesproof.selection import figures, remarks
 from bayesproof.selection.problem import Problem
+from bayesproof.selection.records import Inclusion, Model
 from numeric.models.compare import Estimates
-from numeric.models.integrator import Method
 from numeric.models.laws import Floats
-from numeric.models.space import Probabilities, probabilities
+from numeric.models.space import Probabilities, matched_log_bfs, probabilities
 
 if TYPE_CHECKING:
     from bayesproof.plotting import Plot
@@ -26,29 +26,12 @@ if TYPE_CHECKING:
 SHOWN = 20  # models in the text, beside the null
 
 
-class Model(NamedTuple):
-    terms: tuple[str, ...]  # without those that are in every model
-    log_bf: float  # against the null, as a natural logarithm
-    error: float
-    prior: float
-    posterior: float
-    method: str
-    value: "Certified | None" = None  # the log Bayes factor to the digits asked for, if its blocks are orthogonal
-
-    @property
-    def name(self) -> str:
-        return " + ".join(f"({term})" if "+" in term else term for term in self.terms) or "(null)"
-
-
-class Inclusion(NamedTuple):
-    prior: float
-    probability: float
-    log_bf: float  # the log of the posterior odds of inclusion over the prior odds
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection(Displayed):
-    """The models of a formula, most probable first. `result["a + b"]` is one of them, and `result["1"]` the null."""
+    """The models of a formula, most probable first. `result["a + b"]` is one of them, and `result["1"]` the null.
+
+    Any name that the result prints for a model will do too.
+    """
 
     formula: str
     problem: Problem
@@ -56,6 +39,7 @@ class Selection(Displayed):
     certified: "list[Certified | None] | None"
     beta: tuple[float, float] | None
     log_odds: Floats
+    in_full: bool = False  # whether more than about four digits were asked for
 
     @cached_property
     def models(self) -> list[Model]:
@@ -70,19 +54,30 @@ class Selection(Displayed):
         return self._models(self.order[:count])
 
     def __getitem__(self, formula: str) -> Model:
+        return self._models([self._row(formula)])[0]
+
+    def _row(self, formula: str) -> int:
         terms = self.problem.prior.terms
-        wanted = False if formula.strip() == "1" else terms.models([formula])[1]
-        rows = np.flatnonzero((self.problem.models == wanted).all(axis=1))
+        wanted = terms.model(formula)
+        rows = np.flatnonzero((self.problem.models == [term in wanted for term in terms.compared]).all(axis=1))
         if not rows.size:
             raise ValueError(f"the model {formula!r} is not among those that were compared")
-        return self._models(rows)[0]
+        return int(rows[0])
 
     @cached_property
+    @np.errstate(under="ignore")
     def inclusion(self) -> dict[str, Inclusion]:
         """For each term that is in some model."""
         _, _, *columns = self._probabilities
-        rows = zip(self._names, zip(*(column.tolist() for column in columns), strict=True), strict=True)
-        return {name: Inclusion(*row) for name, row in rows if not math.isnan(row[-1])}
+        matched = matched_log_bfs(
+            self.problem.models, self.estimates.log_bf, self.log_odds, self.problem.prior.terms.margins
+        )
+        rows = zip(self._names, np.array([*columns, matched]).T.tolist(), strict=True)
+        return {
+            name: Inclusion(prior, posterior, log_bf, None if math.isnan(matched) else matched)
+            for name, (prior, posterior, log_bf, matched) in rows
+            if not math.isnan(log_bf)
+        }
 
     @cached_property
     def order(self) -> Any:
@@ -92,7 +87,7 @@ class Selection(Displayed):
     @property
     def within_tolerance(self) -> bool:
         """Whether every error is as small as was aimed at."""
-        return not self._short.any()
+        return bool((self.estimates.error <= self.estimates.target).all() and self.estimates.sure.all())
 
     @property
     def any_certified(self) -> bool:
@@ -101,17 +96,11 @@ class Selection(Displayed):
 
     @property
     def notes(self) -> list[str]:
-        notes = []
-        if isinstance(self.problem.data, AnovaTable):
-            notes.append(
-                "The design is assumed to be balanced, which a table cannot prove. If the cells have unequal numbers "
-                "of rows, these results do not hold: use the raw data."
-            )
-        if short := int(self._short.sum()):
-            notes.append(
-                f"The error of {short} of the models is above the {self.estimates.target[self._short].min():g} aimed "
-                "at, because float64 or the limit on Sobol points allows no less. The errors shown still hold."
-            )
+        """Remarks on the data and on the errors. They are printed above the tables."""
+        notes = [
+            *remarks.about_data(self.problem.data, self.problem.prior.terms),
+            *remarks.about_errors(self.estimates),
+        ]
         if self.certified is not None and (missing := sum(value is None for value in self.certified[1:])):
             notes.append(
                 f"Not certified: {missing} of the models. Digits need one block or orthogonal blocks, in the null too, "
@@ -133,7 +122,7 @@ class Selection(Displayed):
             "odds": self._odds,
             "random": [term.name for term in terms.random],
             "kept": [term.name for term in terms.kept],
-            "models": [self._described(model) for model in self.models],
+            "models": self._described(),
             "inclusion": {name: row._asdict() for name, row in self.inclusion.items()},
             "data": self.problem.data.to_dict(),
             "notes": self.notes,
@@ -141,37 +130,56 @@ class Selection(Displayed):
 
     def plot(self) -> "Plot":
         """The probabilities of the best models, and each term's inclusion probability."""
-        from bayesproof.selection.plots import probabilities_plot
+        from bayesproof.selection.plots import BARS, probabilities_plot
 
-        return probabilities_plot(self)
+        return probabilities_plot(self.top(BARS), len(self.order), self.inclusion, self.problem.prior.name)
 
     def plot_scale(self) -> "Plot":
         """The Bayes factors of the best models against the prior's scale."""
-        from bayesproof.selection.plots import scale_plot
+        from bayesproof.selection.plots import CURVES, scale_plot
 
-        return scale_plot(self)
+        rows = self.order[self.order != 0][:CURVES]
+        return scale_plot(replace(self.problem, models=self.problem.models[np.append(0, rows)]), self._models(rows))
 
     def blocks(self) -> Iterator[str | Table]:
-        terms, count = self.problem.prior.terms, len(self.order)
-        shown = self._models(self.order[(np.arange(count) < SHOWN) | (self.order == 0)])
-        title = f"Models of {self.formula}" + (f": the best {SHOWN} of {count:,}" if count > len(shown) else "")
-        header = ("model", "log BF", "error", "prior", "posterior", *["certified"] * (self.certified is not None))
-        yield Table(title, header, [self._cells(model)[: len(header)] for model in shown])
-        rows = [
-            (name, _probability(row.prior), _probability(row.probability), f"{row.log_bf:.3f}")
-            for name, row in self.inclusion.items()
-        ]
-        yield Table("Inclusion", ("term", "prior", "posterior", "log BF"), rows)
+        terms = self.problem.prior.terms
+        yield from self.notes
+        yield self._models_table()
+        yield self._inclusion_table()
         methods = Counter(self.estimates.methods[1:])
         lines = [f"Prior: {self.problem.prior}", f"Odds on models: {self._odds}"]
         for label, group in (("Random, in every model", terms.random), ("Kept in every model", terms.kept)):
             lines += [f"{label}: {', '.join(term.name for term in group)}"] * bool(group)
         lines += [f"Method: {method} ({n:,} model{'s' * (n > 1)})" for method, n in methods.most_common()]
-        yield "\n".join([*lines, "Bayes factors are against the null, as natural logarithms."])
+        yield "\n".join(
+            [*lines, "BF10 is against the null. log BF is its natural logarithm, and the error is of that."]
+        )
         yield self.problem.data.table()
-        yield from self.notes
+
+    def _models_table(self) -> Table:
+        count, best = len(self.order), self.best
+        rows = self.order[(np.arange(count) < SHOWN) | (self.order == 0)]
+        title = f"Models of {self.formula}" + (f": the best {SHOWN} of {count:,}" if count > len(rows) else "")
+        header = ["model", "BF10", "BF vs best", "log BF", "error", "prior", "posterior"]
+        header += ["certified"] * (self.certified is not None)
+        cells = []
+        for model, sure in zip(self._models(rows), self.estimates.sure[rows], strict=True):
+            value, error = figures.log_bf_and_error(model, self.in_full)
+            factors = map(figures.bayes_factor, (model.log_bf, model.log_bf - best.log_bf))
+            shares = map(figures.probability, (model.prior, model.posterior))
+            certified = "yes" if model.value is not None and model.value.certified else "no"
+            cells.append((model.name, *factors, value, error + "?" * (not sure), *shares, certified)[: len(header)])
+        return Table(title, header, cells)
+
+    def _inclusion_table(self) -> Table:
+        rows = [
+            (name, *map(figures.probability, row[:2]), *map(figures.bayes_factor, (row.log_bf, row.matched_log_bf)))
+            for name, row in self.inclusion.items()
+        ]
+        return Table("Inclusion", ("term", "prior", "posterior", "BF, all models", "BF, matched models"), rows)
 
     @cached_property
+    @np.errstate(under="ignore")
     def _probabilities(self) -> Probabilities:
         return probabilities(self.problem.models, self.estimates.log_bf, self.log_odds)
 
@@ -183,10 +191,6 @@ class Selection(Displayed):
     def _odds(self) -> str:
         return "uniform" if self.beta is None else "beta-binomial({:g}, {:g})".format(*self.beta)
 
-    @cached_property
-    def _short(self) -> Any:
-        return self.estimates.error > self.estimates.target
-
     def _models(self, rows: Any) -> list[Model]:
         estimates, (prior, posterior, *_) = self.estimates, self._probabilities
         terms = [tuple(compress(self._names, flags)) for flags in self.problem.models[rows].tolist()]
@@ -196,31 +200,15 @@ class Selection(Displayed):
             return models
         return [model._replace(value=self.certified[row]) for model, row in zip(models, rows, strict=True)]
 
-    def _described(self, model: Model) -> dict[str, Any]:
-        described = model._asdict() | {"terms": list(model.terms)}
-        del described["value"]
-        if model.value is not None:
-            described["value"], described["radius"] = model.value.decimal_strings()
-        if self.certified is not None:
-            described["certified"] = model.value is not None and model.value.certified
-        return described
-
-    def _cells(self, model: Model) -> tuple[str, ...]:
-        if model.method == Method.NULL:
-            value = error = "0"
-        elif model.value is not None:
-            value, error = model.value.decimal_strings()
-        else:
-            value = f"{model.log_bf:.{min(max(-math.floor(math.log10(model.error)), 1), 12)}f}"
-            error = _rounded_up(model.error + abs(float(value) - model.log_bf))  # of the figure as it is shown
-        certified = "yes" if model.value is not None and model.value.certified else "no"
-        return model.name, value, error, _probability(model.prior), _probability(model.posterior), certified
-
-
-def _rounded_up(error: float) -> str:
-    unit = 10.0 ** math.floor(math.log10(error))
-    return f"{math.ceil(error / unit) * unit:.0e}"
-
-
-def _probability(p: float) -> str:
-    return f"{p:.4f}" if p >= 1e-3 or p == 0 else f"{p:.1e}"
+    def _described(self) -> list[dict[str, Any]]:
+        every, best = [], self.best
+        for model, sure in zip(self.models, self.estimates.sure[self.order].tolist(), strict=True):
+            described = model._asdict() | {"terms": list(model.terms)}
+            del described["value"]
+            described |= {"log_bf_against_best": model.log_bf - best.log_bf, "error_may_not_cover": not sure}
+            if model.value is not None:
+                described["value"], described["radius"] = model.value.decimal_strings()
+            if self.certified is not None:
+                described["certified"] = model.value is not None and model.value.certified
+            every.append(described)
+        return every

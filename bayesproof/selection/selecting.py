@@ -15,16 +15,19 @@ from bayesproof.selection.priors import Prior, check_name, model_odds
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.result import Selection
+from bayesproof.selection.slopes import with_slopes
 from bayesproof.selection.terms import ModelSpace, Names, Terms, as_list
 from numeric.models.space import beta_binomial
 
 
+@np.errstate(under="ignore")
 def select(
     frame: pd.DataFrame,
     formula: str,
-    prior: str = "zellner-siow",
+    prior: str = "rouder",
     *,
     random: Names | None = None,
+    slopes: bool = True,
     keep: Names | None = None,
     models: ModelSpace = "marginal",
     odds: str | tuple[float, float] = "uniform",
@@ -39,13 +42,14 @@ def select(
 ) -> Selection:
     """Compare the linear models that a formula's terms make, by their Bayes factors against the null.
 
-    Each term j is a block of columns Xⱼ, with βⱼ ~ N(0, gⱼσ²(Xⱼ'Xⱼ)⁻¹) as in Min and Sun (2016), or βⱼ ~ N(0, gⱼσ²I)
-    under "rouder". With V = I + Σⱼ Xⱼ Cov(βⱼ) Xⱼ'/σ² and y both taken outside X₀, the Bayes factor is
+    Each term j is a block of columns Xⱼ, with βⱼ ~ N(0, gⱼσ²I) under "rouder", and βⱼ ~ N(0, gⱼσ²(Xⱼ'Xⱼ)⁻¹) under the
+    priors of Min and Sun (2016). With V = I + Σⱼ Xⱼ Cov(βⱼ) Xⱼ'/σ² and y both taken outside X₀, the Bayes factor is
     E[|V|^(−1/2) (y'V⁻¹y / y'y)^(−(n−p₀)/2)] over the g's.
 
-    - `prior`: "zellner-siow", "hyper-g" (with `a`, 3 by default), "fixed" (with `g`, n by default) or "rouder".
+    - `prior`: "rouder", "zellner-siow", "hyper-g" (with `a`, 3 by default) or "fixed" (with `g`, n by default).
     - `scale`: the scale r of every compared term. `scales` sets it term by term, as in `{"supp:dose": 0.25}`.
-    - `random`: factors whose terms are in every model, the null too, each with a g.
+    - `random`: factors whose terms are in every model, the null too, each with independent effects and a g.
+    - `slopes`: add random slopes of the terms that vary within a random factor, unless the residual confounds them.
     - `keep`: terms that are in every model with a flat prior, as the intercept is.
     - `models`: "marginal" (an interaction comes with its margins), "all", or a list such as `["a", "a + b"]`.
     - `odds`: the prior on models: "uniform", "beta-binomial", or a beta-binomial's `(a, b)`.
@@ -54,7 +58,7 @@ def select(
     - `similar`: whether labels such as Ctrl and ctrl "merge" into one level or "keep" apart.
 
     >>> teeth = pd.read_csv("examples/data/ToothGrowth.csv")
-    >>> result = select(teeth, "len ~ supp * C(dose)", prior="rouder")
+    >>> result = select(teeth, "len ~ supp * C(dose)")
     >>> result.best.terms, round(result["dose + supp"].log_bf, 7), round(result.inclusion["supp:dose"].probability, 3)
     (('supp', 'dose', 'supp:dose'), 33.2921423, 0.728)
     """
@@ -84,13 +88,17 @@ def select(
         factors = terms.random_factors.union(parsed.factors, *(part.factors for part in kept))
         data = RawData(frame, parsed.response, terms, factors, similar)
 
+    if slopes and terms.random:
+        terms = with_slopes(terms, data)
     problem = Problem(data, Prior.of(prior, terms, data.factors, data.n, scale, scales or (), a, g), flags)
     estimates = problem.estimates(tolerance)
     certified = None if digits is None else problem.certified(int(digits))
     if certified is not None:
         estimates = estimates.sharpened(certified)
     log_odds = np.zeros(len(flags)) if beta is None else beta_binomial(flags, *beta)
-    return Selection(formula, problem, estimates, certified, beta, log_odds)
+    return Selection(
+        formula, problem, estimates, certified, beta, log_odds, tolerance is not None or digits is not None
+    )
 
 
 def _as_spelt(frame: pd.DataFrame, formula: Formula, names: list[str]) -> list[str]:

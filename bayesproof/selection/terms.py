@@ -12,6 +12,7 @@ from numeric.models.laws import Flags
 from numeric.models.space import MAX_MODELS, models_with_margins
 
 MAX_TERMS = 1024
+NULL = "(null)"
 
 Names = str | Iterable[str]
 ModelSpace = Literal["marginal", "all"] | Names
@@ -25,6 +26,7 @@ class Terms:
     random: tuple[Term, ...]
     kept: tuple[Term, ...]
     random_factors: frozenset[str]
+    slopes: tuple[Term, ...] = ()  # the random terms that were added to the formula's
 
     @classmethod
     def of(cls, formula: Formula, random_factors: Iterable[str], keep: Sequence[Formula]) -> "Terms":
@@ -52,6 +54,15 @@ class Terms:
         return self.with_g + self.kept
 
     @property
+    def typed(self) -> tuple[Term, ...]:
+        return tuple(term for term in self.every if term not in self.slopes)
+
+    @property
+    def margins(self) -> Flags:
+        """Whether the compared term of each column is a margin of that of each row."""
+        return np.array([[b.is_margin_of(a) for b in self.compared] for a in self.compared])
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(column for term in self.every for column in term.columns))
 
@@ -68,15 +79,25 @@ class Terms:
     def models(self, space: ModelSpace) -> Flags:
         """A row of flags for each model and a column for each compared term, with the null first."""
         if isinstance(space, str) and space in ("marginal", "all"):
-            needs = [[space == "marginal" and b.is_margin_of(a) for b in self.compared] for a in self.compared]
-            return models_with_margins(np.array(needs))
-        listed = [frozenset[Term]()]
-        for text in as_list(space):
-            terms = (term for term in parse_formula(text).terms if term not in self.random + self.kept)
-            listed.append(frozenset(self._known(term, self.compared) for term in terms))
+            return models_with_margins(self.margins & (space == "marginal"))
+        listed = [frozenset[Term](), *map(self.model, as_list(space))]
         if not 1 < len(distinct := dict.fromkeys(listed)) <= MAX_MODELS:
             raise ValueError(f"the list must hold from 1 to {MAX_MODELS - 1:,} models beside the null")
         return np.array([[term in model for term in self.compared] for model in distinct])
+
+    def model(self, text: str) -> frozenset[Term]:
+        """The compared terms of a model that is written as a formula, or as results name it or its one term."""
+        rest, found = f"{text.strip()} + ", []
+        for term in self.compared:
+            if text.strip() == term.name:
+                return frozenset([term])
+            if rest.startswith(name := f"{model_name([term.name])} + "):
+                rest = rest.removeprefix(name)
+                found.append(term)
+        if not rest or text.strip() == NULL:
+            return frozenset(found)
+        terms = (term for term in parse_formula(text).terms if term not in self.random + self.kept)
+        return frozenset(self._known(term, self.compared) for term in terms)
 
     @staticmethod
     def _known(term: Term, known: Sequence[Term]) -> Term:
@@ -86,6 +107,10 @@ class Terms:
             hint = suggestion(unknown[0], columns) if unknown else suggestion(term.name, (t.name for t in known))
             raise ValueError(f"the formula has no term {term.name!r}; {hint}")
         return known[known.index(term)]
+
+
+def model_name(terms: Iterable[str]) -> str:
+    return " + ".join(f"({term})" if "+" in term else term for term in terms) or NULL
 
 
 def as_list(names: Names | None) -> list[str]:

@@ -18,7 +18,7 @@ _LEVELS = Input("levels", "the levels of both factors", "integer", "2", "100", i
 _PER_CELL = Input("per_cell", "the observations in each cell", "integer", "2", "1e5")
 _EFFECTS = Input("effects", "Cohen's f of each true term", low="0", high="100", open_ends=("0",))
 _TRUE_MODEL = Input("a true model", "the model of the data", "choice", choices=tuple(MODELS))
-_LEGENDS = ("Zellner–Siow, r = 1", "Zellner–Siow, scaled", "hyper-g", "Rouder", "BIC")
+_LEGENDS = ("Rouder (default)", "Zellner–Siow, r = 1", "Zellner–Siow, scaled", "hyper-g", "BIC")
 
 
 class TwoWayStudy(Study):
@@ -78,7 +78,7 @@ def simulate_two_way(
 
     >>> study = simulate_two_way("2x3", per_cell=20, effects=1, true_models="a*b", replicates=100)
     >>> study.results[0]["method"], study.results[0]["correct"]
-    ('zellner-siow', 1.0)
+    ('rouder', 1.0)
     """
     layouts, sizes, effects = _layouts(levels), read_numbers(_PER_CELL, per_cell), read_numbers(_EFFECTS, effects)
     names = true_models.split(",") if isinstance(true_models, str) else true_models

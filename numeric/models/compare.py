@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric import one_block
-from numeric.models.design import Block, Design
+from numeric.models.design import Block, Design, groups_of
 from numeric.models.integrator import Fits, Integrator, Method
 from numeric.models.laws import Flags, Floats, Law, rounding_error, tail_rate
 from numeric.models.layouts import strata_of_layout
 from numeric.models.matrices import Matrices
 from numeric.models.reduction import Reduction
 from numeric.models.strata import Strata
+from numeric.models.subjects import BySubject, Subjects
 from numeric.priors import Prior
 
 if TYPE_CHECKING:
@@ -37,10 +38,11 @@ Runner = Callable[[Sequence[Task], float], Sequence[Fits]]  # which is also give
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """For each model: its log Bayes factor against the first, its error, the error aimed at, and the `Method`."""
+    """For each model: log BF against the first, its error, whether that is sure, its target, and the `Method`."""
 
     log_bf: Floats
     error: Floats
+    sure: Flags
     target: Floats
     methods: NDArray[np.object_]
 
@@ -72,16 +74,21 @@ def compare(
     The error is at most 1e-8 for one block or orthogonal blocks, 1e-6 for up to three g's and 1e-3 beyond, unless a
     `tolerance` asks for less (or, beyond three g's, more), or float64 or `sampling.MOST_POINTS` cannot reach it.
     """
-    comparison = _Comparison(blocks, models, Integrator(law, tolerance, 0.45 if models[0].any() else 0.9))
+    comparison = _Comparison(blocks, models, Integrator(law, tolerance, 0.45 if models[0].any() else 0.9).over(blocks))
     strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
     if strata is not None:
         _check_left(strata.sse + strata.squares.sum() > 0)
         _check_blocks(blocks, np.count_nonzero(strata.weights, axis=1) > 0)
-        comparison.do(comparison.by_strata(strata.in_floats(), models, np.arange(len(models))), run)
+        comparison.do(
+            comparison.by_strata(comparison.integrator, strata.in_floats(), models, np.arange(len(models))), run
+        )
     else:
         assert isinstance(data, Design)
-        comparison.do(comparison.by_reduction(Reduction(data, blocks, kept)), run)
+        subject = BySubject.subject_of(data, blocks, kept)
+        tasks = comparison.by_subject(BySubject(data, blocks, kept, subject)) if subject else None
+        comparison.do(tasks or comparison.by_reduction(Reduction(data, blocks, kept)), run)
         comparison.do(comparison.by_exact_columns(data, kept), run)
+        comparison.check_residuals()
     return comparison.estimates()
 
 
@@ -92,14 +99,30 @@ class _Comparison:
         self.blocks, self.models, self.integrator, self.law = blocks, models, integrator, integrator.law
         self.fits = integrator.fits(len(models))
         self.dof, self.sampled, self.seconds = 0, 0, 0.0
+        self.noise = 0.0  # of the data, before nearly collinear blocks magnify it
 
     def do(self, tasks: Tasks, run: Runner) -> None:
         if by_row := dict(tasks):
             self.fits[list(by_row)] = np.concatenate(run(list(by_row.values()), self.seconds))
 
+    def by_subject(self, reduction: BySubject) -> Tasks | None:
+        """None if cross-products are too coarse for the model with all the blocks, and so perhaps for others."""
+        largest = reduction.only(np.ones(len(self.blocks), bool))
+        if largest is None or largest.rounding > self.integrator.target(int(self.models[0].sum()) + 1) / 20:
+            return None
+        self.dof, tasks = largest.dof, []
+        # The null needs no less error than the models that are set against it.
+        common = replace(self.integrator, least=int(self.models[0].sum()) + (self.law is not None))
+        for row, model in enumerate(self.models):
+            integrator = common.over(self.blocks[group[0]] for group in groups_of(self.blocks, model))
+            count = int(integrator.free.sum())
+            self._admit(count > 3, largest.seconds(integrator.points(count), integrator.uses_grid(count)))
+            tasks.append((row, partial(_from_subjects, integrator, reduction, model)))
+        return iter(tasks)
+
     def by_reduction(self, reduction: Reduction) -> Tasks:
         _check_left(reduction.noise < 0.01)
-        self.dof = reduction.dof
+        self.dof, self.noise = reduction.dof, reduction.noise
         if self.law and not self.models[0].any() and (fits := reduction.regressions(self.models[1:])):
             yield from self.by_regression(*fits)
             return
@@ -113,11 +136,11 @@ class _Comparison:
                 matrices = reduction.matrices(members)
                 names = [block for block in self.blocks if not block.pooled] + [self.blocks[i] for i in members[:1]]
                 _check_blocks(names, np.array([root.size > 0 for root in matrices.roots]))
-                yield from self.by_matrices(matrices, models, rows)
+                yield from self.by_matrices(self.integrator.over(names), matrices, models, rows)
 
     def by_regression(self, explained: Floats, sse: Floats, ranks: NDArray[np.int64], noise: float) -> Tasks:
         assert self.law is not None
-        self._check_fits(np.arange(1, len(self.models)), sse, self.dof - ranks, noise)
+        self._check_fits(np.arange(1, len(self.models)), sse, self.dof - ranks)
         prior = Prior(self.law, float(self.blocks[0].scale))
         log_bf = one_block.estimate(one_block.Block(explained / sse, self.dof, ranks, prior))
         error = 10 * rounding_error(log_bf, 0, ranks)
@@ -127,25 +150,27 @@ class _Comparison:
         for row in np.flatnonzero(np.isnan(log_bf)).tolist():  # that rule gives 14 digits or nothing
             weights = np.array([[prior.stretch]])
             strata = Strata(self.dof, np.array(sse[row]), explained[[row]], ranks[[row]], weights, noise)
-            yield row + 1, partial(self.integrator.of_strata, strata)
+            yield row + 1, partial(self.integrator.over(self.blocks[:1]).of_strata, strata)
 
-    def by_matrices(self, matrices: Matrices, models: Flags, rows: Rows) -> Tasks:
+    def by_matrices(self, integrator: Integrator, matrices: Matrices, models: Flags, rows: Rows) -> Tasks:
         if len(matrices.roots) > 1 and (strata := matrices.strata()):
-            yield from self.by_strata(strata, models, rows)
+            yield from self.by_strata(integrator, strata, models, rows)
             return
-        self._admit(models, _seconds_by_matrices(matrices, models, self.law))
+        counts = (models & integrator.free).sum(axis=1)
+        self._admit((counts > 3).sum(), _seconds_by_matrices(integrator, matrices, models))
         for model, row in zip(models, rows, strict=True):
             if model.any():
-                yield row, partial(_from_matrices, self.integrator, matrices, model, self._name(row))
+                yield row, partial(_from_matrices, integrator.only(model), matrices, model, self._name(row), self.noise)
 
-    def by_strata(self, strata: Strata, models: Flags, rows: Rows) -> Tasks:
+    def by_strata(self, integrator: Integrator, strata: Strata, models: Flags, rows: Rows) -> Tasks:
         self.dof, models, rows = strata.dof, models[models.any(axis=1)], rows[models.any(axis=1)]
-        self._check_fits(rows, *strata.residuals(models), strata.noise)
-        quick = self.integrator.are_quick(strata, models)
-        self._admit(models[~quick], 1e-8 * _points(models[~quick]) @ models[~quick].sum(axis=1))
-        self.fits[rows[quick]] = self.integrator.together(strata, models[quick])
+        self._check_fits(rows, *strata.residuals(models))
+        quick = integrator.are_quick(strata, models)
+        counts = (models[~quick] & integrator.free).sum(axis=1)
+        self._admit((counts > 3).sum(), 1e-8 * _points(integrator, counts) @ counts)
+        self.fits[rows[quick]] = integrator.together(strata, models[quick])
         for model, row in zip(models[~quick], rows[~quick], strict=True):
-            yield row, partial(self.integrator.of_strata, strata.only(model))
+            yield row, partial(integrator.only(model).of_strata, strata.only(model))
 
     def by_exact_columns(self, design: Design, kept: Sequence[Block]) -> Tasks:
         """Again in exact arithmetic, each model that misses its target because the data were rounded."""
@@ -162,13 +187,28 @@ class _Comparison:
             columns = ExactColumns(design, self.blocks, kept)
             for row in rows.tolist():
                 if columns.is_small(self.models[row]):
-                    yield row, partial(_from_exact_columns, self.integrator, columns, self.models[row])
+                    yield (
+                        row,
+                        partial(
+                            _from_exact_columns, self.integrator, columns, self.models[row], self._name(row), self.noise
+                        ),
+                    )
+
+    def check_residuals(self) -> None:
+        """Refuse a model whose residual is lost in rounding, and which was too large for exact arithmetic."""
+        lost = np.flatnonzero(_is_perfect(self.fits["sse"], self.dof - self.fits["rank"], self.fits["noise"]))
+        if lost.size:
+            raise ValueError(
+                f"the model {self._name(lost[0])} fits so closely, and its columns are so nearly collinear, that "
+                "rounding hides its residual; leave out a column that is computed from others"
+            )
 
     def estimates(self) -> Estimates:
         log_bf, error, target = self.fits["log_bf"], self.fits["error"] + self._noise_error(), self.fits["target"]
         error, methods = error + error[0], self.fits["method"].copy()
         error[0], methods[0] = 0, Method.NULL
-        return Estimates(log_bf - log_bf[0], error, np.maximum(target, target[0]), methods)
+        sure = self.fits["sure"] & self.fits["sure"][0]
+        return Estimates(log_bf - log_bf[0], error, sure, np.maximum(target, target[0]), methods)
 
     def _noise_error(self) -> Floats:
         """An error δ|y| in the reduced data moves log y'Ry by δ, and by δ|y| times the residual in the blocks' span."""
@@ -179,15 +219,15 @@ class _Comparison:
     def _name(self, row: int) -> str:
         return " + ".join(block.name for block in compress(self.blocks, self.models[row].tolist()))
 
-    def _check_fits(self, rows: Rows, sse: Floats, spare: NDArray[np.int64], noise: float) -> None:
-        perfect = rows[_is_perfect(sse, spare, noise)]
+    def _check_fits(self, rows: Rows, sse: Floats, spare: NDArray[np.int64]) -> None:
+        perfect = rows[_is_perfect(sse, spare, self.noise)]
         if perfect.size:
             raise _perfect_fit(self._name(perfect[self.models[perfect].sum(axis=1).argmin()]))
 
-    def _admit(self, models: Flags, seconds: float) -> None:
+    def _admit(self, sampled: int, seconds: float) -> None:
         """Count models that need integrals of their own against the limits."""
         self.seconds += seconds
-        self.sampled += int((models.sum(axis=1) > 3).sum()) if self.law else 0
+        self.sampled += int(sampled)
         if self.sampled > MAX_SAMPLED:
             raise ValueError(
                 f"{self.sampled:,} models have more than three blocks that overlap, and each needs an integral of its "
@@ -197,31 +237,40 @@ class _Comparison:
         if self.seconds > 60 * MAX_MINUTES:
             raise ValueError(
                 f"these models may take {self.seconds / 60:,.0f} minutes, and the limit is {MAX_MINUTES}. "
-                "List the models to compare, leave out the highest interactions, or keep a factor with many levels in "
-                "every model; in a balanced design, the rouder prior is quick too"
+                "List the models to compare, allow a larger tolerance, leave out the highest interactions or the "
+                "random slopes, or keep a factor with many levels in every model"
             )
 
 
-def _points(models: Flags) -> Floats:
-    """About how many each model needs, if it is sampled."""
-    return np.asarray(300.0 * models.sum(axis=1) ** 3)
+def _points(integrator: Integrator, counts: NDArray[np.int64]) -> Floats:
+    """About how many each model needs, from the number of its h's."""
+    return np.array([integrator.points(count) for count in range(counts.max(initial=0) + 1)])[counts]
 
 
-def _seconds_by_matrices(matrices: Matrices, models: Flags, law: Law | None) -> float:
+def _seconds_by_matrices(integrator: Integrator, matrices: Matrices, models: Flags) -> float:
     """From each model's ranks. Its largest block is factorised once, and the others at each node before them."""
     widths = np.sort(models * [float(root.shape[1]) for root in matrices.roots], axis=1)
     every, rest, last = (
         widths[:, : widths.shape[1] - skipped].sum(axis=1).clip(max=len(matrices.response)) for skipped in range(3)
     )
-    on_grid = 5 * every**3 + 100 * rest**3 + 3000 * last**2 * rest
-    sampled = every**3 + _points(models) * rest**2 * (10 + rest / 20)
-    work = np.where(models.sum(axis=1) > 3, sampled, on_grid) if law else every**3
-    return float(work.sum() / 4e9)
+    counts = (models & integrator.free).sum(axis=1)
+    points = _points(integrator, counts)
+    nodes = points ** (1 / counts.clip(1))  # on each axis of a grid
+    on_grid = 5 * every**3 + 4 * nodes * rest**3 + 5 * points / nodes * last**2 * (rest + 100) + 30 * points
+    sampled = every**3 + points * rest**2 * (10 + rest / 20)
+    uses_grid = np.array([integrator.uses_grid(count) for count in range(counts.max() + 1)])[counts]
+    return float(np.where(counts > 0, np.where(uses_grid, on_grid, sampled), every**3).sum() / 4e9)
 
 
-def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, name: str) -> Fits:
+def _from_subjects(integrator: Integrator, reduction: BySubject, model: Flags) -> Fits:
+    subjects = reduction.only(model)
+    assert isinstance(subjects, Subjects)  # since a larger model was
+    return integrator.of_subjects(subjects)
+
+
+def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, name: str, noise: float) -> Fits:
     own = matrices.only(model)
-    if _is_perfect(own.sse, own.spare, own.noise):
+    if _is_perfect(own.sse, own.spare, noise):
         raise _perfect_fit(name)
     if model.sum() > 1 and matrices.commuting[model][:, model].all() and (strata := own.strata()):
         return integrator.of_strata(strata)
@@ -235,13 +284,20 @@ def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, nam
     return integrator.of_matrices(own)
 
 
-def _from_exact_columns(integrator: Integrator, columns: "ExactColumns", model: Flags) -> Fits:
-    strata = columns.strata(model)
-    return integrator.of_strata(strata) if strata else integrator.of_polynomials(columns.polynomials(model))
+def _from_exact_columns(integrator: Integrator, columns: "ExactColumns", model: Flags, name: str, noise: float) -> Fits:
+    integrator = integrator.over(columns.blocks[group[0]] for group in groups_of(columns.blocks, model))
+    if strata := columns.strata(model):
+        if _is_perfect(strata.sse, strata.dof - strata.ranks.sum(), noise):
+            raise _perfect_fit(name)
+        return integrator.of_strata(strata)
+    polynomials = columns.polynomials(model)
+    if _is_perfect(polynomials.sse, polynomials.dof - polynomials.rank, noise):
+        raise _perfect_fit(name)
+    return integrator.of_polynomials(polynomials)
 
 
-def _is_perfect(sse: Floats | float, spare: NDArray[np.int64] | int, noise: float) -> Flags:
-    return np.asarray((spare > 0) & (sse <= max((30 * noise) ** 2, 1e-80)))
+def _is_perfect(sse: Floats | float, spare: NDArray[np.int64] | int, noise: Floats | float) -> Flags:
+    return np.asarray((spare > 0) & (sse <= np.maximum((30 * noise) ** 2, 1e-80)))
 
 
 def _perfect_fit(name: str) -> ValueError:

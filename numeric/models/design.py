@@ -1,6 +1,6 @@
 """What a block is, and the data sorted into cells."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol
@@ -8,11 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.models.laws import Floats
+from numeric.models.laws import Flags, Floats
 
 Codes = NDArray[np.intp]
 Factors = frozenset[str]
 Product = tuple[str, ...]  # of centred covariates; the empty one is 1
+Group = tuple[int, ...]  # the places of blocks that share one h
 
 
 class Column(Protocol):
@@ -34,7 +35,8 @@ class Block:
     X is the indicators of the factors' non-empty cells, times each product of covariates. If `projected`, K is `scale`
     times the projection on X, as in Min and Sun. If not, K = `scale` · XX', after the `contrasts` among the factors
     have been given an orthonormal sum-to-zero basis. The `pooled` blocks of a model have their columns centred and
-    joined, and share one projection and one h.
+    joined, and share one projection and one h. A `random` block is in every model and is never projected; its
+    covariates are standardised, and its h is inverse gamma under every prior.
     """
 
     name: str
@@ -44,6 +46,7 @@ class Block:
     projected: bool = True
     contrasts: Factors = frozenset()
     pooled: bool = False
+    random: bool = False
 
     @property
     def has_covariates(self) -> bool:
@@ -75,6 +78,14 @@ class Design:
     def sizes(self, factors: Factors) -> NDArray[np.int64]:
         """The number of rows in each part of `partition`."""
         return np.bincount(self.partition(factors), self.counts).astype(np.int64)
+
+
+def groups_of(blocks: Sequence[Block], model: Flags) -> Iterator[Group]:
+    """A model's blocks by their h: those that have their own, and then the pooled ones."""
+    chosen = np.flatnonzero(model).tolist()
+    yield from ((index,) for index in chosen if not blocks[index].pooled)
+    if pooled := tuple(index for index in chosen if blocks[index].pooled):
+        yield pooled
 
 
 def representatives(codes: Codes) -> Codes:

@@ -15,8 +15,9 @@ from flint import arb
 
 from numeric import one_block
 from numeric.certified import Certified, certify
-from numeric.models.design import Block, Design
+from numeric.models.design import Block, Design, groups_of
 from numeric.models.exact import ExactBlock, ExactColumns, Spectrum, orthogonal_strata
+from numeric.models.integrator import law_of
 from numeric.models.laws import Flags, Law, trapezoid_step
 from numeric.models.layouts import strata_of_layout
 from numeric.models.strata import Strata
@@ -28,6 +29,7 @@ MAX_DIGITS_OF_SEVERAL = 100
 MAX_MODELS = 1024
 
 Nodes = list[tuple[arb, arb]]  # weight × |I + hK|^(−1/2), and the sum of squares that the block leaves
+Laws = list[Law | None]  # of a model's blocks
 
 
 def certified_log_bfs(
@@ -55,44 +57,48 @@ def certified_log_bfs(
     if null is None:
         return [None] * len(models)
     least = min(_sse(model) for model in exact if model is not None)
-    rule = cache(partial(_Rule, dof, law, least))
+    rule = cache(partial(_Rule, dof, least))
+    laws = [[law_of(blocks[group[0]], law) for group in groups_of(blocks, model)] for model in models]
 
-    def enclose(model: list[ExactBlock]) -> arb:
-        return rule(flint.ctx.prec).log_bf(model) - rule(flint.ctx.prec).log_bf(null)
+    def enclose(model: list[ExactBlock], own: Laws) -> arb:
+        return rule(flint.ctx.prec).log_bf(model, own) - rule(flint.ctx.prec).log_bf(null, laws[0])
 
-    values = [None if model is None else certify(partial(enclose, model), digits) for model in others]
+    values = [
+        None if model is None else certify(partial(enclose, model, own), digits)
+        for model, own in zip(others, laws[1:], strict=True)
+    ]
     return [certify(Fraction, digits), *values]
 
 
 class _Rule:
     """The nodes and tables that all models share at one precision. The variable t is log(τ SST/ν)."""
 
-    def __init__(self, dof: int, law: Law | None, least_sse: Fraction, bits: int) -> None:
-        self.dof, self.law, self.bits = dof, law, bits
+    def __init__(self, dof: int, least_sse: Fraction, bits: int) -> None:
+        self.dof, self.bits = dof, bits
         self.nats = (bits + 12) * math.log(2)
         self.small = arb(2) ** -(bits + 12)
         self.step, self.height = trapezoid_step(dof / 2, self.nats)
         self.last = self._last_node(least_sse)
         self.nodes, self.table = cache(self._nodes), cache(self._table)
 
-    def log_bf(self, model: list[ExactBlock]) -> arb:
+    def log_bf(self, model: list[ExactBlock], laws: Laws) -> arb:
         if not model:
             return arb(0)
-        sse, first = _sse(model), model[0]
-        if self.law and isinstance(first, Spectrum) and _is_one_stratum(model):
-            prior = Prior(self.law, first.weights[0])
+        sse, first, law = _sse(model), model[0], laws[0]
+        if law and isinstance(first, Spectrum) and _is_one_stratum(model):
+            prior = Prior(law, first.weights[0])
             return one_block.enclose(one_block.Block(first.explained / sse, self.dof, first.rank, prior))
         with working_precision(self.bits + 40 + 2 * self.dof.bit_length()):
             if len(model) > 1:
-                return self._over_precision(model, sse).log()
+                return self._over_precision(list(zip(model, laws, strict=True)), sse).log()
 
             def fit(left: arb) -> arb:
                 power: arb = (to_balls(sse) + left) ** (-arb(self.dof) / 2)
                 return power
 
-            return sum((mass * fit(left) for mass, left in self._walk(first, fit)), arb(0)).log()
+            return sum((mass * fit(left) for mass, left in self._walk(first, law, fit)), arb(0)).log()
 
-    def _over_precision(self, model: list[ExactBlock], sse: Fraction) -> arb:
+    def _over_precision(self, model: list[tuple[ExactBlock, Law | None]], sse: Fraction) -> arb:
         half, step, residual = arb(self.dof) / 2, arb(self.step), to_balls(sse)
 
         def kernel(node: int) -> arb:
@@ -100,11 +106,11 @@ class _Rule:
             return gamma
 
         def factor(node: int) -> arb:
-            return math.prod((self.table(block, node) for block in model), start=arb(1))
+            return math.prod((self.table(block, law, node) for block, law in model), start=arb(1))
 
         # The blocks' factor falls as t rises, and is greatest at τ = 0.
         last = self._last_node(sse)
-        greatest = math.prod(sum(mass for mass, _ in self.nodes(block)) for block in model)
+        greatest = math.prod(sum(mass for mass, _ in self.nodes(block, law)) for block, law in model)
         total = _up_to(_tail(kernel(last), kernel(last + 1)) * factor(last))
         for node in count(last, -1):
             total += kernel(node) * factor(node)
@@ -122,20 +128,19 @@ class _Rule:
     def _rate(self, node: int) -> arb:
         return (node * arb(self.step)).exp() * self.dof / 2
 
-    def _table(self, block: ExactBlock, node: int) -> arb:
+    def _table(self, block: ExactBlock, law: Law | None, node: int) -> arb:
         rate = -self._rate(node)
-        return sum((mass * (rate * left).exp() for mass, left in self.nodes(block)), arb(0))
+        return sum((mass * (rate * left).exp() for mass, left in self.nodes(block, law)), arb(0))
 
-    def _nodes(self, block: ExactBlock) -> Nodes:
+    def _nodes(self, block: ExactBlock, law: Law | None) -> Nodes:
         rate = -self._rate(self.last)
-        return self._walk(block, lambda left: (rate * left).exp())
+        return self._walk(block, law, lambda left: (rate * left).exp())
 
-    def _walk(self, block: ExactBlock, fit: Callable[[arb], arb]) -> Nodes:
+    def _walk(self, block: ExactBlock, law: Law | None, fit: Callable[[arb], arb]) -> Nodes:
         """The rule in u = log h for any decreasing `fit` that is no steeper than this one. Each tail is one node."""
-        law = self.law
         if law is None:
             return [block.at(arb(1))]
-        shape = Fraction(block.rank + law.a - 2, 2)
+        shape = Fraction(block.rank, 2) + Fraction(law.decay)
         step, height = trapezoid_step(float(shape), self.nats)
         scale = step / _lattice_error(to_balls(shape), step, height)
 

@@ -14,7 +14,7 @@ from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_poly
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
-from numeric.models.design import Block, Design, exact_sums, products_of, representatives
+from numeric.models.design import Block, Design, Group, exact_sums, groups_of, products_of, representatives
 from numeric.models.laws import Flags, Floats
 from numeric.models.polynomials import Polynomials
 from numeric.models.reduction import Reduction, nearly_collinear
@@ -78,7 +78,6 @@ class Pencil:
         return determinant.rsqrt(), arb_poly(self._numerator)(h) / determinant
 
 
-Group = tuple[int, ...]  # blocks that share one h
 ExactBlock = Spectrum | Pencil
 Orthogonal = tuple[int, list[list[ExactBlock] | None]]  # ν, and each model's blocks if they are orthogonal
 
@@ -121,13 +120,13 @@ class ExactColumns:
 
     def is_small(self, model: Flags) -> bool:
         """Whether the model has `strata`, or else `polynomials` that take under a minute."""
-        widths = sorted(sum(len(self._spans[member]) for member in group) for group in _groups(self.blocks, model))
+        widths = sorted(sum(len(self._spans[member]) for member in group) for group in groups_of(self.blocks, model))
         work = math.prod(width + 1 for width in widths[:-1]) * sum(widths) ** 4
         return work <= _MOST_WORK or self.strata(model) is not None
 
     def orthogonal(self, model: Flags) -> list[ExactBlock] | None:
         """The model's blocks, if they are orthogonal."""
-        groups = list(_groups(self.blocks, model))
+        groups = list(groups_of(self.blocks, model))
         for (rows, left), (columns, right) in combinations(map(self._prior, groups), 2):
             if any((left * _part(self._outside, rows, columns) * right).entries()):
                 return None
@@ -144,7 +143,7 @@ class ExactColumns:
         return Strata(self.dof, np.array(1 - squares.sum()), squares, ranks, weights).in_floats()
 
     def polynomials(self, model: Flags) -> Polynomials:
-        groups = list(_groups(self.blocks, model))
+        groups = list(groups_of(self.blocks, model))
         degrees = [self._exact_block(group).rank for group in groups]
         return Polynomials(self.dof, *(_log_coefficients(parts, degrees) for parts in self._products(groups)))
 
@@ -161,6 +160,11 @@ class ExactColumns:
                     raise nearly_collinear([self.blocks[member] for member in group])
                 basis = _part(covariance, chosen, range(len(columns)))
                 covariance = basis.transpose() * _part(products, chosen, chosen).solve(basis)
+            elif block.has_covariates:  # standardised
+                count = len(block.products)
+                squares = [sum(self._raw[i, i] for i in columns[first::count]) for first in range(count)]
+                scales = [self._raw[0, 0] / (squares[place % count] or 1) for place in range(len(columns))]
+                covariance *= fmpq_mat(np.diag(np.array(scales, object)).tolist())
             self._priors[group] = columns, covariance * _rational(block.scale)
         return self._priors[group]
 
@@ -244,13 +248,6 @@ def _log_coefficients(parts: Sequence[fmpq_mat], degrees: Sequence[int]) -> Floa
     with working_precision(80):
         logs = [float(arb(value).log()) if value else -math.inf for value in values.ravel()]
     return np.reshape(logs, values.shape)
-
-
-def _groups(blocks: Sequence[Block], model: Flags) -> Iterator[Group]:
-    chosen = np.flatnonzero(model).tolist()
-    yield from ((index,) for index in chosen if not blocks[index].pooled)
-    if pooled := tuple(index for index in chosen if blocks[index].pooled):
-        yield pooled
 
 
 def _contrast_covariance(design: Design, block: Block) -> NDArray[Any]:

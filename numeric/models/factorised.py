@@ -6,8 +6,9 @@ effects, say. Each such cluster becomes one table over τ, which all models shar
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +21,9 @@ from numeric.models.laws import (
     Floats,
     Law,
     axis,
-    log_density,
     log_sum_exp,
     rounding_error,
+    tail_rate,
     trapezoid_step,
     widened,
 )
@@ -35,6 +36,7 @@ Integers = NDArray[np.int64]
 _BATCH = 256  # data sets that share their nodes
 _CHUNK = 1 << 16  # floats in a working array, which then stays in the cache
 _NOTHING = -1e290  # the logarithm of 0, in a form that a product with 0 leaves finite
+_PINNED = Axis(np.zeros(1), np.zeros(1), step=1, shape=1, beyond=0)
 
 
 def factorises(strata: Strata, models: Flags) -> Flags:
@@ -42,14 +44,18 @@ def factorises(strata: Strata, models: Flags) -> Flags:
     return _clusters(strata, models)[2]
 
 
-def log_bf_factorised(strata: Strata, models: Flags, law: Law, tolerance: float) -> tuple[Floats, Floats]:
+def log_bf_factorised(
+    strata: Strata, models: Flags, laws: Sequence[Law | None], tolerance: float
+) -> tuple[Floats, Floats]:
     """Each model's log Bayes factor against the model with no block, and a bound on its error.
 
-    `models` has a row of flags for each model, one flag for each block. The results have the batch axes of `strata`,
+    `models` has a row of flags for each model, one flag for each block, and `laws` a law for each block, or None
+    if its h is 1. The results have the batch axes of `strata`,
     then an axis of models. Here are two data sets of 20 rows, with one block of rank 2, under g ~ InvGamma(½, n/2):
 
+    >>> from numeric.priors import InverseGamma
     >>> strata = Strata(19, np.array([0.5, 0.9]), np.array([[0.5], [0.1]]), np.array([2]), np.array([[10.0]]))
-    >>> log_bf, error = log_bf_factorised(strata, np.array([[True]]), Law("inverse-gamma"), 1e-8)
+    >>> log_bf, error = log_bf_factorised(strata, np.array([[True]]), [InverseGamma()], 1e-8)
     >>> log_bf.round(5).tolist(), bool(error.max() < 1e-8)
     ([[2.63579], [-2.24054]], True)
     """
@@ -59,12 +65,13 @@ def log_bf_factorised(strata: Strata, models: Flags, law: Law, tolerance: float)
     if needed.any():
         sse, squares = strata.sse.ravel(), strata.squares.reshape(strata.sse.size, -1)
         strata, models = replace(strata, weights=strata.weights[blocks]), models[needed][:, blocks]
+        laws = list(compress(laws, blocks.tolist()))
         clusters, members, possible = _clusters(strata, models)
         if not possible.all():
             raise ValueError("the integral of a model does not factorise")
         for start in range(0, len(sse), _BATCH):
             rows = slice(start, start + _BATCH)
-            batch = _Batch(replace(strata, sse=sse[rows], squares=squares[rows]), models, law, tolerance)
+            batch = _Batch(replace(strata, sse=sse[rows], squares=squares[rows]), models, laws, tolerance)
             log_bf[rows, needed], error[rows, needed] = batch.integrate(clusters, members)
     return log_bf.reshape(shape), error.reshape(shape)
 
@@ -72,8 +79,8 @@ def log_bf_factorised(strata: Strata, models: Flags, law: Law, tolerance: float)
 class _Batch:
     """Data sets that are integrated on the same nodes. The variable is t = log(τ SST/ν)."""
 
-    def __init__(self, strata: Strata, models: Flags, law: Law, tolerance: float) -> None:
-        self.strata, self.models, self.law, self.half = strata, models, law, strata.dof / 2
+    def __init__(self, strata: Strata, models: Flags, laws: Sequence[Law | None], tolerance: float) -> None:
+        self.strata, self.models, self.laws, self.half = strata, models, laws, strata.dof / 2
         self.sources = 3 * models.sum(axis=1) + 4  # of error: a step and two ends on each axis, and the bound on y'Ry
         self.share = tolerance / (self.sources.max() + 1)
         self.step = trapezoid_step(self.half, -math.log(self.share))[0]
@@ -88,14 +95,15 @@ class _Batch:
 
     def integrate(self, clusters: list[Cluster], members: Flags) -> tuple[Floats, Floats]:
         def attempt(margin: float) -> tuple[tuple[Floats, Floats], float]:
-            axes = [axis(self.law, extent, self.share, margin) for extent in self.extents]
+            pairs = zip(self.laws, self.extents, strict=True)
+            axes = [axis(law, extent, self.share, margin) if law else _PINNED for law, extent in pairs]
             low, high = self._windows(axes)
             log_bf, lost = np.empty((2, *self.sse.shape))
             for group in _neighbours(low, high):
                 log_bf[:, group], lost[:, group] = self._sum(axes, clusters, members[group], group, low, high)
             return (log_bf, lost), float((lost / self.models.sum(axis=1)).max())
 
-        log_bf, lost = widened(attempt, self.law, self.share)
+        log_bf, lost = widened(attempt, min(filter(None, self.laws), key=tail_rate), self.share)
         certain = (self.sources - self.models.sum(axis=1)) * self.share
         return log_bf, certain + lost + rounding_error(log_bf, self.strata.dof, self.rank)
 
@@ -108,9 +116,14 @@ class _Batch:
 
         # One node of the rule bounds the Bayes factor from below, and so bounds the y'Ry that can matter from above.
         ratios = (strata.squares @ inside.T / self.variance[:, None]).mean(axis=0) / (strata.weights @ strata.ranks)
-        u = np.log(np.maximum(ratios, 1))
+        nearest = [
+            np.abs(nodes.u - math.log(max(ratio, 1))).argmin() for nodes, ratio in zip(axes, ratios, strict=True)
+        ]
+        u, log_weights = np.array(
+            [(nodes.u[k], nodes.log_weights[k]) for nodes, k in zip(axes, nearest, strict=True)]
+        ).T
         g = flags @ (strata.weights * np.exp(u)[:, None])
-        log_mass = flags @ (log_density(self.law, u) + np.log([nodes.step for nodes in axes]))
+        log_mass = flags @ log_weights
         penalty = log_determinant(FLOATS, strata.ranks, g) / 2 - log_mass - math.log(self.share)
         quadratic = quadratic_form(FLOATS, strata.sse[:, None], strata.squares[:, None], g)
         log_most = np.minimum(np.log(quadratic) + penalty / self.half, 0)

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from functools import cache, reduce
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.models.laws import Axis, Extent, Floats, Law, axis, log_sum_exp, rounding_error, widened
+from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, tail_rate, widened
+from numeric.models.likelihood import Likelihood
 
 _WORTH_TRIMMING = 100_000  # points, of a model with few columns
 _SHARP = 100  # a rank from which the peak is so narrow, and a node so dear, that even a coarse grid is wasteful
@@ -18,27 +18,14 @@ _SLAB = 1 << 21  # points that are held at once
 Spans = NDArray[np.intp]  # the first and last node of each axis
 
 
-class Likelihood(Protocol):
-    """B as a function of the h's of one model."""
-
-    @property
-    def dof(self) -> int: ...
-
-    def extents(self) -> list[Extent]: ...
-
-    def at(self, h: Floats) -> Floats: ...
-
-    def on_grid(self, nodes: Sequence[Floats]) -> Floats: ...
-
-
-def log_bf_grid(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[float, float]:
+def log_bf_grid(likelihood: Likelihood, laws: Sequence[Law], tolerance: float) -> tuple[float, float]:
     """log E[B], and a bound on its error."""
     extents = likelihood.extents()
     rank = sum(extent.rank for extent in extents)
     share = tolerance / (4 * len(extents) + 1)  # each axis has a step, two ends and a trimmed end
 
     def attempt(margin: float) -> tuple[tuple[float, float], float]:
-        whole = [axis(law, extent, share, margin) for extent in extents]
+        whole = [axis(law, extent, share, margin) for law, extent in zip(laws, extents, strict=True)]
         spans = full = np.array([(0, len(nodes.u) - 1) for nodes in whole])
         if math.prod(len(nodes.u) for nodes in whole) * (1 + rank / 20) > _WORTH_TRIMMING:
             spans = (_around_modes if rank > _SHARP else _by_coarse_grid)(likelihood, whole, share)
@@ -53,7 +40,7 @@ def log_bf_grid(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[flo
                 return (log_bf, lost[trimmed].sum() + above), above
             spans = spans + short * [-1, 1] * (np.diff(spans) // 2 + 1)
 
-    log_bf, lost = widened(attempt, law, len(extents) * share)
+    log_bf, lost = widened(attempt, min(laws, key=tail_rate), len(extents) * share)
     rounding = rounding_error(log_bf, likelihood.dof, rank)
     return log_bf, 2 * len(extents) * share + lost + rounding
 

@@ -1,24 +1,34 @@
 """From a likelihood to its Bayes factor: the rule that it allows, and the error that the rule aims at."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.models.design import Block
 from numeric.models.factorised import factorises, log_bf_factorised
-from numeric.models.grid import Likelihood, log_bf_grid
+from numeric.models.grid import log_bf_grid
 from numeric.models.laws import Flags, Floats, Law, rounding_error
+from numeric.models.likelihood import Likelihood, Pinned
 from numeric.models.matrices import Matrices
 from numeric.models.polynomials import Polynomials
-from numeric.models.sampling import log_bf_sampled
+from numeric.models.sampling import MOST_POINTS, log_bf_sampled
 from numeric.models.strata import Strata
+from numeric.models.subjects import Subjects
+from numeric.priors import InverseGamma
+
+RANDOM_LAW = InverseGamma()
 
 Fits = NDArray[np.void]
-"""For each model: log_bf and its error, the target and method, its sse and rank, and the noise of its data."""
+"""For each model: log_bf, its error, whether that is sure, the target and method, sse, rank, and the noise."""
 
-_FIELDS = [*((name, float) for name in ("log_bf", "error", "target", "sse", "rank", "noise")), ("method", object)]
+_NUMBERS = "log_bf", "error", "target", "sse", "rank", "noise"
+_FIELDS = [*((name, float) for name in _NUMBERS), ("sure", bool), ("method", object)]
 
 
 class Method(StrEnum):
@@ -30,10 +40,18 @@ class Method(StrEnum):
     MATRICES_FIXED = "Theorem 1, closed form"
     MATRICES_GRID = "Theorem 1, trapezoid rule"
     MATRICES_SAMPLED = "Theorem 1, Sobol points"
+    SUBJECTS_GRID = "Theorem 1 by subject, trapezoid rule"
+    SUBJECTS_SAMPLED = "Theorem 1 by subject, Sobol points"
 
 
 _BY_STRATA = Method.STRATA_FIXED, Method.STRATA_GRID, Method.STRATA_SAMPLED
 _BY_MATRICES = Method.MATRICES_FIXED, Method.MATRICES_GRID, Method.MATRICES_SAMPLED
+_BY_SUBJECTS = Method.MATRICES_FIXED, Method.SUBJECTS_GRID, Method.SUBJECTS_SAMPLED
+
+
+def law_of(block: Block, law: Law | None) -> Law | None:
+    """The law of a block's h, under a prior that gives the compared blocks this `law`."""
+    return RANDOM_LAW if block.random else law
 
 
 @dataclass(frozen=True)
@@ -41,35 +59,68 @@ class Integrator:
     law: Law | None
     tolerance: float | None
     part: float  # of its target that an integral may use
+    blocks: tuple[Block, ...] = ()  # one for each h of the likelihoods that it is given
+    least: int = 0  # a model with fewer h's is held only to the target of this many
+
+    def over(self, blocks: Iterable[Block]) -> "Integrator":
+        return replace(self, blocks=tuple(blocks))
+
+    def only(self, model: Flags) -> "Integrator":
+        return self.over(compress(self.blocks, model))
+
+    @property
+    def laws(self) -> list[Law | None]:
+        return [law_of(block, self.law) for block in self.blocks]
+
+    @property
+    def free(self) -> Flags:
+        """Which h's are integrated over."""
+        return np.array([law is not None for law in self.laws], bool)
 
     def fits(self, count: int, **columns: Any) -> Fits:
         """Rows that are the empty model's, but for the given columns."""
         fits = np.zeros(count, _FIELDS)
-        for name, values in ({"sse": 1, "target": self.target(1), "method": Method.NULL} | columns).items():
+        for name, values in (
+            {"sse": 1, "target": self.target(1), "sure": True, "method": Method.NULL} | columns
+        ).items():
             fits[name] = values
         return fits
 
     def target(self, blocks: int) -> float:
-        return min({1: 1e-8, 2: 1e-6, 3: 1e-6}.get(blocks, 1), self.tolerance or 1e-3)
+        return min({0: 1e-8, 1: 1e-8, 2: 1e-6, 3: 1e-6}.get(max(blocks, self.least), 1), self.tolerance or 1e-3)
 
     def uses_grid(self, blocks: int) -> bool:
-        return blocks <= 3 or (blocks == 4 and self.target(blocks) < 1e-4)
+        return max(blocks, self.least) <= 3 or (blocks <= 4 and self.target(blocks) < 1e-4)
+
+    def points(self, blocks: int) -> float:
+        """About how many points the integral over so many h's takes."""
+        if self.uses_grid(blocks):
+            return float((math.log(self.target(blocks)) ** 2 / 8) ** blocks)
+        finer = (1e-3 / self.target(blocks)) ** 1.3
+        if self._near_tree:
+            return min(3000 * blocks + 300 * blocks**2 * finer, MOST_POINTS)
+        return float(min(300 * blocks**3 * max(finer, 0.2), MOST_POINTS))
+
+    @property
+    def _near_tree(self) -> bool:
+        """A term and its random slope overlap, which a tree follows at little cost."""
+        return any(block.random for block in self.blocks)
 
     def are_quick(self, strata: Strata, models: Flags) -> Flags:
         """Which models `together` can take."""
-        return factorises(strata, models) if self.law else np.ones(len(models), bool)
+        return factorises(strata, models) if self.free.any() else np.ones(len(models), bool)
 
     def together(self, strata: Strata, models: Flags) -> Fits:
         sse, spare = strata.residuals(models)
         fits = self.fits(len(models), sse=sse, rank=strata.dof - spare, noise=strata.noise)
-        if self.law is None:
+        if not self.free.any():
             fits["log_bf"], fits["method"] = strata.at(models.T.astype(float)), Method.STRATA_FIXED
             fits["error"] = rounding_error(fits["log_bf"], strata.dof, fits["rank"])
             return fits
         orthogonal = (models @ (strata.weights > 0).astype(float)).max(axis=1, initial=0) <= 1
         for chosen, target in ((orthogonal, self.target(1)), (~orthogonal, self.target(2))):
             if chosen.any():
-                values = log_bf_factorised(strata, models[chosen], self.law, self.part * target)
+                values = log_bf_factorised(strata, models[chosen], self.laws, self.part * target)
                 fits["log_bf"][chosen], fits["error"][chosen] = values
                 fits["target"][chosen], fits["method"][chosen] = target, Method.STRATA_FACTORISED
         return fits
@@ -80,25 +131,37 @@ class Integrator:
         if self.are_quick(strata, model)[0]:
             return self.together(strata, model)
         fit = {"sse": strata.sse, "rank": strata.ranks.sum(), "noise": strata.noise}
-        return self._alone(strata, model.size, _BY_STRATA, fit)
+        return self._alone(strata, _BY_STRATA, fit)
 
     def of_matrices(self, matrices: Matrices) -> Fits:
         fit = {"sse": matrices.sse, "rank": matrices.dof - matrices.spare, "noise": matrices.noise}
-        return self._alone(matrices, len(matrices.roots), _BY_MATRICES, fit)
+        return self._alone(matrices, _BY_MATRICES, fit)
+
+    def of_subjects(self, subjects: Subjects) -> Fits:
+        fit = {"sse": subjects.sse, "rank": subjects.dof - subjects.spare}
+        fits = self._alone(subjects, _BY_SUBJECTS, fit)
+        fits["error"] += subjects.rounding
+        return fits
 
     def of_polynomials(self, polynomials: Polynomials) -> Fits:
         fit = {"sse": polynomials.sse, "rank": polynomials.rank}
-        fits = self._alone(polynomials, polynomials.determinant.ndim, _BY_MATRICES, fit)
+        fits = self._alone(polynomials, _BY_MATRICES, fit)
         fits["error"] += polynomials.rounding
         return fits
 
-    def _alone(self, likelihood: Likelihood, blocks: int, methods: tuple[Method, ...], fit: dict[str, Any]) -> Fits:
+    def _alone(self, likelihood: Likelihood, methods: tuple[Method, ...], fit: dict[str, Any]) -> Fits:
         fixed, on_grid, sampled = methods
-        if self.law is None:
-            ones: list[Floats] = [np.ones(1)] * blocks
+        laws = [law for law in self.laws if law]
+        if not laws:
+            ones: list[Floats] = [np.ones(1)] * len(self.blocks)
             log_bf = likelihood.on_grid(ones).item()
             error = rounding_error(log_bf, likelihood.dof, fit["rank"])
             return self.fits(1, log_bf=log_bf, error=error, method=fixed, **fit)
-        integrate, method = (log_bf_grid, on_grid) if self.uses_grid(blocks) else (log_bf_sampled, sampled)
-        log_bf, error = integrate(likelihood, self.law, self.part * self.target(blocks))
-        return self.fits(1, log_bf=log_bf, error=error, target=self.target(blocks), method=method, **fit)
+        if not self.free.all():
+            likelihood = Pinned(likelihood.dof, likelihood, self.free)
+        target = self.target(len(laws))
+        if self.uses_grid(len(laws)):
+            log_bf, error = log_bf_grid(likelihood, laws, self.part * target)
+            return self.fits(1, log_bf=log_bf, error=error, target=target, method=on_grid, **fit)
+        found = log_bf_sampled(likelihood, laws, self.part * target, likelihood.dof - fit["rank"], self._near_tree)
+        return self.fits(1, **found._asdict(), target=target, method=sampled, **fit)

@@ -78,7 +78,13 @@ def strata_of_table(
     >>> strata.dof, strata.weights.astype(int).tolist()
     (11, [[1, 0, 0], [1, 1, 1]])
     """
-    levels = {name: rank + 1 for factors, rank in ranks.items() if len(factors) == 1 for name in factors}
+
+    def cells(factors: Factors) -> int:
+        return 1 + sum(rank for row, rank in ranks.items() if row <= factors)
+
+    # A factor's own row is the smallest that holds it. If it is nested, these are its levels within each parent.
+    own = {name: row for row in sorted(ranks, key=len, reverse=True) for name in row}
+    levels = {name: cells(row) // cells(row - {name}) for name, row in own.items()}
     n = 1 + sum(ranks.values()) + residual_rank
     return _assemble(n, ranks, squares, residual_squares, blocks, kept, levels, lambda factors: factors)
 

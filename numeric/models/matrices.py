@@ -9,6 +9,7 @@ from itertools import pairwise, permutations
 import numpy as np
 
 from numeric.models.laws import Extent, Flags, Floats
+from numeric.models.likelihood import Likelihood
 from numeric.models.strata import Strata
 
 NEGLIGIBLE = 1e-12  # of an eigenvalue's or a commutator's size; what is neglected joins the noise
@@ -21,7 +22,7 @@ _BY_COLUMNS = 24  # up to this size, one factorisation of all the points togethe
 
 
 @dataclass(frozen=True, eq=False)
-class Matrices:
+class Matrices(Likelihood):
     """The blocks Kⱼ = ZⱼZⱼ' and y, in orthonormal coordinates outside X₀, with SST = 1.
 
     B = |V|^(−1/2) (SSE + y'V⁻¹y)^(−ν/2), where V = I + Σ hⱼKⱼ.
@@ -139,8 +140,8 @@ class Matrices:
                 results.append(-(log_determinant + self.dof * np.log(quadratic)) / 2)
         return np.concatenate(results)
 
-    def at(self, h: Floats) -> Floats:
-        """log B at points, one to a column. Cholesky factors serve where they are accurate, and QR elsewhere."""
+    def parts(self, h: Floats) -> tuple[Floats, Floats]:
+        """Cholesky factors serve where they are accurate, and QR elsewhere."""
         sizes = np.array([root[:, 0] @ root[:, 0] for root in self.roots])
         if self._minors is not None and h.max() * sizes.max(initial=1) < _NO_OVERFLOW:
             return self._by_minors(self._minors, h)
@@ -149,7 +150,7 @@ class Matrices:
         if not small:  # y'V⁻¹y then comes from a difference
             condition = np.maximum(condition, self.dof / (100 * self.sse) if self.sse else 0)
         safe = condition < _WELL_CONDITIONED
-        logs = -self.idle.ranks @ np.log1p(self.idle.weights.T @ h) / 2
+        logs, quadratics = self.idle.ranks @ np.log1p(self.idle.weights.T @ h), np.empty(h.shape[1])
         side = 1 + min(len(self.response), self._rest[1].shape[1])
         for points, method, size in (
             (safe, self._by_observations if small else self._by_coefficients, side**2),
@@ -159,19 +160,20 @@ class Matrices:
             for start in range(0, len(indices), stride := 1 + _CHUNK // size):
                 part = indices[start : start + stride]
                 log_determinant, quadratic = method(h[:, part].T)
-                logs[part] -= (log_determinant + self.dof * np.log(self.sse + quadratic)) / 2
-        return np.asarray(logs)
+                logs[part] += log_determinant
+                quadratics[part] = self.sse + quadratic
+        return logs, quadratics
 
-    def _by_minors(self, minors: Floats, h: Floats) -> Floats:
+    def _by_minors(self, minors: Floats, h: Floats) -> tuple[Floats, Floats]:
         """|V| and |V| · y'Ry are sums over the subsets of columns, with positive terms. Each half has its products."""
         first, second = (_subset_products(half) for half in np.array_split(h, 2))
         sums = (minors.reshape(-1, len(second)) @ second).reshape(2, len(first), -1)
         determinant, bordered = np.einsum("kin,in->kn", sums, first)
-        return np.asarray(-(np.log(determinant) + self.dof * np.log(bordered / determinant)) / 2)
+        return np.log(determinant), bordered / determinant
 
     def _by_observations(self, h: Floats) -> tuple[Floats, Floats]:
         """log |V| and y'V⁻¹y from V, bordered by y: best where the blocks overlap so much that V is small."""
-        lower = _cholesky(self._bordered, np.column_stack([h, np.ones(len(h))]))
+        lower = _cholesky_of_sums(self._bordered, np.column_stack([h, np.ones(len(h))]))
         return 2 * np.log(lower.diagonal()[:, :-1]).sum(axis=1), (lower[-1, :-1] ** 2).sum(axis=0)
 
     def _by_coefficients(self, h: Floats) -> tuple[Floats, Floats]:
@@ -179,7 +181,7 @@ class Matrices:
         values, counts, grams = self._grams
         spread, others = 1 + h[:, self._by_size[:1]] * values, h[:, self._rest[2]]
         ridge = np.column_stack([1 / others, np.full(len(h), self.sse)])
-        pivots = _cholesky(grams, 1 / spread, ridge).diagonal() ** 2
+        pivots = _cholesky_of_sums(grams, 1 / spread, ridge).diagonal() ** 2
         return np.log(spread) @ counts + np.log(pivots[:, :-1] * others).sum(axis=1), pivots[:, -1] - self.sse
 
     def _by_square_roots(self, h: Floats) -> tuple[Floats, Floats]:
@@ -255,13 +257,18 @@ def _work(steps: Sequence[tuple[int, int]]) -> float:
     return work + 30 * count * steps[-1][0]
 
 
-def _cholesky(flat: Floats, coefficients: Floats, ridge: Floats | None = None) -> Floats:
+def _cholesky_of_sums(flat: Floats, coefficients: Floats, ridge: Floats | None = None) -> Floats:
     """The lower triangles, as (row, column, point), for sums of flattened matrices with each point's coefficients."""
     size = math.isqrt(flat.shape[1])
     stack = flat.T @ coefficients.T if size <= _BY_COLUMNS else (coefficients @ flat).T
     if ridge is not None:
         stack[:: size + 1] += ridge.T
-    stack = stack.reshape(size, size, -1)
+    return cholesky(stack.reshape(size, size, -1))
+
+
+def cholesky(stack: Floats) -> Floats:
+    """The lower triangles of a (row, column, point) stack, which may be overwritten."""
+    size = len(stack)
     if size > _BY_COLUMNS:
         return np.asarray(np.linalg.cholesky(stack.transpose(2, 0, 1))).transpose(1, 2, 0)
     for k in range(size):

@@ -12,10 +12,11 @@ from functools import cached_property
 import numpy as np
 
 from numeric.models.laws import EPSILON, Extent, Floats
+from numeric.models.likelihood import Likelihood
 
 
 @dataclass(frozen=True, eq=False)
-class Polynomials:
+class Polynomials(Likelihood):
     """The logs of the coefficients, with an axis for the powers of each h, and SST = 1."""
 
     dof: int  # ν = n − p₀
@@ -48,15 +49,18 @@ class Polynomials:
             for logs in own
         ]
 
-    def at(self, h: Floats | Sequence[Floats]) -> Floats:
-        """log B at points: an array for each block's h."""
-        u = [np.log(values) for values in h]
-        determinant, bordered = (_log_polynomial(logs, u) for logs in (self.determinant, self.bordered))
-        return -(determinant + self.dof * (bordered - determinant)) / 2
+    def parts(self, h: Floats) -> tuple[Floats, Floats]:
+        determinant, log_quadratic = self._logs(list(h))
+        return determinant, np.exp(log_quadratic)
 
     def on_grid(self, nodes: Sequence[Floats]) -> Floats:
-        """log B at every combination of the blocks' nodes."""
-        return self.at(np.meshgrid(*nodes, indexing="ij", sparse=True))
+        determinant, log_quadratic = self._logs(np.meshgrid(*nodes, indexing="ij", sparse=True))
+        return -(determinant + self.dof * log_quadratic) / 2
+
+    def _logs(self, h: Sequence[Floats]) -> tuple[Floats, Floats]:
+        u = [np.log(values) for values in h]
+        determinant, bordered = (_log_polynomial(logs, u) for logs in (self.determinant, self.bordered))
+        return determinant, bordered - determinant
 
 
 def _log_polynomial(logs: Floats, variables: Sequence[Floats]) -> Floats:

@@ -33,12 +33,12 @@ class Sample(NamedTuple):
 class Bins:
     """Each axis cut into the same number of bins, none wider than the step of its trapezoid rule."""
 
-    def __init__(self, axes: Sequence[Axis], law: Law) -> None:
+    def __init__(self, axes: Sequence[Axis], laws: Sequence[Law]) -> None:
         self.count = fft.next_fast_len(max(len(nodes.u) for nodes in axes), real=True)
         first, last, step, shape = np.array([(a.u[0], a.u[-1], a.step, a.shape) for a in axes]).T[..., None]
         widths = (last - first) / (self.count - 1)
         self.u = first + widths * np.arange(self.count)
-        self.h, self.log_weights = np.exp(self.u), log_density(law, self.u) + np.log(widths)
+        self.h, self.log_weights = np.exp(self.u), np.array(list(map(log_density, laws, self.u))) + np.log(widths)
         self.prior = _shares(np.exp(self.log_weights))
         # Half follows the prior, and half is spread over the whole range, where large effects put their g's.
         self.broad = (self.prior + 1 / self.count) / 2

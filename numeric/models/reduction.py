@@ -2,19 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import helmert
 
-from numeric.models.design import Block, Codes, Design, Product, products_of, representatives
+from numeric.models.columns import (
+    Condensed,
+    check_size,
+    condense,
+    dense_columns,
+    is_indicators,
+    sums_by,
+    triangle_of,
+    width,
+)
+from numeric.models.design import Block, Design, Product, products_of
 from numeric.models.laws import EPSILON, Flags, Floats
 from numeric.models.matrices import Matrices, upper_triangle
 from numeric.models.strata import Strata
-
-MAX_COLUMNS = 3000  # beside those of the factor with most levels
-MAX_ENTRIES = 100_000_000  # cells × columns
 
 _MANY_LEVELS = 48
 _ROUNDING = 1e-13  # columns that are this close to collinear are taken to be so
@@ -22,33 +27,25 @@ _COLLINEAR = 1e-10  # between the two, rounding cannot be told from data
 _SMALL = 1e-4  # of a covariate's spread
 
 
-class _Rows(NamedTuple):
-    """Few rows with the same cross-products as the data: one for each cell's means, and some for the spread in it."""
-
-    cells: Codes  # a cell whose levels the row has
-    products: dict[Product, Floats]
-    response: Floats
-
-
 class Reduction:
     """The blocks' columns and y in orthonormal coordinates, of which the first span X₀."""
 
     def __init__(self, design: Design, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> None:
         self.blocks, self._kept, self._n = blocks, kept, design.n
-        widths = [_width(design, block) for block in (*blocks, *kept)]
-        plain = [index for index, block in enumerate(blocks) if _is_indicators(block) and widths[index] > _MANY_LEVELS]
+        widths = [width(design, block) for block in (*blocks, *kept)]
+        plain = [index for index, block in enumerate(blocks) if is_indicators(block) and widths[index] > _MANY_LEVELS]
         self.absorbed = max(plain, key=widths.__getitem__, default=None)
-        _check_size(len(design.counts), sum(widths) - (0 if self.absorbed is None else widths[self.absorbed]))
-        rows = _condense(design, (*blocks, *kept))
-        _check_size(len(rows.cells), sum(widths) - (0 if self.absorbed is None else widths[self.absorbed]))
+        check_size(len(design.counts), sum(widths) - (0 if self.absorbed is None else widths[self.absorbed]))
+        rows = condense(design, (*blocks, *kept))
+        check_size(len(rows.cells), sum(widths) - (0 if self.absorbed is None else widths[self.absorbed]))
         self._products = rows.products
 
         intercept = rows.products[()][:, None] / math.sqrt(design.n)
-        fixed = np.hstack([intercept[:, :0], *(_units(_columns(design, rows, block), design.n) for block in kept)])
+        fixed = np.hstack([intercept[:, :0], *(_units(dense_columns(design, rows, block), design.n) for block in kept)])
         fixed, self._condition = _span(fixed - intercept @ (intercept.T @ fixed))
         _check_condition(self._condition, kept)
         parts = [
-            intercept[:, :0] if index == self.absorbed else _columns(design, rows, block)
+            intercept[:, :0] if index == self.absorbed else dense_columns(design, rows, block)
             for index, block in enumerate(blocks)
         ]
         table = np.column_stack([intercept, fixed, *parts, rows.response])
@@ -61,7 +58,7 @@ class Reduction:
             own, table = self._absorb(design, rows, blocks[self.absorbed], table)
             spans[self.absorbed] = table.shape[1] - 1 + np.arange(own.shape[1])
             table = np.column_stack([table[:, :-1], own, table[:, -1]])
-        triangle = _triangle(table)
+        triangle = triangle_of(table)
         self.columns = [triangle[:, span] for span in spans]
 
         size = np.linalg.norm(triangle[self.null_rank :, -1])
@@ -116,7 +113,8 @@ class Reduction:
     def _root(self, members: Sequence[int]) -> tuple[Floats, float]:
         """Z with K = ZZ' outside X₀, and the factor by which finding it magnifies errors."""
         block = self.blocks[members[0]]
-        columns, condition = self.span(members) if block.has_covariates else (self.columns[members[0]], 1.0)
+        projected = block.has_covariates and block.projected
+        columns, condition = self.span(members) if projected else (self.columns[members[0]], 1.0)
         basis, sizes, _ = np.linalg.svd(columns[self.null_rank :], full_matrices=False)
         lengths, involved = np.linalg.norm(columns, axis=0), [*self._kept, *(self.blocks[index] for index in members)]
         least = _ROUNDING * condition * self._condition if any(b.has_covariates for b in involved) else _COLLINEAR
@@ -126,78 +124,23 @@ class Reduction:
         _check_condition(condition * self._condition, involved)
         return basis[:, present] * sizes[present] * math.sqrt(block.scale), condition
 
-    def _absorb(self, design: Design, rows: _Rows, block: Block, table: Floats) -> tuple[Floats, Floats]:
+    def _absorb(self, design: Design, rows: Condensed, block: Block, table: Floats) -> tuple[Floats, Floats]:
         """Take in a factor with many levels without forming its columns, and return a few that stand for them.
 
         Levels of equal weight span an eigenspace of its K. The table fills only a few directions of it; the rest idle.
         """
         levels, sizes = design.partition(block.factors)[rows.cells], design.sizes(block.factors)
         indicator = rows.products[()][:, None] / np.sqrt(sizes[levels, None])
-        between = _sums(levels, indicator * table)
+        between = sums_by(levels, indicator * table)
         weights = np.ones_like(sizes) if block.projected else sizes
         distinct, counts = np.unique(weights, return_counts=True)
-        parts = [_triangle(between[weights == weight]) for weight in distinct]
+        parts = [triangle_of(between[weights == weight]) for weight in distinct]
         filled = np.array([len(part) for part in parts])
-        _check_size(0, filled.sum())
+        check_size(0, filled.sum())
         idle = counts > filled
         self.idle_weights, self.idle_ranks = distinct[idle] * float(block.scale), (counts - filled)[idle]
-        table = np.vstack([*parts, _triangle(table - indicator * between[levels])])
+        table = np.vstack([*parts, triangle_of(table - indicator * between[levels])])
         return np.eye(len(table), filled.sum()) * np.sqrt(distinct.repeat(filled)), table
-
-
-def _condense(design: Design, blocks: Sequence[Block]) -> _Rows:
-    products = products_of(blocks)[1:]
-    scaled = {name: _scaled(column.centred) for name, column in design.covariates.items()}
-    values = [math.prod(scaled[name] for name in product) for product in products]
-    data: Floats = np.array([*values, _scaled(design.response.centred)]).T
-    means: Floats = np.zeros((len(design.counts), data.shape[1]))
-    for _ in range(2):  # the second round removes the rounding errors of the first
-        correction = _sums(design.cell, data) / design.counts[:, None]
-        data -= correction[design.cell]
-        means += correction
-
-    # Rows can be pooled as far as they share their slopes.
-    slopes = design.partition(frozenset().union(*(block.factors for block in blocks if block.has_covariates)))
-    groups = slopes[design.cell]
-    ordered = data[np.argsort(groups, kind="stable")] if slopes.any() else data
-    spreads = [_triangle(part) for part in np.split(ordered, np.cumsum(np.bincount(groups))[:-1])]
-    cells = np.append(np.arange(len(means)), representatives(slopes).repeat([len(part) for part in spreads]))
-    roots = np.sqrt(design.counts)
-    table = np.vstack([roots[:, None] * means, *spreads])
-    columns = {(): np.pad(roots, (0, len(cells) - len(roots))), **dict(zip(products, table.T, strict=False))}
-    return _Rows(cells, columns, table[:, -1])
-
-
-def _columns(design: Design, rows: _Rows, block: Block) -> Floats:
-    plain = block.factors if _is_indicators(block) else block.factors - block.contrasts
-    parts = design.partition(plain)
-    coded = (parts[rows.cells, None] == np.arange(parts.max() + 1)).astype(float)
-    if block.projected and not block.has_covariates:
-        coded /= np.sqrt(design.sizes(plain))
-    for name in sorted(block.factors - plain):
-        coded = _row_products(coded, helmert(design.level_counts[name]).T[design.levels[name][rows.cells]])
-    return _row_products(coded, np.column_stack([rows.products[product] for product in block.products]))
-
-
-def _is_indicators(block: Block) -> bool:
-    """A main effect's contrasts differ from its indicators only along the intercept."""
-    return not block.has_covariates and (not block.contrasts or len(block.factors) == 1)
-
-
-def _width(design: Design, block: Block) -> int:
-    plain = block.factors if _is_indicators(block) else block.factors - block.contrasts
-    contrasts = math.prod(design.level_counts[name] - 1 for name in block.factors - plain)
-    return len(design.sizes(plain)) * contrasts * len(block.products)
-
-
-def _check_size(cells: int, columns: int) -> None:
-    if columns > MAX_COLUMNS or cells * columns > MAX_ENTRIES:
-        raise ValueError(
-            f"the design is too large: it has covariates or is unbalanced, and needs {columns:,} columns"
-            f"{f' over {cells:,} cells' if cells else ''}. The limits are {MAX_COLUMNS:,} columns beside the factor "
-            f"with most levels, and {MAX_ENTRIES:,} for cells × columns. Leave out the interactions with most cells, "
-            "or check that no numeric column is read as a factor"
-        )
 
 
 def nearly_collinear(blocks: Sequence[Block]) -> ValueError:
@@ -215,7 +158,7 @@ def _check_condition(condition: float, blocks: Sequence[Block]) -> None:
 
 def _check_covariates(columns: dict[Product, Floats], products: Sequence[Product], n: int) -> None:
     """Refuse covariates that share a g and are collinear, since their prior covariance (X'X)⁻¹ does not exist."""
-    _, sizes, directions = np.linalg.svd(_triangle(_units(np.column_stack([columns[p] for p in products]), n)))
+    _, sizes, directions = np.linalg.svd(triangle_of(_units(np.column_stack([columns[p] for p in products]), n)))
     if len(sizes) < len(products) or sizes[-1] < _COLLINEAR:
         involved = np.abs(directions[-1]) > 1e-6
         names = [repr(":".join(product)) for product, used in zip(products, involved, strict=True) if used and product]
@@ -224,15 +167,6 @@ def _check_covariates(columns: dict[Product, Floats], products: Sequence[Product
                 f"the covariates {' and '.join(names)} share one g but are collinear, so their prior does not exist; "
                 "leave one of them out"
             )
-
-
-def _triangle(table: Floats) -> Floats:
-    """R with R'R = table'table. A tall table is taken in pieces, which is faster and keeps long sums accurate."""
-    height = max(256, 8 * table.shape[1])
-    while (whole := len(table) // height * height) > height:
-        pieces = upper_triangle(table[:whole].reshape(-1, height, table.shape[1]))
-        table = np.vstack([pieces.reshape(-1, table.shape[1]), table[whole:]])
-    return upper_triangle(table)
 
 
 def _span(columns: Floats) -> tuple[Floats, float]:
@@ -251,15 +185,3 @@ def _units(columns: Floats, n: int) -> Floats:
     sizes, full = np.linalg.norm(columns, axis=0), math.sqrt(n)
     units: Floats = columns / np.where(sizes > 100 * EPSILON * full, sizes.clip(_SMALL * full), np.inf)
     return units
-
-
-def _scaled(values: Floats) -> Floats:
-    return np.ldexp(values, -math.frexp(np.abs(values).max())[1])
-
-
-def _sums(codes: Codes, table: Floats) -> NDArray[np.float64]:
-    return np.array([np.bincount(codes, column) for column in table.T], float).T
-
-
-def _row_products(left: Floats, right: Floats) -> Floats:
-    return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)

@@ -1,19 +1,20 @@
 """The Bayes factor of a model with many g's, by importance sampling on randomised Sobol points.
 
 The seeds are fixed, so a result is repeatable. Its error is a multiple of the standard error among independent shifts.
-Where the g's are nearly independent, the product of their marginals is a control variate that removes most of it.
+The proposal is a `Tree` where that is close to the posterior, and else a mixture that is fitted to weighted points.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from numeric.models.grid import Likelihood
-from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, widened
+from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, tail_rate, widened
+from numeric.models.likelihood import Likelihood
 from numeric.models.proposal import BITS, Bins, Places, Points, Proposal, Sample
+from numeric.models.tree import Lattice, Tree, grow
 
 if TYPE_CHECKING:
     from scipy.stats.qmc import Sobol
@@ -29,18 +30,32 @@ _LONG_RUN = 1 << 19  # points, after which a closer fit pays for itself
 _REMOTE = 0.05  # a posterior this far into its prior's tail may have other modes, with little between them
 _FALLS = 24  # steps by which large h's come down together
 _MISSED = 100  # the weight of a point that the proposal has overlooked, over the mean weight
+_MANY_ROWS = 20_000  # from which points are dear, and the posterior is close to normal
+_FEW_SPARE = 2  # residual degrees of freedom for each g, up to which the posterior can be a thin ridge
+_HUGE = 1e3  # a `signal`, in units of ν, from which it can
 
 
-def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[float, float]:
-    """log E[B] and its error, which exceeds `tolerance` only if `MOST_POINTS` would be too few."""
+class Sampled(NamedTuple):
+    log_bf: float
+    error: float  # which exceeds the tolerance only if `MOST_POINTS` would be too few
+    sure: bool  # whether the proposal can be trusted to have seen all of the posterior
+
+
+def log_bf_sampled(
+    likelihood: Likelihood, laws: Sequence[Law], tolerance: float, spare: int, near_tree: bool = False
+) -> Sampled:
+    """log E[B] of a model with `spare` residual degrees of freedom. A tree is tried if it may be near, or is needed."""
     extents = likelihood.extents()
     share = tolerance / (100 * len(extents))
+    ridge = spare <= _FEW_SPARE * len(extents) and max(e.signal for e in extents) > _HUGE * likelihood.dof
 
-    def adapted(margin: float) -> tuple[_Sampler, float]:
-        sampler = _Sampler(likelihood, law, [axis(law, extent, share, margin) for extent in extents])
+    def adapted(margin: float) -> tuple[_TreeSampler | _MixtureSampler, float]:
+        axes = [axis(law, extent, share, margin) for law, extent in zip(laws, extents, strict=True)]
+        tree = _TreeSampler.fitted(Lattice(likelihood, axes), margin - math.log(share)) if near_tree or ridge else None
+        sampler = tree or _MixtureSampler(likelihood, laws, axes)
         return sampler, sampler.lost
 
-    sampler = widened(adapted, law, len(extents) * share)
+    sampler = widened(adapted, min(laws, key=tail_rate), len(extents) * share)
     estimates = sampler.estimates(tolerance / STANDARD_ERRORS)
     while True:
         log_bf, spread, count = next(estimates)
@@ -48,17 +63,65 @@ def log_bf_sampled(likelihood: Likelihood, law: Law, tolerance: float) -> tuple[
         error = STANDARD_ERRORS * spread + 2 * len(extents) * share + sampler.lost
         hopeless = count >= MOST_POINTS / 16 and (error + rounding) * count / MOST_POINTS > tolerance
         if error + rounding <= tolerance or error < rounding or hopeless:
-            return log_bf, float(error + rounding)
+            return Sampled(log_bf, float(error + rounding), not ridge or isinstance(sampler, _TreeSampler))
 
 
-class _Sampler:
-    """A proposal that has been fitted to the posterior: one component if that is plainly enough, and else many."""
+class _TreeSampler:
+    """Its weights are nearly constant, so that few points are needed."""
+
+    def __init__(self, lattice: Lattice, tree: Tree) -> None:
+        self.lattice, self.tree, self.random = lattice, tree, np.random.default_rng(0)
+        self.lost = 0.0
+        for branch, masses in zip(tree.branches, tree.marginals().values(), strict=True):
+            ends = masses[-1] + masses[0] * (branch.nodes[0] > 0)
+            self.lost += float(ends * lattice.axes[branch.index].beyond)
+        self.deviation = self._deviation()
+
+    @classmethod
+    def fitted(cls, lattice: Lattice, nats: float) -> "_TreeSampler | None":
+        """None if the posterior is too far from a tree."""
+        branches, unit = grow(lattice, 1.5 * nats)
+        tree = Tree.fitted(branches, lattice.likelihood.dof, unit)
+        return sampler if tree and (sampler := cls(lattice, tree)).deviation < 1 else None
+
+    def estimates(self, aim: float) -> Iterator[tuple[float, float, int]]:
+        """As for a mixture. No estimate comes before the points are enough to meet the rare ones of other weights."""
+        dimension, sums = len(self.lattice.axes) + 1, np.full(SHIFTS, -np.inf)
+        shifts = self.random.integers(1 << BITS, size=(dimension, SHIFTS, 1), dtype=np.int32)
+        least = max(2 * self.deviation / aim / SHIFTS, 8)
+        stride = min(1 << math.ceil(math.log2(least)), _CHUNK // SHIFTS)
+        for done, points in enumerate(_sobol(dimension, stride), 1):
+            drawn = self.tree.draw(_uniform(points[:, None] ^ shifts).reshape(dimension, -1))
+            logs = self.lattice.log_terms(drawn) - self.tree.log_mass(drawn)
+            sums = np.logaddexp(sums, log_sum_exp(logs.reshape(SHIFTS, -1)))
+            if done.bit_count() == 1 and done * stride >= min(least, _LONG_RUN):
+                spread = float(_normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
+                yield float(log_sum_exp(sums)) - math.log(done * len(logs)), spread, done * len(logs)
+
+    def _deviation(self) -> float:
+        """The weights' coefficient of variation. Half the points come from a flatter tree, to see into the tails."""
+        tree, dimension = self.tree, len(self.lattice.axes) + 1
+        flat = Tree(tree.branches, self.lattice.likelihood.dof, tree.t, 0.4)
+        uniform = _uniform(_pilot(dimension, 64 if self.lattice.likelihood.dof > _MANY_ROWS else 256))
+        drawn = np.hstack([tree.draw(uniform), flat.draw(uniform)])
+        log_mass = tree.log_mass(drawn)
+        log_mixture = np.logaddexp(log_mass, flat.log_mass(drawn))
+        shares = _normalised(self.lattice.log_terms(drawn) - log_mixture)
+        expected = _normalised(log_mass - log_mixture)
+        return math.sqrt(((shares - expected) ** 2 / expected.clip(1e-200)).sum())
+
+
+class _MixtureSampler:
+    """A proposal that has been fitted to the posterior: one component if that is plainly enough, and else many.
+
+    Where the g's are nearly independent, the product of their marginals is a control variate.
+    """
 
     proposal: Proposal
     marginals: Floats
 
-    def __init__(self, likelihood: Likelihood, law: Law, axes: list[Axis]) -> None:
-        self.likelihood, self.law, self.axes, self.bins = likelihood, law, axes, Bins(axes, law)
+    def __init__(self, likelihood: Likelihood, laws: Sequence[Law], axes: list[Axis]) -> None:
+        self.likelihood, self.axes, self.bins = likelihood, axes, Bins(axes, laws)
         self.random, self.polished = np.random.default_rng(0), False
         self.log_control: Floats | None = None
         self._anneal(self.bins.broad, 1, 1024 if len(axes) <= 8 else 2048, 1)
@@ -220,6 +283,10 @@ def _sequence(dimension: int) -> "Sobol":
     from scipy.stats.qmc import Sobol  # slow to import, and seldom needed
 
     return Sobol(dimension, bits=BITS, rng=0)
+
+
+def _uniform(points: Points) -> Floats:
+    return (points + 0.5) / (1 << BITS)
 
 
 def _integers(points: Floats) -> Points:

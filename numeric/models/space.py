@@ -46,6 +46,25 @@ def beta_binomial(models: Flags, a: float, b: float) -> Floats:
     return np.asarray(betaln(a + sizes, b + models.shape[1] - sizes))
 
 
+def matched_log_bfs(models: Flags, log_bf: Floats, log_odds: Floats, margins: Flags) -> Floats:
+    """Each term's inclusion Bayes factor among the pairs of models that differ in it alone, or NaN if there is none.
+
+    Term j is a margin of term i if `margins[i, j]`. Models with an interaction above the term are left out.
+    """
+    codes = np.random.default_rng(0).integers(1 << 63, size=(models.shape[1],), dtype=np.uint64)
+    keys = models @ codes  # a hash of each model, from which a term's code can be taken away
+    order, result = np.argsort(keys), np.full(models.shape[1], np.nan)
+    keys, models = keys[order], models[order]
+    logs = np.array([log_odds, log_odds + (log_bf - log_bf.max())])[:, order]
+    for term, code in enumerate(codes):
+        rows = np.flatnonzero(models[:, term] & ~models[:, margins[:, term]].any(axis=1))
+        without = np.searchsorted(keys, keys[rows] - code).clip(max=len(keys) - 1)
+        if (paired := keys[without] == keys[rows] - code).any():
+            before, after = log_sum_exp(logs[:, rows[paired]]) - log_sum_exp(logs[:, without[paired]])
+            result[term] = after - before
+    return result
+
+
 def probabilities(models: Flags, log_bf: Floats, log_odds: Floats) -> Probabilities:
     """Everything is summed on the log scale, so an inclusion Bayes factor is finite however strong the evidence.
 

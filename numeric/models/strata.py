@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.models.laws import Extent, Flags, Floats
+from numeric.models.likelihood import Likelihood
 from numeric.operations import FLOATS
 
 # A vector of arrays, each of which varies along its own blocks' axes only, and so stays small.
@@ -16,7 +17,7 @@ _MESHES = replace(FLOATS, log1p=lambda x: (np.frompyfunc(np.log1p, 1, 1) if x.dt
 
 
 @dataclass(frozen=True, eq=False)
-class Strata:
+class Strata(Likelihood):
     """The common eigenspaces of the blocks: stratum s has G_s = Σⱼ weights[j, s] · hⱼ.
 
     `sse` and `squares` may share leading axes, for a batch of data sets with one design. The arrays hold floats, or
@@ -62,13 +63,12 @@ class Strata:
             extents.append(Extent(rank, weights[own].min(), weights.max(), rival, signal, not spare))
         return extents
 
-    def at(self, h: Floats) -> Floats:
-        """log B at points, one to a column, for strata in units of the total sum of squares."""
+    def parts(self, h: Floats) -> tuple[Floats, Floats]:
+        """For strata in units of the total sum of squares."""
         spread = self.weights.T @ h
         spread += 1
         log_determinant = self.ranks.astype(float) @ np.log(spread)
-        quadratic = self.sse + self.squares @ np.reciprocal(spread, out=spread)
-        return np.asarray(-(log_determinant + self.dof * np.log(quadratic)) / 2)
+        return log_determinant, self.sse + self.squares @ np.reciprocal(spread, out=spread)
 
     def on_grid(self, nodes: Sequence[Floats]) -> Floats:
         """log B at every combination of the blocks' nodes."""

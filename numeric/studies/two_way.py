@@ -10,11 +10,11 @@ from scipy.special import softmax
 
 from numeric.models.design import Block, Factors
 from numeric.models.factorised import log_bf_factorised
-from numeric.models.laws import Law
 from numeric.models.layouts import strata_of_table
+from numeric.priors import HyperG, InverseGamma
 from numeric.studies.monte_carlo import Floats
 
-METHODS = ("zellner-siow", "zellner-siow-scaled", "hyper-g", "rouder", "bic")
+METHODS = ("rouder", "zellner-siow", "zellner-siow-scaled", "hyper-g", "bic")
 MODELS = {"null": (0, 0, 0), "a": (1, 0, 0), "b": (0, 1, 0), "a+b": (1, 1, 0), "a*b": (1, 1, 1)}
 TOLERANCE = 1e-3  # a bound on the error of each log Bayes factor
 
@@ -50,8 +50,8 @@ class Layout:
             return log_bf / 2
         ranks, table = dict(zip(_TERMS, self.ranks, strict=True)), dict(zip(_TERMS, squares, strict=True))
         strata = strata_of_table(ranks, table, self.error_dof, sse, [self._block(method, term) for term in _TERMS])
-        law = Law("hyper-g" if method == "hyper-g" else "inverse-gamma")
-        return log_bf_factorised(strata, _FLAGS, law, TOLERANCE)[0]
+        law = HyperG() if method == HyperG.name else InverseGamma()
+        return log_bf_factorised(strata, _FLAGS, [law] * len(_TERMS), TOLERANCE)[0]
 
     def _block(self, method: str, term: Factors) -> Block:
         name = ":".join(sorted(term))

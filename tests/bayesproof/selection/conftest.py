@@ -91,18 +91,20 @@ def columns_of(frame, term, contrasts=()):
 
 
 def roots_of(frame, terms, prior, random):
-    """Matrices Z for which a block adds hZZ' to the covariance, where h has the prior's standard law."""
+    """Matrices Z for which a block adds hZZ' to the covariance, each with the prior whose standard law h has."""
     n = len(frame)
-    if prior != "rouder":
-        return [orth(columns_of(frame, term)) * (1 if prior == "hyper-g" else n**0.5) for term in terms]
     roots, covariates = [], []
     for term in terms:
         columns = columns_of(frame, term, set(term[-1] if frame.attrs.get("nested") else "abcd") - set(random))
-        if set(term) & set("xuv"):
+        if set(term) & set(random):
+            roots.append((columns / np.prod([frame[x].std(ddof=0) for x in set(term) & set("xuv")]), "rouder"))
+        elif prior != "rouder":
+            roots.append((orth(columns_of(frame, term)) * (1 if prior == "hyper-g" else n**0.5), prior))
+        elif set(term) & set("xuv"):
             covariates.append(columns - columns.mean(axis=0))
         else:
-            roots.append(columns * (1 if set(term) & set(random) else 0.5))
-    return roots + ([orth(np.hstack(covariates)) * (n / 8) ** 0.5] if covariates else [])
+            roots.append((columns / 2, prior))
+    return roots + ([(orth(np.hstack(covariates)) * (n / 8) ** 0.5, prior)] if covariates else [])
 
 
 @cache
@@ -122,29 +124,28 @@ def log_expectation(frame, terms, prior, random, keep):
     if not terms:
         return 0.0
     outside = null_space(np.column_stack([np.ones(len(frame)), *(columns_of(frame, term) for term in keep)]).T)
-    roots = sorted((outside.T @ root for root in roots_of(frame, terms, prior, random)), key=lambda z: z.shape[1])
+    roots, priors = zip(*sorted(roots_of(frame, terms, prior, random), key=lambda z: z[0].shape[1]), strict=True)
+    roots = [outside.T @ root for root in roots]
     y = outside.T @ frame.y.to_numpy()
     y, dof, span = y / np.linalg.norm(y), len(y), orth(np.hstack(roots), 1e-10)
     sse, y, roots = np.sum((y - span @ (span.T @ y)) ** 2), span.T @ y, [span.T @ root for root in roots]
 
-    h, log_weights = rule(prior, 150 if len(roots) < 3 else 90)
     *others, last = roots
-    chosen = np.array(list(itertools.product(range(len(h)), repeat=len(others))), int).reshape(
-        len(h) ** len(others), -1
-    )
+    rules = [np.transpose(rule(own, 150 if len(roots) < 3 else 90)) for own in priors[:-1]]
+    chosen = np.array(nodes := list(itertools.product(*rules))).reshape(len(nodes), len(others), 2)  # h, log weight
     stack = [np.broadcast_to(np.eye(len(y)), (len(chosen), len(y), len(y)))]
-    stack += [np.sqrt(h[nodes])[:, None, None] * root.T for nodes, root in zip(chosen.T, others, strict=True)]
+    stack += [np.sqrt(h)[:, None, None] * root.T for h, root in zip(chosen[..., 0].T, others, strict=True)]
     lower = np.linalg.qr(np.concatenate(stack, axis=1), mode="r").mT
     whitened = np.linalg.solve(lower, np.column_stack([last, y]))
     basis, sizes, _ = np.linalg.svd(whitened[..., :-1])
     values = np.zeros((len(chosen), len(y)))
     values[:, : sizes.shape[1]] = sizes**2
     # The largest block is diagonalised against V of the others, for each of their nodes.
-    last_h, last_weights = rule(prior, 90 if len(y) < 30 and len(roots) == 3 else 700)
+    last_h, last_weights = rule(priors[-1], 90 if len(y) < 30 and len(roots) == 3 else 700)
     spread = 1 + last_h[:, None] * values[:, None]
     quadratic = sse + ((basis.mT @ whitened[..., -1:]).mT ** 2 / spread).sum(axis=-1)
     log_determinant = np.log(spread).sum(axis=-1) + np.log(lower.diagonal(0, 1, 2) ** 2).sum(axis=-1, keepdims=True)
-    log_prior = last_weights + log_weights[chosen].sum(axis=1, keepdims=True)
+    log_prior = last_weights + chosen[..., 1].sum(axis=1, keepdims=True)
     return logsumexp(log_prior - (log_determinant + dof * np.log(quadratic)) / 2)
 
 

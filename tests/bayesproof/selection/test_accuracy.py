@@ -28,7 +28,7 @@ OTHERS = ["unbalanced", "empty cell", "saturated with an empty cell", "covariate
 def test_reference_values(case, data):
     frame = pd.read_csv(data / case["file"])
     for tolerance in (None, 1e-10):
-        result = select(frame, case["formula"], case["prior"], random=case["random"], tolerance=tolerance)
+        result = select(frame, case["formula"], case["prior"], random=case["random"], slopes=False, tolerance=tolerance)
         found = {frozenset(model.terms): model for model in result.models}
         for expected in case["models"]:
             model = found[frozenset(expected["terms"])]
@@ -50,7 +50,7 @@ def test_the_error_covers_the_truth(name, prior, generate, by_definition):
 @pytest.mark.parametrize("prior", ["zellner-siow", "rouder"])
 def test_a_random_factor_with_many_levels(prior, generate, by_definition):
     frame, formula, random = generate("many levels", effect=0.3)
-    result = select(frame, formula, prior, random=random)
+    result = select(frame, formula, prior, random=random, slopes=False)
     for term in "ax":
         assert abs(result[term].log_bf - by_definition(frame, [term], prior, random, random)) <= result[term].error
 
@@ -77,18 +77,18 @@ def test_kept_terms(name, keep, prior, generate, by_definition):
 @pytest.mark.parametrize("name", COMMUTING + OTHERS)
 def test_the_structure_is_found(name, generate):
     frame, formula, random = generate(name)
-    largest = max(select(frame, formula, random=random).models, key=lambda model: len(model.terms))
+    largest = max(select(frame, formula, "zellner-siow", random=random).models, key=lambda model: len(model.terms))
     assert largest.method.startswith("Theorem 2" if name in COMMUTING else "Theorem 1")
 
 
 def test_proportional_counts_have_strata(generate):
     frame, formula, _ = generate("proportional")
-    assert select(frame, formula)["a * b"].method.startswith("Theorem 2")
+    assert select(frame, formula, "zellner-siow")["a * b"].method.startswith("Theorem 2")
 
 
 def test_orthogonal_covariates_have_strata(generate, by_definition):
     frame = generate("balanced")[0].assign(x=np.tile([-1.0, 0.0, 1.0], 6))
-    model = select(frame, "y ~ a + b + x")["a + b + x"]
+    model = select(frame, "y ~ a + b + x", "zellner-siow")["a + b + x"]
     assert model.method.startswith("Theorem 2")
     assert abs(model.log_bf - by_definition(frame, model.terms, "zellner-siow")) <= model.error <= 1e-8
 
@@ -98,9 +98,10 @@ def test_orthogonal_blocks_reach_1e_8(generate):
     assert max(model.error for model in select(frame, formula, "rouder", models="all").models) <= 1e-8
 
 
-def test_sampling_is_repeatable_and_agrees_with_the_grid(generate):
+@pytest.mark.parametrize("prior", ["rouder", "zellner-siow"])
+def test_sampling_is_repeatable_and_agrees_with_the_grid(prior, generate):
     frame = generate("unbalanced three-way")[0]
-    arguments = {"frame": frame, "formula": "y ~ a * b + x", "models": ["a * b + x"]}
+    arguments = {"frame": frame, "formula": "y ~ a * b + x", "prior": prior, "models": ["a * b + x"]}
     sampled, again, fine = (select(**arguments, tolerance=t)["a * b + x"] for t in (None, None, 1e-5))
     assert sampled == again and "Sobol" in sampled.method and "trapezoid" in fine.method
     assert abs(sampled.log_bf - fine.log_bf) <= sampled.error <= 1e-3

@@ -29,10 +29,10 @@ def test_a_product_that_is_zero_stays_zero_in_decimals(frame):
 def test_rounding_errors_are_never_certified_as_a_column(formula, keep, frame, by_definition):
     frame = frame.assign(u=frame.x / 3, w=np.log([3, 6, 12] * 6))
     if keep:
-        model = select(frame, formula, keep=keep)[formula]
+        model = select(frame, formula, "zellner-siow", keep=keep)[formula]
         assert model.log_bf == pytest.approx(by_definition(frame, model.terms, "zellner-siow", keep=["x"]), abs=1e-8)
     with pytest.raises(ValueError, match="nearly but not exactly collinear"):
-        select(frame, formula, keep=keep, digits=15)
+        select(frame, formula, "zellner-siow", keep=keep, digits=15)
 
 
 @pytest.mark.parametrize(("formula", "keep"), [("y ~ v", "x + u"), ("y ~ group(u, v)", "x")])
@@ -60,7 +60,9 @@ def test_a_regression_on_many_rows_with_even_evidence():
     assert abs(found.log_bf - expected.log_bf) <= found.error + expected.error
 
 
-@pytest.mark.parametrize(("rows", "effects"), [(26, [1] * 6), (15, [1, 1, 1, 1, 100, 100])])
+@pytest.mark.parametrize(
+    ("rows", "effects"), [(26, [1] * 6), (15, [1, 1, 1, 1, 100, 100]), (12, [1, 1, 1, 1, 100, 100])]
+)
 def test_sampling_finds_a_mode_that_needs_several_blocks(rows, effects, monkeypatch):
     """Orthogonal blocks have a rule of their own, which gives the truth."""
     random = np.random.default_rng(4)
@@ -68,9 +70,9 @@ def test_sampling_finds_a_mode_that_needs_several_blocks(rows, effects, monkeypa
     frame = pd.DataFrame(np.linalg.qr(columns - columns.mean(axis=0))[0]).add_prefix("x")
     model = " + ".join(frame)
     frame["y"] = 1e4 * frame.dot(effects) + random.normal(size=rows)
-    truth = select(frame, "y ~ .", models=[model], scale=0.001)[model]
+    truth = select(frame, "y ~ .", "zellner-siow", models=[model], scale=0.001)[model]
     monkeypatch.setattr(Integrator, "are_quick", lambda self, strata, models: np.zeros(len(models), bool))
-    sampled = select(frame, "y ~ .", models=[model], scale=0.001, tolerance=0.01)[model]
+    sampled = select(frame, "y ~ .", "zellner-siow", models=[model], scale=0.001, tolerance=0.01)[model]
     assert "Sobol" in sampled.method and truth.log_bf > 1
     assert abs(sampled.log_bf - truth.log_bf) <= sampled.error
 

@@ -69,10 +69,10 @@ def test_at_a_fixed_g(terms, keep):
     ("noise", "a", "starts"),
     [(1e-10, 0, {"x": 38}), (1e-11, 0, {"x": 42, "z": -3}), (1e-10, 1e-4, {"x": 30, "a": 12})],
 )
-def test_under_the_default_prior(noise, a, starts):
+def test_under_zellner_siow(noise, a, starts):
     """`starts` gives the log h below which each block's posterior has no mass to speak of."""
     frame, step = close_fit(2, noise, a=a), 0.4
-    result = select(frame, f"y ~ {'+'.join(starts)}")
+    result = select(frame, f"y ~ {'+'.join(starts)}", "zellner-siow")
     log_b, logs = likelihood(frame, starts), []
     for u in itertools.product(*(np.arange(start - 2, start + 36, step) for start in starts.values())):
         log_prior = sum(math.log(step / math.sqrt(math.pi)) - v / 2 - math.exp(-v) for v in u)
@@ -90,6 +90,13 @@ def test_many_orthogonal_covariates_are_as_good_as_factors(prior):
     assert result.estimates.error.max() <= 1e-8
     for terms in ["p"] if prior == "rouder" else ["p", "p + q + r + s"]:
         assert abs(result[terms].log_bf - factors[terms].log_bf) <= result[terms].error + factors[terms].error
+
+
+def test_nearly_collinear_columns_do_not_make_a_fit_perfect():
+    """The residual is 1e-7 of the spread, which is about what float64 loses to x and z."""
+    frame = close_fit(4, 1e-7, a=1).assign(z=lambda f: f.x + 1e-8 * f.z)
+    model = select(frame, "y ~ x + z + a", "fixed", g=10**15)["x + z + a"]
+    assert abs(model.log_bf - likelihood(frame, model.terms)(*[10**15] * 3)) <= model.error + 1e-13 < 1e-8
 
 
 def test_tasks_can_go_to_another_process(monkeypatch):

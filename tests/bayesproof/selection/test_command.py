@@ -22,6 +22,7 @@ def test_json(run, data):
     [
         ("--scale 2 --scale dose:supp=1/4 --all-subsets", {"scale": 2, "scales": {"supp:dose": 0.25}, "models": "all"}),
         ("--prior hyper-g --a 4 --odds 1,2", {"prior": "hyper-g", "a": 4, "odds": (1, 2)}),
+        ("--random supp --no-slopes", {"random": "supp", "slopes": False}),
         ("--prior fixed --g 9 --keep supp", {"prior": "fixed", "g": 9, "keep": "supp"}),
         ("--model dose --model supp+dose --tolerance 1e-10", {"models": ["dose", "supp + dose"], "tolerance": 1e-10}),
     ],
@@ -35,14 +36,14 @@ def test_a_file_as_a_spreadsheet_saves_it(run, teeth, tmp_path):
     path = tmp_path / "Zähne.csv"
     path.write_text("Guinea pigs;;\n;;\n" + teeth.to_csv(sep=";", decimal=",", index=False), encoding="utf-8-sig")
     result = run("select", path, FORMULA)
-    assert "33.80894546" in result.stdout and "decimal commas" in result.stdout and "Theorem 2" in result.stdout
+    assert "34.295" in result.stdout and "decimal commas" in result.stdout and "Theorem 2" in result.stdout
 
 
 @pytest.mark.parametrize(
     ("arguments", "status"),
     [
         ("--digits 12", 0),
-        ("--digits 12 --model supp*dose", 3),
+        ("--prior zellner-siow --digits 12 --model supp*dose", 3),
         ("--tolerance 1e-12", 1),
         ("--model supp --all-subsets", 2),
         ("--scale 1 --scale 2", 2),

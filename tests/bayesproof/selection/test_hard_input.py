@@ -51,7 +51,7 @@ def test_overwhelming_evidence_stays_finite(prior):
 
 def test_a_level_spelt_none(teeth, tmp_path):
     teeth.replace({"OJ": "None"}).to_csv(tmp_path / "teeth.csv", index=False)
-    result = select(read_data(tmp_path / "teeth.csv"), FORMULA)
+    result = select(read_data(tmp_path / "teeth.csv"), FORMULA, "zellner-siow")
     assert result["supp"].log_bf == pytest.approx(-0.5358979196, abs=1e-8)
 
 
@@ -66,7 +66,7 @@ def test_a_formula_cell_without_a_value(tmp_path):
 
 def test_names_are_never_run(teeth):
     frame = teeth.set_axis(["yield", "exit(1)", "dose (mg)"], axis=1)
-    result = select(frame, "yield ~ `exit(1)` * C(`dose (mg)`)")
+    result = select(frame, "yield ~ `exit(1)` * C(`dose (mg)`)", "zellner-siow")
     assert result.best.terms == ("exit(1)", "dose (mg)")
     assert result.best.log_bf == pytest.approx(33.8089454673, abs=1e-8)
 
@@ -86,7 +86,6 @@ def test_names_are_never_run(teeth):
         ({"x": lambda f: 2 * f.wt}, "mpg ~ hp + x", {"keep": "wt"}, "x adds nothing"),
         ({"x": lambda f: f.wt.astype(str).mask(f.index == 4, "heavy")}, "mpg ~ x", {}, "4.*'heavy' is not a number"),
         ({"a": ["Ctrl", "ctrl", "b", "b"] * 8}, "mpg ~ a", {}, "differ only in case"),
-        ({}, "mpg ~ wt * cyl", {"prior": "rouder", "random": "cyl"}, "wt and wt:cyl share one g"),
         ({}, "mpg ~ wtt", {}, "did you mean 'wt'"),
         ({}, "mpg ~ wt", {"random": "cyll"}, "did you mean 'cyl'"),
         ({}, "mpg ~ wt * hp", {"scales": {"hp:wtt": 1}}, "did you mean 'wt'"),
@@ -123,4 +122,4 @@ def test_limits(formula, cause):
     frame = pd.DataFrame(random.normal(size=(2500, 19))).add_prefix("x")
     frame[list("abcdef")] = random.integers([9000] * 3 + [305] * 3, size=(2500, 6))
     with pytest.raises(ValueError, match=cause):
-        select(frame, f"x18 ~ {formula}")
+        select(frame, f"x18 ~ {formula}", "zellner-siow")

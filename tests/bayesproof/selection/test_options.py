@@ -26,7 +26,10 @@ def log_bfs(result):
 @pytest.mark.parametrize(
     ("options", "density"),
     [
-        ({"scale": "1/2"}, lambda g: mpmath.sqrt(7.5 / mpmath.pi / g**3) * mpmath.exp(-7.5 / g)),
+        (
+            {"prior": "zellner-siow", "scale": "1/2"},
+            lambda g: mpmath.sqrt(7.5 / mpmath.pi / g**3) * mpmath.exp(-7.5 / g),
+        ),
         ({"prior": "hyper-g"}, lambda g: (1 + g) ** -1.5 / 2),
         ({"prior": "hyper-g", "a": 4, "scales": {"dose": 2}}, lambda g: (1 + g / 4) ** -2 / 4),
         ({"prior": "rouder"}, lambda g: mpmath.sqrt(2.5 / mpmath.pi / g**3) * mpmath.exp(-2.5 / g)),
@@ -72,7 +75,7 @@ def test_digits_agree_with_the_definition(name, prior, generate, by_definition):
 
 
 def test_overlapping_blocks_are_not_certified(teeth):
-    result = select(teeth, FORMULA, digits=15)
+    result = select(teeth, FORMULA, "zellner-siow", digits=15)
     assert {tuple(m["terms"]) for m in result.to_dict()["models"] if not m["certified"]} == {
         ("supp", "dose", "supp:dose")
     }
@@ -115,20 +118,20 @@ def test_probabilities(odds, weights, data):
     assert list(posterior) == sorted(posterior, reverse=True)
     for term, row in result.inclusion.items():
         before, after = (p[[term in model.terms for model in result.models]].sum() for p in (prior, posterior))
-        assert row == pytest.approx((before, after, math.log(after / (1 - after) * (1 - before) / before)))
+        assert row[:3] == pytest.approx((before, after, math.log(after / (1 - after) * (1 - before) / before)))
 
 
 def test_fifteen_orthogonal_blocks(by_definition):
     frame = pd.DataFrame(hadamard(32)[:, 1:16], columns=list("abcdefghijklmno")).astype(str)
     frame["y"] = np.random.default_rng(0).normal(size=32) + 3 * (frame.c == "1")
-    result = select(frame, "y ~ .")
+    result = select(frame, "y ~ .", "zellner-siow")
     assert len(result.order) == 2**15 and result.within_tolerance and result.inclusion["c"].probability > 0.999
     model = result["a + c + o"]
     assert abs(model.log_bf - by_definition(frame, model.terms, "zellner-siow")) <= model.error <= 1e-8
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"prior": "rouder"}, {"prior": "rouder", "random": "dose"}, {"keep": "supp"}, {"prior": "fixed"}]
+    "options", [{}, {"prior": "zellner-siow"}, {"random": "dose"}, {"keep": "supp"}, {"prior": "fixed"}]
 )
 def test_an_anova_table_stands_for_its_data(options, teeth):
     frame = table("term,df,SS\nsupp,1,{supp}\ndose,2,{dose}\nsupp:dose,2,{both}\nResiduals,54,{error}")
@@ -159,10 +162,11 @@ def test_a_rounded_total_is_accepted_and_balance_is_said_to_be_assumed():
     assert "assumed to be balanced" in str(result) and "assumed to be balanced" in result.to_dict()["notes"][0]
 
 
-def test_a_nested_table(teeth):
+@pytest.mark.parametrize("prior", ["zellner-siow"])
+def test_a_nested_table(prior, teeth):
     frame = table("term,df,SS\nsupp,1,{supp}\ndose(supp),4,2534.7533333333333\nError,54,{error}")
-    expected = log_bfs(select(teeth, "len ~ supp / C(dose)"))
-    assert log_bfs(select(frame, "supp / dose", anova=True)) == pytest.approx(expected, abs=1e-9)
+    expected = log_bfs(select(teeth, "len ~ supp / C(dose)", prior))
+    assert log_bfs(select(frame, "supp / dose", prior, anova=True)) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize(

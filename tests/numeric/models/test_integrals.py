@@ -10,13 +10,13 @@ from scipy.special import gammaln, logsumexp
 from numeric.models.design import Block, Design
 from numeric.models.factorised import log_bf_factorised
 from numeric.models.grid import log_bf_grid
-from numeric.models.laws import Law
 from numeric.models.layouts import strata_of_layout, strata_of_table
 from numeric.models.matrices import Matrices
 from numeric.models.reduction import Reduction
 from numeric.models.sampling import log_bf_sampled
+from numeric.priors import HyperG, InverseGamma
 
-LAWS = [Law("inverse-gamma"), Law("hyper-g")]
+LAWS = [InverseGamma(), HyperG()]
 TERMS = ["a", "b", "c", "ab", "ac", "bc", "abc"]
 
 
@@ -40,11 +40,13 @@ def test_both_theorems_and_all_rules_agree(law, projected, replicates):
     design, blocks = design_of(0, replicates, a=3, b=4), blocks_of(["a", "b", "ab"], 5, projected)
     model = np.ones(3, bool)
     strata, matrices = strata_of_layout(design, blocks).in_floats(), Reduction(design, blocks).matrices().only(model)
-    expected = log_bf_factorised(strata, model[None], law, 1e-10)[0].item()
+    expected = log_bf_factorised(strata, model[None], [law] * 3, 1e-10)[0].item()
     for likelihood in (strata, matrices, matrices.strata()):
-        for integrate, tolerance in ((log_bf_grid, 1e-7), (log_bf_sampled, 2e-3)):
-            log_bf, error = integrate(likelihood, law, tolerance)
-            assert abs(log_bf - expected) <= error <= tolerance
+        log_bf, error = log_bf_grid(likelihood, [law] * 3, 1e-7)[:2]
+        assert abs(log_bf - expected) <= error <= 1e-7
+        for near_tree in (False, True):
+            log_bf, error = log_bf_sampled(likelihood, [law] * 3, 2e-3, 12 * (replicates - 1), near_tree)[:2]
+            assert abs(log_bf - expected) <= error <= 2e-3
 
 
 @pytest.mark.parametrize(("size", "widths"), [(6, [3, 3, 4]), (30, [9, 12, 20]), (12, [7, 2, 3]), (40, [14, 13, 13])])
@@ -70,10 +72,10 @@ def test_a_batch_is_its_data_sets_one_by_one():
         ranks, table = dict(zip(terms, (1, 2, 2), strict=True)), dict(zip(terms, squares, strict=False))
         return strata_of_table(ranks, table, 18, squares[3], blocks).in_floats()
 
-    log_bf, error = log_bf_factorised(strata(squares), models, LAWS[0], 1e-4)
+    log_bf, error = log_bf_factorised(strata(squares), models, LAWS[:1] * 3, 1e-4)
     assert log_bf.shape == (2, 150, 4) and not log_bf[..., 0].any() and error.max() <= 1e-4
     for index, row in itertools.product(range(0, 150, 30), (1, 2, 3)):
-        expected, _ = log_bf_grid(strata(squares[:, 1, index]).only(models[row]), LAWS[0], 1e-8)
+        expected = log_bf_grid(strata(squares[:, 1, index]).only(models[row]), LAWS[:1] * row, 1e-8)[0]
         assert abs(log_bf[1, index, row] - expected) <= error[1, index, row]
 
 
@@ -84,16 +86,16 @@ def test_the_grid_finds_narrow_peaks(law, squares, ranks):
     """In the second layout a:b adds so little to a that either can account for a's effect."""
     table = [dict(zip(map(frozenset, ["a", "b", "ab"]), v, strict=True)) for v in (ranks, map(float, squares))]
     strata = strata_of_table(*table, 500, 500.0, blocks_of(["a", "b", "ab"], 3)).in_floats()
-    log_bf, error = log_bf_grid(strata, law, 1e-4)
-    expected, its_error = log_bf_factorised(strata, np.ones((1, 3), bool), law, 1e-5)
+    log_bf, error = log_bf_grid(strata, [law] * 3, 1e-4)[:2]
+    expected, its_error = log_bf_factorised(strata, np.ones((1, 3), bool), [law] * 3, 1e-5)
     assert abs(log_bf - expected.item()) <= error + its_error.item() and error <= 1e-4
 
 
 def three_way(ranks, squares, spare, sse, scale, law):
     """The full three-way model. Given 1/σ² and the top g, the sum over the two-way g's is the trace of a product."""
-    u = np.arange(-15 if law.family == "hyper-g" else -3.6, 27, 0.6)
+    u = np.arange(-15 if isinstance(law, HyperG) else -3.6, 27, 0.6)
     h, dof, total = np.exp(u), spare + sum(ranks), sse + sum(squares)
-    density = (1 + h) ** -1.5 / 2 if law.family == "hyper-g" else np.exp(-1 / h) / np.sqrt(np.pi * h**3)
+    density = (1 + h) ** -1.5 / 2 if isinstance(law, HyperG) else np.exp(-1 / h) / np.sqrt(np.pi * h**3)
     g, weights = scale * h, 0.6 * h * density
     knots = np.arange(0, np.log(4 * g[-1]), 0.05)
     step, logs = np.sqrt(2 / dof), []
@@ -122,7 +124,8 @@ def three_way(ranks, squares, spare, sse, scale, law):
     ids=["one mode", "far modes", "near modes"],
 )
 def test_sampling_covers_the_truth_with_seven_gs(law, scale, ranks, squares):
-    """Large main effects can be put down to any interaction above them, and each choice is a mode."""
+    """Large main effects may be due to any interaction above them. Each choice is a mode, which a tree may lack."""
     table = [dict(zip(map(frozenset, TERMS), values, strict=True)) for values in (ranks, map(float, squares))]
-    log_bf, error = log_bf_sampled(strata_of_table(*table, 40, 38.0, blocks_of(TERMS, scale)).in_floats(), law, 1e-3)
+    strata = strata_of_table(*table, 40, 38.0, blocks_of(TERMS, scale)).in_floats()
+    log_bf, error = log_bf_sampled(strata, [law] * 7, 1e-3, 40, near_tree=True)[:2]
     assert abs(log_bf - three_way(ranks, squares, 40, 38.0, scale, law)) <= error <= 1e-3

@@ -1,0 +1,57 @@
+"""What a reader should know before reading `select`'s tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayesproof.files import Numbers
+from bayesproof.selection.anova_table import AnovaTable
+from bayesproof.selection.raw_data import RawData
+from bayesproof.selection.slopes import is_confounded
+from bayesproof.selection.terms import Terms
+from numeric.models.compare import Estimates
+
+
+def about_data(data: RawData | AnovaTable, terms: Terms) -> Iterator[str]:
+    if isinstance(data, AnovaTable):
+        yield (
+            "The design is assumed to be balanced, which a table cannot prove. If the cells have unequal numbers "
+            "of rows, these results do not hold: use the raw data."
+        )
+    else:
+        yield from data.columns.remarks
+        for name in terms.columns:
+            if name in data.columns.numbers and (count := _count_of_codes(data.columns.numbers[name])):
+                yield (
+                    f"{name} is used as a slope, but holds {count} whole numbers that are repeated about equally. "
+                    f"If they are labels, write C({name}); if they name subjects, make {name} random."
+                )
+    for term in terms.typed:
+        if term not in terms.kept and is_confounded(term, data):
+            yield (
+                f"{term.name} is confounded with the residual: it has an effect for every row, so only the prior "
+                "tells the two apart. It is usual to leave it out."
+            )
+
+
+def about_errors(estimates: Estimates) -> Iterator[str]:
+    if (short := estimates.error > estimates.target).any():
+        yield (
+            f"The error of {short.sum()} of the models is above the {estimates.target[short].min():g} aimed "
+            "at, because float64 or the limit on Sobol points allows no less."
+        )
+    if unsure := int((~estimates.sure).sum()):
+        yield (
+            f"The error of {unsure} of the models, marked ?, may not cover the truth: huge effects meet so few "
+            "residual degrees of freedom that sampling can miss part of the posterior. Fewer terms avoid this."
+        )
+
+
+def _count_of_codes(column: Numbers) -> int:
+    """The number of distinct values, if they look like the codes of a designed factor. With two, a slope is as good."""
+    if (column.values % 1).any():
+        return 0
+    counts = np.unique(column.values, return_counts=True)[1]
+    usual = np.median(counts)
+    even = usual >= 2 and (np.abs(counts - usual) <= usual / 10).mean() >= 0.75 and counts.max() <= 1.1 * usual
+    return len(counts) if even and len(counts) > 2 else 0

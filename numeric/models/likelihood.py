@@ -1,0 +1,55 @@
+"""What every rule of integration needs from a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from numeric.models.laws import Extent, Flags, Floats
+
+
+class Likelihood(ABC):
+    """B = |V|^(−1/2) (y'V⁻¹y)^(−ν/2) as a function of the h's of one model, with y'y = 1 outside X₀."""
+
+    dof: int  # ν = n − p₀
+
+    @abstractmethod
+    def extents(self) -> list[Extent]: ...
+
+    @abstractmethod
+    def parts(self, h: Floats) -> tuple[Floats, Floats]:
+        """log |V| and y'V⁻¹y at points, one to a column."""
+
+    def at(self, h: Floats) -> Floats:
+        """log B at points, one to a column."""
+        log_determinant, quadratic = self.parts(h)
+        return np.asarray(-(log_determinant + self.dof * np.log(quadratic)) / 2)
+
+    def on_grid(self, nodes: Sequence[Floats]) -> Floats:
+        """log B at every combination of the blocks' nodes."""
+        mesh = np.array(np.meshgrid(*nodes, indexing="ij"))
+        return self.at(mesh.reshape(len(nodes), -1)).reshape(mesh.shape[1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Pinned(Likelihood):
+    """A likelihood in which only the `free` h's vary, and the others are 1."""
+
+    dof: int
+    whole: Likelihood
+    free: Flags
+
+    def extents(self) -> list[Extent]:
+        return list(compress(self.whole.extents(), self.free))
+
+    def parts(self, h: Floats) -> tuple[Floats, Floats]:
+        every = np.ones((len(self.free), h.shape[1]))
+        every[self.free] = h
+        return self.whole.parts(every)
+
+    def on_grid(self, nodes: Sequence[Floats]) -> Floats:
+        given = iter(nodes)
+        logs = self.whole.on_grid([next(given) if free else np.ones(1) for free in self.free])
+        return logs.reshape([len(own) for own in nodes])
