@@ -31,18 +31,18 @@ class Problem:
 
     @np.errstate(under="ignore")
     def estimates(self, tolerance: float | None, quiet: bool = False) -> Estimates:
-        blocks, kept, models = self._arranged
+        blocks, kept, models = self.arranged
         data, run = self.data.reduced(blocks, kept), in_turn if quiet else _with_progress
         return compare(data, blocks, models, self.prior.law, kept=kept, tolerance=tolerance, run=run)
 
     def certified(self, digits: int) -> "list[Certified | None]":
         from numeric.models.digits import certified_log_bfs
 
-        blocks, kept, models = self._arranged
+        blocks, kept, models = self.arranged
         return certified_log_bfs(self.data.reduced(blocks, kept), blocks, models, self.prior.law, digits, kept)
 
     @cached_property
-    def _arranged(self) -> tuple[list[Block], list[Block], Flags]:
+    def arranged(self) -> tuple[list[Block], list[Block], Flags]:
         """The blocks in use, in an order that does not depend on the formula's; the kept ones; the models' flags."""
         terms = self.prior.terms
         blocks = [self.prior.block(term) for term in terms.with_g]

@@ -162,7 +162,7 @@ def test_a_rounded_total_is_accepted_and_balance_is_said_to_be_assumed():
     assert "assumed to be balanced" in str(result) and "assumed to be balanced" in result.to_dict()["notes"][0]
 
 
-@pytest.mark.parametrize("prior", ["zellner-siow"])
+@pytest.mark.parametrize("prior", ["rouder", "zellner-siow"])
 def test_a_nested_table(prior, teeth):
     frame = table("term,df,SS\nsupp,1,{supp}\ndose(supp),4,2534.7533333333333\nError,54,{error}")
     expected = log_bfs(select(teeth, "len ~ supp / C(dose)", prior))
