@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from bayesproof.display import printable
+from bayesproof.installation import refuse_hidden_packages
 from bayesproof.terminal import Status
 
 COMMANDS = ("verify", "show", "check", "derive", "value", "table", "audit", "contrast", "select", "simulate")
@@ -66,6 +67,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
+        refuse_hidden_packages()
         app(prog_name="bayesproof")
     except ValueError as error:
         _fail(Status.BAD_INPUT, str(error))

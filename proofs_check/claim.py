@@ -1,13 +1,16 @@
 """A claim: a lemma, with its place in a paper and the verdict that is expected of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from derive.language import Term
 from derive.lemma import Lemma
+from derive.proof import Proof
 
 Form: TypeAlias = Literal["printed", "corrected", "reconstructed", "extension"]
 Verdict: TypeAlias = Literal["proved", "exact", "numeric", "refuted", "undecided", "definition"]
+Method: TypeAlias = Callable[[Proof, Term], object]  # proves an equation, if it can
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Claim:
     erratum: Erratum | None = None
     needs: tuple[Need, ...] = ()
     note: str = ""
+    method: Method | None = None  # for proving that the changed part of a mutant equals the original
 
     @property
     def expected(self) -> Verdict:

@@ -1,6 +1,7 @@
 """Mutants: small mechanical changes to a proved statement, which show that the checker can fail.
 
-The kernel and the search each get the mutant alone, so no numeric check helps the kernel to refuse it.
+The kernel and the search each get the mutant alone, so no numeric check helps the kernel to refuse it. A mutant is
+`refuted` by a witness, `equivalent` by a proof, and else `unresolved`.
 """
 
 from collections.abc import Iterator
@@ -11,11 +12,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
-from proofs_check.mutations import KINDS, mutations
-from proofs_check.search import THOROUGH, Findings, Witness, search
+from proofs_check.claim import Method
+from proofs_check.mutations import KINDS, Mutation, mutations
+from proofs_check.search import THOROUGH, Witness, search
+from proofs_check.time_limit import DEFAULT_SECONDS, OutOfTime, run_within
 
 Outcome: TypeAlias = Literal["refuted", "equivalent", "still_proved", "unresolved"]
-_IMPLIED = "No point was found that breaks it alone: the others seem to imply it, or to need it. Not proved."
+_NEVER_BROKEN = "No point was found that breaks this hypothesis and meets the others."
 _EFFORT = replace(THOROUGH, points=100, patience=37, steps=1_500_000, digits=6, shrinking=10_000)
 
 
@@ -55,9 +58,13 @@ class Mutants:
 
 
 class Change(NamedTuple):
+    """A mutant that has not yet been judged."""
+
     kind: str
     words: str
     lemma: Lemma
+    original: Lemma
+    mutation: Mutation | None = None
     dropped: Term | None = None
 
 
@@ -65,39 +72,52 @@ def changes(lemma: Lemma, *, seed: int = 0, per_kind: int = 1) -> Iterator[Chang
     """Mutants of each kind that applies. The seed picks the places."""
     statement, hypotheses = lemma.statement, lemma.hypotheses
     for kind in KINDS:
-        for changed, words in islice(mutations(statement, kind, Random(f"{seed} {lemma.name} {kind}")), per_kind):
-            yield Change(kind, words, lemma.changed(changed, hypotheses))
+        for mutation in islice(mutations(statement, kind, Random(f"{seed} {lemma.name} {kind}")), per_kind):
+            yield Change(kind, mutation.words, lemma.changed(mutation.statement, hypotheses), lemma, mutation)
     for dropped in Random(f"{seed} {lemma.name}").sample(hypotheses, min(per_kind, len(hypotheses))):
-        others = [hypothesis for hypothesis in hypotheses if hypothesis is not dropped]
-        yield Change("dropped hypothesis", f"{dropped} is not assumed", lemma.changed(statement, others), dropped)
+        weaker = lemma.changed(statement, [hypothesis for hypothesis in hypotheses if hypothesis is not dropped])
+        yield Change("dropped hypothesis", f"{dropped} is not assumed", weaker, lemma, dropped=dropped)
 
 
 def judge_mutants(lemma: Lemma, *, seed: int = 0, per_kind: int = 1) -> Mutants:
     return Mutants(tuple(judge_mutant(change, seed) for change in changes(lemma, seed=seed, per_kind=per_kind)))
 
 
-def judge_mutant(change: Change, seed: int = 0) -> Mutant:
+def judge_mutant(
+    change: Change, seed: int = 0, method: Method | None = None, seconds: float = DEFAULT_SECONDS
+) -> Mutant:
+    """`method` is a claim's own way to prove that a changed part equals the original."""
+    try:
+        outcome, reason, witness = run_within(seconds, lambda: _judged(change, seed, method))
+    except OutOfTime:
+        outcome, reason, witness = "unresolved", "The time limit was reached.", None
+    return Mutant(change.kind, change.words, change.lemma, outcome, reason, witness, change.dropped)
+
+
+def _judged(change: Change, seed: int, method: Method | None) -> tuple[Outcome, str, Witness | None]:
     lemma, proved = change.lemma, _goes_through(change.lemma)
     effort = replace(_EFFORT, digits=27, glance=0) if change.kind == "factor of 1 + 1e-20" else _EFFORT
     found = search(lemma.statement, lemma.hypotheses, effort=effort, seed=seed, breaking=change.dropped)
-    return Mutant(change.kind, change.words, lemma, *_outcome(change, proved, found), found.witness, change.dropped)
-
-
-def _outcome(change: Change, proved: bool, found: Findings) -> tuple[Outcome, str]:
+    if not found.witness:
+        if why := "the same proof goes through" if proved else why_true(change, method):
+            return "equivalent", f"It is true: {why}.", None
+        found = search(lemma.statement, lemma.hypotheses, effort=THOROUGH, seed=seed, breaking=change.dropped)
     if found.witness:
-        return "still_proved" if proved else "refuted", str(found.witness)
-    if proved:
-        return "equivalent", "It is true: the same proof goes through."
-    if change.dropped is None:
-        why = "The two matrices commute" if change.kind == "swapped matrices" else "The change has no effect"
-        why += " wherever it was tried."
-    elif found.admissible or found.doubt:
-        why = "The statement survived each point that breaks this hypothesis."
-    elif _goes_through(Lemma("implied", "", change.lemma.hypotheses, change.dropped, lambda proof: None)):
-        return "equivalent", "It is true: the other hypotheses imply this one."
+        return "still_proved" if proved else "refuted", str(found.witness), found.witness
+    untested = change.dropped is not None and not found.admissible and not found.doubt
+    return "unresolved", f"Not proved. {_NEVER_BROKEN if untested else found}", None
+
+
+def why_true(change: Change, method: Method | None) -> str:
+    """Empty unless the kernel proves that the mutant is true."""
+    from proofs_check import equivalence  # the prover is slow to load
+
+    if change.mutation:
+        attempts = equivalence.for_changed(change.lemma, change.original, change.mutation, method)
     else:
-        return "equivalent", _IMPLIED
-    return ("equivalent", f"{why} Not proved. {found}") if found.conclusive else ("unresolved", str(found))
+        assert change.dropped is not None
+        attempts = equivalence.for_dropped(change.lemma, change.dropped)
+    return next((why for lemma, why in attempts if _goes_through(lemma)), "")
 
 
 def _goes_through(lemma: Lemma) -> bool:

@@ -8,10 +8,12 @@ from random import Random
 from typing import NamedTuple, TypeAlias
 
 from derive.kernel.definitions import unfolded
+from derive.kernel.operations import BINDERS, FUNCTIONS
 from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild
+from derive.language import In, Not
 
-_NUMBERS = frozenset({"num", "pi", "add", "mul", "pow", "exp", "log", "abs", "gamma", "sum", "prod", "integral"})
-_NUMBERS |= {"det", "trace", "rank"}
+_NUMBERS = frozenset({"num", "pi", "euler", "add", "mul", "pow", "sum", "prod", "integral", "limit", "derivative"})
+_NUMBERS |= {"det", "trace", "rank", *FUNCTIONS}
 _OPAQUE = frozenset({"matrix", "identity", "zero", "first", "second", "part", "apply", "at", "range", "call", "set"})
 _OPAQUE |= {"vectors"}
 _MOST_SITES, _LONGEST_QUOTE = 400, 60
@@ -24,6 +26,18 @@ class Site(NamedTuple):
     put: Callable[[Term], Term]
     summand: bool = False  # it is a side of an equation, or a term of a sum
     parent: Term | None = None
+    context: tuple[Term, ...] = ()  # what holds there: each index is in its domain, and each case applies
+
+
+class Mutation(NamedTuple):
+    """A statement in which one part was changed."""
+
+    kind: str
+    statement: Term
+    words: str
+    old: Term
+    new: Term
+    context: tuple[Term, ...]
 
 
 Changes: TypeAlias = Iterator[tuple[Term, str]]  # what may stand for a part, with words in which {} is that part
@@ -73,8 +87,8 @@ KINDS: dict[str, Callable[[Site], Changes]] = {
 }
 
 
-def mutations(statement: Term, kind: str, random: Random) -> Iterator[tuple[Term, str]]:
-    """Each changed statement of one kind, with its change in words: first those outside the definitions."""
+def mutations(statement: Term, kind: str, random: Random) -> Iterator[Mutation]:
+    """Each change of one kind: first those outside the definitions."""
     seen = {statement}
     for depth in (0, 1, 3):
         sites = list(islice(_sites(Site(statement, lambda t: t), depth), _MOST_SITES))
@@ -85,18 +99,21 @@ def mutations(statement: Term, kind: str, random: Random) -> Iterator[tuple[Term
                 with suppress(Refused):  # a size that no longer fits
                     if (changed := site.put(part)) not in seen:
                         seen.add(changed)
-                        yield changed, words.replace("{}", _quoted(site.part), 1)
+                        said = words.replace("{}", _quoted(site.part), 1)
+                        yield Mutation(kind, changed, said, site.part, part, site.context)
 
 
 def _sites(site: Site, depth: int, integrated: bool = False) -> Iterator[Site]:
     """`site` and the sites within it, through `depth` levels of definitions."""
-    t, put = site.part, site.put
+    t, put, context = site.part, site.put, site.context
     yield site
     if t.op == "lambda":
         index = fresh("j")
-        yield from _sites(Site(t[index], lambda body: put(function(index, body))), depth, integrated)
+        if site.parent is not None and site.parent.op in BINDERS:
+            context += (In(index, site.parent.args[0]),)
+        yield from _sites(Site(t[index], lambda body: put(function(index, body)), context=context), depth, integrated)
     elif t.op == "call" and depth and t.data.itself is None:
-        yield from _sites(Site(unfolded(t), put), depth - 1, integrated)
+        yield from _sites(Site(unfolded(t), put, context=context), depth - 1, integrated)
     elif t.op not in _OPAQUE:
         sums = t.op in ("add", "madd") or (t.op == "eq" and _is_arithmetic(t))
         for place, part in enumerate(t.args):
@@ -106,13 +123,13 @@ def _sites(site: Site, depth: int, integrated: bool = False) -> Iterator[Site]:
             def within(new: Term, place: int = place) -> Term:
                 return put(rebuild(t, [*t.args[:place], new, *t.args[place + 1 :]]))
 
-            yield from _sites(
-                Site(part, within, sums and not _is_zero(part), t), depth, integrated or t.op == "integral"
-            )
+            case = (t.args[0] if place == 1 else Not(t.args[0]),) if t.op in ("cases", "implies") else ()
+            inner = Site(part, within, sums and not _is_zero(part), t, context + case)
+            yield from _sites(inner, depth, integrated or t.op == "integral")
 
 
 def _is_left_alone(t: Term, place: int, integrated: bool) -> bool:
-    if t.op in ("cases", "implies", "forall", "diagonal"):
+    if t.op in ("cases", "implies", "forall", "eventually", "diagonal"):
         return place == 0  # a narrower claim is no mistake
     if t.op == "integral" and t.args[0].op != "space":  # with another limit, a nested integral cannot be enclosed
         return place == 0 and (integrated or t.args[1].partial)

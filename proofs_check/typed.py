@@ -94,7 +94,7 @@ def _outcome(identity: TypedIdentity, deadline: float, effort: Effort | None = N
     proof_deadline = _share(deadline, 0.4)
     lemma = Lemma("identity", "A typed identity", hypotheses, statement, lambda p: auto(p, deadline=proof_deadline))
     try:
-        result = judge(lemma, effort=effort, deadline=deadline)
+        result = judge(lemma, effort=effort, timeout=deadline - time.monotonic())
     except Inconsistent as fault:
         return Outcome("undecided", f"An internal error; please report it. The {fault}", satisfiable=True)
     if result.verdict == "proved":

@@ -1,5 +1,9 @@
 """Verdicts: what the kernel and the search, which know nothing of each other, say of a claim together."""
 
+import threading
+import time
+from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
@@ -7,10 +11,18 @@ from typing import Any
 from derive.kernel.terms import Term
 from derive.lemma import Lemma, ProofError, Proved
 from proofs_check.claim import Claim, Need, Verdict
-from proofs_check.mutants import Mutants, judge_mutants
+from proofs_check.mutants import Mutant, Mutants, changes, judge_mutant
 from proofs_check.search import QUICK, THOROUGH, Effort, Findings, Witness, search
+from proofs_check.time_limit import DEFAULT_SECONDS, OutOfTime, run_within
 
 FEWEST_POINTS = 3  # of agreement, for the verdict `numeric`
+ONE_AT_A_TIME = threading.RLock()  # threads share the lemmas that are being proved, and Arb's precision
+
+_PROOF_ENDS, _SEARCH_ENDS = 0.7, 0.95  # shares of the time limit
+_CONTRADICTORY = "The hypotheses contradict each other: nothing satisfies them."
+_UNMET = (
+    "It follows from its hypotheses, but no point was found that provably meets them: they may contradict each other."
+)
 
 
 class Inconsistent(RuntimeError):
@@ -19,7 +31,7 @@ class Inconsistent(RuntimeError):
 
 @dataclass(frozen=True)
 class Needed:
-    """An unstated hypothesis, and a point at which the claim fails without it, if one was found."""
+    """A needed hypothesis, and a point at which the claim fails without it, if one was found."""
 
     need: Need
     witness: Witness | None
@@ -42,7 +54,8 @@ class Result:
     points: int = 0  # admissible points at which the sides agree
     digits: int | None = None  # the fewest digits of agreement among them; None if all agree exactly
     mutants: Mutants | None = None
-    admissible: int = 0  # points found that meet the hypotheses
+    admissible: int = 0  # points found that provably meet the hypotheses
+    late: bool = False  # its proof was stopped at the time limit
 
     @property
     def rules(self) -> list[str]:
@@ -86,42 +99,70 @@ def judge(
     effort: Effort | None = None,
     mutants: bool = False,
     seed: int = 0,
-    deadline: float | None = None,
+    timeout: float = DEFAULT_SECONDS,
 ) -> Result:
-    """Run a claim's proof, and search for a counterexample.
+    """Run a claim's proof, and search for a counterexample, in `timeout` seconds. Each mutant gets as long again.
 
     By default a proved claim is evaluated at a few points (`QUICK`), and any other at many (`THOROUGH`).
-    The search stops at `deadline`, a reading of `time.monotonic()`.
     """
     claim = Claim(claim.name, claim) if isinstance(claim, Lemma) else claim
-    lemma, proved, error = claim.lemma, None, ""
+    with ONE_AT_A_TIME:
+        try:
+            result = run_within(timeout, lambda: _judged(claim, effort, seed, timeout))
+        except OutOfTime:
+            result = Result(claim, "undecided", "The time limit was reached.", late=True)
+        return replace(result, mutants=Mutants(tuple(mutants_of(result, seed, timeout)))) if mutants else result
+
+
+def mutants_of(result: Result, seed: int, timeout: float) -> Iterator[Mutant]:
+    for change in changes(result.claim.lemma, seed=seed) if result.proved else ():
+        yield judge_mutant(change, seed, result.claim.method, timeout)
+
+
+def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> Result:
+    deadline = time.monotonic() + _SEARCH_ENDS * seconds
+    lemma, proved, error, late = claim.lemma, None, "", False
     try:
-        proved = lemma.prove()
+        proved = run_within(_PROOF_ENDS * seconds, lemma.prove)
     except ProofError as failure:
-        error = str(failure) if lemma.script else ""
+        error = f" The proof fails: {failure}" if lemma.script else ""
+    except OutOfTime:
+        lemma, late = without_proof(lemma), True
+    try:
+        statement = lemma.statement
+    except ProofError as failure:
+        why = "it reached the time limit." if late else failure
+        return Result(claim, "undecided", f"The derivation arrives at nothing: {why}", late=late)
     effort = effort or (QUICK if proved else THOROUGH)
-    found = search(lemma.statement, lemma.hypotheses, effort=effort, seed=seed, deadline=deadline)
+    found = search(statement, lemma.hypotheses, effort=effort, seed=seed, deadline=deadline)
+    if proved and not found.admissible and not found.witness and effort is QUICK and not _contradict(lemma.hypotheses):
+        found = search(statement, lemma.hypotheses, effort=replace(THOROUGH, points=2), seed=seed, deadline=deadline)
     if proved and found.witness:
         raise Inconsistent(f"{claim.id} is proved, and yet: {found.witness}")
-    verdict, reason = _verdict(claim, proved, found)
-    if error and verdict != "refuted":
-        reason += f" The proof fails: {error}"
+    verdict, reason = _verdict(claim, proved, found, late)
+    reason += error * (verdict != "refuted")
     needs = tuple(Needed(need, _witness_without(lemma, need, seed, deadline)) for need in claim.needs)
-    result = Result(
-        claim, verdict, reason, proved, found.witness, needs, found.points, found.digits, None, found.admissible
+    return Result(
+        claim, verdict, reason, proved, found.witness, needs, found.points, found.digits, None, found.admissible, late
     )
-    if not mutants:
-        return result
-    return replace(result, mutants=judge_mutants(lemma, seed=seed) if proved else Mutants(()))
 
 
-def _verdict(claim: Claim, proved: Proved | None, found: Findings) -> tuple[Verdict, str]:
+def without_proof(lemma: Lemma) -> Lemma:
+    """A copy that can be read without running a script that may never end."""
+    unproved = copy(lemma)
+    unproved.script = None
+    return unproved
+
+
+def _verdict(claim: Claim, proved: Proved | None, found: Findings, late: bool) -> tuple[Verdict, str]:
     if found.witness:
         return "refuted", str(found.witness)
     if found.nonsense:
         return "undecided", f"The statement has no meaning: {found.nonsense}."
-    if proved and not found.admissible and _contradict(claim.lemma.hypotheses):
-        return "undecided", "The hypotheses contradict each other: nothing satisfies them."
+    if late:
+        return "undecided", f"The proof reached the time limit. {found}"
+    if proved and not found.admissible:
+        return "undecided", _CONTRADICTORY if _contradict(claim.lemma.hypotheses) else _UNMET
     if proved and claim.defines:
         return "definition", f"A definition, proved to be well formed. {found}"
     if proved:
@@ -142,15 +183,13 @@ def _witness_without(lemma: Lemma, need: Need, seed: int, deadline: float | None
     return search(lemma.statement, others, seed=seed, deadline=deadline, breaking=need.hypothesis).witness
 
 
-def assert_claim(claim: Claim | Lemma, *, mutants: bool = False) -> Result:
+def assert_claim(claim: Claim | Lemma, *, mutants: bool = False, timeout: float = 10 * DEFAULT_SECONDS) -> Result:
     """Fail a test unless the claim gets the verdict expected of it (`proved`, for a lemma), after a thorough search."""
     __tracebackhide__ = True  # pytest then points at the caller
-    result = judge(claim, effort=THOROUGH, mutants=mutants)
+    result = judge(claim, effort=THOROUGH, mutants=mutants, timeout=timeout)
     faults = [f"No witness shows that this is needed: {n.need.hypothesis}." for n in result.needs if not n.witness]
     if result.mutants and result.mutants.still_proved:
         faults.append("A false mutant keeps its proof.")
-    if not result.admissible and not result.witness:
-        faults.append("Its hypotheses may contradict each other.")
     if faults or not result.as_expected:
         raise AssertionError(" ".join([f"Expected {result.claim.expected}. {result}", *faults]))
     return result

@@ -7,6 +7,8 @@ import typer
 
 from bayesproof.commands.options import JsonFlag, new_app
 from bayesproof.commands.outputs import print_json
+from bayesproof.commands.verify import TimeoutOption
+from proofs_check.time_limit import DEFAULT_SECONDS
 
 app = new_app()
 
@@ -18,6 +20,7 @@ def show(
     ],
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX for a paper.")] = False,
     claims: Annotated[Path | None, typer.Option(help="Run this Python file, and look among its claims.")] = None,
+    timeout: TimeoutOption = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:
     """Print a claim's statement, verdict, hypotheses and steps.
@@ -26,7 +29,7 @@ def show(
     """
     from bayesproof.verification.showing import show_all
 
-    found = show_all(name, claims=claims)
+    found = show_all(name, claims=claims, timeout=timeout)
     if as_json:
         first, *others = (one.to_dict(latex=latex) for one in found)
         print_json(first | {"others": others})

@@ -9,8 +9,13 @@ import typer
 
 from bayesproof.commands.options import JobsOption, JsonFlag, new_app
 from bayesproof.commands.outputs import check_writable, print_result
+from proofs_check.time_limit import DEFAULT_SECONDS
 
 app = new_app()
+
+TimeoutOption = Annotated[
+    float, typer.Option("--timeout", "--time-limit", help="Seconds for each claim, after which it is undecided.")
+]
 
 _COLOURS = {"proved": "green", "refuted": "red", "numeric": "yellow", "undecided": "yellow"}
 
@@ -23,10 +28,14 @@ def verify(
     mutants: Annotated[
         bool, typer.Option("--mutants", help="Also change each statement in small ways, and see its proof fail.")
     ] = False,
+    sympy: Annotated[
+        bool, typer.Option("--sympy", help="Also let SymPy alone decide each claim, at small sizes.")
+    ] = False,
     html: Annotated[Path | None, typer.Option(help="Write a report to this file, which works offline.")] = None,
     claims: Annotated[Path | None, typer.Option(help="Run this Python file, and verify its claims instead.")] = None,
     seed: Annotated[int, typer.Option(help="Picks the points at which claims are evaluated.")] = 0,
     jobs: JobsOption = None,
+    timeout: TimeoutOption = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove the equations of both papers, and search each for a counterexample.
@@ -39,7 +48,9 @@ def verify(
 
     if html:
         check_writable(html, claims)
-    result = verification.verify(*ids or (), mutants=mutants, claims=claims, html=html, seed=seed, jobs=jobs)
+    result = verification.verify(
+        *ids or (), mutants=mutants, sympy=sympy, claims=claims, html=html, seed=seed, jobs=jobs, timeout=timeout
+    )
     print_result(result, as_json, _coloured(str(result)) if sys.stdout.isatty() else None)
     raise typer.Exit(result.status)
 

@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
@@ -15,17 +15,19 @@ from typing import TypeAlias
 from derive.kernel.rules import RULES, Rule
 from derive.lemma import Lemma, ProofError, Proved
 from proofs_check.claim import Claim
+from proofs_check.time_limit import OutOfTime, run_within
 
 Claims: TypeAlias = str | Path | Iterable[Claim | Lemma] | None
+_LEAST_TO_LOAD = 10.0  # seconds
 
 
-def load(claims: Claims) -> list[Claim]:
+def load(claims: Claims, seconds: float) -> list[Claim]:
     """The ledger's claims, a file's, or those given."""
     if claims is None:
         from proofs_check.ledger import CLAIMS
 
         return list(CLAIMS)
-    found = list(dict.fromkeys(_in_file(Path(claims)) if isinstance(claims, str | Path) else claims))
+    found = list(dict.fromkeys(_in_file(Path(claims), seconds) if isinstance(claims, str | Path) else claims))
     if not all(isinstance(one, Claim | Lemma) for one in found):
         raise ValueError("claims is the path of a Python file, or a list of Claims and Lemmas")
     wrapped = {claim.lemma for claim in found if isinstance(claim, Claim)}
@@ -43,7 +45,7 @@ def as_claim(source: Lemma | Rule) -> Claim:
     return Claim(source.name, lemma)
 
 
-def _in_file(path: Path) -> list[Claim | Lemma]:
+def _in_file(path: Path, seconds: float) -> list[Claim | Lemma]:
     if not path.is_file():
         raise ValueError(f"cannot read {path}: {'it is not a file' if path.exists() else 'there is no such file'}")
     if path.suffix.lower() != ".py":
@@ -51,7 +53,9 @@ def _in_file(path: Path) -> list[Claim | Lemma]:
     sys.path.append(folder := str(path.resolve().parent))  # so that it can import its neighbours
     try:
         with running_users_code(path):
-            namespace = runpy.run_path(str(path))
+            namespace = run_within(max(seconds, _LEAST_TO_LOAD), lambda: runpy.run_path(str(path)))
+    except OutOfTime:
+        raise ValueError(f"{path} did not finish loading within the time limit") from None
     finally:
         sys.path.remove(folder)
     ours = set(_our_statements())
@@ -116,7 +120,7 @@ def _called(claims: Sequence[Claim], name: str) -> list[Claim]:
     ]
 
 
-def find(claims: Sequence[Claim], name: str) -> list[Claim] | Rule:
+def find(claims: Sequence[Claim], name: str, seconds: float) -> list[Claim] | Rule:
     """The claim with this id, the claims about this display, or else the rule or the lemmas of this name."""
     exact = [claim for claim in claims if claim.id == name]
     if found := exact or [c for c in claims if name.lower() in map(str.lower, (c.id, *c.displays))]:
@@ -124,7 +128,9 @@ def find(claims: Sequence[Claim], name: str) -> list[Claim] | Rule:
     if name in RULES:
         return RULES[name]
     ours = dict.fromkeys(one for one in _our_statements() if isinstance(one, Lemma))
-    lemmas = [*cited_by(claim.lemma for claim in claims if claim.lemma not in ours), *ours]
+    lemmas = list(ours)
+    with suppress(OutOfTime):
+        lemmas[:0] = run_within(seconds, lambda: cited_by(claim.lemma for claim in claims if claim.lemma not in ours))
     named = [claim for claim in claims if claim.lemma.name == name]
     if found := named or [as_claim(lemma) for lemma in dict.fromkeys(lemmas) if lemma.name == name]:
         return found

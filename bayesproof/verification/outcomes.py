@@ -1,23 +1,38 @@
 """Judging claims, and keeping of each verdict only plain data, which can leave a worker process."""
 
 import gc
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from bayesproof.workers.forking import map_forked
-from derive.lemma import ProofError
+from bayesproof.workers.forking import Reached, map_in_stages
 from proofs_check.claim import Claim, Verdict
+from proofs_check.mutants import Mutants
 from proofs_check.search import Witness
-from proofs_check.verdicts import Inconsistent, Result, judge
+from proofs_check.time_limit import DEFAULT_SECONDS
+from proofs_check.verdicts import ONE_AT_A_TIME, Inconsistent, Result, judge, mutants_of, without_proof
 
 _WORTH_SPREADING = 12  # claims
+_GRACE_SECONDS = 2.0  # past the time limit, before a worker that has not stopped by itself is killed
+_SYMPY_SHARE = 1 / 3  # of the time limit
+_INTERNAL = "Internal error; please report it."
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What is done to each claim."""
+
+    mutants: bool = False
+    sympy: bool = False
+    seed: int = 0
+    timeout: float = DEFAULT_SECONDS
 
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
-    """The verdict on a claim. `needs` has a witness, or None, for each hypothesis that its paper leaves unstated."""
+    """The verdict on a claim. `needs` has a witness, or None, for each hypothesis that the claim says is needed."""
 
     id: str
     verdict: Verdict
@@ -25,12 +40,17 @@ class Outcome:
     as_expected: bool
     witness: Witness | None
     needs: tuple[Witness | None, ...]
-    untested: bool  # it is proved, but the search found no point that meets its hypotheses
+    late: bool  # its proof was stopped, and so must not be run again
     record: dict[str, Any]  # for --json
 
     @property
     def mutants(self) -> dict[str, Any] | None:
         return self.record.get("mutants")
+
+    @property
+    def sympy(self) -> str | None:
+        """What SymPy made of it, if it was asked: `exact`, `undecided` or `refuted`."""
+        return self.record.get("sympy")
 
     @property
     def explained(self) -> str:
@@ -43,34 +63,77 @@ class Outcome:
 
 
 @contextmanager
-def rarely_collecting() -> Iterator[None]:
-    """Proofs make many terms that live to the end, and the garbage collector would take a third of the time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        yield
-    finally:
-        gc.freeze()  # with the next line, this makes them old, and so spares a collection now
-        gc.unfreeze()
-        gc.set_threshold(*thresholds)
+def proving() -> Iterator[None]:
+    """One thread at a time. The garbage collector rests, since it would take a third of the time and free little."""
+    with ONE_AT_A_TIME:
+        thresholds = gc.get_threshold()
+        gc.set_threshold(1_000_000)
+        try:
+            yield
+        finally:
+            gc.freeze()  # with the next line, this makes the new terms old, and so spares a collection now
+            gc.unfreeze()
+            gc.set_threshold(*thresholds)
 
 
-def outcome_of(claim: Claim, mutants: bool = False, seed: int = 0) -> Outcome:
-    try:
-        result = judge(claim, mutants=mutants, seed=seed)
-    except ProofError as error:
-        result = Result(claim, "undecided", f"The derivation arrives at nothing: {error}")
-    except Inconsistent as error:
-        result = Result(claim, "undecided", f"Internal error; please report it. {error}")
-    needs = tuple(need.witness for need in result.needs) or (None,) * len(claim.needs)
-    untested = result.verdict in ("proved", "definition") and not result.admissible
-    return Outcome(
-        claim.id, result.verdict, result.reason, result.as_expected, result.witness, needs, untested, result.to_json()
-    )
-
-
-def outcomes_of(claims: Sequence[Claim], mutants: bool, seed: int, jobs: int | None) -> list[Outcome]:
-    """An outcome for each claim, the same for any number of `jobs`."""
-    if jobs is None and len(claims) < (2 if mutants else _WORTH_SPREADING):
+def outcomes_of(claims: Sequence[Claim], checks: Checks, jobs: int | None, *, ours: bool) -> list[Outcome]:
+    """An outcome for each claim, the same for any number of `jobs`. Unless they are `ours`, they run in a worker."""
+    if jobs is None and len(claims) < (2 if checks.mutants or checks.sympy else _WORTH_SPREADING):
         jobs = 1
-    return map_forked(lambda claim: outcome_of(claim, mutants, seed), claims, "Verifying", jobs)
+    if checks.sympy:
+        import proofs_check.by_sympy  # noqa: F401  # once, and not within each worker's first time limit
+    seconds = math.inf if ours else checks.timeout + _GRACE_SECONDS
+    reached = map_in_stages(lambda claim: _stages(claim, checks), claims, "Verifying", jobs, seconds)
+    return [_final(claim, one, checks) for claim, one in zip(claims, reached, strict=True)]
+
+
+def readable(claim: Claim, outcome: Outcome) -> Claim:
+    """The claim, in a form that can be printed in a bounded time."""
+    return replace(claim, lemma=without_proof(claim.lemma)) if outcome.late else claim
+
+
+def _stages(claim: Claim, checks: Checks) -> Iterator[Outcome]:
+    """Outcomes that are ever more complete. Each comes within the time limit of the one before."""
+    try:
+        result = judge(claim, seed=checks.seed, timeout=checks.timeout)
+    except Inconsistent as error:
+        result = Result(claim, "undecided", f"{_INTERNAL} {error}")
+    more = _unasked(checks, "The time limit was reached.")
+    yield _outcome(result, more)
+    if checks.sympy and not result.late:
+        from proofs_check.by_sympy import second_opinion
+
+        opinion = second_opinion(claim.lemma, _SYMPY_SHARE * checks.timeout, checks.seed)
+        more = {"sympy": opinion.verdict, "sympy_reason": opinion.reason}
+        if result.proved and opinion.verdict == "refuted":
+            reason = f"{_INTERNAL} The kernel proves it, and SymPy disagrees: {opinion.reason}"
+            result = Result(claim, "undecided", reason)
+        yield _outcome(result, more)
+    if checks.mutants:
+        each = []
+        for mutant in mutants_of(result, checks.seed, checks.timeout):
+            each.append(mutant)
+            yield _outcome(result, more)
+        yield _outcome(replace(result, mutants=Mutants(tuple(each))), more)
+
+
+def _final(claim: Claim, reached: Reached[Outcome], checks: Checks) -> Outcome:
+    outcome = reached.latest
+    if outcome is None:
+        return _outcome(Result(claim, "undecided", reached.stopped, late=True), _unasked(checks, reached.stopped))
+    if checks.mutants and outcome.mutants is None:
+        changes = {"as_expected": False, "reason": f"{outcome.reason} Its mutants were not judged. {reached.stopped}"}
+        return replace(outcome, **changes, record=outcome.record | changes)  # type: ignore[arg-type]
+    return outcome
+
+
+def _unasked(checks: Checks, reason: str) -> dict[str, Any]:
+    return {"sympy": "undecided", "sympy_reason": reason} if checks.sympy else {}
+
+
+def _outcome(result: Result, more: dict[str, Any]) -> Outcome:
+    claim, record = result.claim, result.to_json() | more
+    needs = tuple(need.witness for need in result.needs) or (None,) * len(claim.needs)
+    return Outcome(
+        claim.id, result.verdict, result.reason, result.as_expected, result.witness, needs, result.late, record
+    )

@@ -9,34 +9,38 @@ from bayesproof.display import Displayed
 from bayesproof.verification import wording
 from bayesproof.verification.entries import Entry, Line, write_entry
 from bayesproof.verification.finding import Claims, as_claim, find, load, running_users_code
-from bayesproof.verification.outcomes import Outcome, outcome_of, rarely_collecting
+from bayesproof.verification.outcomes import Checks, Outcome, outcomes_of, proving, readable
 from bayesproof.verification.wording import wrapped
+from bayesproof.workers import checked_seconds
 from derive.kernel.rules import Rule
 from derive.lemma import Lemma
 from derive.printing import LATEX, TEXT, Style
 from proofs_check.claim import Claim
 from proofs_check.search import Witness, replay
+from proofs_check.time_limit import DEFAULT_SECONDS
 
 _STEPS = {"start": "• {}", "equals": "  = {}", "have": "• {}", "fix": "For any {}:", "assume": "If {}:"}
 
 
-def show(name: str, *, claims: Claims = None) -> "Shown":
-    """The claim with this id, or the lemma or rule of this name. `claims` is as for `verify`."""
-    first, *others = show_all(name, claims=claims)
+def show(name: str, *, claims: Claims = None, timeout: float = DEFAULT_SECONDS) -> "Shown":
+    """The claim with this id, or the lemma or rule of this name. `claims` and `timeout` are as for `verify`."""
+    first, *others = show_all(name, claims=claims, timeout=timeout)
     if any(other.id != first.id for other in others):
         raise ValueError(f"{name} has several claims; name one: {', '.join(one.id for one in (first, *others))}")
     return first
 
 
-@rarely_collecting()
-def show_all(name: str, *, claims: Claims = None) -> list["Shown"]:
+@proving()
+def show_all(name: str, *, claims: Claims = None, timeout: float = DEFAULT_SECONDS) -> list["Shown"]:
     """As `show`, but a display such as "B.3" gives every claim about it."""
-    loaded = load(claims)
+    checks = Checks(timeout=checked_seconds(timeout))
+    loaded = load(claims, checks.timeout)
     with running_users_code(claims):
-        found = find(loaded, *texts("an id", [name]))
+        found = find(loaded, texts("an id", [name])[0], checks.timeout)
         if isinstance(found, Rule):
             return [Shown(as_claim(found), None)]
-        return [Shown(claim, outcome_of(claim)) for claim in found]
+        outcomes = outcomes_of(found, checks, 1, ours=claims is None)
+        return [Shown(readable(claim, outcome), outcome) for claim, outcome in zip(found, outcomes, strict=True)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,7 +79,8 @@ class Shown(Displayed):
         return replay(self.lemma, witness)
 
     def entry(self, style: Style) -> Entry:
-        return write_entry(self.claim, style)
+        with proving():
+            return write_entry(self.claim, style)
 
     def latex(self) -> str:
         """LaTeX for the body of a document that loads amsmath and amssymb."""
@@ -90,14 +95,15 @@ class Shown(Displayed):
     def _repr_html_(self) -> str:
         from bayesproof.verification.report import notebook_card
 
-        return notebook_card(self.claim, self.outcome)
+        with proving():
+            return notebook_card(self.claim, self.outcome)
 
     def _remarks(self) -> list[str]:
         claim, outcome = self.claim, self.outcome
         if outcome is None:
             return ["A rule: the kernel assumes it."]
         remarks = [wording.origin(claim) and f"{wording.origin(claim)}.", claim.note]
-        remarks += [f"Verdict: {outcome.explained}", wording.UNTESTED * outcome.untested]
+        remarks.append(f"Verdict: {outcome.explained}")
         if claim.erratum:
             remarks.append(f"Erratum: {claim.erratum.words} The right form is {claim.erratum.corrected}.")
         for need, witness in zip(claim.needs, outcome.needs, strict=True):

@@ -11,33 +11,39 @@ from bayesproof.saving import replacing
 from bayesproof.terminal import Status
 from bayesproof.verification import wording
 from bayesproof.verification.finding import Claims, cited_by, load, running_users_code, select, unknown
-from bayesproof.verification.outcomes import Outcome, outcomes_of, rarely_collecting
+from bayesproof.verification.outcomes import Checks, Outcome, outcomes_of, proving, readable
 from bayesproof.verification.wording import wrapped
+from bayesproof.workers import checked_seconds
 from proofs_check.claim import Claim
+from proofs_check.time_limit import DEFAULT_SECONDS
 
 
-@rarely_collecting()
+@proving()
 def verify(
     *ids: str | Iterable[str],
     mutants: bool = False,
+    sympy: bool = False,
     claims: Claims = None,
     html: str | Path | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    timeout: float = DEFAULT_SECONDS,
 ) -> "Verification":
     """Prove each claim afresh, and search for a counterexample to it.
 
     `ids` are claim ids, their beginnings, or displays such as "B.3"; without any, every claim is verified. `claims` is
-    a Python file or a list of claims and lemmas, in place of the two papers. With `mutants`, each statement is also
-    changed in small ways, to see its proof fail. `seed` picks the points of the search, and `jobs` counts processes.
-    `html` names a file for the report.
+    a claims file or a list of claims and lemmas, in place of the two papers. With `mutants`, each statement is also
+    changed in small ways, to see its proof fail. With `sympy`, SymPy too decides each claim, at small sizes. `html`
+    names a file for the report. `seed` picks the points of the search, and `jobs` counts processes. A claim is
+    `undecided` after `timeout` seconds.
     """
-    chosen = select(load(claims), texts("an id", *ids))
+    checks = Checks(mutants, sympy, seed, checked_seconds(timeout))
+    chosen = select(load(claims, checks.timeout), texts("an id", *ids))
     with running_users_code(claims):
-        if html:  # the report needs every proof in this process, so the workers may as well inherit them
+        if html and claims is None:  # the report needs every proof in this process, so the workers may inherit them
             cited_by(claim.lemma for claim in chosen)
-        outcomes = outcomes_of(chosen, mutants, seed, jobs)
-        result = Verification(tuple(chosen), {outcome.id: outcome for outcome in outcomes})
+        outcomes = outcomes_of(chosen, checks, jobs, ours=claims is None)
+        result = Verification(tuple(map(readable, chosen, outcomes)), {outcome.id: outcome for outcome in outcomes})
         if html:
             result.save_html(html, jobs=jobs)
     return result
@@ -81,7 +87,7 @@ class Verification(Displayed):
         summary = {"as_expected": self.as_expected} | ({"mutants": totals} if totals else {})
         return summary | {"claims": [outcome.record for outcome in self]}
 
-    @rarely_collecting()
+    @proving()
     def save_html(self, path: str | Path, *, jobs: int | None = None) -> None:
         """Write the report: one file that works offline."""
         from bayesproof.verification.report import report
@@ -104,7 +110,6 @@ class Verification(Displayed):
             "Errata": self._errata(),
             "Assumptions that are needed; `bayesproof show ID` gives a witness for each": self._needs(),
             "Mutants that no witness refutes": self._survivors(),
-            "Warnings": (wrapped(f"{one.id}: {wording.UNTESTED}", 2) for one in self if one.untested),
             "Not as expected": self._faults(),
         }
         for heading, section in sections.items():
@@ -117,6 +122,7 @@ class Verification(Displayed):
             "display": [" ".join(claim.displays) for claim in claims],
             "eq.": [wording.equation(claim) for claim in claims],
             "verdict": [self._verdict(claim) for claim in claims],
+            "SymPy": [self[claim.id].sympy or "" for claim in claims],
             "mutants refuted": [self._mutants(claim) for claim in claims],
             "id": [claim.id for claim in claims],
             "claim": [claim.lemma.title for claim in claims],

@@ -43,7 +43,6 @@ PROCEDURES = {
 }
 _SHORT_BRACKETS = r"\((?:[^()]|\([^()]{0,20}\)){0,36}\)|\{[^{}]{0,30}\}|\[[^][]{0,30}\]"
 _SHORT_RELATION = r" [∈∉⊆≠≤≥<>] |(?<![^ ])\S{1,6} = |[=+−] "
-UNTESTED = "No point was found that meets its hypotheses; they may contradict each other."
 
 
 def paper_of(claim: Claim) -> Paper:
@@ -94,12 +93,14 @@ def counted(count: int, noun: str) -> str:
 def faults(claim: Claim, outcome: Outcome) -> list[str]:
     """Why the outcome is not the expected one."""
     found = [f"Expected {claim.expected}, but {outcome.explained}"] * (outcome.verdict != claim.expected)
+    if outcome.late and outcome.verdict != "refuted":
+        return found
     for need, witness in zip(claim.needs, outcome.needs, strict=True):
         if witness is None:
             found.append(f"No witness shows that this hypothesis is needed: {need.hypothesis}.")
     if outcome.mutants and outcome.mutants["still_proved"]:
         found.append(f"Its proof also goes through for {counted(outcome.mutants['still_proved'], 'false mutant')}.")
-    return found
+    return found or [outcome.explained] * (not outcome.as_expected)
 
 
 def mutant_totals(outcomes: Sequence[Outcome]) -> dict[str, int]:
@@ -118,6 +119,9 @@ def summary(claims: Sequence[Claim], outcomes: Sequence[Outcome]) -> list[str]:
             f"{counted(totals['total'], 'mutant')}: {totals['refuted']:,} refuted, {totals['equivalent']:,} equivalent,"
             f"{unresolved} {totals['still_proved']:,} false but still proved."
         )
+    if opinions := Counter(outcome.sympy for outcome in outcomes if outcome.sympy):
+        said = ", ".join(f"{opinions[word]} {word}" for word in ("exact", "refuted", "undecided") if word in opinions)
+        sentences.append(f"SymPy, at small sizes: {said}.")
     counts = Counter(outcome.verdict for outcome in outcomes)
     verdicts = ", ".join(
         counted(counts[verdict], verdict) if verdict == "definition" else f"{counts[verdict]} {verdict}"

@@ -2,11 +2,17 @@
 
 - `parallel`: joblib, for tasks that can be pickled, and so can also go to a cluster.
 - `forking`: for proofs, which cannot be pickled, and which share the lemmas that a process has already proved.
-- `limited`: one process that can be killed, for a hard time limit.
+- `limited`: one process that is kept between calls, and can be killed, for a hard time limit.
+
+A worker never runs the user's script, starts another worker, or outlives its parent: see `lifetime`.
 """
 
 import os
+from numbers import Real
 from typing import SupportsIndex
+
+MOST_SECONDS = 86_400
+TOO_LATE, TOO_LARGE = "The time limit was reached.", "The work stopped, perhaps for lack of memory."
 
 
 def checked_jobs(jobs: int | None) -> int | None:
@@ -16,3 +22,9 @@ def checked_jobs(jobs: int | None) -> int | None:
     if not isinstance(jobs, SupportsIndex) or (jobs < 1 and jobs != -1):
         raise ValueError(f"jobs must be a positive number, or -1 for every core, not {jobs!r}")
     return min(jobs, 2 * (os.cpu_count() or 1))
+
+
+def checked_seconds(seconds: object) -> float:
+    if not (isinstance(seconds, Real) and 0 < float(seconds) <= MOST_SECONDS):
+        raise ValueError(f"the time limit must be a number of seconds in (0, {MOST_SECONDS}], not {seconds!r}")
+    return float(seconds)

@@ -11,69 +11,90 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-MOST_SECONDS, MOST_BYTES = 86_400, 4 << 30
+from bayesproof.installation import ROOT, refuse_hidden_packages
+from bayesproof.workers import TOO_LARGE, TOO_LATE, checked_seconds
+from bayesproof.workers.lifetime import Lifeline, become_worker, in_worker
+
 _WIND_UP = 0.1  # the share of the time that the work is not told of, so that it can end by itself
-
-_idle: list[subprocess.Popen[bytes]] = []  # workers are kept, so that only the first call pays for starting one
 
 
 class Stopped(Exception):
     """The worker was stopped before it had finished."""
 
 
+class _Server(NamedTuple):
+    process: "subprocess.Popen[bytes]"
+    lifeline: Lifeline
+
+
+_idle: list[_Server] = []  # workers are kept, so that only the first call pays for starting one
+
+
 def within(seconds: float, generator: str, *arguments: object) -> Iterator[Any]:
     """What `generator(*arguments, seconds left)` yields in that time. It is named as in "package.module:function"."""
-    if not (isinstance(seconds, int | float) and 0 < seconds <= MOST_SECONDS):
-        raise ValueError(f"the time limit must be a number of seconds in (0, {MOST_SECONDS}], not {seconds!r}")
-    try:
-        worker = _idle.pop()
-    except IndexError:
-        worker = _start()
-    if worker.poll() is not None:
-        _stop(worker)
-        worker = _start()
+    seconds = checked_seconds(seconds)
+    if in_worker():  # which has a limit of its own
+        yield from pkgutil.resolve_name(generator)(*arguments, seconds)
+        return
+    server = _available()
+    worker = server.process
     assert worker.stdin is not None and worker.stdout is not None
     end, finished = time.monotonic() + seconds, False
     timer = threading.Timer(seconds, worker.kill)
     timer.daemon = True
-    timer.start()
     try:
+        timer.start()
         pickle.dump((generator, arguments, seconds, end), worker.stdin)
         worker.stdin.flush()
         while (message := pickle.load(worker.stdout))[0] == "item":
             yield message[1]
         finished = True
     except (EOFError, pickle.UnpicklingError, BrokenPipeError):
-        late = time.monotonic() >= end
-        raise Stopped(
-            "The time limit was reached." if late else "The work stopped, perhaps for lack of memory."
-        ) from None
+        raise Stopped(TOO_LATE if time.monotonic() >= end else TOO_LARGE) from None
     finally:
         timer.cancel()
         if finished and time.monotonic() < end:
-            _idle.append(worker)
+            _idle.append(server)
         else:
-            _stop(worker)
+            _stop(server)
     if message[1] is not None:
         raise message[1]
 
 
-def _start() -> subprocess.Popen[bytes]:
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
-    return subprocess.Popen(
+def _available() -> _Server:
+    with suppress(IndexError):
+        while (server := _idle.pop()).process.poll() is not None:
+            _stop(server)
+        return server
+    refuse_hidden_packages()
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(_import_path()), "OPENBLAS_NUM_THREADS": "1"}
+    lifeline = Lifeline()
+    process = subprocess.Popen(
         [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=environment,
+        pass_fds=() if sys.platform == "win32" else (lifeline.workers_end,),
     )
+    lifeline.tie(process.pid)
+    return _Server(process, lifeline)
 
 
-def _stop(worker: subprocess.Popen[bytes]) -> None:
-    with suppress(BrokenPipeError), worker:
-        worker.kill()
+def _import_path() -> list[str]:
+    """The caller's, without the folder of its script: an import could run that, if it is named like a library."""
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    own = {Path(script).resolve().parent} - {ROOT} if script else set()
+    return [*(folder for folder in sys.path if folder and Path(folder).resolve() not in own), str(ROOT)]
+
+
+def _stop(server: _Server) -> None:
+    with suppress(BrokenPipeError), server.process:
+        server.process.kill()
+    server.lifeline.cut()
 
 
 @atexit.register
@@ -87,11 +108,7 @@ if sys.platform != "win32":
 
 
 def _serve() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(ValueError):  # a lower limit is already in force
-            resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
+    become_worker()
 
     def send(kind: str, content: object) -> None:
         pickle.dump((kind, content), sys.stdout.buffer)
@@ -99,7 +116,8 @@ def _serve() -> None:
 
     while True:
         generator, arguments, seconds, end = pickle.load(sys.stdin.buffer)
-        faulthandler.dump_traceback_later(seconds + 1, exit=True)  # in case the caller has been killed
+        if sys.platform != "linux":  # where no lifeline ends it if the caller is killed
+            faulthandler.dump_traceback_later(seconds + 1, exit=True)
         try:
             for item in pkgutil.resolve_name(generator)(*arguments, (end - time.monotonic()) * (1 - _WIND_UP)):
                 send("item", item)

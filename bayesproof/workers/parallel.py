@@ -1,5 +1,6 @@
 """Mapping a function over tasks with a progress bar, on every core or a cluster when that pays."""
 
+import os
 import signal
 import sys
 import threading
@@ -10,6 +11,7 @@ from typing import TypeVar
 
 from bayesproof.terminal import progress
 from bayesproof.workers import checked_jobs
+from bayesproof.workers.lifetime import follow_parent, in_worker
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -33,7 +35,7 @@ def map_parallel(
 
 
 def _outcomes(function: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int | None) -> Iterator[Outcome]:
-    jobs = jobs or _configured_jobs()
+    jobs = 1 if in_worker() else jobs or _configured_jobs()
     done, start = 0, time.perf_counter()
     while done < len(tasks) and jobs in (None, 1):
         yield function(tasks[done])
@@ -44,9 +46,13 @@ def _outcomes(function: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: 
             jobs = -1
     if done < len(tasks):
         from joblib import Parallel, delayed
+        from joblib.parallel import LokyBackend, get_active_backend
 
+        backend, _ = get_active_backend()
+        local = {"initializer": follow_parent, "initargs": (os.getpid(),)} if isinstance(backend, LokyBackend) else {}
+        parallel = Parallel(jobs, return_as="generator" if backend.supports_return_generator else "list", **local)
         with _ignoring_interrupts():
-            outcomes = Parallel(jobs, return_as="generator")(delayed(function)(task) for task in tasks[done:])
+            outcomes = parallel(delayed(function)(task) for task in tasks[done:])
         yield from outcomes
 
 

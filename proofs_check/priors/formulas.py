@@ -1,5 +1,6 @@
 """A derived formula with its verdict, and the checks that every typed model must pass."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -48,7 +49,7 @@ def advice(constants: Iterable[Term]) -> str:
 def confirmed(name: str, title: str, candidates: Iterable[Lemma], deadline: float) -> Formula | None:
     """The first closed form that the kernel proves, or that the search confirms."""
     for lemma in candidates:
-        result = judge(lemma, deadline=deadline)
+        result = judge(lemma, timeout=deadline - time.monotonic())
         if result.verdict == "proved":
             return Formula(name, title, lemma.result, "proved", "Proved for all values that meet the assumptions.")
         if result.verdict == "numeric":

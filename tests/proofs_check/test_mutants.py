@@ -8,7 +8,7 @@ from derive.kernel import theorem as kernel
 from derive.language import Eq, Integer, Matrix, Range, Sum, families, named, variables
 from derive.lemma import Lemma, derivation, lemma
 from proofs_check.ledger import CLAIMS
-from proofs_check.mutants import changes, judge_mutant, judge_mutants
+from proofs_check.mutants import changes, judge_mutant, judge_mutants, why_true
 from proofs_check.mutations import KINDS
 from proofs_check.search import replay
 
@@ -57,5 +57,30 @@ def test_a_sample_of_the_ledger(claim):
     made = list(changes(claim.lemma))
     for change in Random(claim.id).sample(made, min(3, len(made))):
         mutant = judge_mutant(change)
-        assert mutant.outcome in ("refuted", "equivalent"), f"{mutant.change}: {mutant.reason}"
-        assert mutant.outcome == "equivalent" or replay(mutant.lemma, mutant.witness, without=mutant.dropped)
+        assert mutant.outcome != "still_proved", f"{mutant.change}: {mutant.reason}"
+        assert mutant.outcome != "refuted" or replay(mutant.lemma, mutant.witness, without=mutant.dropped)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "why"),
+    [
+        ("minsun.eq22", "swapped matrices", "the two matrices commute"),
+        ("minsun.by_terms", "swapped matrices", "the two matrices commute"),
+        ("minsun.eq22", "dropped hypothesis", "wherever the other hypotheses are defined, they imply this one"),
+    ],
+)
+def test_equivalence_is_proved(name, kind, why):
+    (claim,) = [claim for claim in CLAIMS if claim.id == name]
+    (change,) = [change for change in changes(claim.lemma) if change.kind == kind]
+    assert judge_mutant(change, method=claim.method).reason == f"It is true: {why}."
+
+
+def test_a_mutant_with_neither_proof_nor_witness_is_unresolved():
+    (claim,) = [claim for claim in CLAIMS if claim.id == "minsun.eq22"]
+    (change,) = [change for change in changes(claim.lemma) if change.kind == "swapped matrices"]
+    assert judge_mutant(change, seconds=0.001).outcome == "unresolved"
+
+
+def test_no_false_mutant_has_a_proof_of_equivalence():
+    for change in changes(transposed, per_kind=2):
+        assert not why_true(change, None), change.words

@@ -4,11 +4,26 @@ from collections.abc import Mapping
 
 from derive.language import Range, Term, substitute, term, variables
 from derive.lemma import Lemma
-from derive.minsun import model, terms
+from derive.minsun import effects, model, projections, terms
+from derive.proof import Proof
+from derive.tactics.citing import at
+from derive.tactics.spectral import diagonalised
 from proofs_check.claim import Claim, Form, Need
 
 m, q = variables("m q")
 NUMBERED = {model.J: Range(1, m), model.o: term(0), terms.factors: Range(1, q)}
+
+
+def _by_eigenvalues(p: Proof, equation: Term) -> None:
+    """Commuting projections have a common basis, in which an equation of matrices is one of numbers."""
+    blocks = {model.J: NUMBERED[model.J], model.o: NUMBERED[model.o]}
+    if substitute(effects.lattice, NUMBERED) in p.scope.hypotheses:
+        blocks = {variable: substitute(value, NUMBERED) for variable, value in terms.AS_BLOCKS.items()}
+        p.use(effects.terms_commute, F=NUMBERED[terms.factors])
+    values = {variable.data.name: value for variable, value in blocks.items()}
+    p.use(projections.common_basis, **values)
+    known = (at(projections.common_basis)[1], projections.product_diagonal, projections.stratum_diagonal)
+    p.have(equation, diagonalised(substitute(projections.Q, blocks), *(at(source, **values) for source in known)))
 
 
 def claim(
@@ -36,4 +51,5 @@ def claim(
         tuple(substitute(defined, NUMBERED) for defined in defines),
         needs=tuple(Need(substitute(hypothesis, NUMBERED), words) for hypothesis, words in needs.items()),
         note=note,
+        method=_by_eigenvalues,
     )
