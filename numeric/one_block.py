@@ -124,6 +124,13 @@ def estimate(block: Block) -> Number:
     return result if is_good else math.nan
 
 
+def integrate(block: Block) -> Number:
+    """log E[B(g)] for an array of d, in float64. Its error is a few roundings of the largest term of log B."""
+    if block.prior.law is None:
+        return _log_ratios(block, block.prior.g(1))
+    return _integrate(block, block.d.size, float)
+
+
 def _interpolate(block: Block) -> Number:
     """A batch in which only d varies. The result is analytic in y = 1 + d·dof, or in 1 + √(d·dof) if one-sided."""
     from numeric import interpolation

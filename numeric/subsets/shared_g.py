@@ -1,0 +1,105 @@
+"""Bayes factors with one g for a model. They depend on its rank and its residual alone, so they can be tabulated."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.polynomial import chebyshev, polynomial
+
+from numeric import one_block
+from numeric.models.laws import Flags, Floats, rounding_error
+from numeric.operations import FLOATS, Number
+from numeric.priors import Family, Prior, Sizes
+from numeric.subsets.regression import Integers, Regression
+
+LEAST_SSE = 1e-18  # of the total; a table goes no lower
+
+_PANEL_BITS = 6
+_PANELS, _SHIFT = 1 << _PANEL_BITS, 52 - _PANEL_BITS
+_POINTS = (1 + chebyshev.chebpts1(5)) / 2
+_TO_POWERS = np.linalg.inv(polynomial.polyvander(_POINTS, len(_POINTS) - 1))
+
+
+@dataclass(frozen=True)
+class SharedG:
+    """A named prior at the `value` of its parameter, with g multiplied by `scale`."""
+
+    family: type[Family]
+    value: float | None
+    n: int
+    dof: int  # ν = n − p₀
+    scale: float = 1
+
+    def prior(self, rank: int) -> Prior:
+        law, stretch, offset = self.family.prior(FLOATS, self.value, Sizes(self.n, rank, self.n - self.dof))
+        return Prior(law, stretch * self.scale, offset and offset * self.scale)
+
+    def log_bf(self, rank: int, odds: Floats) -> Floats:
+        """From R²/(1−R²)."""
+        if not rank:
+            return np.zeros_like(odds)
+        return np.asarray(one_block.integrate(one_block.Block(odds, self.dof, rank, self.prior(rank))))
+
+    def estimates(self, regression: Regression, models: Flags, tolerance: float = 1e-8) -> tuple[Floats, Floats]:
+        """Each model's log Bayes factor against the null, and its error."""
+        (sse, error), ranks = regression.fits(models, tolerance / 2), models @ regression.ranks
+        log_bf = np.empty(len(models))
+        for rank in np.unique(ranks).tolist():
+            alike = ranks == rank
+            log_bf[alike] = self.log_bf(rank, (1 - sse[alike]) / sse[alike])
+        return log_bf, np.where(ranks, error + rounding_error(log_bf, self.dof, 4 * ranks), 0)
+
+    def interpolant(self, regression: Regression) -> "Interpolant":
+        least = max(regression.least_sse / 2, LEAST_SSE)
+        return _interpolant(self, min(int(regression.ranks.sum()), self.dof - 1), least)
+
+
+class Interpolant:
+    """log BF as a quartic on each of 64 panels of each octave of y = 1 + νR²/(1−R²), in which it is analytic.
+
+    The leading bits of a float say which panel it is in. An octave of a rank is fitted when it is first needed.
+    """
+
+    def __init__(self, prior: SharedG, most_rank: int, least_sse: float) -> None:
+        self.prior, self.most_rank, self.least_sse = prior, most_rank, least_sse
+        self.octaves = math.frexp(prior.dof / least_sse)[1] + 1
+        self.powers = np.zeros((len(_POINTS), (most_rank + 1) * self.octaves * _PANELS))
+        self.powers[0] = np.nan
+
+    def offsets(self, ranks: Number) -> Integers:
+        """Where the panels of these ranks start."""
+        return np.asarray((np.minimum(ranks, self.most_rank) * self.octaves - 1023) * _PANELS)
+
+    def __call__(self, sse: Floats, offsets: Integers) -> Floats:
+        """log BF at residual shares, which must be numbers. It overwrites them."""
+        y = np.divide(self.prior.dof, sse.clip(self.least_sse, 1, out=sse), out=sse)
+        y += 1 - self.prior.dof
+        bits = y.view(np.int64)
+        panels = bits >> _SHIFT
+        panels += offsets
+        bits &= (1 << _SHIFT) - 1
+        x = bits.astype(float)
+        while True:
+            result = self.powers[-1].take(panels, mode="wrap")
+            for coefficients in self.powers[-2::-1]:
+                result *= x
+                result += coefficients.take(panels, out=y, mode="wrap")
+            if not math.isnan(result.max()):
+                return np.asarray(result)
+            for cell in np.unique(panels[np.isnan(result)] >> _PANEL_BITS).tolist():
+                self._fit(cell)
+
+    def _fit(self, cell: int) -> None:
+        rank, octave = divmod(cell, self.octaves)
+        y = np.ldexp(1 + (np.arange(_PANELS) + _POINTS[:, None]) / _PANELS, octave)
+        values = self.prior.log_bf(rank, (y.ravel() - 1) / self.prior.dof).reshape(y.shape)
+        if not np.isfinite(values).all():
+            raise ArithmeticError(f"a Bayes factor of rank {rank} is not finite")
+        powers = _TO_POWERS @ (values - values[0])
+        powers[0] += values[0]
+        for power in reversed(range(len(powers))):  # the constant, which marks a fit as done, comes last
+            self.powers[power, cell * _PANELS : (cell + 1) * _PANELS] = np.ldexp(powers[power], -_SHIFT * power)
+
+
+_interpolant = lru_cache(maxsize=1)(Interpolant)  # so that the tasks of one process share their fits
