@@ -6,7 +6,35 @@
 True
 """
 
-from derive.index_names import naming
+from derive.functions import (
+    Beta,
+    Max,
+    Min,
+    acos,
+    acosh,
+    asinh,
+    atanh,
+    betainc_regularized,
+    ceiling,
+    cosh,
+    cot,
+    derivative_by,
+    digamma,
+    erfc,
+    floor,
+    multigamma,
+    rising,
+    sign,
+    sinh,
+    tan,
+    tanh,
+    tends_to_infinity,
+    tends_to_minus_infinity,
+    trigamma,
+    uppergamma,
+)
+from derive.functions import Phi as Phi  # not in __all__, since derive.library.matrices has a Phi too
+from derive.index_names import authored, naming
 from derive.kernel import notation
 from derive.kernel.blocks import Beside, BlockDiagonal, BlockRow, Blocks
 from derive.kernel.definitions import Definition
@@ -18,15 +46,12 @@ from derive.kernel.notation import (
     Between,
     Cases,
     Converges,
-    Derivative,
     Diagonal,
     Eigenbasis,
     Eigenspace,
     Entries,
     Eq,
     EulerGamma,
-    Eventually,
-    Exists,
     First,
     From,
     FromAbove,
@@ -38,10 +63,7 @@ from derive.kernel.notation import (
     Indexed,
     Indicator,
     Integer,
-    Integral,
-    Kronecker,
     Lambda,
-    Limit,
     Matrix,
     Meet,
     Minus,
@@ -53,20 +75,16 @@ from derive.kernel.notation import (
     Orderings,
     Part,
     PositiveDefinite,
-    Product,
     Put,
     Range,
     Second,
     Set,
     Size,
-    Space,
     Subset,
     Subsets,
-    Sum,
     Toward,
     Union,
     Vectors,
-    Where,
     With,
     Without,
     Zero,
@@ -75,7 +93,6 @@ from derive.kernel.notation import (
     besselk,
     betainc,
     cos,
-    define,
     det,
     downward,
     empty,
@@ -88,13 +105,11 @@ from derive.kernel.notation import (
     hyp2f1,
     log,
     lowergamma,
-    named,
     pi,
     polygamma,
     positives,
     rank,
     reals,
-    recursive,
     sin,
     sqrt,
     trace,
@@ -105,7 +120,20 @@ from derive.kernel.notation import (
 )
 from derive.kernel.terms import Like, Term, substitute, term
 
+Derivative = naming(notation.Derivative)
+Eventually = naming(notation.Eventually)
+Exists = naming(notation.Exists)
 ForAll = naming(notation.ForAll)
+Integral = naming(notation.Integral)
+Kronecker = naming(notation.Kronecker)
+Limit = naming(notation.Limit)
+Product = naming(notation.Product)
+Space = naming(notation.Space)
+Sum = naming(notation.Sum)
+Where = naming(notation.Where)
+define = authored(notation.define)
+named = authored(notation.named)
+recursive = authored(notation.recursive)
 
 __all__ = [
     "Above",
@@ -113,6 +141,7 @@ __all__ = [
     "And",
     "Below",
     "Beside",
+    "Beta",
     "Between",
     "BlockDiagonal",
     "BlockRow",
@@ -147,7 +176,9 @@ __all__ = [
     "Like",
     "Limit",
     "Matrix",
+    "Max",
     "Meet",
+    "Min",
     "Minus",
     "Natural",
     "Ne",
@@ -175,24 +206,37 @@ __all__ = [
     "With",
     "Without",
     "Zero",
+    "acos",
+    "acosh",
     "asin",
+    "asinh",
     "atan",
+    "atanh",
     "besselk",
     "betainc",
+    "betainc_regularized",
+    "ceiling",
     "cos",
+    "cosh",
+    "cot",
     "define",
+    "derivative_by",
     "det",
+    "digamma",
     "downward",
     "empty",
     "erf",
+    "erfc",
     "exp",
     "false",
     "families",
+    "floor",
     "half",
     "hyp1f1",
     "hyp2f1",
     "log",
     "lowergamma",
+    "multigamma",
     "named",
     "pi",
     "polygamma",
@@ -200,12 +244,21 @@ __all__ = [
     "rank",
     "reals",
     "recursive",
+    "rising",
+    "sign",
     "sin",
+    "sinh",
     "sqrt",
     "substitute",
+    "tan",
+    "tanh",
+    "tends_to_infinity",
+    "tends_to_minus_infinity",
     "term",
     "trace",
+    "trigamma",
     "true",
+    "uppergamma",
     "upward",
     "variable",
     "variables",

@@ -7,14 +7,17 @@ exp(−λ x²)/(1/4)
 (k ∈ ℤ, nⱼ > 4 for all j ∈ {1, …, k}, k ≥ 1)
 """
 
-from derive.parsing.identities import TypedIdentity, parse_assumptions, parse_identity
-from derive.parsing.reader import parse_condition, parse_expression, parse_interval
+from derive.parsing.formulas import parse_condition, parse_expression, parse_interval
+from derive.parsing.identities import TypedIdentity, parse_assumptions, parse_identity, parse_quantity
+from derive.parsing.syntax import ParseError
 
 __all__ = [
+    "ParseError",
     "TypedIdentity",
     "parse_assumptions",
     "parse_condition",
     "parse_expression",
     "parse_identity",
     "parse_interval",
+    "parse_quantity",
 ]

@@ -1,132 +1,158 @@
-"""From a syntax tree to a term. Any node that is not named here is refused."""
+"""From a syntax tree to a term. Any node that is not named here, or among the reader's forms, is refused."""
 
 from __future__ import annotations
 
 import ast
 import difflib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import TypeAlias
 
+from derive import functions, vocabulary
 from derive import language as say
+from derive.kernel.definitions import Definition, unfolded
 from derive.kernel.facts import NOTHING
-from derive.kernel.terms import Refused, Term, fresh, function, make
-from derive.library.binomials import binomial
+from derive.kernel.terms import Refused, Term, fresh, function, substitute, subterms
+from derive.parsing import arithmetic
+from derive.parsing.declarations import Declarations
 from derive.parsing.sizes import checked, exact
-from derive.parsing.syntax import TOO_DEEP, Unreadable, syntax
+from derive.parsing.syntax import TOO_DEEP, Syntax, Unreadable
 
 MOST_LEVELS = 50
-
-_FUNCTIONS: dict[str, Callable[..., Term]] = {
-    "exp": say.exp,
-    "log": say.log,
-    "sqrt": say.sqrt,
-    "Abs": say.Abs,
-    "Gamma": say.Gamma,
-    "factorial": lambda n: say.Gamma(n + 1),
-    "binomial": binomial,
-}
-_BINDERS = {"Sum": "sum", "Product": "prod", "Integral": "integral"}
-_RELATIONS: dict[type, Callable[[Term, Term], Term]] = {
-    ast.Eq: say.Eq,
-    ast.NotEq: say.Ne,
-    ast.Lt: Term.__lt__,
-    ast.LtE: Term.__le__,
-    ast.Gt: Term.__gt__,
-    ast.GtE: Term.__ge__,
-}
 INFINITIES = {"inf", "infty", "infinity"}  # as other programs spell it, in any case
-RESERVED = {*_FUNCTIONS, *_BINDERS, "pi", "π", "oo"}
+_CONSTANTS = {"pi": say.pi, "π": say.pi, "EulerGamma": say.EulerGamma}
+# These are never variables. The name of any other function is one, unless it is applied.
+RESERVED = {*_CONSTANTS, "oo", "exp", "log", "sqrt", "Abs", "Gamma", "factorial", "binomial"}
+RESERVED |= {"Sum", "Product", "Integral"}
+_METHODS = {"T": "transpose", "I": "inv"} | {name: name for name in ("transpose", "inv", "det", "trace", "rank")}
 
-
-def parse_expression(text: str) -> Term:
-    """A number, such as `x^(a-1) * exp(-x) / Gamma(a)`. Its variables are `variable(name)`, or `families(name)`."""
-    with reading(text) as (reader, tree):
-        return reader.number(tree)
-
-
-def parse_condition(text: str) -> Term:
-    """A formula, such as `0 < p < 1 and Integer(n)`."""
-    with reading(text) as (reader, tree):
-        return reader.condition(tree)
-
-
-def parse_interval(text: str) -> Term:
-    """A region of integration, such as `(0, oo)` or `-oo, oo`."""
-    with reading(text) as (reader, tree):
-        if not isinstance(tree, ast.Tuple) or len(tree.elts) != 2:
-            raise Unreadable("an interval is written as (0, oo)")
-        region = reader.region(*tree.elts)
-        if region is None or (region.op == "between" and region.args[0] is region.args[1]):
-            raise Unreadable("the interval is empty")
-        return region
-
-
-@contextmanager
-def reading(text: str) -> Iterator[tuple[Reader, ast.expr]]:
-    """A reader and the tree to give it. Every refusal inside the block names the text."""
-    if not isinstance(text, str):
-        raise ValueError(f"a formula is given as text, not as {type(text).__name__}")
-    try:
-        parsed = syntax(text)
-        yield Reader(parsed.words), parsed.tree
-    except (Unreadable, Refused) as cause:
-        raise ValueError(f"cannot read {text if len(text) <= 60 else text[:57] + '...'!r}: {cause}") from None
+Form: TypeAlias = "Callable[[Reader, Sequence[ast.expr]], Term]"  # it reads its own arguments
 
 
 @dataclass(frozen=True)
 class Reader:
-    words: dict[str, str]
-    indices: dict[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
-    points: frozenset[Term] = frozenset()  # those of them that are variables of integration
+    syntax: Syntax
+    forms: Mapping[str, Form]
+    random_variable: Callable[[Reader, str], Term]
+    declared: Declarations
+    given: tuple[Term, ...] = ()  # what is known here: assumptions, and the ranges of the indices around
+    indices: Mapping[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
+    points: frozenset[Term] = frozenset()  # those of them that vary continuously
+    defining: tuple[str, ...] = ()  # the random variables whose distributions are being read
     level: int = 0
-    bound_names: set[str] = field(default_factory=set)  # all that have been read; terms do not keep them
+    signed_integrals: bool = True  # if not, an integral is undefined where its limits are reversed
 
-    def _deeper(self) -> Reader:
-        if self.level >= MOST_LEVELS:
-            raise Unreadable(f"{TOO_DEEP}: the limit is {MOST_LEVELS} levels")
-        return replace(self, level=self.level + 1)
+    @contextmanager
+    def at(self, node: ast.expr) -> Iterator[Reader]:
+        """A reader one level deeper. A refusal inside the block is placed at `node`."""
+        try:
+            if self.level >= MOST_LEVELS:
+                raise Unreadable(f"{TOO_DEEP}: the limit is {MOST_LEVELS} levels")
+            yield replace(self, level=self.level + 1)
+        except (Unreadable, Refused) as cause:
+            raise self.syntax.error(cause, node) from None
+        except RecursionError:
+            raise self.syntax.error(TOO_DEEP, node) from None
 
-    def condition(self, node: ast.expr) -> Term:
-        inner = self._deeper()
-        match node:
-            case ast.Compare(left, relations, others) if all(type(r) in _RELATIONS for r in relations):
-                sides = [inner.number(side) for side in (left, *others)]
-                links = [_RELATIONS[type(r)](a, b) for r, a, b in zip(relations, sides, sides[1:], strict=False)]
-                return links[0] if len(links) == 1 else say.And(*links)
-            case ast.BoolOp(connective, parts):
-                return (say.And if isinstance(connective, ast.And) else say.Or)(*map(inner.condition, parts))
-            case ast.UnaryOp(ast.Not(), part):
-                return say.Not(inner.condition(part))
-            case ast.Call(ast.Name(name), [number], []) if self.words[name] == "Integer":
-                return say.Integer(inner.number(number))
-            case ast.Call(ast.Name(name), [body, limits], []) if self.words[name] == "ForAll":
-                return inner._bind("forall", limits, lambda reader: reader.condition(body))
-        self.number(node)
-        raise Unreadable("it states nothing; write an identity as LHS = RHS, and an assumption as a > 0 or Integer(n)")
+    def word(self, node: ast.expr) -> str:
+        return self.syntax.words[node.id] if isinstance(node, ast.Name) else ""
+
+    def called(self, node: ast.expr) -> tuple[str, list[ast.expr]]:
+        """The name and arguments of `node` if it is a call, else an empty name."""
+        return (self.word(node.func), node.args) if isinstance(node, ast.Call) and not node.keywords else ("", [])
+
+    def name(self, node: ast.expr, role: str) -> str:
+        word = self.word(node)
+        if not word.isidentifier() or word in RESERVED:
+            raise self.syntax.error(f"only the name of a variable can {role}", node)
+        return word
+
+    def holds(self, formula: Term) -> bool:
+        known = not any(side.partial for side in formula.args) and NOTHING.assume(*self.given).holds(formula)
+        if not known:
+            self.declared.doubts.add(formula)
+        return known
+
+    def knowing(self, *formulas: Term) -> Reader:
+        return replace(self, given=(*self.given, *formulas))
+
+    def binding(self, name: str, *, continuous: bool = False) -> tuple[Term, Reader]:
+        """A new index, and the reader for which `name` stands for it."""
+        index = fresh(name)
+        self.declared.bound.add(name)
+        points = self.points | {index} if continuous else self.points
+        return index, replace(self, indices={**self.indices, name: index}, points=points)
+
+    def family(self, index: Term, body: Term) -> Term:
+        """`index ↦ body`, which will be printed with the name that was typed."""
+        return self.declared.names.add(function(index, body), index.data.name)
+
+    def in_scope(self, t: Term) -> Term:
+        """`t`, which was read elsewhere, with its variables bound by the sums, integrals and limits around here."""
+        captured = [x for x in t.free if x.data.mark is None and not x.arity and x.data.name in self.indices]
+        return substitute(t, {x: self.indices[x.data.name] for x in captured})
+
+    def value(self, node: ast.expr) -> Term:
+        """A number or a matrix."""
+        with self.at(node) as inner:
+            t = checked(inner._value(node))
+            if not t.shape:
+                arithmetic.refuse_placeholders(t, self.declared)
+            return t
 
     def number(self, node: ast.expr) -> Term:
-        return checked(self._deeper()._number(node))
+        t = self.value(node)
+        if not t.shape:
+            return t
+        with self.at(node):
+            return arithmetic.as_number(t, self.declared)
 
-    def _number(self, node: ast.expr) -> Term:
+    def matrix(self, node: ast.expr) -> Term:
+        t = self.value(node)
+        if not t.shape and not t.partial and any(part.shape for part in subterms(t)):  # such as 1 + x′Ax
+            return t * say.Identity(1)
+        if not t.shape:
+            raise self.syntax.error(
+                f"{t} is a number; declare a matrix with an assumption, as in Matrix(X, n, p)", node
+            )
+        return t
+
+    def integer(self, node: ast.expr) -> Term:
+        t = self.number(node)
+        if t.partial or not self.points.isdisjoint(_unrounded(t)) or (t.op == "num" and t.data.denominator > 1):
+            raise self.syntax.error(f"a subscript, a size or a limit of a sum must be an integer, unlike {t}", node)
+        return t
+
+    def infinity(self, node: ast.expr) -> int:
+        """1 for oo, −1 for -oo, and 0 for anything else."""
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
+            return (self.word(node.operand) == "oo") * (-1 if isinstance(node.op, ast.USub) else 1)
+        return int(self.word(node) == "oo")
+
+    def _value(self, node: ast.expr) -> Term:
         match node:
-            case ast.Name(name):
-                return self._word(self.words[name])
+            case ast.Name():
+                return self._word(self.word(node))
             case ast.UnaryOp(ast.USub(), part):
-                return -self.number(part)
+                return -self.value(part)
             case ast.UnaryOp(ast.UAdd(), part):
-                return self.number(part)
+                return self.value(part)
             case ast.BinOp(base, ast.Pow(), exponent):
-                return self.number(base) ** self.number(exponent)
+                return arithmetic.power(self.value(base), self.number(exponent), self.declared)
             case ast.BinOp(_, ast.Add() | ast.Sub()):
-                return make("add", *(-t if inverse else t for inverse, t in self._run(node, ast.Add, ast.Sub)))
+                return arithmetic.total(self._run(node, ast.Add, ast.Sub), self.declared)
             case ast.BinOp(_, ast.Mult() | ast.Div()):
-                return _product(self._run(node, ast.Mult, ast.Div))
+                return arithmetic.product(self._run(node, ast.Mult, ast.Div), self.declared)
             case ast.Subscript():
                 return self._member(node)
-            case ast.Call(ast.Name(name), arguments, []):
-                return self._call(self.words[name], arguments)
+            case ast.Attribute(part, method) | ast.Call(ast.Attribute(part, method), [], []):
+                if (word := self.syntax.words[method]) not in _METHODS:
+                    raise Unreadable(f".{word} is not allowed; a matrix has .T and .inv()")
+                return self.forms[_METHODS[word]](self, [part])
+            case ast.Call(ast.Name() as name, arguments, []):
+                return self._call(self.word(name), arguments)
             case ast.Call():
                 raise Unreadable("no operator stands before a bracket; a product needs its *")
             case ast.Tuple():
@@ -141,105 +167,108 @@ class Reader:
         while isinstance(node, ast.BinOp) and isinstance(node.op, (direct, inverse)):
             parts.append((isinstance(node.op, inverse), node.right))
             node = node.left
-        return [(inverted, self.number(part)) for inverted, part in [(False, node), *reversed(parts)]]
+        return [(inverted, self.value(part)) for inverted, part in [(False, node), *reversed(parts)]]
 
     def _word(self, word: str) -> Term:
+        if word[0] in "'\"":
+            raise Unreadable(f"{word} can only be the side of a limit, as in Limit(f, x, 0, '+')")
         if not word.isidentifier():
             return say.term(exact(word))
-        if word in ("pi", "π"):
-            return say.pi
+        if word in _CONSTANTS:
+            return _CONSTANTS[word]
         if word == "oo":
-            raise Unreadable("oo can only be a limit of an integral: sums and products are finite")
+            raise Unreadable("oo can only be a limit of a sum or an integral, or the point or the value of a Limit")
         if word in RESERVED:
             raise Unreadable(f"{word} is a function; write {word}(...)")
-        return self.indices[word] if word in self.indices else say.variable(word)
+        if word in self.indices:
+            return self.indices[word]
+        if word in self.declared.definitions:
+            return self._defined(self.declared.definitions[word], [])
+        if word in self.declared.random:
+            return self.random_variable(self, word)
+        return self._declared(word, [])
 
-    def _name(self, node: ast.expr, role: str) -> str:
-        word = self.words[node.id] if isinstance(node, ast.Name) else ""
-        if not word.isidentifier() or word in RESERVED:
-            raise Unreadable(f"only the name of a variable can {role}")
-        return word
+    def _declared(self, name: str, subscripts: list[Term]) -> Term:
+        """A variable or a member of a family, with the sizes that were declared for it."""
+        if name not in self.declared.matrices:
+            return reduce(Term.__getitem__, subscripts, say.variable(name, len(subscripts)))
+        own, *sizes = self.declared.matrices[name]
+        if len(subscripts) < len(own):
+            raise Unreadable(f"{name} is a family of matrices, so it needs its subscript")
+        member = reduce(Term.__getitem__, subscripts[: len(own)], say.variable(name, len(own)))
+        rows, columns = (substitute(size, dict(zip(own, subscripts, strict=False))) for size in sizes)
+        return _entry(say.Matrix(member, rows, columns), subscripts[len(own) :])
 
     def _member(self, node: ast.expr) -> Term:
-        subscripts: list[ast.expr] = []
+        parts: list[ast.expr] = []
         while isinstance(node, ast.Subscript):
-            subscripts[:0] = (node.slice.elts if isinstance(node.slice, ast.Tuple) else []) or [node.slice]
+            parts[:0] = (node.slice.elts if isinstance(node.slice, ast.Tuple) else []) or [node.slice]
             node = node.value
-        name = self._name(node, "take a subscript")
-        if name in self.indices:
-            raise Unreadable(f"{name} is an index or a variable of integration here, so it takes no subscript")
-        if len(subscripts) > MOST_LEVELS:
+        if len(parts) > MOST_LEVELS:
             raise Unreadable(TOO_DEEP)
-        return reduce(Term.__getitem__, map(self._integer, subscripts), say.variable(name, len(subscripts)))
+        name, subscripts = self.word(node), [self.integer(part) for part in parts]
+        definition = self.declared.definitions.get(name)
+        if definition and definition.indices and name not in self.indices:
+            return self._defined(definition, subscripts)
+        if name and not definition and name not in self.indices and name not in self.declared.random:
+            return self._declared(self.name(node, "take a subscript"), subscripts)
+        if not (whole := self.value(node)).shape:
+            if name in self.indices:
+                raise Unreadable(f"{name} is an index or a variable of integration here, so it takes no subscript")
+            raise Unreadable("only a matrix or the name of a variable can take a subscript")
+        return _entry(whole, subscripts)
 
-    def _integer(self, node: ast.expr) -> Term:
-        t = self.number(node)
-        if t.partial or not self.points.isdisjoint(t.free) or (t.op == "num" and t.data.denominator > 1):
-            raise Unreadable(f"a subscript or a limit of a sum must be an integer, unlike {t}")
-        return t
+    def _defined(self, definition: Definition, arguments: Sequence[Term]) -> Term:
+        if len(arguments) != (count := len(definition.indices)):
+            raise Unreadable(f"{definition.name} takes {count or 'no'} argument{'s' * (count != 1)}")
+        call = self.in_scope(definition(*arguments))
+        self.declared.expanded(call)  # it is refused here if its arguments do not fit
+        return call
 
-    def _call(self, name: str, arguments: list[ast.expr]) -> Term:
-        if name in _BINDERS:
-            if len(arguments) < 2:
-                raise Unreadable(f"{name} needs its limits, as in Sum(x[j], (j, 1, k)) or Integral(f, (x, 0, oo))")
-            *rest, limits = arguments  # of several limits, the first is the innermost
-            return self._bind(
-                _BINDERS[name], limits, lambda r: r._deeper()._call(name, rest) if rest[1:] else r.number(rest[0])
-            )
-        if name not in _FUNCTIONS:
-            known = {known.lower(): known for known in (*_FUNCTIONS, *_BINDERS)} | {"ln": "log"}
-            near = [known[word] for word in difflib.get_close_matches(name.lower(), known, 1, 0.75)]
-            hint = f"write {near[0]}" if near else f"the functions are {', '.join([*_FUNCTIONS, *_BINDERS])}"
-            raise Unreadable(f"{name} is not a function: {hint}, or {name}*(...) for a product")
-        if len(arguments) != 1 + (name == "binomial"):
-            raise Unreadable(f"{name} takes {'two arguments' if name == 'binomial' else 'one argument'}")
-        return _FUNCTIONS[name](*map(self.number, arguments))
-
-    def _bind(self, op: str, limits: ast.expr, body: Callable[[Reader], Term]) -> Term:
-        if not isinstance(limits, ast.Tuple) or len(limits.elts) != 3:
-            raise Unreadable("limits are written as (j, 1, k) or (x, 0, oo)")
-        name, ends = self._name(limits.elts[0], "be summed or integrated over"), limits.elts[1:]
-        index = fresh(name)
-        self.bound_names.add(name)
-        inner = replace(self, indices=self.indices | {name: index})
-        if op != "integral":
-            return make(op, say.Range(*(_finite(self._integer(end)) for end in ends)), function(index, body(inner)))
-        rule = function(index, body(replace(inner, points=self.points | {index})))
-        if (region := self.region(*ends)) is not None:
-            return make("integral", region, rule)
-        if (region := self.region(*ends[::-1])) is not None:
-            return -make("integral", region, rule)
-        raise Unreadable("both limits of an integral are the same infinity")
-
-    def region(self, low: ast.expr, high: ast.expr) -> Term | None:
-        """The interval between two limits, or None if they are plainly in the wrong order."""
-        below, above = self._infinity(low), self._infinity(high)
-        if below > 0 or above < 0:
-            return None
-        ends = [_finite(self.number(end)) for end, infinite in ((low, below), (high, above)) if not infinite]
-        if ends[1:] and not any(end.partial for end in ends) and NOTHING.holds(ends[1] < ends[0]):
-            return None
-        return make(("between", "above", "below", "line")[above - 2 * below], *ends)
-
-    def _infinity(self, node: ast.expr) -> int:
-        match node:
-            case ast.Name(name):
-                return int(self.words[name] == "oo")
-            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Name() as part):
-                return self._infinity(part) * (-1 if isinstance(sign, ast.USub) else 1)
-        return 0
+    def _call(self, name: str, arguments: Sequence[ast.expr]) -> Term:
+        if name in self.declared.definitions:
+            return self._defined(self.declared.definitions[name], [self.value(part) for part in arguments])
+        if name in self.forms:
+            return self.forms[name](self, arguments)
+        if name in vocabulary.NAMES:
+            t = vocabulary.applied(name, [self.number(part) for part in arguments], self.holds)
+            if t.op == "call" and any(part.partial for part in t.args):
+                unfolded(t)  # it is refused here if an integral would be a limit of a product
+            return t
+        if name in self.declared.distributions:
+            raise Unreadable(f"{name}(...) is a distribution, not a number; write pdf({name}(...), x) for its density")
+        known = {word.lower(): word for word in sorted({*vocabulary.NAMES, *self.forms, *self.declared.definitions})}
+        near = [known[word] for word in difflib.get_close_matches(name.lower(), known, 1, 0.75)]
+        raise Unreadable(
+            f"{name} is not a function: write {f'{near[0]}, or ' if near else ''}{name}*(...) for a product"
+        )
 
 
-def _finite(t: Term) -> Term:
+def _entry(matrix: Term, subscripts: Sequence[Term]) -> Term:
+    if not subscripts:
+        return matrix
+    if len(subscripts) == 1 and matrix.shape[1] is say.term(1):
+        subscripts = [*subscripts, say.term(1)]
+    if len(subscripts) != 2:
+        raise Unreadable("an entry of a matrix has two subscripts, and one of a column has one")
+    return functions.entry(matrix, *subscripts, *matrix.shape)
+
+
+def _unrounded(t: Term) -> frozenset[Term]:
+    """The variables of `t`, but for those that are only rounded."""
+    if t.op == "call" and t.data in (functions.floor, functions.ceiling):
+        return frozenset()
+    return t.free if t.op == "var" else frozenset().union(*map(_unrounded, t.args))
+
+
+def finite(t: Term) -> Term:
     """`t`, unless it holds a variable that was surely meant as infinity."""
     if names := sorted(x.data.name for x in t.free if x.data.name.lower() in INFINITIES):
-        raise Unreadable(f"{names[0]} would be a variable; write oo for infinity, which only an integral can reach")
+        raise Unreadable(f"{names[0]} would be a variable; write oo for infinity")
     return t
 
 
-def _product(parts: list[tuple[bool, Term]]) -> Term:
-    (_, top), (divides, bottom) = parts[:2]
-    if divides and top.op == "num" == bottom.op and bottom.data:  # 1/2 is a number
-        parts = [(False, say.term(top.data / bottom.data)), *parts[2:]]
-    factors = [t**-1 if inverse else t for inverse, t in parts]
-    return make("mul", *factors) if factors[1:] else factors[0]
+def exactly(count: int, arguments: Sequence[ast.expr], example: str) -> Sequence[ast.expr]:
+    if len(arguments) != count:
+        raise Unreadable(f"it has the wrong number of arguments; write it as {example}")
+    return arguments

@@ -17,7 +17,21 @@ from derive.printing.leftovers import readable
 from derive.printing.page import Page
 from derive.printing.styles import LATEX, TEXT, Style, escape
 
-__all__ = ["LATEX", "TEXT", "Page", "Style", "escape", "latex", "readable", "text", "unbroken_parts", "where"]
+OPERATIONS = Page.OPERATIONS  # those of the kernel that can be printed
+
+__all__ = [
+    "LATEX",
+    "OPERATIONS",
+    "TEXT",
+    "Page",
+    "Style",
+    "escape",
+    "latex",
+    "readable",
+    "text",
+    "unbroken_parts",
+    "where",
+]
 
 
 def text(term: Term) -> str:

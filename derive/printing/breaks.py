@@ -6,7 +6,7 @@ _TOKEN = re.compile(r"\\(?:left|right)(?![a-z])(?:\\.|.)|\\[a-zA-Z]+|\\.|.", re.
 _BEFORE = {"=", "+", "-", "<", ">", r"\leq", r"\geq", r"\,", r"\cdot", r"\text", r"\Longrightarrow"}
 _BEFORE |= {r"\Longleftrightarrow", r"\int", r"\sum", r"\prod"}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
-_UNFINISHED = re.compile(rf"(^|[(=]|\\,|\\(int|sum|prod)([_^]{_GROUP})*) *$")  # it needs what follows
+_UNFINISHED = re.compile(rf"(^|[(=]|\\,|\\(int|sum|prod|lim)([_^]{_GROUP})*) *$")  # it needs what follows
 _LONG = 200  # characters of LaTeX between parentheses, beyond which a line may also end inside them
 
 

@@ -8,15 +8,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 
-from derive.kernel.algebra import parity
 from derive.kernel.notation import Set, empty
 from derive.kernel.terms import Term
-from derive.printing.names import contracted, index_name, joined
+from derive.printing.names import contracted, joined
 from derive.printing.pieces import Level, Piece, chain
-from derive.printing.styles import Style, Symbol
+from derive.printing.styles import Style, Symbol, fill
+from derive.printing.templates import as_text, reads_as_text
+from derive.vocabulary import FUNCTIONS, Function, record_of
 
 _RELATIONS = {"eq": "=", "lt": "<", "le": "≤", "member": "∈", "subset": "⊆"}
 _DENIED = {"eq": "≠", "member": "∉", "subset": "⊈"}
+_FORMULAS = {*_RELATIONS, "integer", "posdef", "converges", "and", "or", "not", "implies", "forall"}
+_NAMED = {"trace", "rank", "det", "subsets", "orderings"}
 _WIDEST = 300  # characters of LaTeX in a numerator
 _BIG = {"sum": "sum", "msum": "sum", "prod": "prod", "mprod": "prod", "kron": "kron", "space": "prod"}
 
@@ -37,7 +40,12 @@ def _dimension(coordinates: Term) -> Term:
 
 
 class Writer(ABC):
-    """Writes operations. A subclass knows the names of variables and definitions."""
+    """Writes arithmetic and logic. Subclasses write the other operations, and know the names of variables."""
+
+    OPERATIONS = frozenset(
+        {"num", "pi", "euler", "add", "mul", "pow", "cases", "at", "madd", "mmul", "scale", *_BIG, *_NAMED, *_FORMULAS}
+        | {op for op in FUNCTIONS if isinstance(op, str)}
+    )
 
     def __init__(self, style: Style) -> None:
         self.style = style
@@ -54,11 +62,16 @@ class Writer(ABC):
     def index(self, hint: str) -> AbstractContextManager[Term]:
         """A variable whose name nothing else in scope has."""
 
+    @abstractmethod
+    def name_for(self, domain: Term, rule: Term) -> str:
+        """What to call the index of `rule`."""
+
     @contextmanager
     def element(self, domain: Term, rule: Term, *, name: str = "") -> Iterator[Term]:
         """The index of `rule`, under a name that suits its domain."""
-        with self.index(name or index_name(domain, "j")) as j:
-            before, self._points = self._points, self._points | ({j} if domain.sort == "region" else set())
+        with self.index(name or self.name_for(domain, rule)) as j:
+            is_point = domain.sort != "value" and domain.op != "from"
+            before, self._points = self._points, self._points | ({j} if is_point else set())
             yield j
             self._points = before
 
@@ -72,20 +85,23 @@ class Writer(ABC):
         return piece if piece.level >= level else Piece(self.style.fence(piece.body))
 
     def small(self, t: Term) -> str:
-        with self._in_script():
+        with self.in_script():
             return self.at(t)
 
     @contextmanager
-    def _in_script(self) -> Iterator[None]:
-        before, self._small = self._small, True
+    def in_script(self, small: bool = True) -> Iterator[None]:
+        before, self._small = self._small, self._small or small
         yield
         self._small = before
 
     def piece(self, t: Term) -> Piece:
-        t = joined(t)
         style, args = self.style, t.args
+        if (record := record_of(t)) and reads_as_text(record.latex):
+            return self._function(record, args)
+        if t.op in _FORMULAS:
+            return self._formula(t)
         match t.op:
-            case "apply" if t.sort == "truth" or not self._points.isdisjoint(args[1].free):
+            case "apply" if t.sort == "truth" or (args[1].op != "call" and not self._points.isdisjoint(args[1].free)):
                 family, indices = args[0], [args[1]]
                 while family.op == "apply" and not self._points.isdisjoint(family.args[1].free):
                     family, indices = family.args[0], [family.args[1], *indices]
@@ -105,26 +121,20 @@ class Writer(ABC):
             case "num":
                 top, bottom = Piece(str(abs(t.data.numerator))), Piece(str(t.data.denominator))
                 return (top if t.data.denominator == 1 else self._fraction(top, bottom))._replace(negative=t.data < 0)
-            case "pi":
-                return Piece(style("pi"))
+            case "pi" | "euler":
+                return Piece(style(t.op))
             case "add" | "madd":
                 return self._sum(args)
             case "mul" | "scale" | "mmul":
                 return self._product(t)
             case "pow":
                 return self._power(t)
-            case "trace" if args[0].op == "mmul" and _is(args[0].shape[0], 1):  # a quadratic form
+            case "trace" if args[0].op in ("mmul", "madd", "scale") and _is(args[0].shape[0], 1):  # a quadratic form
                 return self.piece(args[0])
-            case "exp" | "log" | "gamma" | "trace" | "rank" | "det" | "subsets" | "orderings":
+            case op if op in _NAMED:
                 return Piece(style(t.op, style.fence(self.at(args[0]))), Level.POWER)
-            case "abs":
-                return Piece(style.fence(self.at(args[0]), "||"))
             case "cases" if _is(args[1], 1) and _is(args[2], 0):
                 return Piece(style("indicator", style.fence(self.at(args[0]), "[]")))
-            case "cases" if (
-                args[0].op == "integer" and args[0].args[0].op == "mul" and t is parity(args[0].args[0].args[0])
-            ):
-                return self._raised(args[2], self.small(args[0].args[0].args[0]))
             case "cases" if style.is_latex and not self._small:
                 return Piece(style("cases", *map(self.at, args)), Level.PRODUCT, open=True)
             case "cases":
@@ -138,11 +148,7 @@ class Writer(ABC):
                 with self.element(*args) as j:
                     sign, body = self.over(style(_BIG[t.op]), args[0], j), self.at(args[1][j], Level.QUOTIENT)
                 return Piece(f"{sign} {body}", Level.PRODUCT, open=True)
-            case "integral":
-                return self._integral(*args)
-        if t.sort == "truth":
-            return self._formula(t)
-        return self._matrix(t) if t.sort == "matrix" else self._set(t)
+        raise NotImplementedError(f"the operation '{t.op}' has no printed form")
 
     def _subscripted(self, t: Term) -> Symbol:
         if t.op == "var":
@@ -182,12 +188,12 @@ class Writer(ABC):
             pieces[0] = pieces[0]._replace(negative=False)
             if _is(factors[0], -1) and len(pieces) > 1:
                 del pieces[0]
-        product = self._juxtaposed(pieces)
+        product = self.juxtaposed(pieces)
         if divisors:
-            product = self._fraction(product, self._juxtaposed([self.piece(divisor) for divisor in divisors]))
+            product = self._fraction(product, self.juxtaposed([self.piece(divisor) for divisor in divisors]))
         return self.enclosed(product, Level.QUOTIENT)._replace(negative=True) if negative else product
 
-    def _juxtaposed(self, pieces: Sequence[Piece]) -> Piece:
+    def juxtaposed(self, pieces: Sequence[Piece]) -> Piece:
         if len(pieces) < 2:
             return pieces[0] if pieces else Piece("1")
         body, pieces = "", [f for piece in pieces for f in ([] if piece.negative else piece.factors) or [piece]]
@@ -204,7 +210,7 @@ class Writer(ABC):
         if self.style.is_latex and not self._small:
             above, below = (self.enclosed(part, Level.QUANTIFIED).body for part in (top, bottom))
             if len(above) > _WIDEST:  # a fraction cannot go on to the next line
-                return self._juxtaposed([self._fraction(Piece("1"), bottom), top])
+                return self.juxtaposed([self._fraction(Piece("1"), bottom), top])
             return Piece(rf"\frac{{{above}}}{{{below}}}", Level.PRODUCT)
         top = self.enclosed(top, Level.POWER if top.open else Level.PRODUCT)
         return Piece(f"{top.body}/{self.enclosed(bottom, Level.POWER).body}", Level.QUOTIENT)
@@ -214,38 +220,53 @@ class Writer(ABC):
         if _is(exponent, -1):
             return self._fraction(Piece("1"), self.piece(base))
         if not _is(exponent, Fraction(1, 2)):
-            return self._raised(base, self.small(exponent))
+            return self.raised(base, self.small(exponent))
         return Piece(
             rf"\sqrt{{{self.at(base)}}}" if self.style.is_latex else "√" + self.at(base, Level.ATOM), Level.POWER
         )
 
-    def _raised(self, base: Term, above: str) -> Piece:
-        piece = self.piece(base)
-        level = Level.POWER if base.op in ("gamma", "det") else Level.ATOM
+    def raised(self, base: Term, above: str) -> Piece:
+        piece, record = self.piece(base), record_of(base)
+        level = Level.POWER if base.op == "det" or (record and record.is_symbol) else Level.ATOM
         return Piece(self.style.scripts(self.enclosed(piece, level).body, above=above), Level.POWER)
 
-    def _integral(self, region: Term, integrand: Term) -> Piece:
-        style, infinity = self.style, self.style("infinity")
-        ends, minus_infinity = [self.small(end) for end in region.args], style("negative", infinity)
-        limits = {
-            "line": [minus_infinity, infinity],
-            "above": [*ends, infinity],
-            "below": [minus_infinity, *ends],
-            "between": ends,
-        }
-        sign = style.scripts(style("integral"), *(limits.get(region.op) or [self.small(region)]))
-        with self.element(region, integrand) as x:
-            body = style("d", self.at(integrand[x], Level.QUOTIENT), self.at(x))
-        return Piece(f"{sign} {body}", Level.PRODUCT, open=True)
+    def _function(self, record: Function, args: Sequence[Term]) -> Piece:
+        style = self.style
+        write = fill if style.is_latex else as_text
+        if record.latex == "|#1|":
+            return Piece(style.fence(self.at(args[0]), "||"))
+        if not (applied := re.fullmatch(r"(.+)\((#[^()]*)\)", record.latex)):
+            return self.from_template(record.latex, args)
+        head, inside = applied.groups()
+        parts = [self.small(arg) if f"#{place}" in head else self.at(arg) for place, arg in enumerate(args, 1)]
+        return Piece(write(head, parts) + style.fence(fill(inside, parts)), Level.POWER)
+
+    def from_template(self, template: str, indices: Sequence[Term]) -> Piece:
+        parts = []
+        for place, index in enumerate(indices, 1):
+            fenced = re.search(rf"([{{(\[,;|]|\\mid)\s*#{place}\s*([}})\],;|]|\\mid|\\right)", template)
+            in_script = re.search(rf"[_^]\{{[^{{}}]*#{place}", template)
+            parts.append(self.small(index) if fenced and in_script else self.at(index, Level(0 if fenced else 8)))
+        outside = template
+        while (shorter := re.sub(r"\{[^{}()]*\}|\([^{}()]*\)|\[[^\[\]]*\]", "", outside)) != outside:
+            outside = shorter
+        level = (
+            Level.SUM
+            if re.search("(?<![_^])[-+/]", outside)
+            else Level.POWER
+            if re.search("['^]", outside)
+            else Level.ATOM
+        )
+        return Piece((fill if self.style.is_latex else as_text)(template, parts), level)
 
     # The range of an index
 
     def over(self, sign: str, domain: Term, j: Term) -> str:
         """A sign such as Σ, with the range of `j` under it."""
-        with self._in_script():
+        with self.in_script():
             whole, conditions = self._restrictions(domain, j)
             if whole.op != "range":
-                return self.style.scripts(sign, self._ranging(domain, j))
+                return self.style.scripts(sign, self.ranging(domain, j))
             start = f"{self.at(j)} = {self.at(whole.args[0])}"
             below = ", ".join([start, *conditions])
             return self.style.scripts(sign, below, self.at(whole.args[1]))
@@ -260,7 +281,7 @@ class Writer(ABC):
         whole, earlier = self._restrictions(domain.args[0], j)
         return whole, earlier + conditions
 
-    def _ranging(self, domain: Term, j: Term) -> str:
+    def ranging(self, domain: Term, j: Term) -> str:
         whole, conditions = self._restrictions(domain, j)
         if whole.op != "subsets":
             return ", ".join([self._related(j, "∈", whole), *conditions])
@@ -289,7 +310,7 @@ class Writer(ABC):
             case "member":
                 domain = joined(args[1])
                 among_subsets = domain.op == "subsets" or (domain.op == "minus" and domain.args[1] is Set(empty))
-                body = self._ranging(domain, args[0]) if among_subsets else self._related(args[0], "∈", domain)
+                body = self.ranging(domain, args[0]) if among_subsets else self._related(args[0], "∈", domain)
             case "eq" | "lt" | "le" | "subset":
                 body = self._related(args[0], _RELATIONS[t.op], args[1])
             case "integer":
@@ -303,7 +324,9 @@ class Writer(ABC):
             case "not" if args[0].op == "forall" and args[0].args[1].args[0].op == "not":
                 with self.element(*args[0].args) as j:
                     body = self.at(args[0].args[1][j].args[0], Level.IMPLICATION) + style.words(" for some ")
-                    return Piece(body + self._ranging(args[0].args[0], j), Level.QUANTIFIED)
+                    return Piece(body + self.ranging(args[0].args[0], j), Level.QUANTIFIED)
+            case "not" if args[0].op == "converges":
+                body = self.at(args[0].args[0]) + style.words(" diverges")
             case "not" if args[0].op in _DENIED and args[0].args[0].sort != "truth":
                 body = self._related(args[0].args[0], _DENIED[args[0].op], args[0].args[1])
             case _:
@@ -315,7 +338,7 @@ class Writer(ABC):
             ranges = self.style.words(" and ").join(outer)
             return Piece(self.at(t, Level.IMPLICATION) + self.style.words(" for all ") + ranges, Level.QUANTIFIED)
         with self.element(*t.args) as j:
-            return self._quantified(t.args[1][j], (*outer, self._ranging(t.args[0], j)))
+            return self._quantified(t.args[1][j], (*outer, self.ranging(t.args[0], j)))
 
     def _connected(self, t: Term) -> Piece:
         style, args = self.style, t.args
@@ -330,77 +353,3 @@ class Writer(ABC):
             return Piece(self.at(sides[0], Level.SUM) + "".join(links), Level.RELATION)
         parts = (self.at(arg, Level.CONNECTIVE if arg.op == t.op else Level.RELATION) for arg in args)
         return Piece(style.words(f" {t.op} ").join(parts), Level.CONNECTIVE)
-
-    # Sets and regions
-
-    def _set(self, t: Term) -> Piece:
-        style, args, infinity = self.style, t.args, self.style("infinity")
-        match t.op:
-            case "range":
-                return Piece(style.fence(style("dots", *map(self.at, args)), "{}"))
-            case "set":
-                return Piece(style.fence(", ".join(map(self.at, args)), "{}") if args else style("empty"))
-            case "union" | "meet" | "minus":
-                sides = (self.at(side, Level.PRODUCT) for side in args)
-                return Piece(style("setminus" if t.op == "minus" else t.op, *sides), Level.SUM)
-            case "filter":
-                with self.element(*args) as j:
-                    return Piece(style.fence(f"{self._ranging(args[0], j)} : {self.at(args[1][j])}", "{}"))
-            case "put":
-                change = style("put", self.at(args[1]), self.at(args[2]))
-                return Piece(self.at(args[0], Level.ATOM) + style.fence(change, "[]"), Level.POWER)
-            case "eigenspace":
-                family = self.gathered(style("eigenspace"), args[0], args[1])
-                return Piece(family.body + style.fence(self.at(args[2]), "[]"), Level.POWER)
-            case "line":
-                return Piece(style("reals"))
-            case "vectors":
-                return Piece(style.scripts(style("reals"), above=self.small(args[0])), Level.POWER)
-        ends = [style("negative", infinity)] * (t.op == "below") + [*map(self.at, args)]
-        return Piece(style.fence(", ".join(ends + [infinity] * (t.op == "above"))))
-
-    # Matrices
-
-    def gathered(self, name: str, domain: Term, member: Term, *, index: str = "") -> Piece:
-        """An operation on a whole family, such as diag_{j∈J}(A_j)."""
-        with self.element(domain, member, name=index) as j:
-            return Piece(self.over(name, domain, j) + self.style.fence(self.at(member[j])), Level.POWER)
-
-    def _matrix(self, t: Term) -> Piece:
-        style, args = self.style, t.args
-        match t.op:
-            case "matrix":
-                return self.piece(args[0])
-            case "identity":
-                return Piece(self._identity(args[0]))
-            case "zero":
-                return Piece(self._zero(args))
-            case "transpose":
-                return self._raised(args[0], "′")
-            case "inverse":
-                return self._raised(args[0], style("negative", "1"))
-            case "entries":
-                with self.index("r") as r, self.index("s") as s:
-                    entry, place = self.at(args[2][r][s]), f"{self.at(r)},{self.at(s)}"
-                return Piece(style.scripts(style.fence(entry, "[]"), f"{place}: {self._size(args[:2])}"))
-            case "diagonal":
-                middle = self.gathered(style("diag"), args[0], args[1], index="r")
-                return self._juxtaposed([self.piece(args[2]), middle, self._raised(args[2], "′")])
-            case "eigenbasis":
-                return self.gathered(style("eigenbasis"), *args)
-            case "first" | "second":
-                own, other = args if t.op == "first" else args[::-1]
-                blocks = [self._identity(own), self._zero([own, other])]
-                return Piece(style("beside", *(blocks if t.op == "first" else blocks[::-1])))
-        return Piece(style.scripts(style.symbol(style.name("part")), self.small(args[2])))
-
-    def _identity(self, size: Term) -> str:
-        return self.style.scripts("I", "" if size.op in ("sum", "prod") else self.small(size))
-
-    def _zero(self, sizes: Sequence[Term]) -> str:
-        """With its size, unless that would outweigh it."""
-        return self.style.scripts("0", self._size(sizes) if all(s.op in ("var", "num") for s in sizes) else "")
-
-    def _size(self, sizes: Sequence[Term]) -> str:
-        with self._in_script():
-            return self.style("by", *(self.at(size, Level.POWER) for size in sizes))

@@ -2,26 +2,81 @@
 
 import itertools
 import re
+from collections.abc import Iterable, Sequence
 
+from derive.index_names import IndexNames, names_in
+from derive.kernel.definitions import Definition
 from derive.kernel.facts import Reserved
 from derive.kernel.notation import Range, Set, empty
-from derive.kernel.terms import Term, term
+from derive.kernel.terms import Term, memoised, term
 from derive.order import order
 from derive.printing.styles import is_symbol
+from derive.vocabulary import record_of
 
-_ALIKE = ("j i l r h", "r s t", "S T U", "gamma delta eta", "tau xi zeta", "x u v w z")  # what a taken name turns to
-_UNSUITED = {"subsets": ("[a-z]", "S"), "orderings": ("[i-kA-Z]", "s"), "range": ("[u-zA-Z]|..+", "j")}
+_ALIKE = (
+    "j i l r h",
+    "k m l",
+    "r s t",
+    "S T U",
+    "gamma delta eta",
+    "tau xi zeta",
+    "x u v w z",
+)  # what a taken name turns to
+# For each kind of domain: the names that would suggest another kind of thing, and the usual name
+_KINDS = {
+    "subsets": ("[a-z]", "S"),
+    "orderings": ("[i-kA-Z]", "s"),
+    "range": ("[u-zA-Z]|..+", "j"),
+    "from": ("[A-Z]|..+", "k"),
+    "value": ("[x-z]", "j"),
+    "region": ("[i-k]", "x"),
+    "approach": ("[ij]", "x"),
+}
 
 
-def index_name(domain: Term, hint: str) -> str:
-    """The author's name for an index, unless it suggests another kind of thing.
-
-    Equal terms are one object, which keeps the name that was used first, perhaps over another domain.
-    """
+def index_name(domain: Term, family: Term, tables: Sequence[IndexNames], taken: set[str]) -> str:
+    """The author's name for the index of `family`; else the name of what it is passed as; else the usual one."""
     while (domain := joined(domain)).op in ("filter", "minus"):
         domain = domain.args[0]
-    unsuited, usual = ("[i-k]", "x") if domain.sort == "region" else _UNSUITED.get(domain.op, ("[x-z]", "j"))
-    return hint if is_symbol(hint) and not re.fullmatch(unsuited, hint.partition("_")[0]) else usual
+    unsuited, usual = _KINDS.get(domain.op) or _KINDS[domain.sort]
+
+    def suits(name: str) -> bool:
+        return is_symbol(name) and not re.fullmatch(unsuited, name.partition("_")[0])
+
+    own = [name for table in tables for name in table.of(family, exactly=True) if table.verbatim or is_symbol(name)]
+    alike = [name for table in tables for name in table.of(family, exactly=False)]
+    passed = _passed_as(family.args[0], 0)
+    names = [*sorted(own, key=lambda name: not suits(name)), *filter(suits, [*alike, *passed]), usual]
+    return next((name for name in names[: len(own)] if name not in taken), names[0])
+
+
+@memoised
+def _passed_as(t: Term, depth: int) -> tuple[str, ...]:
+    """The names of the indices of definitions for which the variable that is bound `depth` levels up is given."""
+    if t.loose <= depth:
+        return ()
+    given = zip(t.args, t.data.indices, strict=False) if t.op == "call" and not record_of(t) else ()
+    own = [index.data.name for argument, index in given if _is_bound(argument, depth)]
+    return tuple(dict.fromkeys([*own, *(name for a in t.args for name in _passed_as(a, depth + (t.op == "lambda")))]))
+
+
+def _is_bound(t: Term, depth: int) -> bool:
+    """Whether `t` is that variable, perhaps as a matrix or as the family of its coordinates."""
+    if t.op == "lambda":
+        return t.args[0].op == "at" and _is_bound(t.args[0].args[0], depth + 1)
+    return _is_bound(t.args[0], depth) if t.op == "matrix" else t.op == "bound" and t.data == depth
+
+
+def tables_of(terms: Iterable[Term]) -> list[IndexNames]:
+    """The names in the modules that made the definitions which `terms` use, directly or not."""
+    definitions = dict.fromkeys(definition for t in terms for definition in _definitions(t))
+    return [table for table in dict.fromkeys(map(names_in, definitions)) if table is not None]
+
+
+@memoised
+def _definitions(t: Term) -> tuple[Definition, ...]:
+    own = [t.data, *_definitions(t.data.body)] if t.op == "call" else []
+    return tuple(dict.fromkeys([*own, *(definition for a in t.args for definition in _definitions(a))]))
 
 
 def joined(t: Term) -> Term:

@@ -1,20 +1,20 @@
 """Terms that are read together, so that each variable and definition has one name, and no name has two meanings."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from derive.index_names import IndexNames
 from derive.kernel.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
 from derive.kernel.definitions import Definition, unfolded
 from derive.kernel.notation import variable
 from derive.kernel.terms import Term, make, subterms
-from derive.printing.formulas import Writer
-from derive.printing.names import contracted, distinct_names, free_name
+from derive.printing.names import contracted, distinct_names, free_name, index_name, tables_of
 from derive.printing.pieces import Level, Piece, chain
-from derive.printing.styles import TEXT, Style, Symbol, fill
-from derive.printing.templates import as_text, reads_as_text
+from derive.printing.structures import StructureWriter
+from derive.printing.styles import TEXT, Style, Symbol
+from derive.printing.templates import reads_as_text
 
 
 class _Instance(NamedTuple):
@@ -40,15 +40,18 @@ class _Written(NamedTuple):
     matrices: dict[Term, Term]
 
 
-class Page(Writer):
+class Page(StructureWriter):
     """Writes `terms`. Two instances of one definition are told apart: V and V[k ← 2], or else V and V⁽¹⁾.
 
-    With `unfold`, that also holds across the definitions that they use.
+    With `unfold`, that also holds across the definitions that they use. Bound variables are called as in `names`.
     """
 
-    def __init__(self, terms: Iterable[Term], style: Style = TEXT, *, unfold: bool = True) -> None:
+    def __init__(
+        self, terms: Iterable[Term], style: Style = TEXT, *, unfold: bool = True, names: Iterable[IndexNames] = ()
+    ) -> None:
         super().__init__(style)
         terms = list(dict.fromkeys(terms))
+        self._tables = [*names, *tables_of(terms)]
         self._names = distinct_names(terms)
         self._all_names = set(self._names.values())
         self._taken: set[str] = set()
@@ -135,7 +138,7 @@ class Page(Writer):
         for key, matrix in list(self._matrices.items()):
             if key is not _family(key) and _family(key) in self._matrices:
                 continue
-            space = self.style.scripts(self.style("reals"), above=self._size(matrix.shape))
+            space = self.style.scripts(self.style("reals"), above=self.size(matrix.shape))
             sizes.append(f"{self.write(matrix)} {self.style('∈')} {space}")
         return sizes
 
@@ -172,6 +175,9 @@ class Page(Writer):
     def symbol(self, variable: Term) -> Symbol:
         return self.style.name(self._name(variable), self._all_names)
 
+    def name_for(self, domain: Term, rule: Term) -> str:
+        return index_name(domain, rule, self._tables, self._taken)
+
     @contextmanager
     def index(self, hint: str) -> Iterator[Term]:
         name = free_name(hint, self._taken)
@@ -197,7 +203,7 @@ class Page(Writer):
         self._met[first] = None
         mark, extra = self._marks.get(instance, ""), list(use.parameters if first is instance else ())
         if style.is_latex or reads_as_text(definition.latex):
-            piece = self._from_template(definition.latex, indices)
+            piece = self.from_template(definition.latex, indices)
             extra[:0] = [index for place, index in enumerate(indices, 1) if f"#{place}" not in definition.latex]
         else:
             piece = Piece(style.symbol(style.name(definition.name)))
@@ -219,24 +225,6 @@ class Page(Writer):
         """The name of the variable, if `argument` is written just as that variable would be."""
         inside = contracted(argument)
         return self._name(inside) if inside.op == "var" else argument
-
-    def _from_template(self, template: str, indices: tuple[Term, ...]) -> Piece:
-        parts = []
-        for place, index in enumerate(indices, 1):
-            fenced = re.search(rf"([{{(\[,;|]|\\mid)\s*#{place}\s*([}})\],;|]|\\mid|\\right)", template)
-            in_script = re.search(rf"[_^]\{{[^{{}}]*#{place}", template)
-            parts.append(self.small(index) if fenced and in_script else self.at(index, Level(0 if fenced else 8)))
-        outside = template
-        while (shorter := re.sub(r"\{[^{}()]*\}|\([^{}()]*\)|\[[^\[\]]*\]", "", outside)) != outside:
-            outside = shorter
-        level = (
-            Level.SUM
-            if re.search("(?<![_^])[-+/]", outside)
-            else Level.POWER
-            if re.search("['^]", outside)
-            else Level.ATOM
-        )
-        return Piece((fill if self.style.is_latex else as_text)(template, parts), level)
 
 
 def _family(member: Term) -> Term:

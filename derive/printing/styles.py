@@ -12,9 +12,7 @@ _FORMS = {
     "times": (" ", r" \, "),
     "dot": (" · ", r" \cdot "),
     "pi": ("π", r"\pi"),
-    "exp": ("exp#", r"\exp#"),
-    "log": ("log#", r"\log#"),
-    "gamma": ("Γ#", r"\Gamma#"),
+    "euler": ("γ_E", r"\gamma_{\mathrm{E}}"),
     "trace": ("tr#", r"\operatorname{tr}#"),
     "rank": ("rank#", r"\operatorname{rank}#"),
     "det": ("det#", r"\det#"),
@@ -31,6 +29,14 @@ _FORMS = {
     "kron": ("⊗", r"\bigotimes"),
     "integral": ("∫", r"\int"),
     "d": ("# d#", r"# \, d#"),
+    "limit": ("lim", r"\lim"),
+    "to": ("#→#", r"# \to #"),
+    "from_above": ("#⁺", "{#}^{+}"),
+    "from_below": ("#⁻", "{#}^{-}"),
+    "partial": ("∂#", r"\partial #"),
+    "operator": ("#/#", r"\frac{#}{#}"),
+    "onward": ("#, …", r"#, \dots"),
+    "listed": ("[#]", r"\begin{pmatrix} # \end{pmatrix}"),
     "infinity": ("∞", r"\infty"),
     "dots": ("#, …, #", r"#, \dots, #"),
     "empty": ("∅", r"\varnothing"),
@@ -76,7 +82,7 @@ _ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | {
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
 }
-_TALL = re.compile(r"\\(frac|sum|prod|int|bigotimes|begin|left)(?![a-z])")
+_TALL = re.compile(r"\\(frac|sum|prod|int|lim|bigotimes|begin|left)(?![a-z])")
 
 
 def escape(words: str) -> str:

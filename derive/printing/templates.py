@@ -13,6 +13,9 @@ _ACCENTS |= {r"\overline": ACCENTS["bar"], r"\widehat": ACCENTS["hat"], r"\widet
 _SIGNS = {rf"\{name}": letter for name, letter in GREEK.items()} | {"'": "′", "-": "−", r"\prime": "′", r"\ast": "*"}
 _SIGNS |= {r"\mid": "|", r"\|": "‖", r"\,": " ", r"\cdot": "·", r"\to": "→", r"\{": "{", r"\}": "}", r"\log": "log"}
 _SIGNS |= {r"\left": "", r"\right": "", r"\!": "", r"\varphi": "φ", r"\partial": "∂", r"\dots": "…"}
+_SIGNS |= {r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉"}
+_WORDS = "exp sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh coth min max"
+_SIGNS |= {rf"\{word}": word for word in _WORDS.split()}
 
 
 def reads_as_text(template: str) -> bool:
@@ -26,7 +29,8 @@ def as_text(template: str, parts: Sequence[str]) -> str:
     >>> as_text(r"\pi_{#1}^N(\bar{y} \mid #2)", ["j", "σ²"])
     'πⱼ^N(ȳ | σ²)'
     """
-    return _group(iter(_TOKEN.findall(template)), parts)
+    tight = re.sub(r"(?<=\\lfloor) |(?<=\\lceil) | (?=\\r(floor|ceil))", "", template)
+    return _group(iter(_TOKEN.findall(tight)), parts)
 
 
 def _group(tokens: Iterator[str], parts: Sequence[str]) -> str:

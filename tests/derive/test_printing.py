@@ -10,7 +10,6 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from derive.kernel.algebra import parity
 from derive.kernel.facts import NOTHING
 from derive.kernel.rules import RULES
 from derive.kernel.terms import fresh
@@ -71,7 +70,7 @@ groups = Range(1, k)
         ((A @ B).T @ A.inv, "(A B)′ A⁻¹", r"(A \, B)' \, A^{-1}"),
         (det(Identity(n) + A), "det(Iₙ + A)", r"\det(I_{n} + A)"),
         (And(a > 0, Natural(n)), "a > 0 and n ∈ ℕ₀", r"a > 0\text{ and }n \in \mathbb{N}_{0}"),
-        (parity(n + k), "(−1)^(n+k)", "(-1)^{n + k}"),
+        (term(-1) ** (n + k), "(−1)^(n+k)", "(-1)^{n + k}"),
     ],
 )
 def test_notation(formula, as_text, as_latex):
@@ -83,7 +82,7 @@ def test_notation(formula, as_text, as_latex):
     [
         (Sum(NonemptySubsets(J), lambda S: Product(S, g)), "Σ_{∅≠S⊆J} ∏_{j∈S} gⱼ"),
         (Sum(Without(groups, 2), g), "Σ_{j=1, j≠2}^k gⱼ"),
-        (Integral(positives, lambda t: exp(-7 * t) * g[t]), "∫₀^∞ exp(−7 t) g(t) dt"),
+        (Integral(positives, lambda t: exp(-7 * t) * g[t]), "∫₀^∞ exp(−7 x) g(x) dx"),
         (Exists(groups, lambda j: g[j] > 7), "gⱼ > 7 for some j ∈ {1, …, k}"),
         (ForAll(Subsets(J), lambda whole: g[whole] > 8), "g_S > 8 for all S ⊆ J"),
         (Cases(a < b, a, b), "(a if a < b, else b)"),
