@@ -9,9 +9,9 @@ import sympy
 
 import bayesproof
 from derive.export import to_sympy
-from derive.kernel.facts import NOTHING
 from derive.language import Integer
 from derive.parsing import parse_identity
+from derive.proposers.facts import Facts
 
 TESTS = Path(__file__).parents[1] / "tests"
 SECONDS = 1.5  # for one identity in SymPy
@@ -34,7 +34,7 @@ def by_check(text, assumptions):
 def by_sympy(text, assumptions):
     """SymPy is told each variable's sign and whether it is an integer, which is what its symbols can hold."""
     identity = parse_identity(text, assumptions)
-    facts, symbols = NOTHING.assume(*identity.hypotheses), {}
+    facts, symbols = Facts().assume(*identity.hypotheses), {}
     link = identity.statement.args[0] if identity.statement.op == "and" else identity.statement
     for x in (x for x in link.free if not x.arity):
         tests = {"positive": x > 0, "nonnegative": x >= 0, "negative": x < 0, "integer": Integer(x)}

@@ -36,7 +36,6 @@ from derive.functions import (
 from derive.functions import Phi as Phi  # not in __all__, since derive.library.matrices has a Phi too
 from derive.index_names import authored, naming
 from derive.kernel import notation
-from derive.kernel.blocks import Beside, BlockDiagonal, BlockRow, Blocks
 from derive.kernel.definitions import Definition
 from derive.kernel.notation import (
     Above,
@@ -78,6 +77,7 @@ from derive.kernel.notation import (
     Put,
     Range,
     Second,
+    Series,
     Set,
     Size,
     Subset,
@@ -118,6 +118,7 @@ from derive.kernel.notation import (
     variable,
     variables,
 )
+from derive.kernel.rules.blocks import Beside, BlockDiagonal, BlockRow, Blocks
 from derive.kernel.terms import Like, Term, substitute, term
 
 Derivative = naming(notation.Derivative)
@@ -192,6 +193,7 @@ __all__ = [
     "Put",
     "Range",
     "Second",
+    "Series",
     "Set",
     "Size",
     "Space",

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import inspect
+import threading
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from derive.kernel import theorem as kernel
+from derive.dependencies import keep_rules, rules_behind
+from derive.kernel.certify import certify, obligations
 from derive.kernel.terms import Refused
 from derive.kernel.theorem import Theorem
 from derive.language import Term, substitute
 from derive.proof import Proof, Step
+from derive.proposers.definedness import established
 from derive.tactics.scope import Scope
 
 __all__ = ["Lemma", "ProofError", "Proved", "Step", "derivation", "lemma"]
 
 Script: TypeAlias = Callable[[Proof], object]
+_ONE_AT_A_TIME = threading.RLock()  # threads share lemmas, and the searches within them
 
 
 class ProofError(ValueError):
@@ -29,8 +33,11 @@ class ProofError(ValueError):
 class Proved:
     theorem: Theorem
     steps: tuple[Step, ...]
-    rules: frozenset[str]  # every rule that it rests on, with "algebra" and "logic" for the decision procedures
+    rules: frozenset[
+        str
+    ]  # every rule that it rests on, with "algebra" and "logic" for the small ones behind those steps
     lemmas: tuple[Lemma, ...]  # those that it cites itself
+    evidence: tuple[Theorem, ...]  # what `certify` accepted: the conditions of being defined, then the statement
 
 
 class Lemma:
@@ -80,15 +87,22 @@ class Lemma:
 
     def prove(self) -> Proved:
         """Run the script through the kernel, which then checks that the statement is proved, and is defined."""
-        proof, theorem = self._run()
-        try:
-            rules = kernel.certify(self.hypotheses, self.statement, proof.scope.theorems)
-        except Refused as refusal:
-            raise ProofError(f"{self.name}: {refusal}") from refusal
+        with _ONE_AT_A_TIME:
+            try:
+                needed = obligations(self.hypotheses, self.statement)[:-1]
+                proof, theorem = self._run()
+                evidence = (*(established(_within(proof.scope, allowed).facts, c) for allowed, c in needed), theorem)
+                certify(self.hypotheses, self.statement, evidence)
+            except (Refused, RecursionError) as refusal:
+                raise ProofError(f"{self.name}: {refusal}") from refusal
         lemmas = dict.fromkeys(source for source in proof.scope.cited if isinstance(source, Lemma))
-        return Proved(theorem, tuple(proof.steps), rules, tuple(lemmas))
+        return Proved(theorem, tuple(proof.steps), rules_behind(evidence), tuple(lemmas), evidence)
 
     def _run(self) -> tuple[Proof, Theorem]:
+        with _ONE_AT_A_TIME:
+            return self._run_once()
+
+    def _run_once(self) -> tuple[Proof, Theorem]:
         if self._proof is None:
             if self.script is None or self._running:
                 raise ProofError(
@@ -99,6 +113,7 @@ class Lemma:
                 proof = Proof(self.hypotheses, self._statement)
                 self.script(proof)
                 self._proof = proof, proof.result if self._statement is None else proof.finish(self._statement)
+                keep_rules(self._proof[1])
             except Refused as refusal:
                 raise ProofError(f"{self.name}, {_place(self.script, refusal)}: {refusal}") from refusal
             except RecursionError as error:
@@ -106,6 +121,13 @@ class Lemma:
             finally:
                 self._running = False
         return self._proof
+
+
+def _within(scope: Scope, hypotheses: frozenset[Term]) -> Scope:
+    """The facts of a scope that rest on these hypotheses alone."""
+    if scope.hypotheses <= hypotheses:
+        return scope
+    return Scope(tuple(theorem for theorem in scope.theorems if theorem.hypotheses <= hypotheses))
 
 
 def _place(script: Script, refusal: Refused) -> str:

@@ -22,11 +22,11 @@ from derive.kernel.rules import Rule
 from derive.kernel.terms import Refused, fresh, substitute
 from derive.kernel.theorem import Theorem
 from derive.language import Definition, Eq, In, Like, Term, term
+from derive.matching import match
 from derive.order import order
 from derive.tactics.citing import Citation, Source, Value, at, parts
 from derive.tactics.closing import equal, introducing, show, shown_in_a_case
 from derive.tactics.equations import Equations, equations
-from derive.tactics.matching import match
 from derive.tactics.rewriting import Rewriter, Tactic, outermost
 from derive.tactics.scope import Scope, chained
 
@@ -116,7 +116,7 @@ class Proof:
         self.record(
             "have",
             formula,
-            _words(reasons) or ("algebra" if "algebra" in theorem.rules and _numeric(formula) else "logic"),
+            _words(reasons) or ("algebra" if _numeric(formula) else "logic"),
         )
         return self.add(theorem)
 

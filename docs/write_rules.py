@@ -1,6 +1,5 @@
 """Write docs/rules.md from the kernel's rules. Run: python docs/write_rules.py > docs/rules.md"""
 
-import derive.kernel.theorem  # noqa: F401 (it loads every module of rules)
 from derive.kernel.rules import RULES, Rule
 from derive.printing import Page
 

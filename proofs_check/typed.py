@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from derive.kernel.facts import NOTHING
 from derive.kernel.terms import Term, subterms
 from derive.language import Integer, true
 from derive.lemma import Lemma
 from derive.parsing import TypedIdentity, parse_identity
 from derive.printing import LATEX, Page
+from derive.proposers.facts import Facts
 from derive.tactics.auto import auto, contradictory
 from proofs_check.claim import Verdict
 from proofs_check.search import QUICK, THOROUGH, Effort, Witness, search
@@ -41,7 +41,7 @@ def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Outcome]:
     if outcome.verdict == "refuted" and identity.wider:
         outcome = _on_both_readings(identity.ambiguous, outcome, _outcome(identity.wider, deadline))
     yield outcome
-    facts = NOTHING.assume(*identity.hypotheses)
+    facts = Facts().assume(*identity.hypotheses)
     for wanted in _remedies(identity.statement, outcome.witness.values if outcome.witness else {}):
         more = tuple(condition for condition in wanted if not facts.holds(condition))
         narrower = replace(identity, conditions=identity.conditions + more)
@@ -119,7 +119,7 @@ def _ranges(t: Term) -> list[Term]:
 def echo(identity: TypedIdentity) -> dict[str, Any]:
     """What was read, in words that leave nothing implied."""
     statement, hypotheses = identity.statement, identity.hypotheses
-    page, facts = Page([statement, *hypotheses], unfold=False), NOTHING.assume(*hypotheses)
+    page, facts = Page([statement, *hypotheses], unfold=False), Facts().assume(*hypotheses)
     variables = sorted(statement.free.union(*(h.free for h in hypotheses)), key=lambda x: (x.data.name, x.arity))
     names = [x.data.name for x in variables]
     real = [x for x in variables if x.arity or not facts.holds(Integer(x))]

@@ -13,8 +13,8 @@ from typing import Any
 from derive.designs.layouts import Layout
 from derive.designs.spaces import Partition, Span, rows_of
 from derive.designs.strata import Lattice, lattice
-from derive.kernel.ratios import fraction
 from derive.language import Term, substitute, term, variable
+from derive.proposers.ratios import fraction
 from derive.tactics.auto.steps import canonical
 from derive.tactics.scope import Scope
 from derive.tactics.simplify import plain_form

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from derive.kernel.ratios import fraction
+from derive.proposers.ratios import fraction
 
 
 class Partition:

@@ -12,8 +12,8 @@ from sympy import oo
 
 from derive.export import matrices, sets
 from derive.export.values import Changed, Filtered, Listed, NotExportable, Span, Unknown, Value, is_symbolic
-from derive.kernel.blocks import BESIDE, BLOCKS
 from derive.kernel.definitions import Definition
+from derive.kernel.rules.blocks import BESIDE, BLOCKS
 from derive.kernel.terms import Term
 
 _PLAIN: dict[str, Callable[..., Value]] = {

@@ -1,134 +1,110 @@
-"""Whether a statement means anything: no division by 0, no logarithm of a negative number, no divergent integral.
+"""What must be proved for a statement to be defined: no division by 0, no log of 0, no divergent integral."""
 
-Inside proofs the first two take arbitrary values, which no rule relies on. So a statement is checked once, at the end.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
 
 from derive.kernel.definitions import plain, unfolded
-from derive.kernel.facts import Facts
-from derive.kernel.formulas import SETS, negation
-from derive.kernel.notation import And, Converges, ForAll, In, Integer, Natural, Ne, Or, Range, det, reals
-from derive.kernel.operations import BINDERS, STRICT
-from derive.kernel.tableau import follows
-from derive.kernel.terms import Refused, Term, make, substitute, subterms
+from derive.kernel.notation import And, Converges, Implies, In, Integer, Natural, Ne, Not, Or, Range, Toward, det, reals
+from derive.kernel.operations import OPERATIONS
+from derive.kernel.terms import Term, fresh, function, make, memoised, substitute
 
-_NUMBERS = STRICT | {"num", "pi", "sum", "prod", "integral", "det", "trace", "rank"}
-_SETS = SETS | {"orderings", "eigenspace"}
-NEW = (STRICT - {"add", "mul", "pow", "exp", "log", "abs", "gamma"}) | {"limit", "derivative", "eventually"}
-_OVER_A_SET = {"eigenbasis", "eigenspace", "part"}
-_OF_NUMBERS = STRICT | {"lt", "le", "integer", "range", "scale", "above", "below", "between"}
-_OF_SETS = {"union", "meet", "minus", "subset", "subsets", "orderings"}
-
-
-class Undefined(Refused):
-    """A statement may be undefined somewhere under its hypotheses."""
+_CONSTRAINTS: dict[str, Callable[[Term], list[Term]]] = {
+    "any": lambda x: [],
+    "positive": lambda x: [x > 0],
+    "nonnegative": lambda x: [x >= 0],
+    "natural": lambda x: [Natural(x)],
+    "not a pole": lambda x: [Or(x > 0, Not(Integer(x)))],
+    "below 1": lambda x: [x < 1],
+    "from 0 to 1": lambda x: [x >= 0, x <= 1],
+    "from -1 to 1": lambda x: [x >= -1, x <= 1],
+    "invertible": lambda x: [Ne(det(x), 0)],
+}
 
 
-def mentions(t: Term, op: str) -> bool:
-    """Whether `t`, with its definitions written out, holds this operation."""
-    return any(part.op == op or (part.op == "call" and mentions(part.data.body, op)) for part in subterms(t))
+class Condition(NamedTuple):
+    formula: Term
+    part: Term  # that of the statement which needs it
 
 
-def _number(facts: Facts, t: Term) -> Term:
-    """`t`, or the number that it is known to equal if it holds an integral."""
-    values = [f.args[1] for f in facts.known if f.op == "eq" and f.args[0] is t] if t.partial else [t]
-    for value in values:
-        if not value.partial:
-            return value
-    raise Undefined(f"cannot show that {t} is within the domain of the operation on it")
+Demands: TypeAlias = Callable[[Term], Iterator[Term]]
 
 
-def _confuses_kinds(t: Term) -> bool:
-    """Whether a set stands where a number should, or a number for a set."""
-    kinds = [plain(a).op for a in t.args]
-    if t.op in ("at", "put"):  # of a point, which is neither
-        return kinds[0] in _NUMBERS | _SETS
-    if t.op == "member" and t.args[1].sort == "region":
-        return kinds[0] in _SETS
-    sets = kinds if t.op in _OF_SETS else kinds[1:] if t.op == "member" else kinds[:1] * (t.op in BINDERS | _OVER_A_SET)
-    numbers = kinds if t.op in _OF_NUMBERS else [plain(t.args[1].args[0]).op] if t.op in _NUMBERS & BINDERS else []
-    return not (_NUMBERS.isdisjoint(sets) and _SETS.isdisjoint(numbers))
-
-
-def _conditions(facts: Facts, t: Term) -> Iterator[Term]:
+def within_domain(t: Term) -> Iterator[Term]:
+    """What the operation at the top of `t` demands of its arguments."""
     args = t.args
+    if t.op == "call" and t.data.itself is not None:
+        yield _requirement(t)
+    if t.op in ("var", "apply", "call"):
+        return
+    record = OPERATIONS[t.op]
+    for argument, expected in zip(args, record.arguments * (len(args) if record.variadic else 1), strict=True):
+        yield from _CONSTRAINTS[expected.constraint](argument)
+        if argument.partial and not t.partial and t.op != "converges":
+            yield Converges(argument)
     match t.op:
         case "pow" if args[1].op == "num" and args[1].data.denominator == 1:
-            if args[1].data < 0:
-                yield Ne(_number(facts, args[0]), 0)
+            yield from [Ne(args[0], 0)] if args[1].data < 0 else []
         case "pow":
-            base, power = (_number(facts, a) for a in args)
+            base, power = args
             yield Or(base > 0, And(Integer(power), Or(Ne(base, 0), power >= 0)), And(base >= 0, power > 0))
-        case "log" | "gamma":
-            yield _number(facts, args[0]) > 0
-        case "inverse":
-            yield Ne(det(args[0]), 0)
         case "between":
             yield args[0] <= args[1]
-        case "matrix" | "identity" | "zero" | "entries":
-            yield from map(Natural, t.shape)
-        case "first" | "second" | "vectors":
-            yield from map(Natural, args)
         case "part":
-            yield from (In(args[2], args[0]), ForAll(args[0], lambda j: Natural(args[1][j])))
+            index = fresh("j")
+            yield In(args[2], args[0])
+            yield make("forall", args[0], function(index, Natural(args[1][index])))
         case "eigenspace":
             yield In(args[2], Range(1, make("eigenbasis", *args[:2]).shape[0]))
-        case "eq":
-            yield from (Converges(side) for side in args if side.partial)
 
 
-def check_defined(facts: Facts, statement: Term) -> None:
-    """Raise `Undefined` unless the facts show that every operation in `statement` is within its domain."""
-    seen: set[tuple[Facts, Term]] = set()
+def limits_in_order(t: Term) -> Iterator[Term]:
+    """Only what an integral demands of its limits."""
+    if t.op == "integral" and (region := plain(t.args[0])).op == "between":
+        yield region.args[0] <= region.args[1]
 
-    def require(facts: Facts, t: Term, condition: Term) -> None:
-        if not follows(facts, condition):
-            raise Undefined(f"{t} may be undefined: cannot show that {condition}")
 
-    def visit(facts: Facts, t: Term, recursions: frozenset[object]) -> None:
-        if not t.args or (facts, t) in seen:
-            return
-        seen.add((facts, t))
-        args = t.args
-        if t.op in NEW or (
-            t.op in ("lt", "le", "member", "integer", "scale", "above", "below", "between")
-            and any(a.partial for a in args)
-        ):
-            raise Undefined(f"no rule shows that {t} is defined")
-        if _confuses_kinds(t):
-            raise Undefined(f"{t} mixes sets with numbers")
-        for condition in _conditions(facts, t):
-            require(facts, t, condition)
-        if t.op in ("cases", "implies"):
-            for test, part in zip((args[0], negation(args[0])), args[1:], strict=False):
-                if not facts.holds(negation(test)):
-                    visit(facts.assume(test), part, recursions)
-            args = args[:1]
-        elif t.op in _OVER_A_SET or t.op in BINDERS:
-            index, inner = facts.enter(args[0])
-            visit(inner, args[1][index], recursions)
-        elif t.op == "entries":
-            row, inner = facts.enter(Range(1, args[0]))
-            column, inner = inner.enter(Range(1, args[1]))
-            visit(inner, args[2][row][column], recursions)
-        elif t.op == "call" and t.data.itself is None:
-            visit(facts, unfolded(t), recursions)
-        elif t.op == "call":
-            require(facts, t, _requirement(t))
-            others = args[len(t.data.indices) :]
-            if (t.data, others) not in recursions:  # by induction: the body, at any indices that meet the requirement
-                inner, indices = facts, []
-                for _ in t.data.indices:
-                    index, inner = inner.enter(reals)
-                    indices.append(index)
-                generic = make("call", *indices, *others, data=t.data)
-                visit(inner.assume(_requirement(generic)), unfolded(generic), recursions | {(t.data, others)})
-        for part in args:
-            if not part.arity or part.op == "apply":
-                visit(facts, part, recursions)
+@memoised
+def conditions(t: Term, demands: Demands, recursions: frozenset[object] = frozenset()) -> tuple[Condition, ...]:
+    """What is demanded throughout `t` and its definitions, each under the cases and binders in which it arises."""
+    args, found = t.args, list[Condition]()
 
-    visit(facts, statement, frozenset())
+    def add(part: Term, wrap: Callable[[Term], Term] = lambda c: c, entered: frozenset[object] = recursions) -> None:
+        found.extend(Condition(wrap(formula), source) for formula, source in conditions(part, demands, entered))
+
+    for part in args[:1] if t.op in ("cases", "implies") else args:
+        if not part.arity or part.op == "apply":
+            add(part)
+    if t.op in ("cases", "implies"):
+        add(args[1], lambda c: Implies(args[0], c))
+        if t.op == "cases":
+            add(args[2], lambda c: Implies(Not(args[0]), c))
+    elif t.op == "call" and t.data.itself is None:
+        add(unfolded(t))
+    elif t.op == "call":  # by induction: the body is defined at any indices that meet the requirement
+        indices = [fresh(index.data.name) for index in t.data.indices]
+        key, generic = (t.data, args[len(indices) :]), make("call", *indices, *args[len(indices) :], data=t.data)
+        if key not in recursions:
+            bound = [(index, reals) for index in indices]
+            add(unfolded(generic), lambda c: _for_all(bound, Implies(_requirement(generic), c)), recursions | {key})
+    elif t.op == "entries":
+        row, column = fresh("r"), fresh("s")
+        add(args[2][row][column], lambda c: _for_all([(row, Range(1, args[0])), (column, Range(1, args[1]))], c))
+    elif t.op == "derivative":
+        index = fresh("x")
+        add(args[1][args[0]])
+        add(args[1][index], lambda c: _for_all([(index, Toward(args[0]))], c))
+    elif len(args) > 1 and args[1].op == "lambda":
+        index = fresh("j")
+        add(args[1][index], lambda c: _for_all([(index, args[0])], c))
+    found += [Condition(formula, t) for formula in demands(t)]
+    return tuple({condition.formula: condition for condition in found}.values())
+
+
+def _for_all(indices: list[tuple[Term, Term]], formula: Term) -> Term:
+    """The formula throughout each index's domain, or eventually along its approach."""
+    for index, domain in reversed(indices):
+        formula = make("eventually" if domain.sort == "approach" else "forall", domain, function(index, formula))
+    return formula
 
 
 def _requirement(call: Term) -> Term:

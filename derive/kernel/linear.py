@@ -1,121 +1,59 @@
-"""Linear inequalities over opaque atoms, decided by Fourier–Motzkin elimination."""
+"""Checking a Farkas certificate: a comparison follows from others if it is a weighted sum of them."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cache, lru_cache
-from math import gcd, lcm
-from typing import Literal, NamedTuple
+from types import MappingProxyType
 
-from derive.kernel.terms import Term, term
-from derive.order import order
+from derive.kernel.terms import Refused, Term, memoised, term
 
 ONE = term(1)
-_MOST_BOUNDS = 400
 
 
-class Bound(NamedTuple):
-    """constant + Σ coefficient · atom, compared with 0."""
-
-    coefficients: frozenset[tuple[Term, int]]
-    constant: int
-    relation: Literal[">", ">=", "!="]
-
-
-@cache
-def linear_form(t: Term) -> dict[Term, Fraction]:
-    """The coefficient of each atom of `t`, with the constant under `ONE`."""
+@memoised
+def linear_form(t: Term) -> Mapping[Term, Fraction]:
+    """The nonzero coefficient of each atom of `t`, with the constant under `ONE`."""
+    form = {t: Fraction(1)}
     if t.op == "num":
-        return {ONE: t.data}
-    form: dict[Term, Fraction] = {}
-    if t.op == "add":
-        for part in t.args:
-            for atom, coefficient in linear_form(part).items():
-                form[atom] = form.get(atom, 0) + coefficient
-        return {atom: coefficient for atom, coefficient in form.items() if coefficient}
-    if t.op == "mul":
-        form = {ONE: Fraction(1)}
+        form = {ONE: t.data}
+    elif t.op == "add":
+        form = _total((linear_form(part), Fraction(1)) for part in t.args)
+    elif t.op == "mul":
+        constant, others = Fraction(1), []
         for factor in map(linear_form, t.args):
-            number, other = (form, factor) if form.keys() <= {ONE} else (factor, form)
-            if not number.keys() <= {ONE}:
-                return {t: Fraction(1)}
-            form = {atom: number[ONE] * c for atom, c in other.items() if number.get(ONE)}
-        return form
-    if t.op == "pow" and t.args[1] is term(-1) and t.args[0].op == "num" and t.args[0].data:
-        return {ONE: 1 / t.args[0].data}
-    return {t: Fraction(1)}
+            if factor.keys() <= {ONE}:
+                constant *= factor.get(ONE, 0)
+            else:
+                others.append(factor)
+        if len(others) < 2:
+            form = _total([(others[0] if others else linear_form(ONE), constant)])
+    elif t.op == "pow" and t.args[1] is term(-1) and t.args[0].op == "num" and t.args[0].data:
+        form = {ONE: 1 / t.args[0].data}
+    return MappingProxyType({atom: coefficient for atom, coefficient in form.items() if coefficient})
 
 
-@cache
-def bound(t: Term, relation: Literal[">", ">=", "!="]) -> Bound:
-    form = linear_form(t)
-    scale = lcm(*(c.denominator for c in form.values()))
-    atoms = frozenset((atom, int(c * scale)) for atom, c in form.items() if atom is not ONE and c)
-    return Bound(atoms, int(form.get(ONE, 0) * scale), relation)
+def _total(forms: Iterable[tuple[Mapping[Term, Fraction], Fraction]]) -> dict[Term, Fraction]:
+    total: dict[Term, Fraction] = {}
+    for form, weight in forms:
+        for atom, coefficient in form.items():
+            share = coefficient if weight == 1 else weight * coefficient
+            total[atom] = total[atom] + share if atom in total else share
+    return total
 
 
-@cache
-def bounds_of(literal: Term) -> tuple[Bound, ...]:
-    """What a literal says about numbers."""
-    denied = literal.op == "not"
-    relation = literal.args[0] if denied else literal
-    if relation.op not in (("eq",) if denied else ("eq", "lt", "le")):
-        return ()
-    a, b = relation.args
-    if a.sort != "value" or a.partial or b.partial:
-        return ()
-    if denied or relation.op == "lt":
-        return (bound(b - a, "!=" if denied else ">"),)
-    return (bound(b - a, ">="),) if relation.op == "le" else (bound(b - a, ">="), bound(a - b, ">="))
+def _gap(comparison: Term) -> Mapping[Term, Fraction]:
+    """Its right side, less its left."""
+    if comparison.op not in ("lt", "le", "eq") or comparison.args[0].sort != "value":
+        raise Refused(f"{comparison} does not compare two numbers")
+    return linear_form(comparison.args[1] - comparison.args[0])
 
 
-@lru_cache(maxsize=1 << 16)
-def _tightened(b: Bound, integers: frozenset[Term]) -> Bound:
-    if not b.coefficients or any(atom not in integers for atom, _ in b.coefficients):
-        return b
-    step = gcd(*(c for _, c in b.coefficients))
-    return Bound(
-        frozenset((atom, c // step) for atom, c in b.coefficients), (b.constant - (b.relation == ">")) // step, ">="
-    )
-
-
-def _without(atom: Term, lower: Bound, upper: Bound) -> Bound:
-    low, up = dict(lower.coefficients), dict(upper.coefficients)
-    sums = ((x, low.get(x, 0) * -up[atom] + up.get(x, 0) * low[atom]) for x in low | up)
-    constant = lower.constant * -up[atom] + upper.constant * low[atom]
-    strict = ">" in (lower.relation, upper.relation)
-    return Bound(frozenset(pair for pair in sums if pair[1]), constant, ">" if strict else ">=")
-
-
-def _eliminates(system: Iterable[Bound], integers: frozenset[Term]) -> bool:
-    bounds = {_tightened(b, integers) for b in system}
-    while len(bounds) < _MOST_BOUNDS:
-        if any(not b.coefficients and b.constant < (b.relation == ">") for b in bounds):
-            return True
-        uses = Counter([(atom, c > 0) for b in bounds for atom, c in b.coefficients])
-        if not uses:
-            break
-        one_sided = {x for x, rising in uses if (x, not rising) not in uses}  # such an atom can meet all its bounds
-        if one_sided:
-            bounds = {b for b in bounds if one_sided.isdisjoint([x for x, _ in b.coefficients])}
-            continue
-        atom = min((x for x, _ in uses), key=lambda x: (uses[x, True] * uses[x, False], x in integers, order(x)))
-        slopes = {b: dict(b.coefficients).get(atom, 0) for b in bounds}
-        pairs = ((low, up) for low in slopes if slopes[low] > 0 for up in slopes if slopes[up] < 0)
-        bounds = {b for b in slopes if not slopes[b]} | {_tightened(_without(atom, *pair), integers) for pair in pairs}
-    return False
-
-
-@lru_cache(maxsize=1 << 16)
-def impossible(system: frozenset[Bound], integers: frozenset[Term]) -> bool:
-    """True only if no numbers meet every bound. A ≠ is used once one of its two sides is ruled out."""
-    bounds = {b for b in system if b.relation != "!="}
-    if _eliminates(bounds, integers):
-        return True
-    for b in system - bounds:
-        above = b._replace(relation=">")
-        below = Bound(frozenset((atom, -c) for atom, c in b.coefficients), -b.constant, ">")
-        for side, other in ((above, below), (below, above)):
-            if _eliminates(bounds | {side}, integers):
-                return impossible(system - {b} | {other}, integers)
-    return False
+def is_combination(goal: Term, weighted: tuple[tuple[Term, Fraction], ...]) -> bool:
+    """Whether the comparison `goal` follows by adding the premises with these weights, and a constant."""
+    rest = _total([(_gap(goal), Fraction(1)), *((_gap(premise), -weight) for premise, weight in weighted)])
+    slack = rest.pop(ONE, 0)
+    inequalities = [(premise, weight) for premise, weight in weighted if premise.op != "eq"]
+    if any(rest.values()) or slack < 0 or any(weight <= 0 for _, weight in inequalities):
+        return False
+    if goal.op == "eq":
+        return not slack and not inequalities
+    return goal.op == "le" or slack > 0 or any(premise.op == "lt" for premise, _ in inequalities)

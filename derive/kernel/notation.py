@@ -161,6 +161,11 @@ def Integral(region: Term, integrand: Indexed) -> Term:
     return make("integral", region, Lambda(integrand))
 
 
+def Series(summand: Indexed) -> Term:
+    """f(0) + f(1) + …, which converges absolutely or not at all."""
+    return Integral(From(0), summand)
+
+
 # Limits and derivatives
 Toward, FromAbove, FromBelow = map(operation, ["toward", "from_above", "from_below"])
 upward, downward = make("upward"), make("downward")  # to ∞ and to −∞

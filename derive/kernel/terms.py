@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -145,6 +146,7 @@ class Term:
 
 
 _TERMS: WeakValueDictionary[tuple[str, Any, tuple[Term, ...]], Term] = WeakValueDictionary()
+_RECENT: deque[Term] = deque(maxlen=1 << 17)  # keeps the latest alive, since a search builds them again and again
 _INTERNING = threading.Lock()
 _set = object.__setattr__
 
@@ -189,6 +191,7 @@ def _interned(op: str, args: tuple[Term, ...], data: Any) -> Term:
     _set(new, "free", frozenset((new,)) if op == "var" else frozenset().union(*[a.free for a in args]))
     _set(new, "loose", max(loose - 1, 0) if op == "lambda" else loose)
     _set(new, "partial", sort == "value" and (partial or any([a.partial for a in args])))  # noqa: C419
+    _RECENT.append(new)
     with _INTERNING:
         return _TERMS.setdefault((op, data, args), new)
 

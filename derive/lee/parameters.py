@@ -1,7 +1,7 @@
 """The change from the means μ₁, …, μₖ to θ₁, …, θₖ: its inverse, its Jacobian, and integrals over θ₂, …, θₖ."""
 
 from derive.kernel import rules
-from derive.kernel.blocks import BLOCKS
+from derive.kernel.rules.blocks import BLOCKS
 from derive.language import (
     Abs,
     And,

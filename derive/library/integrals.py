@@ -1,6 +1,6 @@
 """The standard integrals and changes of variable that `derive.tactics.integrals` cites."""
 
-from derive.kernel import calculus, rules
+from derive.kernel import rules
 from derive.language import (
     Above,
     Abs,
@@ -59,7 +59,7 @@ def generalised_beta(p: Proof) -> None:
 def substitute_log(p: Proof) -> None:
     """The substitution x = log u on the line."""
     changed = Integral(positives, lambda u: f[log(u)] / u)
-    same = p.calc(changed).by(calculus.substitute_exp).to(p.sides[0]).done()
+    same = p.calc(changed).by(rules.substitute_exp).to(p.sides[0]).done()
     p.calc(p.sides[0]).to(changed, same).by(p.recall(Eq(changed, s))).done()
 
 
@@ -67,8 +67,8 @@ def substitute_log(p: Proof) -> None:
 def interval_reflected(p: Proof) -> None:
     """The substitution x = a + b − u between a and b."""
     changed = Integral(Between(a, b), lambda u: f[a + b - u])
-    value, stretched = p.recall(Eq(changed, s)), p.calc(changed).by(calculus.substitute_between).done()
-    chain = p.calc(p.sides[0]).by(calculus.substitute_between).by(at(rules.substitute_power, b=1, r=-1))
+    value, stretched = p.recall(Eq(changed, s)), p.calc(changed).by(rules.substitute_between).done()
+    chain = p.calc(p.sides[0]).by(rules.substitute_between).by(at(rules.substitute_power, b=1, r=-1))
     chain.to(changed, stretched).by(value).done()
 
 
@@ -88,7 +88,7 @@ def difference_of_tails(p: Proof) -> None:
     whole = (
         p.calc(inside + t)
         .to(inside + beyond, tail)
-        .to(Integral(Above(a), f), at(calculus.integral_split, a=a, b=b))
+        .to(Integral(Above(a), f), at(rules.integral_split, a=a, b=b))
         .done()
     )
     p.calc(inside).to(inside + t - t).by(whole).by(p.recall(Eq(Integral(Above(a), f), s))).done()

@@ -1,7 +1,7 @@
 """Inverses and determinants: positive definite matrices, blocks, and the identities of Woodbury and Sylvester."""
 
 from derive.kernel import rules
-from derive.kernel.blocks import BLOCKS
+from derive.kernel.rules.blocks import BLOCKS
 from derive.language import (
     And,
     Blocks,

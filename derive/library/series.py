@@ -1,9 +1,8 @@
 """The sums behind the Poisson, negative binomial and binomial distributions, each with a linear factor."""
 
-from derive.kernel import calculus, rules
-from derive.kernel.calculus import SERIES, Series
-from derive.kernel.definitions import unfolded
-from derive.language import Eq, Gamma, Integer, Range, Sum, Term, exp, families, positives, variables
+from derive.kernel import rules
+from derive.kernel.notation import Series
+from derive.language import Eq, From, Gamma, Integer, Range, Sum, Term, exp, families, variables
 from derive.lemma import lemma
 from derive.library.binomials import binomial_gammas, binomial_moment, binomial_theorem
 from derive.proof import Proof
@@ -16,31 +15,26 @@ f, h = families("f h")
 @lemma(Eq(Series(lambda k: c * f[k] + e * h[k]), c * a + e * b), Eq(Series(f), a), Eq(Series(h), b))
 def series_linear(p: Proof) -> None:
     """Linearity of convergent series."""
-    first, second = (
-        p.calc(unfolded(series)).to(series, SERIES).by(p.recall(Eq(series, value))).done().sides[0].args[1]
-        for series, value in ((Series(f), a), (Series(h), b))
-    )
-    chain = p.calc(p.sides[0]).by(SERIES)
-    chain.through(rules.integral_linear, U=positives, c=c, e=e, f=first, h=second, a=a, b=b).done()
+    p.use(rules.integral_linear, U=From(0), c=c, e=e, f=f, h=h, a=a, b=b)
 
 
 def _with_line(p: Proof, rule: rules.Rule, **shifted: Term) -> None:
     """Prove the goal from a series, which gives its own first moment, over z, at the values `shifted`."""
     series, mass = p.use(rule).sides
     moved, value = p.use(rule, **shifted).sides
-    summand = series.args[0]
-    scaled = p.use(series_linear, c=z, e=0, f=moved.args[0], h=moved.args[0], a=value, b=value)
+    summand = series.args[1]
+    scaled = p.use(series_linear, c=z, e=0, f=moved.args[1], h=moved.args[1], a=value, b=value)
     moment = Series(lambda k: k * summand[k])
-    chain = p.calc(moment).by(calculus.series_first)
-    chain.to(0 * summand[0] + scaled.sides[0], SERIES, gamma_reduce).by(scaled).to(z * value).done()
-    both = p.use(series_linear, c=c, e=e, f=summand, h=moment.args[0], a=mass, b=z * value)
-    p.calc(p.sides[0]).to(both.sides[0], SERIES).by(both).to(p.sides[1]).done()
+    chain = p.calc(moment).by(rules.series_first)
+    chain.to(0 * summand[0] + scaled.sides[0], gamma_reduce).by(scaled).to(z * value).done()
+    both = p.use(series_linear, c=c, e=e, f=summand, h=moment.args[1], a=mass, b=z * value)
+    p.calc(p.sides[0]).to(both.sides[0]).by(both).to(p.sides[1]).done()
 
 
 @lemma(Eq(Series(lambda k: (c + e * k) * z**k / Gamma(k + 1)), (c + e * z) * exp(z)), z > 0)
 def poisson_sum(p: Proof) -> None:
     """The exponential series, with a linear factor."""
-    _with_line(p, calculus.exponential_series)
+    _with_line(p, rules.exponential_series)
 
 
 @lemma(
@@ -54,7 +48,7 @@ def poisson_sum(p: Proof) -> None:
 )
 def negative_binomial_sum(p: Proof) -> None:
     """The binomial series, with a linear factor."""
-    _with_line(p, calculus.binomial_series, a=a + 1)
+    _with_line(p, rules.binomial_series, a=a + 1)
 
 
 @lemma(

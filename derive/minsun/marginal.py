@@ -1,7 +1,7 @@
 """Theorem 1: the marginal likelihood, by integrating out β and then σ² (Appendix A)."""
 
 from derive.kernel import rules
-from derive.kernel.blocks import BLOCK_DIAGONAL, BLOCKS
+from derive.kernel.rules.blocks import BLOCK_DIAGONAL, BLOCKS
 from derive.language import (
     Eq,
     Gamma,

@@ -1,7 +1,7 @@
 """The stacked design: R and |X′X + M| in terms of n × n matrices, by (25) to (27). No projections need commute."""
 
 from derive.kernel import rules
-from derive.kernel.blocks import BLOCKS
+from derive.kernel.rules.blocks import BLOCKS
 from derive.kernel.theorem import Theorem
 from derive.language import And, Blocks, Eq, Identity, PositiveDefinite, Product, Sum, Term, Zero, det, named
 from derive.lemma import derivation, lemma

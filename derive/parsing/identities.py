@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from derive.distributions import Distribution, Law
 from derive.index_names import IndexNames
-from derive.kernel.facts import NOTHING
 from derive.kernel.terms import Term, fresh, subterms
 from derive.language import And, Converges, Integer, substitute
 from derive.parsing import subscripts
@@ -24,6 +23,7 @@ from derive.parsing.syntax import Source, Syntax, syntax
 from derive.parsing.uses import closed, uses_in
 from derive.printing import TEXT, Page, Style
 from derive.printing.densities import density_line
+from derive.proposers.facts import Facts
 
 MOST_ASSUMPTIONS = 100
 Assumption = tuple[Syntax, ast.expr]
@@ -143,7 +143,7 @@ def _at_reading(statement: Term, whole: Term, running: Running, declared: Declar
     sizes = limited(implied_sizes([whole, *conditions]))
     integers = limited(implied_integers(whole, sizes + conditions, declared.names))
     densities, demanded = _densities([whole, *conditions], declared)
-    facts = NOTHING.assume(*integers, *sizes, *conditions) if demanded else NOTHING
+    facts = Facts().assume(*integers, *sizes, *conditions) if demanded else Facts()
     j = fresh("j")
     at_one_index = [substitute(c, dict.fromkeys(indices, j)) for c, indices in running.items() if indices]
     return TypedIdentity(

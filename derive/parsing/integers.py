@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from derive.functions import ceiling, entry, floor
 from derive.index_names import IndexNames
-from derive.kernel.facts import NOTHING, Facts
 from derive.kernel.terms import Term, subterms
 from derive.language import In, Integer, term
 from derive.parsing.uses import Use, closed, uses_in
+from derive.proposers.facts import Facts
 
 
 def implied_integers(statement: Term, conditions: Sequence[Term], names: IndexNames) -> list[Term]:
@@ -21,7 +21,7 @@ def implied_integers(statement: Term, conditions: Sequence[Term], names: IndexNa
     ]
     found: dict[Term, None] = {}
     while True:
-        facts = NOTHING.assume(*stated, *found)
+        facts = Facts().assume(*stated, *found)
         doubts = {use: parts for use in pending if (parts := _doubtful(use.part, _inside(facts, use)))}
         simple = {use: parts[0] for use, parts in doubts.items() if not parts[1:] and parts[0].op in ("var", "apply")}
         pending = [use for use in doubts if use not in simple]

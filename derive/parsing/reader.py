@@ -13,12 +13,12 @@ from typing import TypeAlias
 from derive import functions, vocabulary
 from derive import language as say
 from derive.kernel.definitions import Definition, unfolded
-from derive.kernel.facts import NOTHING
 from derive.kernel.terms import Refused, Term, fresh, function, substitute, subterms
 from derive.parsing import arithmetic
 from derive.parsing.declarations import Declarations
 from derive.parsing.sizes import checked, exact
 from derive.parsing.syntax import TOO_DEEP, Syntax, Unreadable
+from derive.proposers.facts import Facts
 
 MOST_LEVELS = 50
 INFINITIES = {"inf", "infty", "infinity"}  # as other programs spell it, in any case
@@ -70,7 +70,7 @@ class Reader:
         return word
 
     def holds(self, formula: Term) -> bool:
-        known = not any(side.partial for side in formula.args) and NOTHING.assume(*self.given).holds(formula)
+        known = not any(side.partial for side in formula.args) and Facts().assume(*self.given).holds(formula)
         if not known:
             self.declared.doubts.add(formula)
         return known

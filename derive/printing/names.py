@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from derive.index_names import IndexNames, names_in
 from derive.kernel.definitions import Definition
-from derive.kernel.facts import Reserved
 from derive.kernel.notation import Range, Set, empty
 from derive.kernel.terms import Term, memoised, term
 from derive.order import order
 from derive.printing.styles import is_symbol
+from derive.proposers.proofs import Reserved
 from derive.vocabulary import record_of
 
 _ALIKE = (

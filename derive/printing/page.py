@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from derive.index_names import IndexNames
-from derive.kernel.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
 from derive.kernel.definitions import Definition, unfolded
 from derive.kernel.notation import variable
+from derive.kernel.rules.blocks import BESIDE, BLOCK_DIAGONAL, BLOCK_ROW, BLOCKS
 from derive.kernel.terms import Term, make, subterms
 from derive.printing.names import contracted, distinct_names, free_name, index_name, tables_of
 from derive.printing.pieces import Level, Piece, chain

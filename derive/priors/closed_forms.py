@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.kernel import theorem as kernel
-from derive.kernel.calculus import SERIES
 from derive.kernel.terms import Refused, subterms, transform
 from derive.kernel.theorem import Theorem
-from derive.language import Abs, Eq, Term, substitute, variable
+from derive.language import Abs, Eq, From, Term, substitute, variable
 from derive.lemma import Lemma, ProofError
 from derive.tactics.integrals import integrated
 from derive.tactics.scope import Scope, chained
@@ -68,16 +67,16 @@ def proposed(t: Term, hypotheses: Sequence[Term]) -> Iterator[Lemma]:
 
 
 def _guess(scope: Scope, t: Term) -> Term:
-    if t.loose or not (t.op in ("integral", "sum") or t.data is SERIES):
+    if t.loose or t.op not in ("integral", "sum"):
         return t
     import sympy
 
     from derive.export import from_sympy, to_sympy
 
     symbols = {v.data.name: sympy.Symbol(v.data.name, real=True, positive=scope.holds(v > 0) or None) for v in t.free}
-    if t.data is SERIES:
+    if t.args[0] is From(0):
         k, index = variable("series index"), sympy.Dummy(integer=True, nonnegative=True)
-        summand = plain_form(scope.given(k >= 0), t.args[0][k])
+        summand = plain_form(scope.given(k >= 0), t.args[1][k])
         used = {v.data.name: symbols.get(v.data.name, index) for v in summand.free}
         total = sympy.Sum(to_sympy(summand, **used), (index, 0, sympy.oo))
     else:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from derive.kernel.facts import NOTHING
 from derive.kernel.terms import function, make
 from derive.language import In, Integer, Not, Term, reals, substitute, variable
 from derive.parsing import parse_assumptions, parse_expression
 from derive.priors.closed_forms import scope_of
 from derive.priors.supports import Support, read_support
+from derive.proposers.facts import Facts
 from derive.tactics.series import by_gammas
 
 
@@ -105,11 +105,11 @@ def read_model(
     ranges = {p: _range(p, [c for c in conditions if p in c.free], parameters) for p in parameters}
     assumptions = [c for c in conditions if c.free.isdisjoint(parameters)]
     for p, region in ranges.items():
-        if NOTHING.holds(Not(In(nulls[p], region))):
+        if Facts().holds(Not(In(nulls[p], region))):
             raise ValueError(f"the null value {nulls[p]} is not in the range of {p}, which is {region}")
     if where.domain.op == "range":
         first, last = where.domain.args
-        assumptions += [c for c in (Integer(last), last > first) if not NOTHING.assume(*assumptions).holds(c)]
+        assumptions += [c for c in (Integer(last), last > first) if not Facts().assume(*assumptions).holds(c)]
     model = Model(f, x, where, prior, ranges, nulls, tuple(assumptions))
     return replace(model, density=by_gammas(scope_of(model.hypotheses + where.holding(x)), f).sides[1])
 

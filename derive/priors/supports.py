@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import reduce
 from math import floor
 
-from derive.kernel.calculus import Series
+from derive.kernel.notation import Series
 from derive.kernel.terms import function, make
 from derive.language import In, Integer, Range, Set, Term, substitute, term
 from derive.parsing import parse_expression, parse_interval

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from derive.index_names import names_of
 from derive.kernel import theorem as kernel
 from derive.kernel.rules import Rule
-from derive.kernel.terms import Refused, Term, fresh
+from derive.kernel.terms import Refused, Term, fresh, memoised
 from derive.kernel.theorem import Theorem
 from derive.language import Lambda, Like, term
 from derive.order import order
-from derive.tactics.scope import Scope
+from derive.proposers.proofs import axiom
+from derive.tactics.scope import Scope, from_premises
 
 Value: TypeAlias = "Like | Callable[..., Like]"
 Show: TypeAlias = Callable[[Scope, Term], Theorem]
@@ -23,6 +23,7 @@ Show: TypeAlias = Callable[[Scope, Term], Theorem]
 @runtime_checkable
 class Citable(Protocol):
     name: str
+    hypotheses: tuple[Term, ...]
 
     def theorem(self) -> Theorem: ...
 
@@ -42,7 +43,7 @@ class Citation:
     def theorem(self) -> Theorem:
         source = self.source
         return (
-            source if isinstance(source, Theorem) else _axiom(source) if isinstance(source, Rule) else source.theorem()
+            source if isinstance(source, Theorem) else axiom(source) if isinstance(source, Rule) else source.theorem()
         )
 
     @property
@@ -52,7 +53,7 @@ class Citation:
         return (
             frozenset()
             if self.source is theorem
-            else theorem.conclusion.free.union(*[h.free for h in theorem.hypotheses])
+            else theorem.conclusion.free.union(*[h.free for h in self.source.hypotheses])
         )
 
     @property
@@ -79,7 +80,7 @@ class Citation:
                 theorem = kernel.specialise(theorem, values[turn])
             else:
                 premises = (kernel.assume(formula.args[0]),) if formula.op == "implies" else ()
-                theorem = kernel.logic(formula.args[turn], (theorem, *premises))
+                theorem = from_premises(formula.args[turn], (theorem, *premises))
         needed = sorted(theorem.hypotheses - scope.hypotheses, key=order)
         theorem = kernel.cut(theorem, [show(scope, h) for h in needed]) if needed else theorem
         scope.cited.append(self.source)
@@ -99,9 +100,6 @@ def at(source: Source, **values: Value) -> Citation:
 def backwards(source: Source, **values: Value) -> Citation:
     """An equation, read from right to left."""
     return replace(at(source, **values), backwards=True)
-
-
-_axiom = cache(kernel.axiom)
 
 
 @dataclass(frozen=True)
@@ -125,7 +123,7 @@ class Part:
         return [turn for turn in self.path if isinstance(turn, Term)]
 
 
-@cache
+@memoised
 def parts(formula: Term) -> tuple[Part, ...]:
     def walk(formula: Term, path: tuple[Term | int, ...], families: tuple[Term, ...]) -> Iterator[Part]:
         if formula.op == "forall":

@@ -7,15 +7,15 @@ from functools import partial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.definitions import plain
-from derive.kernel.formulas import SETS, negation
 from derive.kernel.operations import BINDERS
 from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Subset, Sum, Union, term
+from derive.matching import head, match
+from derive.proposers.formulas import SETS, negation
 from derive.tactics.citing import at, parts
-from derive.tactics.matching import head, match
 from derive.tactics.rewriting import in_argument
-from derive.tactics.scope import Scope, chained
+from derive.tactics.scope import Scope, chained, from_premises
 
 _MOST_SPLITS = 8
 
@@ -47,7 +47,7 @@ def introducing(scope: Scope, goal: Term, close: Callable[[Scope, Term], Theorem
     if goal.op == "implies":
         return kernel.discharge(introducing(scope.given(args[0]), args[1], close), args[0])
     if goal.op == "and":
-        return kernel.logic(goal, tuple(introducing(scope, part, close) for part in args))
+        return from_premises(goal, tuple(introducing(scope, part, close) for part in args))
     return close(scope, goal)
 
 

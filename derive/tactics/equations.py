@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from derive.kernel import theorem as kernel
-from derive.kernel.blocks import BESIDE, BLOCKS
+from derive.kernel.rules.blocks import BESIDE, BLOCKS
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
+from derive.tactics.scope import from_premises
 
 Equations: TypeAlias = Theorem | Term  # one equation, several joined by "and", or a name that stands for its definition
 
@@ -20,7 +21,7 @@ def _each(one: Equations) -> Iterator[Theorem]:
         if one.conclusion.op != "and":
             yield one
         else:
-            yield from (kernel.logic(part, (one,)) for part in one.conclusion.args if part.op == "eq")
+            yield from (from_premises(part, (one,)) for part in one.conclusion.args if part.op == "eq")
         return
     if one.op != "call":
         raise Refused(f"{one} is neither an earlier step nor a name with a definition")

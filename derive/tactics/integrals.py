@@ -10,17 +10,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from derive.kernel import calculus, rules
+from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Lambda, Ne, Not, positives, reals, term
 from derive.lemma import Lemma
 from derive.library.integrals import difference_of_tails, interval_reflected, log_increases, substitute_log
+from derive.matching import heads
 from derive.tactics.citing import Source, Value, at
 from derive.tactics.closing import show
 from derive.tactics.integrands import Integrand, Standard, examine
-from derive.tactics.matching import heads
 from derive.tactics.rewriting import Conversion, Tactic, in_argument, innermost
 from derive.tactics.scope import Scope, chained
 from derive.tactics.simplify import gamma_reduce, simplified, simplify, tidied
@@ -134,9 +134,9 @@ def _routes(scope: Scope, integral: Term, may_take_logs: bool) -> Iterator[Calla
         yield lambda: _standard(scope, integral, examine(scope, integral, Integrand.gaussian))
         yield lambda: _by_halves(scope, integral)
     elif region.op == "above":
-        yield through(calculus.substitute_above, a=region.args[0])
+        yield through(rules.substitute_above, a=region.args[0])
     elif region.op == "below":
-        yield through(calculus.substitute_below, b=region.args[0])
+        yield through(rules.substitute_below, b=region.args[0])
     elif (growth := examine(scope, integral, Integrand.growth)) is not None:
         yield lambda: _then(_inside(scope, integral, simplify), lambda plain: _by_tails(scope, plain, growth))
     else:
@@ -147,12 +147,12 @@ def _routes(scope: Scope, integral: Term, may_take_logs: bool) -> Iterator[Calla
         if region.op == "line":
             yield lambda: _through(scope, substitute_log, partial(_value, scope), f=f)
         elif region is positives:
-            yield through(calculus.substitute_exp)
+            yield through(rules.substitute_exp)
             yield lambda: _in_shifted_logarithm(scope, integral)
         elif region.op == "above":
-            yield through(calculus.substitute_exp_above, a=region.args[0])
+            yield through(rules.substitute_exp_above, a=region.args[0])
         elif region.op == "between" and region.args[0] is term(0):
-            yield through(calculus.substitute_exp_below, b=region.args[1])
+            yield through(rules.substitute_exp_below, b=region.args[1])
         elif region.op == "between":
             yield lambda: _between_logarithms(scope, integral)
 
@@ -161,15 +161,15 @@ def _in_shifted_logarithm(scope: Scope, integral: Term) -> Theorem:
     """An integral over the half-line, in log(x + a)."""
     a = -examine(scope, integral, Integrand.centre)
     f = Lambda(lambda y: integral.args[1][y - a])
-    value = _then(cite(scope, calculus.substitute_exp_above, f=f, a=a), partial(_value, scope))
-    shifted = chained(kernel.symmetric(cite(scope, calculus.substitute_above, f=f, a=a)), value)
+    value = _then(cite(scope, rules.substitute_exp_above, f=f, a=a), partial(_value, scope))
+    shifted = chained(kernel.symmetric(cite(scope, rules.substitute_above, f=f, a=a)), value)
     return combination(scope, integral, [(term(1), shifted)])
 
 
 def _between_logarithms(scope: Scope, integral: Term) -> Theorem:
     (a, b), f = integral.args[0].args, integral.args[1]
     ordered = scope.knowing(cite(scope, log_increases, a=a, b=b))
-    return _then(cite(scope, calculus.substitute_exp_between, f=f, a=a, b=b), partial(_value, ordered))
+    return _then(cite(scope, rules.substitute_exp_between, f=f, a=a, b=b), partial(_value, ordered))
 
 
 def _by_summands(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
@@ -258,8 +258,8 @@ def _split(scope: Scope, integral: Term, corner: Term) -> Theorem:
     if corner in region.args:
         raise Refused("the sign inside an absolute value is not known")
     if region is positives:
-        return _both(scope, cite(scope, calculus.integral_split, f=f, a=0, b=corner))
-    return _both(scope, cite(scope, calculus.interval_split, f=f, a=region.args[0], z=corner, b=region.args[1]))
+        return _both(scope, cite(scope, rules.integral_split, f=f, a=0, b=corner))
+    return _both(scope, cite(scope, rules.interval_split, f=f, a=region.args[0], z=corner, b=region.args[1]))
 
 
 def _both(scope: Scope, step: Theorem) -> Theorem:
@@ -273,7 +273,7 @@ def _both(scope: Scope, step: Theorem) -> Theorem:
 def _stretched(scope: Scope, integral: Term) -> Theorem:
     """Stretch an interval into the half-line, and simplify while it is still known where x lies."""
     a, b = integral.args[0].args
-    step = cite(scope, calculus.substitute_between, f=integral.args[1], a=a, b=b)
+    step = cite(scope, rules.substitute_between, f=integral.args[1], a=a, b=b)
     u, inner = scope.enter(positives, "u")
     x = (a + b * u) / (1 + u)
     if scope.holds(a < b):
@@ -287,7 +287,7 @@ def _by_tails(scope: Scope, integral: Term, growth: Term) -> Theorem:
     """An interval's integral of an integrand with exp(`growth` x), from the side on which that decays."""
     (a, b), f = integral.args[0].args, integral.args[1]
     if scope.holds(growth < 0):
-        tails = (cite(scope, calculus.substitute_above, f=f, a=end) for end in (a, b))
+        tails = (cite(scope, rules.substitute_above, f=f, a=end) for end in (a, b))
         s, t = (_then(tail, partial(_on_half_line, scope)) for tail in tails)
         return cite(scope, difference_of_tails, s, t, f=f, a=a, b=b, s=s.sides[1], t=t.sides[1])
     if scope.holds(growth > 0):

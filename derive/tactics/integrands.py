@@ -8,12 +8,12 @@ from math import prod
 from typing import TypeVar
 
 from derive.kernel import rules
-from derive.kernel import theorem as kernel
-from derive.kernel.algebra import Algebra
-from derive.kernel.ratios import Ratio
+from derive.kernel.polynomials import Ratio
 from derive.kernel.signs import NEGATIVE
 from derive.kernel.terms import Refused, Term, substitute, term
 from derive.library.integrals import generalised_beta, generalised_gamma
+from derive.proposers.algebra import Algebra, with_algebra
+from derive.proposers.ratios import constant_of
 from derive.tactics.citing import Citation, at
 from derive.tactics.scope import Scope
 from derive.tactics.writing import Writer
@@ -70,7 +70,7 @@ class Integrand:
         """`ratio`, with the factors that are mere polynomials multiplied out."""
         laws, parts = self.laws, []
         for part in self._by_exponential(ratio):
-            powers = {base: n.number() for base, n in self._powers(part)[0].items()}
+            powers = {base: constant_of(n) for base, n in self._powers(part)[0].items()}
             whole = {base: int(n) for base, n in powers.items() if n and n > 0 and n.denominator == 1}
             polynomial = prod((self.forms.form(base) ** n for base, n in whole.items()), start=laws.one)
             rest = part * polynomial**-1
@@ -149,7 +149,7 @@ class Integrand:
         laws, (powers, exponent) = self.laws, self._powers(self.form)
         lines = [form for atom, form in laws.magnitudes.items() if self.x in atom.free]
         lines += [self._slope(exponent)]
-        lines += [self._slope(self.forms.form(base)) for base, n in powers.items() if (n.number() or -1) < 0]
+        lines += [self._slope(self.forms.form(base)) for base, n in powers.items() if (constant_of(n) or -1) < 0]
         roots = (root for root in map(self._root, lines) if root is not None)
         return self.write(next(roots, laws.zero))
 
@@ -180,4 +180,4 @@ def examine(scope: Scope, integral: Term, question: Callable[[Integrand], T]) ->
     """Ask about the body of an integral or a sum."""
     x, inner = scope.enter(integral.args[0])
     body = inner.facts.resolved(integral.args[1][x])
-    return kernel.with_algebra(inner.facts, [], lambda forms: question(Integrand(forms, x, body)))
+    return with_algebra(inner.facts, lambda forms: question(Integrand(forms, x, body)))

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from derive.kernel import theorem as kernel
-from derive.kernel.formulas import negation
 from derive.kernel.operations import BINDERS
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
+from derive.matching import head, heads, match
+from derive.proposers.formulas import negation
 from derive.tactics.citing import Citation, Show, parts
-from derive.tactics.matching import head, heads, match
 from derive.tactics.scope import Scope, chained
 
 Conversion: TypeAlias = Callable[[Scope, Term], Theorem | None]  # proves t = something, or does not apply to t

@@ -3,33 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from derive.kernel import theorem as kernel
-from derive.kernel.facts import Facts
-from derive.kernel.formulas import negation
-from derive.kernel.terms import Term, fresh
+from derive.kernel.terms import Refused, Term, fresh
 from derive.kernel.theorem import Theorem
 from derive.language import In, false
+from derive.proposers.algebra import algebra
+from derive.proposers.facts import Facts
+from derive.proposers.formulas import negation
+from derive.proposers.proofs import chained as chained
+from derive.proposers.proofs import forced
+from derive.proposers.tableau import logic
 
 
 class Scope:
-    def __init__(self, theorems: tuple[Theorem, ...] = (), cited: list[object] | None = None) -> None:
+    def __init__(
+        self, theorems: tuple[Theorem, ...] = (), cited: list[object] | None = None, outer: Scope | None = None
+    ) -> None:
         self.theorems = theorems
         self.cited = [] if cited is None else cited  # the rules and lemmas used so far, shared by inner scopes
+        self._outer = outer  # whose theorems are the first of these
         self._entered: dict[tuple[Term, str], tuple[Term, Scope]] = {}
         self._given: dict[Term, Scope] = {}
 
     @cached_property
     def facts(self) -> Facts:
-        return kernel.facts_of(self.theorems)
+        outer = self._outer
+        while outer is not None and "facts" not in vars(outer) and not outer._given:
+            outer = outer._outer
+        return (
+            Facts().knowing(*self.theorems)
+            if outer is None
+            else outer.facts.knowing(*self.theorems[len(outer.theorems) :])
+        )
 
     @cached_property
     def hypotheses(self) -> frozenset[Term]:
         return frozenset[Term]().union(*[theorem.hypotheses for theorem in self.theorems])
 
     def knowing(self, *theorems: Theorem) -> Scope:
-        return Scope(self.theorems + theorems, self.cited)
+        return Scope(self.theorems + theorems, self.cited, self)
 
     def given(self, formula: Term) -> Scope:
         if formula not in self._given:
@@ -47,14 +62,14 @@ class Scope:
         return self.facts.holds(formula)
 
     def logic(self, goal: Term) -> Theorem:
-        return kernel.logic(goal, self.theorems)
+        return logic(self.facts, goal)
 
     def algebra(self, left: Term, right: Term, using: Sequence[Theorem] = ()) -> Theorem:
-        return kernel.algebra(left, right, self.theorems, using)
+        return algebra(self.facts, left, right, tuple(using))
 
     def absurdity(self, goal: Term) -> Theorem:
         """Anything, if the facts contradict each other."""
-        return kernel.logic(goal, (self.logic(false),))
+        return forced(goal, self.logic(false))
 
     def for_all(self, domain: Term, name: str, prove: Callable[[Term, Scope], Theorem]) -> Theorem:
         element, inner = self.enter(domain, name)
@@ -63,10 +78,11 @@ class Scope:
     def by_cases(self, condition: Term, prove: Callable[[Scope], Theorem]) -> Theorem:
         """What `prove` shows both when the condition holds and when it does not."""
         cases = tuple(kernel.discharge(prove(self.given(c)), c) for c in (condition, negation(condition)))
-        return kernel.logic(cases[0].conclusion.args[1], cases)
+        return forced(cases[0].conclusion.args[1], *cases)
 
 
-def chained(first: Theorem, *others: Theorem) -> Theorem:
-    for other in others:
-        first = kernel.transitive(first, other)
-    return first
+def from_premises(goal: Term, premises: Sequence[Theorem]) -> Theorem:
+    """What follows by logic from these theorems alone."""
+    with suppress(Refused):
+        return forced(goal, *premises)
+    return Scope(tuple(premises)).logic(goal)

@@ -1,6 +1,6 @@
 """Evaluating the sums of discrete distributions: Poisson, geometric, negative binomial and binomial.
 
->>> from derive.kernel.calculus import Series
+>>> from derive.language import Series
 >>> from derive.language import half
 >>> summed.convert(Scope(), Series(lambda k: k * half**k)).sides[1]
 2
@@ -9,10 +9,9 @@
 from contextlib import suppress
 
 from derive.kernel import theorem as kernel
-from derive.kernel.calculus import SERIES
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
-from derive.language import Gamma, positives, term
+from derive.language import Gamma, term
 from derive.library.binomials import binomial_gammas
 from derive.library.series import binomial_sum, negative_binomial_sum, poisson_sum
 from derive.tactics.citing import Citation, at
@@ -43,21 +42,18 @@ def _row(summand: Integrand, n: Term) -> Citation:
 
 
 def _standard(scope: Scope, t: Term) -> Theorem | None:
-    if t.data is not SERIES and not (t.op == "sum" and t.args[0].op == "range" and t.args[0].args[0] is term(0)):
+    if t.op not in ("sum", "integral") or t.args[0].op not in ("range", "from") or t.args[0].args[0] is not term(0):
         return None
-    opened = kernel.unfold(t, frozenset({SERIES}))
-    opened = chained(opened, by_gammas(scope, opened.sides[1]))
+    opened = by_gammas(scope, t)
     total = opened.sides[1]
     try:
         if total.op == "sum":
             known = cite(scope, examine(scope, total, lambda summand: _row(summand, total.args[0].args[1])))
         else:
-            place, inner = scope.enter(positives, "t")
-            known = cite(scope, examine(inner, total.args[1][place], _series))
-        shape = kernel.symmetric(kernel.unfold(known.sides[0], frozenset({SERIES})))
-        return chained(opened, equal(scope, total, shape.sides[0]), shape, known, tidied(scope, known.sides[1], t))
+            known = cite(scope, examine(scope, total, _series))
+        return chained(opened, equal(scope, total, known.sides[0]), known, tidied(scope, known.sides[1], t))
     except Refused:
         return None
 
 
-summed = Tactic("Standard series", outermost(_standard, (SERIES, "sum")))
+summed = Tactic("Standard series", outermost(_standard, ("integral", "sum")))

@@ -4,15 +4,15 @@ from math import ceil, floor
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.algebra import Algebra
-from derive.kernel.formulas import SETS
-from derive.kernel.ratios import fraction
 from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Gamma, Ne, term
+from derive.matching import heads
+from derive.proposers.algebra import Algebra, with_algebra
+from derive.proposers.formulas import SETS
+from derive.proposers.ratios import constant_of, fraction
 from derive.tactics.citing import at
 from derive.tactics.closing import show
-from derive.tactics.matching import heads
 from derive.tactics.rewriting import Tactic, innermost, outermost
 from derive.tactics.scope import Scope, chained
 from derive.tactics.writing import Writer
@@ -50,9 +50,7 @@ _bases_signed = innermost(_signed_base, lambda t: t.sort == "value" and not head
 def _written(scope: Scope, t: Term, *sources: Term) -> Theorem:
     resolved = scope.facts.resolved(t)
     try:
-        plain = kernel.with_algebra(
-            scope.facts, [], lambda forms: Writer(forms, resolved, *sources)(forms.form(resolved))
-        )
+        plain = with_algebra(scope.facts, lambda forms: Writer(forms, resolved, *sources)(forms.form(resolved)))
         return kernel.reflexive(t) if plain is t else scope.algebra(t, plain)
     except Refused:
         return kernel.reflexive(t)
@@ -75,12 +73,12 @@ def _offset(forms: Algebra, t: Term) -> tuple[Term, int]:
     """A number as its remainder and a whole number: the remainder's constant is in [0, 1), or (0, 1] if it is all."""
     form = forms.tidy(forms.form(forms.facts.resolved(t)))
     constant = fraction((form.top // form.bottom)[(0,) * forms.laws.ring.nvars()])
-    whole = floor(constant) if form.number() is None else ceil(constant) - 1
+    whole = floor(constant) if constant_of(form) is None else ceil(constant) - 1
     return forms.laws.term(form - forms.laws.number(whole)), whole
 
 
 def _offset_in(scope: Scope, t: Term) -> tuple[Term, int]:
-    return kernel.with_algebra(scope.facts, [], lambda forms: _offset(forms, t))
+    return with_algebra(scope.facts, lambda forms: _offset(forms, t))
 
 
 def _recurrence(scope: Scope, t: Term, steps: int) -> Theorem:

@@ -8,14 +8,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 
-from derive.kernel.algebra import Algebra
-from derive.kernel.ratios import Ratio
-from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, signs
-from derive.kernel.terms import Term, fresh, function, make, rebuild, subterms
+from derive.kernel.polynomials import Ratio
+from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
+from derive.kernel.terms import Term, fresh, function, make, memoised, rebuild, subterms
 from derive.language import Abs, exp, log, term
 from derive.order import order
+from derive.proposers.algebra import Algebra
+from derive.proposers.ratios import constant_of
+from derive.proposers.signs import signs
 
 _MOST_TERMS = 60  # a longer polynomial is not searched for squares
 
@@ -31,7 +33,7 @@ class Writer:
 
     def __call__(self, ratio: Ratio) -> Term:
         laws, ratio = self.laws, self.forms.tidy(ratio)
-        if (number := ratio.number()) is not None:
+        if (number := constant_of(ratio)) is not None:
             return term(number)
         constant, factors = laws.factors(ratio)
         exponents = (laws.number(n) * laws.exponents[t] for f, n in factors if (t := laws.term(f)) in laws.exponents)
@@ -83,7 +85,7 @@ class Writer:
         """Move powers of a prime out of the constant, as in 1/√(2π) for √2/(2√π)."""
         for base in [base for base in powers if base.op == "num"]:
             others = [sign * power for other, power in powers.items() if other.op != "num" for sign in self._units]
-            gaps = [(other - powers[base]).number() for other in others]
+            gaps = [constant_of(other - powers[base]) for other in others]
             for gap in [*(gap for gap in gaps if gap and gap.denominator == 1 and abs(gap) < 8), Fraction(-1)]:
                 if _height(constant / base.data**gap) < _height(constant):
                     constant /= base.data ** int(gap)
@@ -181,7 +183,7 @@ class Writer:
             elif known.op == "sum":
                 for atom, degree in laws.within(form.top).items():
                     slope = Ratio(form.top.derivative(laws.index(atom)), form.bottom)
-                    if atom.op == "sum" and degree == 1 and slope.number() and laws.within(top).get(atom) == 1:
+                    if atom.op == "sum" and degree == 1 and constant_of(slope) and laws.within(top).get(atom) == 1:
                         weight = laws.whole(top.derivative(laws.index(atom))) * slope**-1
                         if len((rest := polynomial - weight * form).top) < len(top):
                             yield _sum([_times(self(weight), known), self(rest)])
@@ -243,7 +245,7 @@ def _height(number: Fraction) -> int:
     return abs(number.numerator) * number.denominator
 
 
-@cache
+@memoised
 def _size(t: Term) -> int:
     return 1 + sum(map(_size, t.args)) if t.args else 1
 

@@ -24,12 +24,12 @@ def prove(line, **options):
 
 @pytest.mark.parametrize("line", lines("derive/identities.txt"))
 def test_everyday_identities_are_proved(line):
-    assert prove(line).rules
+    assert prove(line).theorem.conclusion is parse_identity(line.split("; ")[0], line.split("; ")[1:]).statement
 
 
 @pytest.mark.parametrize("line", lines("proofs_check/false_identities.txt"))
 def test_no_false_identity_is_proved(line, monkeypatch):
-    monkeypatch.setattr("derive.tactics.auto.prover.MOST_GOALS", 25)
+    monkeypatch.setattr("derive.tactics.auto.identities.MOST_GOALS", 25)
     with pytest.raises(ProofError):
         prove(line)
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from derive.export import to_sympy
-from derive.kernel.calculus import Series
+from derive.kernel.notation import Series
 from derive.kernel.terms import Refused
 from derive.language import Gamma, Range, Sum, substitute, variable
 from derive.lemma import Lemma

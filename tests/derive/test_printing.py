@@ -10,7 +10,6 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from derive.kernel.facts import NOTHING
 from derive.kernel.rules import RULES
 from derive.kernel.terms import fresh
 from derive.language import (
@@ -48,6 +47,7 @@ from derive.language import (
     variables,
 )
 from derive.printing import LATEX, Page, latex, readable, text, unbroken_parts, where
+from derive.proposers.facts import Facts
 
 ROOT = Path(__file__).parents[2]
 a, b, c, j, k, n, J, sigma2 = variables("a b c j k n J sigma2")
@@ -87,7 +87,7 @@ def test_notation(formula, as_text, as_latex):
         (ForAll(Subsets(J), lambda whole: g[whole] > 8), "g_S > 8 for all S ⊆ J"),
         (Cases(a < b, a, b), "(a if a < b, else b)"),
         (Blocks(A, B, B, A), "[A, B; B, A]"),
-        (g[NOTHING.enter(groups)[0]], "gⱼ"),
+        (g[Facts().enter(groups)[0]], "gⱼ"),
     ],
 )
 def test_binders(formula, expected):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-import derive.kernel.theorem  # noqa: F401  (it loads every rule)
 from derive.kernel.rules import RULES
 from derive.language import And, Converges, Eq, Lambda, Matrix, Ne, det, substitute, variable, variables
 from proofs_check.search import QUICK, THOROUGH, search

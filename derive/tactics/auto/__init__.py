@@ -15,26 +15,27 @@ import math
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.proof import Proof
-from derive.tactics.auto.prover import Prover
+from derive.proposers.definedness import Stuck
+from derive.tactics.auto.goals import Goals
 from derive.tactics.auto.signs import absurdity, with_signs
 from derive.tactics.auto.steps import DEADLINE, GivenUp
 from derive.tactics.closing import introducing
 
-__all__ = ["auto", "contradictory"]
+__all__ = ["Stuck", "auto", "contradictory"]
 
 
 def auto(p: Proof, formula: Term | None = None, *, deadline: float = math.inf) -> Theorem:
-    """Prove a formula about numbers, by default the goal, with the signs that show it to be defined.
+    """Prove a formula, by default the goal, with the facts that show it to be defined.
 
     The search is bounded in steps, and also stops at `deadline`, a reading of `time.monotonic()`.
     """
     formula = p.goal if formula is None else formula
     if formula is None:
         raise Refused("a derivation has no goal, so tell `auto` what to prove")
-    prover, before = Prover(), DEADLINE.set(deadline)
+    prover, before = Goals(), DEADLINE.set(deadline)
     try:
         p.scope = prover.prepared(p.scope, formula)
-        theorem = introducing(p.scope, formula, prover.close)
+        theorem = prover.prove(p.scope, formula)
     except (GivenUp, RecursionError) as limit:
         raise Refused(f"no proof was found: {limit}") from None
     finally:

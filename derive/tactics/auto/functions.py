@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.formulas import negation
 from derive.kernel.terms import Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Integer, Natural, Ne
@@ -12,6 +11,7 @@ from derive.library import binomials
 from derive.library.binomials import binomial
 from derive.library.elementary import abs_above, abs_below
 from derive.order import order
+from derive.proposers.formulas import negation
 from derive.tactics.auto.ranges import MOST_WRITTEN_OUT, is_ranged
 from derive.tactics.auto.steps import canonical, closed_parts, constant, slope
 from derive.tactics.integrals import cite

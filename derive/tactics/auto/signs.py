@@ -5,22 +5,23 @@ from contextlib import suppress
 from functools import reduce
 
 from derive.kernel import theorem as kernel
-from derive.kernel.algebra import Algebra
 from derive.kernel.definitions import unfolded
-from derive.kernel.formulas import negation
-from derive.kernel.linear import Bound, linear_form
+from derive.kernel.linear import linear_form
 from derive.kernel.operations import BINDERS
-from derive.kernel.ratios import gathered
-from derive.kernel.signs import signs
 from derive.kernel.terms import Refused, Term, fresh, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Ne, false, term
 from derive.library.elementary import abs_above, abs_below, abs_bounds, exp_increases
 from derive.library.sums import sum_positive
 from derive.order import order
+from derive.proposers.algebra import Algebra
+from derive.proposers.formulas import negation
+from derive.proposers.linear import Bound
+from derive.proposers.ratios import gathered
+from derive.proposers.signs import signs
 from derive.tactics.auto.steps import canonical, closed_parts, in_algebra
 from derive.tactics.integrals import cite
-from derive.tactics.scope import Scope
+from derive.tactics.scope import Scope, from_premises
 
 _MOST_ATOMS = 8
 
@@ -166,7 +167,7 @@ def _from_bounds(scope: Scope, t: Term) -> Term:
     while len(done) < _MOST_ATOMS and (pending := [x for x in _atoms(inner, t) if x not in done | distances.keys()]):
         atom = pending[0]
         done.add(atom)
-        bounds = [b for b in scope.facts.bounds.get(atom, ()) if b.relation != "!="]
+        bounds = [b for b in scope.facts.bounds(atom) if b.relation != "!="]
         lows = [b for b in bounds if dict(b.coefficients)[atom] > 0 and len(done & dict(b.coefficients).keys()) == 1]
         highs = [b for b in bounds if dict(b.coefficients)[atom] < 0 and len(b.coefficients) == 1]
         low = _limit(max(lows, key=lambda b: (len(b.coefficients), -b.constant)), atom) if lows else None
@@ -232,7 +233,7 @@ def _by_denial(scope: Scope, t: Term) -> Scope:
                 with suppress(Refused):
                     denied = scope.given(negation(goal))
                     if (absurd := against(denied, gap)) is not None:
-                        scope = scope.knowing(kernel.logic(goal, (kernel.discharge(absurd, negation(goal)),)))
+                        scope = scope.knowing(from_premises(goal, (kernel.discharge(absurd, negation(goal)),)))
     return scope
 
 

@@ -7,10 +7,9 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import TypeVar
 
-from derive.kernel import theorem as kernel
-from derive.kernel.algebra import Algebra
 from derive.kernel.linear import ONE, linear_form
 from derive.kernel.terms import Term, subterms
+from derive.proposers.algebra import Algebra, with_algebra
 from derive.tactics.scope import Scope
 
 T = TypeVar("T")
@@ -28,7 +27,7 @@ def keep_time() -> None:
 
 def in_algebra(scope: Scope, work: Callable[[Algebra], T]) -> T:
     keep_time()
-    return kernel.with_algebra(scope.facts, (), work)
+    return with_algebra(scope.facts, work)
 
 
 def canonical(scope: Scope, t: Term) -> Term:

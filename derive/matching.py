@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from derive.kernel.terms import Refused, Term, fresh, function, stands_for, substitute
+from derive.kernel.terms import Refused, Term, fresh, function, memoised, stands_for, substitute
 
 
 @cache
@@ -11,7 +11,7 @@ def _index(depth: int) -> Term:
     return fresh("j")
 
 
-@cache
+@memoised
 def heads(t: Term) -> frozenset[object]:
     """The operations and definitions in `t`."""
     return frozenset({head(t)}).union(*map(heads, t.args))
@@ -39,7 +39,9 @@ def match(pattern: Term, t: Term, variables: frozenset[Term], known: Mapping[Ter
                 for index in reversed(arguments):
                     t = function(index, t)
                 values[root] = t
-                return stands_for(t, root) and t.partial <= root.partial and t.free.isdisjoint(indices)
+                return (
+                    stands_for(t, root) and (root.partial or not (t.partial and t.arity)) and t.free.isdisjoint(indices)
+                )
             if not arguments:
                 return True
         if root in variables and (t.op != "apply" or (root in values and values[root].op != "var")):

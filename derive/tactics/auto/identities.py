@@ -7,23 +7,24 @@ from functools import partial
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.algebra import Algebra
 from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, In, Integer, Range, exp, term
 from derive.library.binomials import binomial
 from derive.library.elementary import same_exponential, same_square
+from derive.matching import heads
 from derive.order import order
+from derive.proposers.algebra import Algebra
 from derive.tactics.auto import ranges
 from derive.tactics.auto.functions import evaluated, questions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
 from derive.tactics.auto.steps import GivenUp, canonical, closed_parts, constant, in_algebra, keep_time, slope
 from derive.tactics.citing import at, parts
 from derive.tactics.closing import show
-from derive.tactics.integrals import cite, gamma_reduce, integrated
-from derive.tactics.matching import heads
+from derive.tactics.integrals import cite, gamma_reduce
+from derive.tactics.prover import Prover
 from derive.tactics.rewriting import Conversion, Rewriter, innermost, outermost
-from derive.tactics.scope import Scope, chained
+from derive.tactics.scope import Scope, chained, from_premises
 
 MOST_GOALS, _MOST_ROUNDS = 400, 6
 
@@ -41,32 +42,11 @@ _ANYTHING = _Allowed()
 _Attempt = Callable[[], Theorem]
 
 
-class Prover:
-    def __init__(self) -> None:
-        self.goals = 0
+class Identities:
+    def __init__(self, prover: Prover) -> None:
+        self.prover, self.goals = prover, 0
 
-    def prepared(self, scope: Scope, formula: Term) -> Scope:
-        """The scope, with the signs and the values of integrals that show the formula to be defined."""
-        scope = with_signs(scope, [formula])
-        needed = [a for t in closed_parts([formula], "pow", "log", "gamma", "eq") for a in t.args if a.partial]
-        for t in reversed(needed):
-            step = integrated.convert(scope, t)
-            if step is None or step.sides[1].partial:
-                raise Refused(f"no closed form was found for {t}")
-            scope = with_sign(with_signs(scope.knowing(step), [step.sides[1]]), step.sides[1])
-        return scope
-
-    def close(self, scope: Scope, goal: Term) -> Theorem:
-        if goal.op != "eq" or goal.args[0].sort != "value":
-            gap = (goal.args[0] if goal.op == "not" else goal).args
-            if goal.op in ("lt", "le", "not") and len(gap) == 2 and all(side.sort == "value" for side in gap):
-                scope = with_sign(scope, gap[1] - gap[0])
-            return show(scope, goal)
-        left, right = (_without_integrals(scope, side) for side in goal.args)
-        middle = self.equal(scope, left.sides[1], right.sides[1], _ANYTHING)
-        return chained(left, middle, kernel.symmetric(right))
-
-    def equal(self, scope: Scope, a: Term, b: Term, allowed: _Allowed) -> Theorem:
+    def equal(self, scope: Scope, a: Term, b: Term, allowed: _Allowed = _ANYTHING) -> Theorem:
         self.goals += 1
         if self.goals > MOST_GOALS:
             raise GivenUp("the search used up the steps allowed")
@@ -74,7 +54,7 @@ class Prover:
         with suppress(Refused):
             return scope.algebra(a, b)
         if (absurd := absurdity(scope)) is not None:
-            return kernel.logic(Eq(a, b), (absurd,))
+            return from_premises(Eq(a, b), (absurd,))
         given = _equations(scope)
         scope, steps = _simplified(scope, [a, b, *(side for equation in given for side in equation.sides)])
         pairs = zip(given, steps[2::2], steps[3::2], strict=True)
@@ -165,13 +145,6 @@ class Prover:
             return kernel.cut(kernel.specialise(every, k), [case.logic(In(k, Range(first, k)))])
 
         return prove(scope) if scope.holds(first <= k) else scope.by_cases(first <= k, prove)
-
-
-def _without_integrals(scope: Scope, t: Term) -> Theorem:
-    if not t.partial:
-        return kernel.reflexive(t)
-    known = (s for s in scope.theorems if s.conclusion.op == "eq" and s.sides[0] is t and not s.sides[1].partial)
-    return next(known, None) or integrated.convert(scope, t) or kernel.reflexive(t)
 
 
 def _equations(scope: Scope) -> list[Theorem]:
@@ -298,7 +271,7 @@ def _induction_variables(scope: Scope, goal: Term) -> list[Term]:
 def _first_value(scope: Scope, goal: Term, k: Term) -> Term:
     """The least value that the facts allow k, or else the one at which a range is just empty."""
     starts = []
-    for bound in scope.facts.bounds.get(k, ()):
+    for bound in scope.facts.bounds(k):
         others = {x: c for x, c in bound.coefficients if x is not k and x in goal.free}
         if dict(bound.coefficients)[k] == 1 and others and len(others) + 1 == len(bound.coefficients):
             starts += [make("add", *(-c * x for x, c in others.items()), term(n - bound.constant)) for n in (1, 0)]
