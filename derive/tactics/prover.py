@@ -15,7 +15,7 @@ class Prover(Protocol):
         """A side condition, by the cheap methods alone: logic, factoring and completing squares."""
 
     def evaluated(self, scope: Scope, t: Term) -> Theorem:
-        """t = the same with its definitions written out, and a value for each integral, limit and derivative that has one."""
+        """t = the same without definitions, and with a value for each integral, limit and derivative that finds one."""
 
     def with_signs(self, scope: Scope, *terms: Term) -> Scope:
         """The scope, with the signs of the bases, divisors and arguments of log in these terms, which algebra needs."""

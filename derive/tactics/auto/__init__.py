@@ -19,7 +19,6 @@ from derive.proposers.definedness import Stuck
 from derive.tactics.auto.goals import Goals
 from derive.tactics.auto.signs import absurdity, with_signs
 from derive.tactics.auto.steps import DEADLINE, GivenUp
-from derive.tactics.closing import introducing
 
 __all__ = ["Stuck", "auto", "contradictory"]
 

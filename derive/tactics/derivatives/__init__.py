@@ -2,7 +2,6 @@
 
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
-from derive.proposers.definedness import Stuck
 from derive.tactics.prover import Prover
 from derive.tactics.scope import Scope
 

@@ -1,6 +1,6 @@
 """Inequalities."""
 
-from derive.kernel.terms import Refused, Term
+from derive.kernel.terms import Term
 from derive.kernel.theorem import Theorem
 from derive.proposers.definedness import Stuck
 from derive.tactics.prover import Prover
