@@ -9,8 +9,9 @@ Block j adds hⱼKⱼ to the covariance of y/σ. The matrix Kⱼ holds the prior
     likelihood  what the rules need from a model
     strata      the likelihood where the Kⱼ commute (Theorem 2)
     matrices    the likelihood where they do not (Theorem 1), and the search for strata
-    subjects    the same by subject, for several random terms
-    polynomials the same from exact coefficients, for fits too close for float64
+    patterns    the covariance of random terms, subject by subject
+    subjects    the likelihood from that, for several random terms
+    polynomials the likelihood from exact coefficients, for fits too close for float64
     laws        the steps and ranges that integrals over h need
     factorised  integrals that factorise given 1/σ², for many models and data sets at once
     grid        integrals over a few g's

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +54,12 @@ def unit(values: Floats) -> float:
     return math.ldexp(1, min(math.frexp(np.abs(values).max())[1], 1023))
 
 
+@cache
+def contrasts(levels: int) -> Floats:
+    """An orthonormal basis of the effects that sum to zero, with a column for each level."""
+    return np.asarray(helmert(levels))
+
+
 def plain_factors(block: Block) -> Factors:
     """Those that are coded by indicators."""
     return block.factors if is_indicators(block) else block.factors - block.contrasts
@@ -84,7 +91,7 @@ def entries(design: Design, rows: Condensed, block: Block) -> tuple[Codes, Float
     if not block.projected and block.has_covariates:  # random slopes are those of standardised covariates
         values = values * math.sqrt(design.n) / np.linalg.norm(values, axis=0).clip(1e-300)
     for name in sorted(block.factors - plain, reverse=True):
-        coded = helmert(design.level_counts[name]).T[design.levels[name][rows.cells]]
+        coded = contrasts(design.level_counts[name]).T[design.levels[name][rows.cells]]
         values = (coded[:, :, None] * values[:, None, :]).reshape(len(values), -1)
     return parts, values
 

@@ -48,6 +48,9 @@ class Block:
     pooled: bool = False
     random: bool = False
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # a fraction is slow to hash
+
     @property
     def has_covariates(self) -> bool:
         return self.products != ((),)

@@ -65,7 +65,7 @@ def log_bf_factorised(
     if needed.any():
         sse, squares = strata.sse.ravel(), strata.squares.reshape(strata.sse.size, -1)
         strata, models = replace(strata, weights=strata.weights[blocks]), models[needed][:, blocks]
-        laws = list(compress(laws, blocks.tolist()))
+        laws = list(compress(laws, np.atleast_1d(blocks)))
         clusters, members, possible = _clusters(strata, models)
         if not possible.all():
             raise ValueError("the integral of a model does not factorise")

@@ -2,29 +2,30 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, partial, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, tail_rate, widened
-from numeric.models.likelihood import Likelihood
+from numeric.models.likelihood import Integrated, Likelihood, WeightedPoints
 
 _WORTH_TRIMMING = 100_000  # points, of a model with few columns
 _SHARP = 100  # a rank from which the peak is so narrow, and a node so dear, that even a coarse grid is wasteful
 _MOST_SWEEPS = 6
+_NEGLIGIBLE = 25  # nats below the sum, from which a node has no part in a posterior
 _SLAB = 1 << 21  # points that are held at once
 
 Spans = NDArray[np.intp]  # the first and last node of each axis
 
 
-def log_bf_grid(likelihood: Likelihood, laws: Sequence[Law], tolerance: float) -> tuple[float, float]:
+def log_bf_grid(likelihood: Likelihood, laws: Sequence[Law], tolerance: float) -> Integrated:
     """log E[B], and a bound on its error."""
     extents = likelihood.extents()
     rank = sum(extent.rank for extent in extents)
     share = tolerance / (4 * len(extents) + 1)  # each axis has a step, two ends and a trimmed end
 
-    def attempt(margin: float) -> tuple[tuple[float, float], float]:
+    def attempt(margin: float) -> tuple[tuple[_Grid, float], float]:
         whole = [axis(law, extent, share, margin) for law, extent in zip(laws, extents, strict=True)]
         spans = full = np.array([(0, len(nodes.u) - 1) for nodes in whole])
         if math.prod(len(nodes.u) for nodes in whole) * (1 + rank / 20) > _WORTH_TRIMMING:
@@ -32,33 +33,52 @@ def log_bf_grid(likelihood: Likelihood, laws: Sequence[Law], tolerance: float) -
         while True:
             spans = spans.clip(0, full[:, 1:])
             axes = [_part(nodes, slice(first, last + 1)) for nodes, (first, last) in zip(whole, spans, strict=True)]
-            log_bf, masses = _marginals(likelihood, axes)
-            lost = np.array([mass[[0, -1]] * nodes.beyond for mass, nodes in zip(masses, axes, strict=True)])
+            grid = _Grid(likelihood, axes)
+            lost = np.array([mass[[0, -1]] * nodes.beyond for mass, nodes in zip(grid.marginals, axes, strict=True)])
             trimmed = spans != full
             if not (short := trimmed & (lost > share)).any():
                 above = lost[~trimmed[:, 1], 1].sum()
-                return (log_bf, lost[trimmed].sum() + above), above
+                return (grid, lost[trimmed].sum() + above), above
             spans = spans + short * [-1, 1] * (np.diff(spans) // 2 + 1)
 
-    log_bf, lost = widened(attempt, min(laws, key=tail_rate), len(extents) * share)
-    rounding = rounding_error(log_bf, likelihood.dof, rank)
-    return log_bf, 2 * len(extents) * share + lost + rounding
+    grid, lost = widened(attempt, min(laws, key=tail_rate), len(extents) * share)
+    rounding = rounding_error(grid.log_sum, likelihood.dof, rank)
+    return Integrated(grid.log_sum, 2 * len(extents) * share + lost + rounding, True, grid.nodes)
 
 
-def _marginals(likelihood: Likelihood, axes: Sequence[Axis]) -> tuple[float, list[Floats]]:
-    """The log of the rule's sum, and the share of it at each node of each axis."""
-    first, *rest = axes
-    slabs = np.array_split(np.arange(len(first.u)), _slab_count(axes))
-    tops, sums = [], []
-    for slab in slabs:
-        logs = _log_terms(likelihood, [_part(first, slab), *rest])
-        tops.append(logs.max())
-        terms = np.exp(logs - tops[-1])
-        sums.append([terms.sum(axis=_others(index, len(axes))) for index in range(len(axes))])
-    total = float(log_sum_exp(np.array(tops) + np.log([parts[0].sum() for parts in sums])))
-    scaled = [[part * math.exp(top - total) for part in parts] for top, parts in zip(tops, sums, strict=True)]
-    along_first, *along_rest = zip(*scaled, strict=True)
-    return total, [np.concatenate(along_first), *(np.sum(parts, axis=0) for parts in along_rest)]
+class _Grid:
+    """The log of the rule's sum, and the share of it at each node of each axis. It is taken in slabs."""
+
+    def __init__(self, likelihood: Likelihood, axes: Sequence[Axis]) -> None:
+        first, *rest = axes
+        count = min(len(first.u), 1 + math.prod(len(nodes.u) for nodes in axes) // _SLAB)
+        self._slabs = [[_part(first, slab), *rest] for slab in np.array_split(np.arange(len(first.u)), count)]
+        self._logs = lru_cache(maxsize=1)(partial(_of_slab, likelihood, self._slabs))
+        tops, sums = [], []
+        for logs in map(self._logs, range(count)):
+            tops.append(logs.max())
+            terms = np.exp(logs - tops[-1])
+            sums.append([terms.sum(axis=_others(index, len(axes))) for index in range(len(axes))])
+        self.log_sum = float(log_sum_exp(np.array(tops) + np.log([parts[0].sum() for parts in sums])))
+        scaled = [
+            [part * math.exp(top - self.log_sum) for part in parts] for top, parts in zip(tops, sums, strict=True)
+        ]
+        along_first, *along_rest = zip(*scaled, strict=True)
+        self.marginals = [np.concatenate(along_first), *(np.sum(parts, axis=0) for parts in along_rest)]
+
+    def nodes(self) -> WeightedPoints:
+        u, logs = [], []
+        for index, axes in enumerate(self._slabs):
+            shares = self._logs(index) - self.log_sum
+            places = (shares > -_NEGLIGIBLE).nonzero()
+            u.append([nodes.u[own] for nodes, own in zip(axes, places, strict=True)])
+            logs.append(shares[places])
+        weights = np.exp(np.concatenate(logs))
+        return WeightedPoints(np.exp(np.hstack(u)), weights / weights.sum())
+
+
+def _of_slab(likelihood: Likelihood, slabs: Sequence[Sequence[Axis]], index: int) -> Floats:
+    return _log_terms(likelihood, slabs[index])
 
 
 def _by_coarse_grid(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> Spans:
@@ -103,10 +123,6 @@ def _around_modes(likelihood: Likelihood, axes: Sequence[Axis], share: float) ->
 def _log_terms(likelihood: Likelihood, axes: Sequence[Axis]) -> Floats:
     log_weights = reduce(np.add.outer, [nodes.log_weights for nodes in axes])
     return likelihood.on_grid([np.exp(nodes.u) for nodes in axes]) + log_weights
-
-
-def _slab_count(axes: Sequence[Axis]) -> int:
-    return min(len(axes[0].u), 1 + math.prod(len(nodes.u) for nodes in axes) // _SLAB)
 
 
 def _part(nodes: Axis, chosen: slice | np.ndarray) -> Axis:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from numeric.models.design import Block
 from numeric.models.factorised import factorises, log_bf_factorised
 from numeric.models.grid import log_bf_grid
-from numeric.models.laws import Flags, Floats, Law, rounding_error
-from numeric.models.likelihood import Likelihood, Pinned
+from numeric.models.laws import Flags, Law, rounding_error
+from numeric.models.likelihood import Integrated, Likelihood, Pinned, WeightedPoints, with_ones
 from numeric.models.matrices import Matrices
 from numeric.models.polynomials import Polynomials
 from numeric.models.sampling import MOST_POINTS, log_bf_sampled
@@ -149,19 +149,29 @@ class Integrator:
         fits["error"] += polynomials.rounding
         return fits
 
+    def integrate(self, likelihood: Likelihood, rank: int, tolerance: float) -> Integrated:
+        """By the rule that suits the number of free h's. The model has this rank outside X₀."""
+        laws, free = [law for law in self.laws if law], self.free
+        if not laws:
+            log_bf = likelihood.on_grid([np.ones(1)] * len(free)).item()
+            only = WeightedPoints(np.ones((len(free), 1)), np.ones(1))
+            return Integrated(log_bf, rounding_error(log_bf, likelihood.dof, rank), True, lambda: only)
+        if not free.all():
+            likelihood = Pinned(likelihood.dof, likelihood, free)
+        if self.uses_grid(len(laws)):
+            found = log_bf_grid(likelihood, laws, tolerance)
+        else:
+            found = log_bf_sampled(likelihood, laws, tolerance, likelihood.dof - rank, self._near_tree)
+
+        def nodes() -> WeightedPoints:
+            h, weights = found.nodes()
+            return WeightedPoints(with_ones(h, free), weights)
+
+        return found._replace(nodes=nodes)
+
     def _alone(self, likelihood: Likelihood, methods: tuple[Method, ...], fit: dict[str, Any]) -> Fits:
         fixed, on_grid, sampled = methods
-        laws = [law for law in self.laws if law]
-        if not laws:
-            ones: list[Floats] = [np.ones(1)] * len(self.blocks)
-            log_bf = likelihood.on_grid(ones).item()
-            error = rounding_error(log_bf, likelihood.dof, fit["rank"])
-            return self.fits(1, log_bf=log_bf, error=error, method=fixed, **fit)
-        if not self.free.all():
-            likelihood = Pinned(likelihood.dof, likelihood, self.free)
-        target = self.target(len(laws))
-        if self.uses_grid(len(laws)):
-            log_bf, error = log_bf_grid(likelihood, laws, self.part * target)
-            return self.fits(1, log_bf=log_bf, error=error, target=target, method=on_grid, **fit)
-        found = log_bf_sampled(likelihood, laws, self.part * target, likelihood.dof - fit["rank"], self._near_tree)
-        return self.fits(1, **found._asdict(), target=target, method=sampled, **fit)
+        count = int(self.free.sum())
+        log_bf, error, sure, _ = self.integrate(likelihood, fit["rank"], self.part * self.target(count))
+        method = fixed if not count else on_grid if self.uses_grid(count) else sampled
+        return self.fits(1, log_bf=log_bf, error=error, sure=sure, target=self.target(count), method=method, **fit)

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +20,18 @@ from numeric.models.strata import Strata
 
 _MOST_STRATA = 1024
 
+_LATEST: WeakKeyDictionary[Design, tuple[object, Strata | None]] = WeakKeyDictionary()  # digits and estimates ask again
+
 
 def strata_of_layout(design: Design, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> Strata | None:
     """The strata in fractions, or None if there is a covariate or the counts are not orthogonal."""
+    key, latest = (tuple(blocks), tuple(kept)), _LATEST.get(design)
+    if latest is None or latest[0] != key:
+        _LATEST[design] = latest = key, _from_counts(design, blocks, kept)
+    return latest[1]
+
+
+def _from_counts(design: Design, blocks: Sequence[Block], kept: Sequence[Block]) -> Strata | None:
     terms = (*blocks, *kept)
     if any(block.has_covariates for block in terms) or any(2 ** len(b.contrasts) > _MOST_STRATA for b in blocks):
         return None

@@ -1,13 +1,28 @@
-"""What every rule of integration needs from a model."""
+"""What every rule of integration needs from a model, and what it gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from numeric.models.laws import Extent, Flags, Floats
+
+
+class WeightedPoints(NamedTuple):
+    """The posterior of a model's h's. A posterior mean is `f(h) @ weights`."""
+
+    h: Floats  # a column for each node
+    weights: Floats  # which sum to 1
+
+
+class Integrated(NamedTuple):
+    log_bf: float  # log E[B]
+    error: float
+    sure: bool  # whether the rule can be trusted to have seen all of the posterior
+    nodes: Callable[[], WeightedPoints]
 
 
 class Likelihood(ABC):
@@ -45,11 +60,16 @@ class Pinned(Likelihood):
         return list(compress(self.whole.extents(), self.free))
 
     def parts(self, h: Floats) -> tuple[Floats, Floats]:
-        every = np.ones((len(self.free), h.shape[1]))
-        every[self.free] = h
-        return self.whole.parts(every)
+        return self.whole.parts(with_ones(h, self.free))
 
     def on_grid(self, nodes: Sequence[Floats]) -> Floats:
         given = iter(nodes)
         logs = self.whole.on_grid([next(given) if free else np.ones(1) for free in self.free])
         return logs.reshape([len(own) for own in nodes])
+
+
+def with_ones(h: Floats, free: Flags) -> Floats:
+    """The points with a row of ones for each h that is not free."""
+    every = np.ones((len(free), h.shape[1]))
+    every[free] = h
+    return every

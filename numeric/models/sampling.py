@@ -7,12 +7,12 @@ The proposal is a `Tree` where that is close to the posterior, and else a mixtur
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, tail_rate, widened
-from numeric.models.likelihood import Likelihood
+from numeric.models.likelihood import Integrated, Likelihood, WeightedPoints
 from numeric.models.proposal import BITS, Bins, Places, Points, Proposal, Sample
 from numeric.models.tree import Lattice, Tree, grow
 
@@ -35,15 +35,9 @@ _FEW_SPARE = 2  # residual degrees of freedom for each g, up to which the poster
 _HUGE = 1e3  # a `signal`, in units of ν, from which it can
 
 
-class Sampled(NamedTuple):
-    log_bf: float
-    error: float  # which exceeds the tolerance only if `MOST_POINTS` would be too few
-    sure: bool  # whether the proposal can be trusted to have seen all of the posterior
-
-
 def log_bf_sampled(
     likelihood: Likelihood, laws: Sequence[Law], tolerance: float, spare: int, near_tree: bool = False
-) -> Sampled:
+) -> Integrated:
     """log E[B] of a model with `spare` residual degrees of freedom. A tree is tried if it may be near, or is needed."""
     extents = likelihood.extents()
     share = tolerance / (100 * len(extents))
@@ -63,7 +57,8 @@ def log_bf_sampled(
         error = STANDARD_ERRORS * spread + 2 * len(extents) * share + sampler.lost
         hopeless = count >= MOST_POINTS / 16 and (error + rounding) * count / MOST_POINTS > tolerance
         if error + rounding <= tolerance or error < rounding or hopeless:
-            return Sampled(log_bf, float(error + rounding), not ridge or isinstance(sampler, _TreeSampler))
+            sure = not ridge or isinstance(sampler, _TreeSampler)
+            return Integrated(log_bf, float(error + rounding), sure, sampler.nodes)
 
 
 class _TreeSampler:
@@ -97,6 +92,12 @@ class _TreeSampler:
             if done.bit_count() == 1 and done * stride >= min(least, _LONG_RUN):
                 spread = float(_normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
                 yield float(log_sum_exp(sums)) - math.log(done * len(logs)), spread, done * len(logs)
+
+    def nodes(self) -> WeightedPoints:
+        count = _CHUNK // 8 if self.lattice.likelihood.dof > _MANY_ROWS else _CHUNK
+        drawn = self.tree.draw(_uniform(_pilot(len(self.lattice.axes) + 1, count)))
+        logs = self.lattice.log_terms(drawn) - self.tree.log_mass(drawn)
+        return WeightedPoints(self.lattice.h(drawn), _normalised(logs))
 
     def _deviation(self) -> float:
         """The weights' coefficient of variation. Half the points come from a flatter tree, to see into the tails."""
@@ -162,6 +163,10 @@ class _MixtureSampler:
             elif components > 1 and not self.polished and count >= _LONG_RUN and spread > 2 * aim:
                 self._polish()
                 yield from self.estimates(aim)
+
+    def nodes(self) -> WeightedPoints:
+        sample, logs = self._weigh(_pilot(len(self.axes), _CHUNK), self._shifts(1))
+        return WeightedPoints(self.bins.h.take(sample.places), _normalised(logs))
 
     def _control(self, sample: Sample) -> Floats:
         """The logs of weights whose mean is known to be 1."""

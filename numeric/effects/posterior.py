@@ -1,0 +1,206 @@
+"""The posterior of effects, σ², R² and new rows, averaged over some models."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from numeric.effects.coding import Coding, Reported
+from numeric.effects.components import Components, allocated, thinned
+from numeric.effects.mixtures import Parts, Summaries, of_t_laws, of_variance
+from numeric.effects.ridge import Ridges
+from numeric.effects.shrinkage import shrunk
+from numeric.models.columns import width
+from numeric.models.design import Block, Codes, Design, Product, groups_of
+from numeric.models.integrator import Integrator
+from numeric.models.laws import Flags, Floats, Law
+from numeric.models.layouts import strata_of_layout
+from numeric.models.likelihood import Likelihood, WeightedPoints
+from numeric.models.patterns import choose_subject
+from numeric.models.reduction import Reduction
+from numeric.models.strata import Strata
+from numeric.models.subjects import BySubject
+from numeric.priors import Prior
+
+DRAWS = 4096  # for R²
+MAX_RANDOM_COLUMNS = 1000  # to predict for known levels of a random factor
+
+_MOST_MODELS = 300  # that need integrals of their own
+_MOST_NODES = 600  # of a model
+_WORK = 2e9  # nodes × columns³, for each model
+_CHUNK = 1 << 22  # rows × components that are held at once
+
+
+class Estimated(NamedTuple):
+    effects: list[Reported]
+    coefficients: Summaries  # of those effects; the intercept is that of the centred response
+    variance: Summaries
+    r_squared: Summaries
+
+
+class Posterior:
+    """Of models with these `probabilities`. If they have one g each, `shared` gives its prior for each rank."""
+
+    def __init__(
+        self,
+        design: Design,
+        blocks: Sequence[Block],
+        kept: Sequence[Block],
+        models: Flags,
+        probabilities: Floats,
+        law: Law | None,
+        shared: Callable[[int], Prior] | None = None,
+    ) -> None:
+        if shared is None and not kept and all(block.pooled for block in blocks):
+            shared = partial(_unshifted, law, float(blocks[0].scale))
+        rows, weights = thinned(probabilities / probabilities.sum(), len(models) if shared else _MOST_MODELS)
+        self.design, self.blocks, self.kept, self.law, self.shared = design, blocks, kept, law, shared
+        self.models, self.weights = models[rows], weights / weights.sum()
+        self._random = [block for block in blocks if block.random]
+        self._subject = choose_subject(design, (*blocks, *kept)) if self._random else None
+        self._coding = cache(self._code)
+        self.dof = design.n - self._coding(False).flat.shape[1]
+        if self.dof <= 4:
+            raise ValueError(
+                f"estimates need 5 more rows than the intercept and kept terms have columns, and there are {self.dof} "
+                "more; with fewer, σ² has no standard deviation"
+            )
+
+    def estimates(self, level: float) -> Estimated:
+        """R² is the variance of the fixed terms' fitted values, over that plus the variances of all random parts."""
+        coding = self._coding(False) if self._subject or not self._random else self._coding(True)
+        effects, combinations = self._coding(False).reported()
+        combinations = np.pad(combinations, ((0, 0), (0, coding.width - combinations.shape[1])))
+        sizes = np.array(
+            [self._random_size(block, coding.rows.products).sum() / self.design.n for block in self._random]
+        )
+        random, start = np.random.default_rng(0), 0.0
+        parts, weights, quadratics, draws = [], [], [], []
+        for batch in self._components(coding):
+            parts.append(self._parts(batch, *batch.moments(combinations)))
+            weights.append(batch.weights)
+            quadratics.append(batch.quadratics * coding.unit**2)
+            nodes = np.repeat(np.arange(len(batch.weights)), allocated(batch.weights, DRAWS, start))
+            sigma = np.sqrt(batch.quadratics[nodes] / random.chisquare(self.dof, len(nodes)))
+            explained = batch.explained(nodes, sigma, random) / self.design.n
+            draws.append(explained / (explained + 1 + sizes @ batch.random_variances[:, nodes]))
+            start += batch.weights.sum()
+        r_squared = np.sort(np.concatenate(draws)).round(15)
+        ends = np.interp(
+            [(1 - level) / 2, (1 + level) / 2], (np.arange(len(r_squared)) + 0.5) / len(r_squared), r_squared
+        )
+        return Estimated(
+            effects,
+            of_t_laws(Parts.joined(parts), len(effects), self.dof, level),
+            of_variance(np.concatenate(weights), np.concatenate(quadratics), self.dof, level),
+            Summaries(*np.array([r_squared.mean(), r_squared.std(), *ends])[:, None]),
+        )
+
+    def predictions(
+        self, levels: Mapping[str, Codes], covariates: Mapping[str, Floats], count: int, level: float
+    ) -> tuple[Summaries, Summaries]:
+        """Of the centred response's mean in each new row, and of a new observation there.
+
+        Covariates are centred on the data's means. If a random factor is not given, the mean is that over its levels,
+        and the observation has a new one.
+        """
+        unseen = [not block.factors <= levels.keys() for block in self._random]
+        coding = self._coding(not all(unseen) or (bool(unseen) and not self._subject))
+        products = coding.new_products(covariates, (*self.blocks, *self.kept), count)
+        rows = coding.new_rows(levels, products) * coding.unit
+        sizes = np.array([self._random_size(block, products) for block in self._random]).reshape(-1, count).T * unseen
+        groups = np.array_split(np.arange(count), min(count, 1 + count * min(len(self.models), 64) * 1024 // _CHUNK))
+        found: dict[tuple[bool, int], Parts] = {}  # by whether the noise is in, and by the group of rows
+        for batch, (index, group) in ((batch, own) for batch in self._components(coding) for own in enumerate(groups)):
+            means, variances = batch.moments(rows[group])
+            noise = coding.unit**2 * (1 + sizes[group] @ batch.random_variances)
+            for noisy in (False, True):
+                parts = self._parts(batch, means, variances + noisy * noise)
+                found[noisy, index] = Parts.joined([found[noisy, index], parts]) if (noisy, index) in found else parts
+        mean, observation = (
+            Summaries(*np.hstack([of_t_laws(found[noisy, i], len(g), self.dof, level) for i, g in enumerate(groups)]))
+            for noisy in (False, True)
+        )
+        return mean, observation
+
+    def _parts(self, batch: Components, means: Floats, variances: Floats) -> Parts:
+        return Parts.of(batch.weights, means, variances * (batch.quadratics / (self.dof - 2)))
+
+    def _code(self, with_random: bool) -> Coding:
+        """The random blocks have columns of their own only where their effects are needed."""
+        fixed = [block for block in self.blocks if not block.random]
+        if not with_random:
+            return Coding(self.design, self.kept, fixed, self._random)
+        if (columns := sum(width(self.design, block) for block in self._random)) > MAX_RANDOM_COLUMNS:
+            raise ValueError(
+                f"the random terms have {columns:,} effects, and at most {MAX_RANDOM_COLUMNS:,} can be estimated; "
+                "to predict for new levels instead, leave the random factors out of the new rows"
+            )
+        return Coding(self.design, self.kept, [*fixed, *self._random], ())
+
+    def _random_size(self, block: Block, products: Mapping[Product, Floats]) -> Floats:
+        """The sum of squares of a random block's columns in each row."""
+        contrasts = math.prod(1 - 1 / self.design.level_counts[name] for name in block.contrasts)
+        spread = self._coding(False).spread
+        return np.asarray(contrasts * sum((products[product] / spread(product)) ** 2 for product in block.products))
+
+    def _components(self, coding: Coding) -> Iterator[Components]:
+        if self.shared:
+            yield from shrunk(coding, self.blocks, self.models, self.weights, self.shared)
+            return
+        ridges = Ridges(coding, self.blocks, self._subject if coding is self._coding(False) else None)
+        outer = (
+            0
+            if not self._subject
+            else sum(width(self.design, b) for b in self._random if self._subject not in b.factors)
+        )
+        most = int(np.clip(_WORK / (coding.width + outer) ** 3, 128, _MOST_NODES))
+        for model, weight, nodes in zip(self.models, self.weights, self._nodes, strict=True):
+            chosen, shares = thinned(nodes.weights, max(int(most * min(2 * math.sqrt(weight), 1)), 32))
+            yield from ridges.of(model, WeightedPoints(nodes.h[:, chosen], weight * shares / shares.sum()))
+
+    @cached_property
+    def _nodes(self) -> list[WeightedPoints]:
+        """Each model's, from the same rules as its Bayes factor. A less probable model gets coarser ones."""
+        every = []
+        for model, weight in zip(self.models, self.weights, strict=True):
+            if not model.any():
+                every.append(WeightedPoints(np.ones((0, 1)), np.ones(1)))
+                continue
+            integrator = Integrator(self.law, None, 1).over(self.blocks[g[0]] for g in groups_of(self.blocks, model))
+            tolerance = {0: 1e-9, 1: 1e-9, 2: 1e-5, 3: 1e-3}.get(int(integrator.free.sum()), 0.05)
+            every.append(integrator.integrate(*self._likelihood(model), min(tolerance / weight, 0.05)).nodes())
+        return every
+
+    def _likelihood(self, model: Flags) -> tuple[Likelihood, int]:
+        """And the model's rank."""
+        if self._strata is not None:
+            strata = self._strata.only(model)
+            return strata, int(strata.ranks.sum())
+        if self._by_subject and (subjects := self._by_subject.only(model)) and subjects.rounding < 1e-4:
+            return subjects, subjects.dof - subjects.spare
+        pooled = np.array([block.pooled for block in self.blocks])
+        members = np.flatnonzero(model & pooled).tolist()
+        matrices = self._reduction.matrices(members).only(np.append(model[~pooled], np.ones(len(members[:1]), bool)))
+        return matrices, matrices.dof - matrices.spare
+
+    @cached_property
+    def _strata(self) -> Strata | None:
+        strata = strata_of_layout(self.design, self.blocks, self.kept)
+        return strata and strata.in_floats()
+
+    @cached_property
+    def _by_subject(self) -> BySubject | None:
+        subject = BySubject.subject_of(self.design, self.blocks, self.kept)
+        return BySubject(self.design, self.blocks, self.kept, subject) if subject else None
+
+    @cached_property
+    def _reduction(self) -> Reduction:
+        return Reduction(self.design, self.blocks, self.kept)
+
+
+def _unshifted(law: Law | None, scale: float, rank: int) -> Prior:
+    """The prior of pooled blocks, whatever their rank."""
+    return Prior(law, scale)
