@@ -7,6 +7,7 @@ from .derivations import divergence_prior as divergence_prior
 from .derivations import intrinsic_prior as intrinsic_prior
 from .designs import derive_design as derive_design
 from .files import read_data as read_data
+from .replaying import replay as replay
 from .selection import select as select
 from .simulation import simulate_contrast as simulate_contrast
 from .simulation import simulate_two_way as simulate_two_way

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
+from derive.kernel.sorts import IllSorted, check_sorts
 from derive.kernel.terms import Term
 from derive.lemma import Lemma, ProofError, Proved
 from proofs_check.claim import Claim, Need, Verdict
@@ -133,6 +134,10 @@ def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> R
     except ProofError as failure:
         why = "it reached the time limit." if late else failure
         return Result(claim, "undecided", f"The derivation arrives at nothing: {why}", late=late)
+    try:
+        check_sorts([*lemma.hypotheses, statement])
+    except IllSorted as fault:
+        return Result(claim, "undecided", f"The statement is ill-formed: {fault}.")
     effort = effort or (QUICK if proved else THOROUGH)
     found = search(statement, lemma.hypotheses, effort=effort, seed=seed, deadline=deadline)
     if proved and not found.admissible and not found.witness and effort is QUICK and not _contradict(lemma.hypotheses):

@@ -32,6 +32,7 @@ def verify(
         bool, typer.Option("--sympy", help="Also let SymPy alone decide each claim, at small sizes.")
     ] = False,
     html: Annotated[Path | None, typer.Option(help="Write a report to this file, which works offline.")] = None,
+    proofs: Annotated[Path | None, typer.Option(help="Store the proofs in this file, for `replay`.")] = None,
     claims: Annotated[Path | None, typer.Option(help="Run this Python file, and verify its claims instead.")] = None,
     seed: Annotated[int, typer.Option(help="Picks the points at which claims are evaluated.")] = 0,
     jobs: JobsOption = None,
@@ -46,12 +47,24 @@ def verify(
     """
     from bayesproof import verification
 
-    if html:
-        check_writable(html, claims)
+    for path in filter(None, (html, proofs)):
+        check_writable(path, claims)
+    if html and proofs and html.resolve() == proofs.resolve():
+        raise ValueError(f"cannot write both the report and the proofs to {html}")
     result = verification.verify(
-        *ids or (), mutants=mutants, sympy=sympy, claims=claims, html=html, seed=seed, jobs=jobs, timeout=timeout
+        *ids or (),
+        mutants=mutants,
+        sympy=sympy,
+        claims=claims,
+        html=html,
+        proofs=proofs,
+        seed=seed,
+        jobs=jobs,
+        timeout=timeout,
     )
     print_result(result, as_json, _coloured(str(result)) if sys.stdout.isatty() else None)
+    if proofs and not result.proved:
+        print(f"bayesproof: no claim is proved, so {proofs} was not written", file=sys.stderr)
     raise typer.Exit(result.status)
 
 

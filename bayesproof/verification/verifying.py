@@ -25,6 +25,7 @@ def verify(
     sympy: bool = False,
     claims: Claims = None,
     html: str | Path | None = None,
+    proofs: str | Path | None = None,
     seed: int = 0,
     jobs: int | None = None,
     timeout: float = DEFAULT_SECONDS,
@@ -34,18 +35,20 @@ def verify(
     `ids` are claim ids, their beginnings, or displays such as "B.3"; without any, every claim is verified. `claims` is
     a claims file or a list of claims and lemmas, in place of the two papers. With `mutants`, each statement is also
     changed in small ways, to see its proof fail. With `sympy`, SymPy too decides each claim, at small sizes. `html`
-    names a file for the report. `seed` picks the points of the search, and `jobs` counts processes. A claim is
-    `undecided` after `timeout` seconds.
+    names a file for the report, and `proofs` one for the proofs, which `replay` checks again. `seed` picks the points
+    of the search, and `jobs` counts processes. A claim is `undecided` after `timeout` seconds.
     """
     checks = Checks(mutants, sympy, seed, checked_seconds(timeout))
     chosen = select(load(claims, checks.timeout), texts("an id", *ids))
     with running_users_code(claims):
-        if html and claims is None:  # the report needs every proof in this process, so the workers may inherit them
+        if (html or proofs) and claims is None:  # this process needs every proof, so the workers may inherit them
             cited_by(claim.lemma for claim in chosen)
         outcomes = outcomes_of(chosen, checks, jobs, ours=claims is None)
         result = Verification(tuple(map(readable, chosen, outcomes)), {outcome.id: outcome for outcome in outcomes})
         if html:
             result.save_html(html, jobs=jobs)
+        if proofs and result.proved:
+            result.save_proofs(proofs)
     return result
 
 
@@ -94,6 +97,27 @@ class Verification(Displayed):
 
         with replacing(path) as draft:
             draft.write_text(report(self.claims, self.outcomes, jobs), encoding="utf-8")
+
+    @property
+    def proved(self) -> list[Claim]:
+        return [claim for claim in self.claims if self[claim.id].verdict in ("proved", "definition")]
+
+    @proving()
+    def save_proofs(self, path: str | Path) -> None:
+        """Write the proof of each proved claim to one file, which `replay` checks with the kernel alone."""
+        from derive.stored.format import StoredClaim
+        from derive.stored.writing import packed
+
+        if not self.proved:
+            raise ValueError(f"cannot write {path}: no claim is proved")
+        stored = (
+            StoredClaim(
+                c.id, c.lemma.title, c.lemma.hypotheses, c.lemma.statement, c.lemma.prove().evidence, bool(c.defines)
+            )
+            for c in self.proved
+        )
+        with replacing(path) as draft:
+            draft.write_bytes(packed(stored))
 
     def blocks(self) -> Iterator[str | Table]:
         for paper, claims in wording.by_paper(self.claims).items():

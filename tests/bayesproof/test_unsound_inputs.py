@@ -32,10 +32,9 @@ def test_the_limits_in_a_hypothesis_cannot_vouch_for_themselves(run):
 
 def test_sets_are_not_numbers(run):
     done = run("verify", "--claims", FILES / "sets_as_numbers.py", "--json")
-    if done.returncode == 2:  # the file's terms could not even be built
-        assert "sets_as_numbers.py, line" in done.stderr
-    else:
-        assert {claim["verdict"] for claim in json.loads(done.stdout)["claims"]} == {"undecided"}
+    claims = json.loads(done.stdout)["claims"]
+    assert done.returncode == 3 and len(claims) == 3
+    assert all(claim["verdict"] == "undecided" and "ill-formed" in claim["reason"] for claim in claims)
 
 
 def test_a_proof_from_hypotheses_that_nothing_meets_is_undecided(run):
