@@ -39,8 +39,8 @@ def _outline(t: Term) -> int:
 class IndexNames:
     """The names that one author gave to the indices of some families. With `verbatim`, even odd ones are printed."""
 
-    def __init__(self, *, verbatim: bool = False) -> None:
-        self.verbatim = verbatim
+    def __init__(self, *, verbatim: bool = False, outer: "IndexNames | None" = None) -> None:
+        self.verbatim, self._outer = verbatim, outer
         self._pending: list[tuple[Term, str]] = []  # filed only if something is printed
         self._names: dict[tuple[bool, int], dict[str, None]] = {}
 
@@ -54,7 +54,8 @@ class IndexNames:
         for known, name in pending:
             for key in (True, _spelling(known)), (False, _outline(known)):
                 self._names.setdefault(key, {})[name] = None
-        return list(self._names.get((exactly, _spelling(family) if exactly else _outline(family)), ()))
+        own = self._names.get((exactly, _spelling(family) if exactly else _outline(family)), ())
+        return [*own, *(self._outer.of(family, exactly=exactly) if self._outer else ())]
 
 
 _AUTHORS: WeakKeyDictionary[Definition, IndexNames] = WeakKeyDictionary()

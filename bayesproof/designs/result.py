@@ -17,7 +17,7 @@ from derive.designs.closed_form import SS, THEOREMS, g, marginal_likelihood
 from derive.designs.design import Strata, Stratum, at_sizes
 from derive.designs.layouts import Layout
 from derive.language import Term, term
-from derive.parsing.writing import typed
+from derive.parsing.unparsing import typed
 from numeric.exact import exact
 from numeric.minsun import G
 

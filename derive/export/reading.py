@@ -8,8 +8,10 @@ import sympy
 from sympy import oo
 
 from derive import language as say
+from derive import vocabulary
 from derive.export.values import Value
-from derive.kernel.terms import Term, fresh, function, make
+from derive.kernel.definitions import unfolded
+from derive.kernel.terms import Term, fresh, function, make, transform
 
 
 def _product(*factors: Term) -> Term:
@@ -25,18 +27,6 @@ _OPERATIONS: dict[Value, Callable[..., Term]] = {
     sympy.Add: lambda *terms: reduce(Term.__add__, terms),
     sympy.Mul: _product,
     sympy.Pow: Term.__pow__,
-    sympy.exp: say.exp,
-    sympy.log: say.log,
-    sympy.Abs: say.Abs,
-    sympy.gamma: say.Gamma,
-    sympy.loggamma: lambda x: say.log(say.Gamma(x)),
-    sympy.factorial: lambda x: say.Gamma(x + 1),
-    sympy.beta: lambda a, b: say.Gamma(a) * say.Gamma(b) / say.Gamma(a + b),
-    sympy.cosh: lambda x: (say.exp(x) + say.exp(-x)) / 2,
-    sympy.sinh: lambda x: (say.exp(x) - say.exp(-x)) / 2,
-    sympy.tanh: lambda x: (say.exp(2 * x) - 1) / (say.exp(2 * x) + 1),
-    sympy.Min: lambda *xs: reduce(lambda a, b: say.Cases(a <= b, a, b), xs),
-    sympy.Max: lambda *xs: reduce(lambda a, b: say.Cases(a <= b, b, a), xs),
     sympy.Equality: say.Eq,
     sympy.Unequality: say.Ne,
     sympy.StrictLessThan: Term.__lt__,
@@ -48,14 +38,21 @@ _OPERATIONS: dict[Value, Callable[..., Term]] = {
     sympy.Not: say.Not,
     sympy.Implies: say.Implies,
 }
-_CONSTANTS = {sympy.pi: say.pi, sympy.E: say.exp(1), sympy.true: say.true, sympy.false: say.false}
+_CONSTANTS = {
+    sympy.pi: say.pi,
+    sympy.E: say.exp(1),
+    sympy.EulerGamma: say.EulerGamma,
+    sympy.true: say.true,
+    sympy.false: say.false,
+}
 
 
 def from_sympy(expression: Value, known: Mapping[Value, Term] | None = None) -> Term:
     """A scalar SymPy expression or condition as a term, for the kernel to judge.
 
-    A symbol becomes the variable of its name, unless `known` gives a term for it. Its assumptions are dropped. A sum or
-    an integral between symbolic limits takes our meaning: it is empty if they are reversed.
+    A symbol becomes the variable of its name, unless `known` gives a term for it. Its assumptions are dropped, which
+    `identity_from_sympy` keeps. Functions come as the kernel's operations, but for the binomial coefficient. Between
+    reversed symbolic limits, a sum is empty and an integral is undefined.
 
     >>> x, a = sympy.symbols("x a")
     >>> from_sympy(sympy.Integral(sympy.exp(-a * x), (x, 0, oo)) / 2)
@@ -88,12 +85,43 @@ def _read(e: Value, known: Mapping[Value, Term]) -> Term:
         return result
     if isinstance(e, sympy.Sum | sympy.Product | sympy.Integral) and all(len(limit) == 3 for limit in e.limits):
         return _over(e, e.limits, known)
+    if isinstance(e, sympy.Limit):
+        return _limit(e, known)
+    if isinstance(e, sympy.Derivative) and all(order.is_Integer for _, order in e.variable_count):
+        by = [_read(x, known) for x, order in e.variable_count for _ in range(order)]
+        return reduce(say.derivative_by, by, _read(e.expr, known))
+    if isinstance(e, sympy.Subs):
+        indices = [fresh(x.name) for x in e.variables]
+        body = _read(e.expr, {**known, **dict(zip(e.variables, indices, strict=True))})
+        return say.substitute(body, {x: _read(a, known) for x, a in zip(indices, e.point, strict=True)})
+    if isinstance(e, sympy.hyper):
+        upper, lower = ([_read(a, known) for a in parameters] for parameters in (e.ap, e.bq))
+        return vocabulary.hypergeometric(upper, lower, _read(e.argument, known))
+    if (name := type(e).__name__) in vocabulary.NAMES and getattr(sympy, name, None) is type(e):
+        parts = e.args[:1] if isinstance(e, sympy.Heaviside) and e.args[1] == sympy.S.Half else e.args
+        t = vocabulary.applied(name, [_read(part, known) for part in parts], lambda _: bool(parts[0].is_positive))
+        return transform(t, _written_out)
     if e.func in _OPERATIONS:
         parts = e.as_ordered_terms() if e.is_Add else e.args
         return _OPERATIONS[e.func](*(_read(part, known) for part in parts))
     if e.is_Float:
         raise ValueError(f"{e} is a float; write it as a sympy.Rational")
     raise ValueError(f"the language has no counterpart of SymPy's {e}")
+
+
+def _written_out(t: Term) -> Term:
+    record = vocabulary.record_of(t)
+    return transform(unfolded(t), _written_out) if record and t.op == "call" and record.sympy != "binomial" else t
+
+
+def _limit(e: Value, known: Mapping[Value, Term]) -> Term:
+    body, symbol, point, side = e.args
+    index = fresh(symbol.name)
+    if point in (oo, -oo):
+        approach = say.upward if point == oo else say.downward
+    else:
+        approach = {"+": say.FromAbove, "-": say.FromBelow, "+-": say.Toward}[str(side)](_read(point, known))
+    return make("limit", approach, function(index, _read(body, {**known, symbol: index})))
 
 
 def _over(e: Value, limits: Value, known: Mapping[Value, Term]) -> Term:
@@ -108,6 +136,8 @@ def _over(e: Value, limits: Value, known: Mapping[Value, Term]) -> Term:
         return make(
             "integral", make(("between", "above", "below", "line")[(high == oo) + 2 * (low == -oo)], *ends), body
         )
+    if isinstance(e, sympy.Sum) and high == oo and ends:
+        return make("integral", say.From(ends[0]), body)
     if len(ends) < 2:
-        raise ValueError(f"the language has only finite sums and products, unlike {e}")
+        raise ValueError(f"only a sum can be infinite, and only upward, unlike {e}")
     return make("sum" if isinstance(e, sympy.Sum) else "prod", say.Range(*ends), body)

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import sympy
 
+from derive.export.expansion import Export, Scope
 from derive.export.values import Listed, NotExportable, Value, given, ordered, symbols_in
-from derive.export.writing import Export, Scope
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
+from derive.printing.names import tables_of
 
 
 def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value:
@@ -40,7 +41,7 @@ def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value
     statement = sides[side]
     while True:  # once more if a family turns out to need `Indexed` members
         before = len(indexed)
-        scope = Scope(Export(set(names), least, indexed), known)
+        scope = Scope(Export(set(names), least, indexed, tables_of([statement])), known)
         value = scope.value(statement, ())
         value = _as_set(value) if isinstance(value, frozenset) else scope.expression(statement, ())
         if not isinstance(value, sympy.Basic):

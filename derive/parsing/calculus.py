@@ -163,11 +163,12 @@ def _limit(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     value = inner.knowing(*near).value(body)
 
     def limit(t: Term) -> Term:
-        if index in _counting(reader.declared.expanded(t)):
+        whole = reader.declared.expanded(t)
+        if index in _counting(whole) or (infinity and index in _alternating(whole)):
             if not infinity:
                 raise Unreadable(f"{name} is a subscript or a limit of a sum, so it can only tend to infinity")
             t = substitute(t, {index: functions.floor(index)})
-            reader.declared.notes[f"{name} is a subscript or a limit of a sum, so it runs through integers."] = None
+            reader.declared.notes[f"{name} counts terms or factors, so it runs through the integers."] = None
         return make("limit", approach, reader.family(index, t))
 
     return arithmetic.entrywise(limit, value, reader.declared)
@@ -183,6 +184,12 @@ def _counting(t: Term) -> set[Term]:
         )
     ]
     return {x for number in integers for x in number.free}
+
+
+def _alternating(t: Term) -> set[Term]:
+    """The variables in the exponents of negative numbers, as the n of (−1)^n."""
+    powers = [part.args for part in subterms(t) if part.op == "pow"]
+    return {x for base, exponent in powers if base.op == "num" and base.data < 0 for x in exponent.free}
 
 
 def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
@@ -203,6 +210,8 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
         unused = iter(directions)
         for x in points:
             t = _directional(reader, t, x, next(unused)) if x.shape else functions.derivative_by(t, x)
+            if x.op == "var":
+                declared.names.add(t.args[1], x.data.name)
         return t
 
     if not matrices:

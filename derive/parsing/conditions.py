@@ -48,6 +48,11 @@ def condition(reader: Reader, node: ast.expr, *, claimed: bool = False) -> Term:
         return arithmetic.refuse_placeholders(_condition(inner, node, claimed), reader.declared)
 
 
+def links_of(formula: Term, node: ast.expr) -> tuple[Term, ...]:
+    """The links of `formula`, if it was typed as a chain; else the formula itself."""
+    return formula.args if isinstance(node, ast.Compare) and node.ops[1:] else (formula,)
+
+
 def _condition(reader: Reader, node: ast.expr, claimed: bool) -> Term:
     match node:
         case ast.Compare(_, [ast.Is() | ast.IsNot(), *_]):

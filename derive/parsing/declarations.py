@@ -46,6 +46,15 @@ class Declarations:
     doubts: set[Term] = field(default_factory=set)  # had one been known, something would have been read more simply
     outcomes: dict[tuple[str, tuple[Term, ...]], Term] = field(default_factory=dict)  # random variables, as read
 
+    expansions: dict[Term, Term] = field(default_factory=dict)
+
+    def inner(self) -> Declarations:
+        """For one claim of several: it knows these names, and what it declares or notes stays its own."""
+        names = IndexNames(verbatim=True, outer=self.names)
+        return Declarations(
+            dict(self.matrices), dict(self.random), self.definitions, self.distributions, names, set(), set(self.words)
+        )
+
     def new_variable(self, stem: str) -> Term:
         """A variable whose name was not typed."""
         name = next(n for n in (stem, *(f"{stem}{i}" for i in range(1, len(self.words) + 2))) if n not in self.words)
@@ -53,7 +62,7 @@ class Declarations:
 
     def expanded(self, t: Term) -> Term:
         """`t`, with the author's own definitions written out."""
-        own, done = set(self.definitions.values()), dict[Term, Term]()
+        own, done = set(self.definitions.values()), self.expansions
 
         def written_out(part: Term) -> Term:
             if part.op == "call" and part.data in own and part not in done:

@@ -63,12 +63,24 @@ def parse_assumptions(texts: Iterable[str] | str) -> tuple[Term, ...]:
 
 def parse_identity(text: str, assumptions: Iterable[str] | str = ()) -> TypedIdentity:
     """Read an equation, an inequality, a chain of them or any other formula, under some assumptions."""
-    return _parse(text, assumptions, lambda reader, tree: condition(reader, tree, claimed=True))
+    declared = Declarations()
+    assumed = declare(_listed(assumptions), declared)
+    return read_under(syntax(text), assumed, declared, claimed)
 
 
 def parse_quantity(text: str, assumptions: Iterable[str] | str = ()) -> TypedIdentity:
     """Read an expression under some assumptions. The `statement` of the result is that number."""
-    return _parse(text, assumptions, Reader.number)
+    return read_quantity(text, assumptions, Declarations())
+
+
+def read_quantity(
+    text: str, assumptions: Iterable[str] | str, declared: Declarations, shared: Sequence[Assumption] = ()
+) -> TypedIdentity:
+    return read_under(syntax(text), declare(_listed(assumptions), declared), declared, Reader.number, shared)
+
+
+def claimed(reader: Reader, node: ast.expr) -> Term:
+    return condition(reader, node, claimed=True)
 
 
 def _listed(texts: Iterable[str] | str) -> list[str]:
@@ -76,12 +88,6 @@ def _listed(texts: Iterable[str] | str) -> list[str]:
     if len(texts) > MOST_ASSUMPTIONS:
         raise ValueError(f"there are too many assumptions: the limit is {MOST_ASSUMPTIONS}")
     return texts
-
-
-def _parse(text: str, assumptions: Iterable[str] | str, read: Callable[[Reader, ast.expr], Term]) -> TypedIdentity:
-    declared = Declarations()
-    assumed = declare(_listed(assumptions), declared)
-    return read_under(syntax(text), assumed, declared, read)
 
 
 def declare(texts: Iterable[str | Source], declared: Declarations) -> list[Assumption]:
@@ -96,28 +102,55 @@ def declare(texts: Iterable[str | Source], declared: Declarations) -> list[Assum
 
 
 def read_under(
-    parsed: Syntax, assumptions: Sequence[Assumption], declared: Declarations, read: Callable[[Reader, ast.expr], Term]
+    parsed: Syntax,
+    assumptions: Sequence[Assumption],
+    declared: Declarations,
+    read: Callable[[Reader, ast.expr], Term],
+    shared: Sequence[Assumption] = (),
 ) -> TypedIdentity:
-    """Read once to learn the hypotheses; and again if they may settle something, such as the order of two limits."""
+    """Read once to learn the hypotheses; and again if they may settle something, such as the order of two limits.
+
+    Of the `shared` assumptions, only those are kept that bear on the variables of the rest.
+    """
     declared.words.update(parsed.words.values())
     for name, (source, node) in declared.random.items():
         law(replace(reader_of(source, declared), defining=(name,)), node)
 
     def once(given: Sequence[Term]) -> TypedIdentity:
-        assumed = [
-            _not_random(condition(reader_of(source, declared, given), node), declared, source, node)
-            for source, node in assumptions
-        ]
-        statement = _not_random(read(reader_of(parsed, declared, given), parsed.tree), declared, parsed, parsed.tree)
-        return with_hypotheses(statement, [part for formula in assumed for part in conjuncts(formula)], declared)
+        def formulas(typed: Sequence[Assumption]) -> list[Term]:
+            whole = (_usable(condition(reader_of(s, declared, given), node), declared, s, node) for s, node in typed)
+            return [part for formula in whole for part in conjuncts(formula)]
+
+        optional, assumed = formulas(shared), formulas(assumptions)
+        statement = _usable(read(reader_of(parsed, declared, given), parsed.tree), declared, parsed, parsed.tree)
+        return with_hypotheses(statement, [*_bearing_on([statement, *assumed], optional), *assumed], declared)
 
     declared.doubts.clear()
     first = once(())
-    plain = [h for h in first.hypotheses if not any(part.partial for part in subterms(h))]
-    return once(plain) if declared.doubts and plain else first
+    return once(plain) if declared.doubts and (plain := plain_hypotheses(first)) else first
 
 
-def _not_random(t: Term, declared: Declarations, parsed: Syntax, node: ast.expr) -> Term:
+def plain_hypotheses(identity: TypedIdentity) -> list[Term]:
+    """Those that hold no integral, limit or derivative, and so may decide how one is read."""
+    return [h for h in identity.hypotheses if not any(part.partial for part in subterms(h))]
+
+
+def _bearing_on(terms: Sequence[Term], optional: Sequence[Term]) -> list[Term]:
+    """The formulas that share a variable with `terms`, directly or through each other, and those that have none."""
+    reached = {x for t in terms for x in t.free}
+    while True:
+        kept = [formula for formula in optional if not formula.free or not reached.isdisjoint(formula.free)]
+        if (wider := reached.union(*(subscripts.without_subscripts(formula) for formula in kept))) == reached:
+            return kept
+        reached = wider
+
+
+def _usable(t: Term, declared: Declarations, parsed: Syntax, node: ast.expr) -> Term:
+    """`t`, unless a random variable or a matrix stands in it as a plain number."""
+    parts = subterms(declared.expanded(t)) if declared.matrices and declared.definitions else ()
+    numbers = (a for part in parts if part.op not in ("matrix", "apply", "call") for a in part.args if a.op == "var")
+    if names := sorted({x.data.name for x in numbers} & declared.matrices.keys()):
+        raise parsed.error(f"a definition uses {names[0]} as a number; declare the matrix before that definition", node)
     if names := sorted(x.data.name for x in t.free if x.data.name in declared.random and not x.arity):
         raise parsed.error(f"{names[0]} is random, so it can only stand inside E(...), Var(...) or P(...)", node)
     return t

@@ -27,6 +27,8 @@ def declare_matrix(reader: Reader, node: ast.expr) -> bool:
         name, shape = reader.name(named, "be a matrix"), [*(_size(reader, size) for size in sizes), say.term(1)]
         indices = tuple(say.variable(reader.name(j, "index a family of matrices")) for j in subscripts)
         matrix = DeclaredMatrix(indices, shape[0], shape[1])
+        if name in reader.declared.definitions:
+            raise Unreadable(f"{name} has a definition, which gives its sizes")
         if reader.declared.matrices.setdefault(name, matrix) != matrix:
             raise Unreadable(f"{name} has been declared with other sizes")
         sized_by = {x.data.name for _, *known in reader.declared.matrices.values() for size in known for x in size.free}

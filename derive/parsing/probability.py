@@ -21,8 +21,10 @@ def declare_random(reader: Reader, node: ast.expr) -> bool:
     if not isinstance(node, ast.Compare) or [type(sign) for sign in node.ops] != [ast.Is]:
         return False
     name, random = reader.name(node.left, "be random"), reader.declared.random
-    if name in random or len(random) >= MOST_RANDOM:
-        raise reader.syntax.error(f"a variable has one distribution, and at most {MOST_RANDOM} are random", node)
+    if name in random or name in reader.declared.definitions or len(random) >= MOST_RANDOM:
+        raise reader.syntax.error(
+            f"a name has one distribution or definition, and at most {MOST_RANDOM} are random", node
+        )
     random[name] = DeclaredLaw(reader.syntax, node.comparators[0])
     return True
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import difflib
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,7 @@ _CONSTANTS = {"pi": say.pi, "π": say.pi, "EulerGamma": say.EulerGamma}
 # These are never variables. The name of any other function is one, unless it is applied.
 RESERVED = {*_CONSTANTS, "oo", "exp", "log", "sqrt", "Abs", "Gamma", "factorial", "binomial"}
 RESERVED |= {"Sum", "Product", "Integral"}
+_MISPLACED = "an integral, a limit or a derivative cannot be rounded, count terms, or be the point of a derivative"
 _METHODS = {"T": "transpose", "I": "inv"} | {name: name for name in ("transpose", "inv", "det", "trace", "rank")}
 
 Form: TypeAlias = "Callable[[Reader, Sequence[ast.expr]], Term]"  # it reads its own arguments
@@ -52,7 +54,8 @@ class Reader:
                 raise Unreadable(f"{TOO_DEEP}: the limit is {MOST_LEVELS} levels")
             yield replace(self, level=self.level + 1)
         except (Unreadable, Refused) as cause:
-            raise self.syntax.error(cause, node) from None
+            is_misplaced = re.search("cannot be applied to: .*integral", str(cause))
+            raise self.syntax.error(_MISPLACED if is_misplaced else cause, node) from None
         except RecursionError:
             raise self.syntax.error(TOO_DEEP, node) from None
 

@@ -49,6 +49,11 @@ def _outside_subscripts(t: Term) -> set[Term]:
     return {t} if t.op == "var" else set().union(*(_outside_subscripts(a) for a in t.args if t.op != "apply"))
 
 
+def without_subscripts(t: Term) -> set[Term]:
+    """The variables and families of `t`, but for those that stand only in subscripts."""
+    return _outside_subscripts(t) | {x for x in t.free if x.arity}
+
+
 def _running_indices(condition: Term, fixed: frozenset[Term]) -> list[Term]:
     """The subscripts of an assumption that stand for every index: bare names that are not the identity's variables."""
     entries = [part for part in subterms(condition) if part.op == "call" and part.data is entry]

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 
 from derive.kernel.notation import Set, empty
-from derive.kernel.terms import Term
+from derive.kernel.terms import Term, make
 from derive.printing.names import contracted, joined
 from derive.printing.pieces import Level, Piece, chain
 from derive.printing.styles import Style, Symbol, fill
@@ -20,6 +20,7 @@ _RELATIONS = {"eq": "=", "lt": "<", "le": "≤", "member": "∈", "subset": "⊆
 _DENIED = {"eq": "≠", "member": "∉", "subset": "⊈"}
 _FORMULAS = {*_RELATIONS, "integer", "posdef", "converges", "and", "or", "not", "implies", "forall"}
 _NAMED = {"trace", "rank", "det", "subsets", "orderings"}
+_LAST = ("sum", "prod", "integral", "limit", "derivative")
 _WIDEST = 300  # characters of LaTeX in a numerator
 _BIG = {"sum": "sum", "msum": "sum", "prod": "prod", "mprod": "prod", "kron": "kron", "space": "prod"}
 
@@ -116,7 +117,7 @@ class Writer(ABC):
             case "lambda" if (whole := contracted(t)) is not t:
                 return self.piece(whole)
             case "lambda":
-                with self.index("j") as j:
+                with self.index(self.name_for(empty, t)) as j:
                     return Piece(style("maps", self.at(j), self.at(t[j])), Level.QUANTIFIED)
             case "num":
                 top, bottom = Piece(str(abs(t.data.numerator))), Piece(str(t.data.denominator))
@@ -176,6 +177,8 @@ class Writer(ABC):
 
     def _product(self, t: Term) -> Piece:
         factors, divisors = list(t.args), list[Term]()
+        if t.op == "mul" and len(factors) > 2 and factors[-1].op in _LAST and any(map(_is_reciprocal, factors)):
+            factors = [make("mul", *factors[:-1]), factors[-1]]  # (a/b) ∫f, as it was typed
         while True:  # a/b/c is a/(b c)
             divisors[:0] = [f.args[0] for f in factors if _is_reciprocal(f) and t.op == "mul"]
             factors = [f for f in factors if not (_is_reciprocal(f) and t.op == "mul")]

@@ -168,16 +168,16 @@ def test_reading_sympy():
         sympy.Piecewise((x, x < y), (y / 3, True)),
         sympy.Sum(i / x, (i, 1, 4)).doit(),
     ):
-        assert to_sympy(from_sympy(expression)) == expression
+        assert to_sympy(from_sympy(expression)).dummy_eq(expression)
 
 
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
         (sympy.Float(0.5), "is a float"),
-        (sympy.sin(g_1), "no counterpart"),
+        (sympy.LambertW(g_1), "no counterpart"),
         (sympy.Sum(g_1, (g_1, 3, 1)), "reversed"),
-        (sympy.Sum(g_1, (g_1, 1, oo)), "only finite sums"),
+        (sympy.Product(g_1, (g_1, 1, oo)), "only a sum can be infinite"),
         (g_1 + sympy.Symbol("g_1", positive=True), "both named g_1"),
         ("a + b", "not str"),
     ],

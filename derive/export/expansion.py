@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial, reduce
 
 import sympy
 from sympy import oo
 
+from derive import functions
 from derive.export import matrices, sets
+from derive.export.functions import IN_SYMPY
 from derive.export.values import Changed, Filtered, Listed, NotExportable, Span, Unknown, Value, is_symbolic
+from derive.index_names import IndexNames
 from derive.kernel.definitions import Definition
 from derive.kernel.rules.blocks import BESIDE, BLOCKS
 from derive.kernel.terms import Term
+from derive.printing.names import index_name
 
 _PLAIN: dict[str, Callable[..., Value]] = {
     "pi": lambda: sympy.pi,
+    "euler": lambda: sympy.EulerGamma,
     "add": sympy.Add,
     "mul": sympy.Mul,
     "pow": sympy.Pow,
-    "exp": sympy.exp,
-    "log": sympy.log,
-    "abs": sympy.Abs,
-    "gamma": sympy.gamma,
     "not": sympy.Not,
     "lt": sympy.Lt,
     "le": sympy.Le,
@@ -52,12 +53,26 @@ _ON_SETS: dict[str, Callable[..., Value]] = {
     "subsets": sets.subsets,
     "orderings": sets.orderings,
 }
+_SIDES = {"toward": "+-", "from_above": "+", "from_below": "-", "upward": "-", "downward": "+"}
+_INTERVALS = ("line", "above", "below", "between")
+_MATRICES = ("matrix", "entries", "msum", "mprod", "kron", "part", "diagonal")
+_BEYOND_SYMPY = ("eventually", "converges", "eigenbasis", "eigenspace")  # each is refused by name
+_INFINITE = {functions.tends_to_infinity: oo, functions.tends_to_minus_infinity: -oo, functions.infinite_integral: oo}
+OPERATIONS = frozenset(
+    {*_PLAIN, *_ON_SETS, *_SIDES, *_INTERVALS, *_MATRICES, *_BEYOND_SYMPY}
+    | {op for op in IN_SYMPY if isinstance(op, str)}
+    | {"num", "at", "put", "cases", "and", "or", "implies", "eq", "set", "member", "filter", "sum", "prod", "forall"}
+    | {"integral", "from", "space", "vectors", "limit", "derivative"}
+)
 
 
 class Export:
     """The names and remembered calls of one export."""
 
-    def __init__(self, taken: set[str], least: Mapping[str, Value], indexed: set[str]) -> None:
+    def __init__(
+        self, taken: set[str], least: Mapping[str, Value], indexed: set[str], tables: Sequence[IndexNames] = ()
+    ) -> None:
+        self.tables = tables  # the authors' names for bound variables
         self.taken = taken  # names that a bound variable must not have
         self.least = least  # lower bounds that the hypotheses put on sizes
         self.indexed = indexed  # families that some symbolic index reaches; all their members are then `Indexed`
@@ -161,6 +176,8 @@ class Scope:
         value, expression, element = (partial(f, bound=bound) for f in (self.value, self.expression, self._element))
         if t.op in _PLAIN:
             return _PLAIN[t.op](*map(expression, args))
+        if (meaning := t.data if t.op == "call" else t.op) in IN_SYMPY:
+            return IN_SYMPY[meaning](*map(expression, args))
         if t.op in _ON_SETS:
             return _ON_SETS[t.op](*map(value, args))
         match t.op:
@@ -181,6 +198,12 @@ class Scope:
                 if not any(isinstance(corner, Unknown | Listed) for corner in corners):
                     return matrices.blocks([corners[:2], corners[2:]][: len(corners) // 2])
                 return self.export.call(t.data, tuple(map(value, args)))
+            case "call" if t.data is functions.oriented_integral:
+                with self.export.bound("x") as x:
+                    return sympy.Integral(self._at(args[2], x, bound), (x, *map(expression, args[:2])))
+            case "call" if t.data in _INFINITE:
+                whole = (self._integral if t.data is functions.infinite_integral else self._limit)(*args, bound)
+                return sympy.Eq(whole, _INFINITE[t.data], evaluate=False)
             case "call":
                 return self.export.call(t.data, tuple(map(value, args)))
             case "cases":
@@ -201,6 +224,12 @@ class Scope:
                 return (matrices.equal if args[0].shape else sets.equal)(*map(element, args))
             case "set":
                 return sets.of(list(map(element, args)))
+            case "member" if args[1].op in (*_INTERVALS, "from"):
+                x, ends = expression(args[0]), [*map(expression, args[1].args)]
+                if args[1].op == "from":
+                    return sympy.And(sympy.Eq(sympy.floor(x), x), x >= ends[0])
+                above = [x > ends[0]] if args[1].op in ("above", "between") else []
+                return sympy.And(*above, *([x < ends[-1]] if args[1].op in ("below", "between") else []))
             case "member":
                 return sets.holds(value(args[1]), element(args[0]))
             case "filter":
@@ -211,13 +240,46 @@ class Scope:
                 members = sets.members(value(args[0]), "a statement about every index")
                 return sympy.And(*(self.expression(args[1].args[0], (j, *bound)) for j in members))
             case "integral":
-                with ExitStack() as names:
-                    point, limits = self._point(args[0], bound, "x", names)
-                    integrand = self.expression(args[1].args[0], (point, *bound))
-                return sympy.Integral(integrand, *limits) if limits else integrand
-        if t.sort == "matrix" and t.op != "eigenbasis":
+                return self._integral(args[0], args[1], bound)
+            case "limit":
+                return self._limit(args[0], args[1], bound)
+            case "derivative":
+                return self._derivative(expression(args[0]), args[1], bound)
+        if t.op in _MATRICES:
             return self._matrix(t, bound)
+        if t.op not in OPERATIONS:
+            raise NotImplementedError(f"the operation '{t.op}' has no form in SymPy")
         raise NotExportable(f"SymPy has no way to say {t}" if not t.loose else f"SymPy has no '{t.op}'")
+
+    def _name(self, domain: Term, family: Term) -> str:
+        return index_name(domain, family, self.export.tables, set()) if family.op == "lambda" else "x"
+
+    def _at(self, family: Term, index: Value, bound: tuple[Value, ...]) -> Value:
+        return self.export.scalar(self._member(self.value(family, bound), index))
+
+    def _integral(self, region: Term, integrand: Term, bound: tuple[Value, ...]) -> Value:
+        if region.op == "from":
+            first = self.expression(region.args[0], bound)
+            with self.export.bound(self._name(region, integrand)) as k:
+                return sympy.Sum(self._at(integrand, k, bound), (k, sets.limits(Span(first, first), {})[0], oo))
+        with ExitStack() as names:
+            point, limits = self._point(region, bound, self._name(region, integrand), names)
+            body = self._at(integrand, point, bound)
+        return sympy.Integral(body, *limits) if limits else body
+
+    def _limit(self, approach: Term, value: Term, bound: tuple[Value, ...]) -> Value:
+        if approach.op not in _SIDES:
+            raise NotExportable("SymPy cannot take a limit along an unspecified approach")
+        point = self.expression(approach.args[0], bound) if approach.args else oo if approach.op == "upward" else -oo
+        with self.export.bound(self._name(approach, value)) as x:
+            return sympy.Limit(self._at(value, x, bound), x, point, _SIDES[approach.op])
+
+    def _derivative(self, point: Value, value: Term, bound: tuple[Value, ...]) -> Value:
+        with self.export.bound("u") as u:
+            body = self._at(value, u, bound)
+        if isinstance(point, sympy.Symbol) and not body.has(point):
+            return sympy.Derivative(body.xreplace({u: point}), point)
+        return sympy.Subs(sympy.Derivative(body, u), u, point)
 
     def _member(self, family: Value, index: Value) -> Value:
         if isinstance(family, Changed):
@@ -241,7 +303,7 @@ class Scope:
             return self._over(t, domain.whole, guarded)
         if not isinstance(domain, Span):
             return join(*map(body, sets.members(domain, f"a {'product' if unit else 'sum'} over a set")))
-        with self.export.bound("j") as j:
+        with self.export.bound(self._name(*t.args)) as j:
             return Over(body(j), (j, *sets.limits(domain, self.export.least)))
 
     def _point(self, region: Term, bound: tuple[Value, ...], name: str, names: ExitStack) -> tuple[Value, list[Value]]:
@@ -256,7 +318,7 @@ class Scope:
             rows = sets.members(sets.between(sympy.S.One, ends[0]), "an integral over vectors")
             xs = [names.enter_context(self.export.bound(f"{name}_{row}")) for row in rows]
             return sympy.ImmutableMatrix(len(xs), 1, xs), [(x, -oo, oo) for x in xs]
-        if region.op not in ("line", "above", "below", "between"):
+        if region.op not in _INTERVALS:
             raise NotExportable(f"SymPy cannot integrate over the unspecified region {region}")
         low = ends[0] if region.op in ("above", "between") else -oo
         high = ends[-1] if region.op in ("below", "between") else oo

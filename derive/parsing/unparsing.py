@@ -1,8 +1,7 @@
 """A term as text that `parse_expression` reads."""
 
 from derive.kernel.terms import Term
-
-_CALLS = {"exp": "exp", "log": "log", "abs": "Abs", "gamma": "Gamma"}
+from derive.vocabulary import record_of
 
 
 def typed(t: Term) -> str:
@@ -27,7 +26,11 @@ def typed(t: Term) -> str:
             return ("1" + "".join(map(_factor, t.args))).removeprefix("1*")
         case "pow":
             return "**".join(_enclosed(part, "add", "mul", "pow") for part in t.args)
-    return f"{_CALLS[t.op]}({typed(t.args[0])})"
+        case "euler":
+            return "EulerGamma"
+    if not (record := record_of(t)) or not record.names:
+        raise ValueError(f"{t} cannot be written as typed text")
+    return f"{record.names[0]}({', '.join(map(typed, t.args))})"
 
 
 def _factor(t: Term) -> str:

@@ -1,0 +1,21 @@
+"""A paper's claims as plain text, which is read and never run. `docs/claims_text.md` gives the format.
+
+>>> paper = parse_claims("assume x > 0\\nlet r = sqrt(x)\\nclaim square: r^2 = x = Abs(x)")
+>>> [link.statement for link in paper.claims[0].links]
+[r² = x, x = |x|]
+"""
+
+from derive.claims_text.contents import Citation, ClaimsText, Hint, IntermediateFact, Place, Substitution, TextClaim
+from derive.claims_text.reading import parse_claims, read_claims
+
+__all__ = [
+    "Citation",
+    "ClaimsText",
+    "Hint",
+    "IntermediateFact",
+    "Place",
+    "Substitution",
+    "TextClaim",
+    "parse_claims",
+    "read_claims",
+]

@@ -1,0 +1,154 @@
+"""A SymPy expression or relation, with its symbols' assumptions, as the text that `check` reads."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import sympy
+from sympy.printing.str import StrPrinter
+
+from derive import vocabulary
+from derive.export.values import Value
+from derive.parsing import TypedIdentity, parse_identity
+from derive.parsing.reader import INFINITIES, RESERVED
+
+_NOT_NAMES = {*RESERVED, *INFINITIES, "and", "or", "not", "True", "False"}
+_AS_PRINTED = (
+    *(sympy.Add, sympy.Mul, sympy.Pow, sympy.Rational, sympy.Tuple, sympy.Symbol, sympy.Indexed, sympy.IndexedBase),
+    *(sympy.Idx, sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, sympy.Derivative, sympy.Subs, sympy.hyper),
+    *(sympy.Piecewise, sympy.core.relational.Relational, sympy.And, sympy.Or, sympy.Not, sympy.Implies),
+    *(sympy.MatrixSymbol, sympy.MatPow, sympy.Transpose, sympy.Trace, sympy.Determinant, sympy.MatrixBase),
+    *(sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix, sympy.matrices.expressions.matexpr.MatrixElement),
+    sympy.AppliedPredicate,
+)
+_CONSTANTS = (sympy.pi, sympy.E, sympy.EulerGamma, sympy.oo, -sympy.oo, sympy.true, sympy.false)
+# What SymPy can assume of a number or matrix. Of the signs, the first that holds says all.
+_SIGNS = {"zero": "{} = 0", "positive": "{} > 0", "negative": "{} < 0", "nonnegative": "{} >= 0"}
+_SIGNS |= {"nonpositive": "{} <= 0", "nonzero": "{} != 0"}
+_WHOLE = {"integer": "Integer({})", "even": "Integer(({})/2)", "odd": "Integer(({} + 1)/2)"}
+_PREDICATES = _SIGNS | _WHOLE | {"symmetric": "Symmetric({})", "invertible": "Invertible({})"}
+_PREDICATES |= {"positive_definite": "PositiveDefinite({})", "orthogonal": "Orthogonal({})", "real": "True"}
+_UNSAID = ("prime", "composite", "irrational", "transcendental", "noninteger", "imaginary", "infinite")
+
+
+def as_typed(statement: object, assumptions: Iterable[object] = ()) -> tuple[str, list[str]]:
+    """The text of a statement, and of its assumptions with those of its symbols. Text is passed on as it is.
+
+    >>> a, x = sympy.Symbol("a", positive=True), sympy.Symbol("x")
+    >>> as_typed(sympy.Eq(sympy.Integral(sympy.exp(-a * x), (x, 0, sympy.oo)), 1 / a))
+    ('Integral(exp(-a*x), (x, 0, oo)) = 1/a', ['a > 0'])
+    """
+    if statement in (True, False, sympy.true, sympy.false) and not isinstance(statement, sympy.Expr):
+        raise ValueError(
+            f"the statement is already {statement}: SymPy decided it, or == compared its sides; "
+            "write Eq(left, right, evaluate=False)"
+        )
+    parts, printer = [statement, *assumptions], _Typist()
+    text, *assumed = (part if isinstance(part, str) else printer.doprint(_sympy_object(part)) for part in parts)
+    own = [fact for part in parts if isinstance(part, sympy.Basic) for fact in printer.assumptions_of(part)]
+    return text, list(dict.fromkeys([*own, *assumed]))
+
+
+def identity_from_sympy(statement: object, assumptions: Iterable[object] = ()) -> TypedIdentity:
+    """A SymPy relation under its symbols' assumptions, and under others that are relations, `Q` predicates or text."""
+    return parse_identity(*as_typed(statement, assumptions))
+
+
+def _sympy_object(part: object) -> Value:
+    if isinstance(part, bool):
+        return sympy.true if part else sympy.false
+    if not isinstance(part, sympy.Basic | sympy.MatrixBase):
+        raise ValueError(f"a formula is given as text or as a SymPy expression, not as {type(part).__name__}")
+    return part
+
+
+def _spelled(name: str) -> str:
+    """The name without LaTeX's backslashes and braces."""
+    plain = re.sub(r"[\\{}]", "", name)
+    if not plain.isidentifier() or plain in _NOT_NAMES:
+        raise ValueError(f"{name!r} cannot be the name of a variable; rename that symbol")
+    return plain
+
+
+class _Typist(StrPrinter):  # type: ignore[misc]
+    """SymPy's own spelling, for those of its classes that mean the same in our syntax."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._named: dict[str, Value] = {}
+
+    def _print(self, e: Value, **settings: object) -> str:
+        if isinstance(e, sympy.Float):
+            raise ValueError(f"{e} is a float; write it as a sympy.Rational")
+        ours = type(e).__name__ in vocabulary.NAMES and getattr(sympy, type(e).__name__, None) is type(e)
+        is_piece = type(e).__name__ == "ExprCondPair" or not isinstance(e, sympy.Basic)
+        if not (ours or is_piece or isinstance(e, _AS_PRINTED) or e in _CONSTANTS):
+            raise ValueError(f"the language has no counterpart of SymPy's {e}")
+        return str(super()._print(e, **settings))
+
+    def _print_Symbol(self, e: Value) -> str:
+        name = _spelled(e.name)
+        while isinstance(e, sympy.Dummy) and self._named.setdefault(name := name + "_", e) != e:
+            pass
+        if self._named.setdefault(name, e) != e:
+            raise ValueError(f"two different SymPy symbols are both named {name}")
+        return name
+
+    _print_Dummy = _print_MatrixSymbol = _print_Symbol
+
+    def _print_Idx(self, e: Value) -> str:
+        return self._print(e.label)
+
+    def _print_Indexed(self, e: Value) -> str:
+        return f"{_spelled(e.base.name)}[{self.stringify(e.indices, ', ')}]"
+
+    def _print_Limit(self, e: Value) -> str:
+        return f"Limit({self.stringify(e.args[:3], ', ')}, '{e.args[3]}')"
+
+    def _print_Exp1(self, e: Value) -> str:
+        return "exp(1)"
+
+    def _print_Relational(self, e: Value) -> str:
+        if not all(isinstance(side, sympy.Expr | sympy.MatrixBase) for side in e.args):
+            raise ValueError(f"the language has no counterpart of SymPy's {e}")
+        return f"{self._print(e.lhs)} {e.rel_op.replace('==', '=')} {self._print(e.rhs)}"
+
+    def _print_And(self, e: Value) -> str:
+        return f"{type(e).__name__}({self.stringify(e.args, ', ')})"
+
+    _print_Or = _print_Not = _print_Implies = _print_Identity = _print_ZeroMatrix = _print_OneMatrix = _print_And
+
+    def _print_MatrixBase(self, e: Value) -> str:
+        rows = (f"[{self.stringify(row, ', ')}]" for row in e.tolist())
+        return f"Matrix([{', '.join(rows)}])"
+
+    def _print_MatrixElement(self, e: Value) -> str:
+        return f"({self._print(e.parent)})[{self._print(e.i + 1)}, {self._print(e.j + 1)}]"  # SymPy counts from 0
+
+    def _print_AppliedPredicate(self, e: Value) -> str:
+        if str(e.function.name) not in _PREDICATES:
+            raise ValueError(f"the language has no counterpart of SymPy's {e}")
+        return _PREDICATES[str(e.function.name)].format(self._print(e.arguments[0]))
+
+    def assumptions_of(self, e: Value) -> Iterator[str]:
+        """What the free symbols, families and matrices of `e` were declared to be."""
+        matrices = sorted(e.atoms(sympy.MatrixSymbol), key=str)
+        for matrix in matrices:
+            yield f"Matrix({self.stringify([matrix, *matrix.shape], ', ')})"
+        members = sorted(e.atoms(sympy.Indexed), key=str)
+        labels = {member.base.label for member in members}
+        free = e.free_symbols.union(*(size.free_symbols for matrix in matrices for size in matrix.shape))
+        for x in sorted(free - labels, key=str):
+            if isinstance(x, sympy.Symbol | sympy.Idx):
+                yield from _facts(x, self._print(x))
+            if isinstance(x, sympy.Idx) and x.lower is not None:
+                yield f"{self._print(x.lower)} <= {self._print(x)} <= {self._print(x.upper)}"
+        unused = [name for name in (*"ijlrh", *(f"j{n}" for n in range(50))) if name not in map(str, free)]
+        for member in members:
+            yield from _facts(member, f"{_spelled(member.base.name)}[{', '.join(unused[: member.rank])}]")
+
+
+def _facts(x: Value, name: str) -> Iterator[str]:
+    if unsaid := [kind for kind in _UNSAID if getattr(x, f"is_{kind}")]:
+        raise ValueError(f"{x} is assumed to be {unsaid[0]}, which the language cannot say; every variable is real")
+    yield from (fact.format(name) for kind, fact in _WHOLE.items() if getattr(x, f"is_{kind}"))
+    yield from [fact.format(name) for kind, fact in _SIGNS.items() if getattr(x, f"is_{kind}")][:1]
