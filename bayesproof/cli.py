@@ -29,13 +29,26 @@ class _LazyCommands(TyperGroup):
             raise ValueError(f"there is no command {cmd_name!r};{hint or ' the commands are ' + ', '.join(COMMANDS)}")
         command = typer.main.get_command(importlib.import_module(f"bayesproof.commands.{cmd_name}").app)
         command.name = cmd_name
+        for each in (command, *getattr(command, "commands", {}).values()):
+            _flags_unlabelled(each.get_params(ctx))
         return command
+
+    def get_params(self, ctx: Any) -> Any:
+        return _flags_unlabelled(super().get_params(ctx))
 
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # Typer would exit with 1, which says that something is refuted
             _fail(Status.CLOSED_PIPE)
+
+
+def _flags_unlabelled(parameters: Any) -> Any:
+    """Typer's help would show `--json <bool>`, though a flag takes no value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
 
 
 app = typer.Typer(cls=_LazyCommands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

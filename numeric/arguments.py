@@ -33,9 +33,9 @@ class Arguments:
         self.batched: list[int] = []
         self.values: list[Any] = []
         for spec, value in given.items():
-            value = _PYTHON_TYPES[type(value)](value) if type(value) in _PYTHON_TYPES else value
             if self.is_exact or not spec.is_plain(value):
-                value = self._read(spec, value)
+                value = _PYTHON_TYPES[type(value)](value) if type(value) in _PYTHON_TYPES else value
+                value = value if not self.is_exact and spec.is_plain(value) else self._read(spec, value)
             self.values.append(value)
         if self.is_exact and digits is None and not exactly:
             self.values = self._exactly(self.values)

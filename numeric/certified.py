@@ -1,6 +1,7 @@
 """Numbers that carry a proved error bound, and the loop that raises the precision until their digits are right."""
 
 import math
+import re
 from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, ROUND_UP, Context, Decimal
 from fractions import Fraction
@@ -47,6 +48,15 @@ class Certified(mpmath.mpf):  # type: ignore[misc]
         padded = figures + (0,) * (self.digits - len(figures))
         return f"{Decimal((sign, padded, self._rounded.adjusted() - self.digits + 1)):g}"
 
+    def __format__(self, specification: str) -> str:
+        """As a `Decimal` formats it, but never with more than `digits` digits. Fewer are rounded from the midpoint."""
+        if re.search(r"\.\d", specification):
+            middle = Fraction(*map(int, mpmath.libmp.to_rational(self._mpf_)))
+            text = format(_round(middle, self.digits + 20), specification)
+            if len(re.sub(r"[eE].*|\D", "", text).lstrip("0")) <= self.digits:
+                return text
+        return format(Decimal(str(self)), re.sub(r"\.\d+", "", specification)) if specification else str(self)
+
     def __repr__(self) -> str:
         return " ± ".join(self.decimal_strings()) + ("" if self.certified else " (not certified)")
 
@@ -88,8 +98,13 @@ def bits_for(digits: int) -> int:
 def _rounds_alike(ball: arb, digits: int) -> bool:
     if not ball.is_finite() or ball.rel_accuracy_bits() < 1:
         return ball.is_zero()
-    middle, radius = _fraction(ball.mid()), _fraction(ball.rad())
-    return _round(middle - radius, digits) == _round(middle + radius, digits)
+    (middle, radius), exponents = zip(ball.mid().man_exp(), ball.rad().man_exp(), strict=True)
+    least = min(0, *map(int, exponents))  # whole numbers over one power of 2, since fractions are slow
+    middle, radius = (
+        int(part) << int(exponent) - least for part, exponent in zip((middle, radius), exponents, strict=True)
+    )
+    divide = Context(digits, ROUND_HALF_EVEN, MIN_EMIN, MAX_EMAX, traps=[]).divide
+    return divide(middle - radius, 1 << -least) == divide(middle + radius, 1 << -least)
 
 
 def _round(x: Fraction, digits: int, rounding: str = ROUND_HALF_EVEN) -> Decimal:

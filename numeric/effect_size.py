@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _NODES, _WEIGHTS = legendre.leggauss(16)
-_TO_LEGENDRE = np.linalg.inv(legendre.legvander(_NODES, 15))
+_POWERS = np.arange(16)
+_TO_POWERS = np.linalg.inv(_NODES[:, None] ** _POWERS)
 _GRID = np.arange(-50, 29) / 12.5  # for the integral over log χ, in units of its width: 2.5 sinh of these
 _REACH = 40  # widths of the likelihood, beyond which nothing counts
 
@@ -50,12 +51,11 @@ class EffectSize:
         edges, _, masses = self._posterior
         below = np.append(0, masses.sum(axis=1).cumsum())
         panel = int(np.clip(np.searchsorted(below, share) - 1, 0, len(masses) - 1))
-        density = _TO_LEGENDRE @ (masses[panel] / _WEIGHTS)
-        grid = np.linspace(-1, 1, 65)
-        gained = legendre.legint(density, lbnd=-1)
-        x = np.interp(share - below[panel], legendre.legval(grid, gained), grid)
-        for _ in range(2):  # Newton's steps
-            x = np.clip(x - (legendre.legval(x, gained) + below[panel] - share) / legendre.legval(x, density), -1, 1)
+        density, wanted = _TO_POWERS @ (masses[panel] / _WEIGHTS), share - below[panel]
+        x = float(np.interp(wanted, masses[panel].cumsum() - masses[panel] / 2, _NODES))
+        for _ in range(4):  # Newton's steps
+            gained = density @ ((x ** (_POWERS + 1) + (-1.0) ** _POWERS) / (_POWERS + 1))
+            x = min(1, max(-1, x - (gained - wanted) / (density @ x**_POWERS)))
         return float(edges[panel] + (x + 1) / 2 * (edges[panel + 1] - edges[panel])) / math.sqrt(self.size)
 
     def density(self, delta: Floats) -> Floats:

@@ -45,9 +45,9 @@ class Input:
     def is_plain(self, value: Any) -> bool:
         """Whether `value` is the common case that needs no reading: a choice, or a Python number inside the range."""
         types, low, high, whole = self._plain
-        if type(value) is str:
-            return value in self.choices
-        return type(value) in types and (value is None or (low < value < high and not (whole and value % 1)))
+        if type(value) in types:
+            return value is None or (low < value < high and not (whole and value % 1))
+        return type(value) is str and value in self.choices
 
     def read(self, value: Any) -> Number:
         """A float, an array of a numeric type, or what `read_exactly` gives; checked against the range."""

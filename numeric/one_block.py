@@ -11,7 +11,7 @@ from flint import arb
 
 from numeric import wrong_side
 from numeric.formulas.mixtures import log_likelihood_ratio
-from numeric.operations import BALLS, FLOATS, Number, to_balls
+from numeric.operations import BALLS, FLOATS, POWERS, Number, Operations, to_balls
 from numeric.priors import Law, Prior
 from numeric.quadrature import balls, floats
 from numeric.quadrature.lattice import Shape
@@ -21,7 +21,7 @@ POINTS_PER_OCTAVE = 400  # from this many, interpolating a batch beats integrati
 
 # How many times max(1, |log BF|) the terms that cancel may be.
 _MAX_CANCELLATION = {dtype: 16 * float(np.finfo(float).eps / np.finfo(dtype).eps) for dtype in (float, np.longdouble)}
-_FLOATS, _BALLS = FLOATS.with_one_stratum(), BALLS.with_one_stratum()
+_FLOATS, _BALLS, _POWERS = (ops.with_one_stratum() for ops in (FLOATS, BALLS, POWERS))
 
 
 class Block(NamedTuple):
@@ -51,14 +51,16 @@ def nodes(block: Block) -> Nodes:
     if law is None:
         return Nodes(block.prior.g(np.ones(1)), np.zeros(1))
     lower, upper = (float(np.max(reach)) for reach in _reaches(block))
-    return _nodes(block, law, lower, upper, float)
+    return Nodes(*_nodes(block, law, lower, upper, float))
 
 
-def _nodes(block: Block, law: Law, lower: float, upper: float, dtype: type) -> Nodes:
-    step = _step(law, block.p, block.one_sided)
-    tails = math.ceil(math.log(lower) / step), math.ceil(math.log(upper) / step)
-    z, log_weights = _rule(law, block.p, block.one_sided, *tails, dtype)
-    return Nodes(block.prior.g(z), log_weights)
+def _nodes(block: Block, law: Law, lower: float, upper: float, dtype: type) -> tuple[Number, Number]:
+    _, _, p, prior, one_sided = block
+    step = _step(law, p, one_sided)
+    z, log_weights = _rule(
+        law, p, one_sided, math.ceil(math.log(lower) / step), math.ceil(math.log(upper) / step), dtype
+    )
+    return prior.g(z), log_weights
 
 
 def posterior(block: Block) -> tuple[Number, Number]:
@@ -80,20 +82,21 @@ def enclose(block: Block) -> arb:
     d, dof, p, prior, one_sided = block = _convert(block, Fraction)
     law = prior.law
 
-    def log_ratio(g: Number) -> Number:
-        return log_likelihood_ratio(_BALLS, to_balls(dof), arb(1), to_balls(p), to_balls(d), g)
+    def log_ratio(ops: Operations, g: Number) -> Number:
+        return log_likelihood_ratio(ops, to_balls(dof), arb(1), to_balls(p), to_balls(d), g)
 
     if one_sided and not (p == 1 and law and prior.offset == (0 if law.rise is None else prior.stretch)):
         raise ValueError("the error of a one-sided Bayes factor is not bounded for this rank and prior")
     if law is None:
-        at_one_node: arb = log_ratio(to_balls(prior.g(1)))
+        at_one_node: arb = log_ratio(_BALLS, to_balls(prior.g(1)))
         return at_one_node
 
     def likelihood(z: Number) -> Number:
         g = Prior(law, to_balls(prior.stretch), to_balls(prior.offset) if prior.offset else 0).g(z)
-        return wrong_side.enclose(d, int(dof), g) if one_sided else BALLS.exp(log_ratio(g))
+        return wrong_side.enclose(d, int(dof), g) if one_sided else log_ratio(_POWERS, g).argument
 
-    lower, upper = _slopes(block, law)
+    in_balls = _convert(block, to_balls)  # faster than fractions, and only upper bounds are needed
+    lower, upper = _slopes(in_balls, in_balls.prior.law or law)
     shape = _shape(law, p, one_sided, Fraction)
     return balls.enclose(likelihood, law, shape, 2 * lower, 2 * upper, int(dof).bit_length()).log()
 
@@ -106,15 +109,15 @@ def estimate(block: Block) -> Number:
     d, dof, p, prior, _ = block
     if prior.law is None:  # one node, so long doubles cost little
         wide = _convert(block, np.longdouble)
-        return _log_ratios(wide, wide.prior.g(1))
+        g = wide.prior.g(1)
+        return _unless_cancelled(_log_ratios(wide, g), p / 2 * np.log1p(g), np.longdouble)
     lower, upper = _reaches(block)
     if isinstance(upper, np.ndarray) or isinstance(d, np.ndarray):
         dtype = np.longdouble if np.result_type(d) == np.longdouble else float
         design = dof, p, prior.stretch, prior.offset, *prior.law.parameters
         shared = dtype is float and not any(map(np.ndim, design))
         result = _interpolate(block) if shared else _integrate(block, np.broadcast(d, upper).size, dtype)
-        terms = (p + 1) / 2 * np.log1p(prior.g(upper))
-        return np.where(terms <= _MAX_CANCELLATION[dtype] * np.maximum(1, np.abs(result)), result, np.nan)
+        return _unless_cancelled(result, (p + 1) / 2 * np.log1p(prior.g(upper)), dtype)
     dtype = np.longdouble if type(d) is np.longdouble else float
     g, log_weights = _nodes(block, prior.law, lower, upper, dtype)
     terms = _log_ratios(block, g) + log_weights
@@ -129,6 +132,10 @@ def integrate(block: Block) -> Number:
     if block.prior.law is None:
         return _log_ratios(block, block.prior.g(1))
     return _integrate(block, block.d.size, float)
+
+
+def _unless_cancelled(result: Number, terms: Number, dtype: type) -> Number:
+    return np.where(terms <= _MAX_CANCELLATION[dtype] * np.maximum(1, np.abs(result)), result, np.nan)[()]
 
 
 def _interpolate(block: Block) -> Number:
@@ -213,6 +220,7 @@ def _rule(law: Law, p: float, one_sided: bool, lower: int, upper: int, dtype: ty
     return floats.rule(law, _shape(law, p, one_sided, np.longdouble), lower, upper, dtype)
 
 
+@lru_cache(maxsize=1024)
 def _shape(law: Law, p: Number, one_sided: bool, kind: Callable[[Number], Number]) -> Shape:
     decay = kind(p) / 2 + kind(law.decay)
     return Shape(decay, law.rise, decay + one_sided)

@@ -77,6 +77,25 @@ BALLS = Operations(
 """Arb, at the precision of `working_precision`."""
 
 
+class Logarithm:
+    """The log of an array of balls, left untaken. Sums and multiples of logs become products and powers."""
+
+    __array_ufunc__ = None
+
+    def __init__(self, argument: Number) -> None:
+        self.argument = argument
+
+    def __rmul__(self, exponent: arb) -> "Logarithm":
+        return Logarithm(self.argument**exponent)
+
+    def __sub__(self, other: "Logarithm") -> "Logarithm":
+        return Logarithm(self.argument / other.argument)
+
+
+POWERS = replace(BALLS, log1p=lambda x: Logarithm(x + arb(1)))
+"""For a formula whose exponential is wanted. Arb takes a half-integer power much faster than a log and an exp."""
+
+
 _precision_lock = threading.RLock()
 
 

@@ -10,11 +10,11 @@ import pandas as pd
 
 from bayesproof.arguments import texts
 from bayesproof.auditing.result import Audit, Row
-from bayesproof.files.cases import read_cases
 from bayesproof.files.cells import fold, listed, tidy
 from bayesproof.files.columns import find_column
 from bayesproof.files.numbers import plain_decimals
 from bayesproof.values.cases import Case, as_decimal, evaluate, grid
+from bayesproof.values.file_cases import read_cases
 from numeric import accuracy
 from numeric.catalogue import Entry, find
 from numeric.certified import Certified

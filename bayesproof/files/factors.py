@@ -57,7 +57,9 @@ def read_factor(column: pd.Series, similar: Similar | None = None) -> Factor:
     if similar not in (None, "merge", "keep"):
         raise ValueError(f"similar must be 'merge' or 'keep', not {similar!r}")
     declared = isinstance(column.dtype, pd.CategoricalDtype)
-    codes, distinct = pd.factorize(column)
+    codes, distinct = pd.factorize(column, sort=column.dtype.kind in "iu")
+    if column.dtype.kind in "iu":  # whole numbers have one spelling
+        return Factor(tidy(column.name), codes, tuple(map(str, distinct.tolist())))
     labels = [tidy(cell) for cell in distinct]
 
     def where(label: str) -> str:

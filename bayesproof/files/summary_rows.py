@@ -48,8 +48,7 @@ def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: ND
         return
     window = np.unique(np.r_[: min(size, _FIRST), max(0, size - _LAST) : size])
     part = frame if len(window) == size else frame.iloc[window]
-    texts = [position for position, dtype in enumerate(frame.dtypes) if dtype.kind in "Of"]
-    columns = part.to_numpy(dtype=object).T[texts]
+    columns = [cells for cells in part.to_numpy(dtype=object).T if not _all_numbers(cells)]
     suspects = [suspect for cells in columns for suspect in _suspects(cells.tolist(), window.tolist())]
     suspects = sorted(suspects, key=lambda suspect: -suspect.chance)[:30]
     ordinary = np.ones(size, bool)
@@ -68,7 +67,8 @@ def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: ND
 def _suspects(cells: list[object], positions: list[int]) -> Iterator[_Suspect]:
     """The labels of one column that are summary words, or that break its pattern."""
     rows: dict[str, list[int]] = defaultdict(list)
-    labels = [_NUMBER if isinstance(cell, float) and cell == cell else _label(cell) for cell in cells]
+    texts = [_NUMBER if isinstance(cell, float) and cell == cell else str(cell) for cell in cells]
+    labels = list(map({text: _label(text) for text in set(texts)}.__getitem__, texts))
     for position, label in zip(positions, labels, strict=True):
         rows[label].append(position)
     size, foot = len(labels), positions[-1] - _FOOT
@@ -92,10 +92,15 @@ def _suspects(cells: list[object], positions: list[int]) -> Iterator[_Suspect]:
             yield _Suspect(found, label, odd, 0.01 if found[0] > foot and label else 1e-3)
 
 
-def _label(cell: object) -> str:
-    if isinstance(cell, str) and NUMBER.fullmatch(cell):
-        return _NUMBER
-    text = "" if cell is None else tidy(cell)
+def _all_numbers(cells: NDArray[np.object_]) -> bool:
+    try:
+        return not np.isnan(cells.astype(float)).any()
+    except (ValueError, TypeError, OverflowError):
+        return False
+
+
+def _label(cell: str) -> str:
+    text = cell if NUMBER.fullmatch(cell) else tidy(cell)
     return "" if text in MISSING_NUMBER else _NUMBER if NUMBER.fullmatch(text) else text
 
 
@@ -121,7 +126,9 @@ def _agreement(value: float, block: Values, largest: float) -> float:
     last_digit = min(1, 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent))
     slack = max(0.51 * last_digit, 1e-12 * abs(value))
     with np.errstate(all="ignore"):
-        total, spread = block.sum(), block.std(ddof=1)
+        total = block.sum()
+        deviations = block - total / len(block)
+        spread = np.sqrt(deviations @ deviations / (len(block) - 1))
         if abs(value - total) <= slack < abs(total):
             return float(2 * slack / abs(total) * (1e-5 if abs(value) > 2 * largest else 1))
         if min(abs(value - total / len(block)), abs(value - spread)) <= slack:

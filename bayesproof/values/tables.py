@@ -98,7 +98,7 @@ def table(
     entry = find(*texts("the name of a formula", [name]))
     rows: list[Any] = []
     if cases is not None:
-        from bayesproof.files.cases import read_cases
+        from bayesproof.values.file_cases import read_cases
 
         found = read_cases(entry, cases, inputs)
         points = grid(entry, found.axes, found.cases)

@@ -191,3 +191,10 @@ def test_one_sided_t_tests_in_a_table_and_its_audit(run, tmp_path):
     assert [case["value"] for case in read_table(path).cases] == ["3.53839097605", "-2.29436503573"]
     path.write_text("t,n1,alternative,log_bf\n4.062,10,two.sided,2.8481695022\n4.062,10,Less,2.8481695022\n")
     assert "1 of 2 rows" in run("audit", "log_bf_t", path).stdout
+
+
+@pytest.mark.parametrize("backend", ["threading", "multiprocessing", "sequential"])
+def test_any_of_joblibs_back_ends_gives_the_same_table(backend):
+    alone = table("log_bf_t", t="1:4", n1=9, digits=12, jobs=1)
+    with joblib.parallel_config(backend=backend, n_jobs=2):
+        assert table("log_bf_t", t="1:4", n1=9, digits=12).cases == alone.cases

@@ -70,3 +70,15 @@ sys.exit(sorted({"sympy", "pandas", "scipy", "matplotlib"} & set(sys.modules)) o
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert "certified" in result.stdout
+
+
+def test_a_log_says_so_below_the_value(run):
+    first, _, last = run("value", "log_bf_t", "t=3.5", "n1=20", "--digits", 5).stdout.splitlines()
+    assert (first, last) == ("2.8440", "a natural log: BF₁₀ = 17.18")
+    assert "log" not in run("value", "u_gamma", "g=1").stdout
+
+
+@pytest.mark.parametrize("command", ["", "value", "simulate", "simulate contrast"])
+def test_help_shows_no_value_for_a_flag(run, command):
+    shown = run(*command.split(), "--help").stdout
+    assert "--help" in shown and "bool" not in shown

@@ -2,6 +2,8 @@
 
 import json
 import math
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -16,7 +18,6 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import numeric
-from numeric import one_block
 from numeric.quadrature import balls
 
 CASES = json.loads((Path(__file__).parent / "values.json").read_text())
@@ -185,10 +186,27 @@ def test_large_batches_are_as_accurate_as_single_values(function):
     assert max(error(batch[i], function(t[i], digits=18)) for i in some[::40]) < 1e-14
 
 
-def test_without_a_wider_float_type_balls_take_over(monkeypatch):
-    monkeypatch.setitem(one_block._MAX_CANCELLATION, np.longdouble, 0)
-    truth = numeric.log_bf_zellner_siow(6.3e-7, 10**9, 20, 1000, digits=20)
-    assert numeric.log_bf_zellner_siow([0.5, 6.3e-7], 10**9, 20, 1000)[1] == float(truth)
+NARROWED = """
+import numpy as np
+np.longdouble = np.float64  # as on Windows and Apple Silicon
+import numeric
+for function, first, *rest in [
+    (numeric.log_bf_block, 8.179874931127669e-06, 27439776874, 9558, "fixed", 15799793521.585606),
+    (numeric.log_bf_block, 4.3134e-05, 462_581_671, 1000, "fixed", 462_581_671),
+    (numeric.log_bf_zellner_siow, 6.3e-7, 10**9, 20, 1000),
+    (numeric.log_bf_hyper_g, 1.1725e-09, 53809971588, 5, 2.000000001),
+    (numeric.log_bf_robust, 8.975e-06, 4947424199, 2834),
+    (numeric.log_bf_t, 4.5, 10**9),
+]:
+    print(function(first, *rest, digits=20), function(first, *rest), function([0.5, first], *rest)[1])
+"""
+
+
+def test_without_a_wider_float_type_balls_take_over():
+    done = subprocess.run([sys.executable, "-c", NARROWED], capture_output=True, text=True, check=True)
+    rows = [line.split() for line in done.stdout.splitlines()]
+    assert len(rows) == 6
+    assert max(error(value, mpmath.mpf(truth)) for truth, *values in rows for value in values) < 1e-14
 
 
 def test_a_batch_needs_little_memory():

@@ -76,3 +76,12 @@ def test_square_roots():
     for text in ("sqrt(-1)", "sqrt(2)/0", "sqrt 2"):
         with pytest.raises(ValueError, match="not the root"):
             SquareRoot(text)
+
+
+def test_a_format_specification_shows_known_digits_only():
+    number = certify(lambda: Fraction("1234.54951"), 7)
+    assert (
+        f"{number}|{number:>9}|{number:.1f}|{number:+.2e}|{number:,.3f}"
+        == "1234.550| 1234.550|1234.5|+1.23e+3|1,234.550"
+    )
+    assert f"{number:.9f}" == "1234.550"
