@@ -55,7 +55,7 @@ def main() -> None:
         (f"{a} × {b}, {per_cell} per cell: four priors and BIC", "`anovaBF`", *two_way(a, b, per_cell))
         for a, b, per_cell in [(2, 3, 10), (4, 6, 30)]
     ] + [
-        (f"Groups of {n1} and {n2}: two priors and the t test", "`pingouin.bayesfactor_ttest`", *contrast(n1, n2))
+        (f"Groups of {n1} and {n2}: three priors and the t test", "`pingouin.bayesfactor_ttest`", *contrast(n1, n2))
         for n1, n2 in [(8, 12), (200, 300)]
     ]
     print(

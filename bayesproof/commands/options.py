@@ -18,15 +18,6 @@ def new_app() -> typer.Typer:
 
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-SheetOption = Annotated[
-    str | None, typer.Option("--sheet", help="The sheet, if a workbook has several tables.", rich_help_panel=_READING)
-]
-DecimalOption = Annotated[
-    Literal[".", ","] | None,
-    typer.Option(
-        "--decimal", help="The decimal mark, if numbers such as 1,234 leave it open.", rich_help_panel=_READING
-    ),
-]
 SimilarOption = Annotated[
     Literal["merge", "keep"] | None,
     typer.Option(

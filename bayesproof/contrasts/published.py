@@ -17,7 +17,7 @@ from numeric.contrast import ContrastTest, log_bf_one_way, posterior_probability
 
 
 def contrast_from_statistic(
-    sizes: PerGroup,
+    sizes: PerGroup | int,
     *,
     t: Any = None,
     f: Any = None,
@@ -44,7 +44,7 @@ def contrast_from_statistic(
         raise ValueError(f"f cannot be negative, as {f} is")
     if f is not None and (alternative != "two-sided" or (settings.null_interval and sum(settings.null_interval))):
         raise ValueError("f does not tell the direction of the effect, which this hypothesis needs; give t")
-    factor, (listed,), typed = per_group(weights, sizes=sizes)
+    factor, (listed,), typed = per_group(weights, sizes=[sizes] if isinstance(sizes, int) else sizes)
     counts = tuple(map(read_size, listed, factor.levels))
     if max(counts) == 1:
         raise ValueError("every group has one observation, which leaves no degrees of freedom")

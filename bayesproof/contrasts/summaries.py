@@ -29,14 +29,13 @@ def limit_groups(factor: Factor) -> None:
 
 
 def per_group(weights: PerGroup | None, **given: PerGroup) -> tuple[Factor, list[list[Any]], dict[int, Any] | None]:
-    """The groups, each of the `given` lists in their order, and the weights by code. A lone number is one group's."""
+    """The groups, each of the `given` lists in their order, and the weights by code."""
     every = given | ({} if weights is None else {"weights": weights})
     named = {what: values for what, values in every.items() if isinstance(values, Mapping | pd.Series)}
-    lists = {
-        what: [values] if isinstance(values, str) or not np.iterable(values) else list(values)
-        for what, values in every.items()
-        if what not in named
-    }
+    for what, values in every.items():
+        if isinstance(values, str) or not np.iterable(values):
+            raise ValueError(f"{what} needs a number for each group, in a list or by name")
+    lists = {what: list(values) for what, values in every.items() if what not in named}
     names = next(iter(named.values())).keys() if named else range(1, len(lists["sizes"]) + 1)
     factor = Factor("group", np.arange(len(names)), tuple(map(tidy, names)))
     if not factor.levels:

@@ -44,7 +44,7 @@ def fault(text: str) -> str | None:
         )
     if _SPREADSHEET_ERROR.fullmatch(text):
         return f"{text} is a spreadsheet error; mend the cell, or empty it to drop the row"
-    if "\ufffd" in text and not any(map(str.isalpha, text)):
+    if ("\ufffd" in text or "??" in text) and not any(map(str.isalpha, text)):
         return f"the letters of {text!r} were lost when the file was saved; export it again, as UTF-8"
     return None
 

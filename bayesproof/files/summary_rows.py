@@ -31,7 +31,7 @@ _NUMBER = "0"  # stands for any number
 Values = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Suspect:
     """The rows that have one label in one column."""
 
@@ -39,6 +39,7 @@ class _Suspect:
     label: str
     odd: bool  # it breaks the column's pattern
     chance: float  # they are summaries if their values' agreement with one is less likely than this
+    at_foot: bool = False  # only there, in a column that is filled above
 
 
 def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: NDArray[np.bool_]) -> None:
@@ -50,6 +51,10 @@ def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: ND
     part = frame if len(window) == size else frame.iloc[window]
     columns = [cells for cells in part.to_numpy(dtype=object).T if not _all_numbers(cells)]
     suspects = [suspect for cells in columns for suspect in _suspects(cells.tolist(), window.tolist())]
+    gaps = {row for suspect in suspects if not suspect.label and suspect.at_foot for row in suspect.rows}
+    for suspect in suspects:  # a new label at the foot, beside a cell that no row above leaves empty
+        if suspect.label and suspect.odd and suspect.at_foot and gaps.issuperset(suspect.rows):
+            suspect.chance = np.inf
     suspects = sorted(suspects, key=lambda suspect: -suspect.chance)[:30]
     ordinary = np.ones(size, bool)
     for suspect in suspects:
@@ -85,11 +90,15 @@ def _suspects(cells: list[object], positions: list[int]) -> Iterator[_Suspect]:
         else:
             odd = numeric or not label or (in_runs and label not in doubled) or (at_an_end and 2 * singles > size)
         if _WORDS.search(fold(label)):
-            yield _Suspect(found, label, odd, np.inf if odd or (at_an_end and len(found) == 1) else 1e-3)
-        elif _SHORT_WORDS.fullmatch(fold(label)) and odd:
-            yield _Suspect(found, label, odd, np.inf if numeric or (at_an_end and len(label) > 1) else 0.05)
-        elif odd:
-            yield _Suspect(found, label, odd, 0.01 if found[0] > foot and label else 1e-3)
+            chance = np.inf if odd or (at_an_end and len(found) == 1) else 1e-3
+        elif not odd:
+            continue
+        elif _SHORT_WORDS.fullmatch(fold(label)):
+            chance = np.inf if numeric or (at_an_end and len(label) > 1) else 0.05
+        else:
+            chance = 0.01 if found[0] > foot and label else 1e-3
+        is_last = found[0] > positions[-1] - min(3, size // 4) and rows.get("", [np.inf])[0] > foot
+        yield _Suspect(found, label, odd, chance, is_last and (not label or in_runs or numeric))
 
 
 def _all_numbers(cells: NDArray[np.object_]) -> bool:
@@ -105,7 +114,7 @@ def _label(cell: str) -> str:
 
 
 def _coincidence(rows: Sequence[int], numbers: Sequence[Values], ordinary: NDArray[np.bool_]) -> float:
-    """Roughly the chance that data would agree so well with a sum, mean or SD of the rows above, or of their group."""
+    """Roughly the chance that data would agree so well with the sum, mean, SD or count of the rows above."""
     ordinary = ordinary.copy()
     ordinary[list(rows)] = False
     chance = 1.0
@@ -131,6 +140,10 @@ def _agreement(value: float, block: Values, largest: float) -> float:
         spread = np.sqrt(deviations @ deviations / (len(block) - 1))
         if abs(value - total) <= slack < abs(total):
             return float(2 * slack / abs(total) * (1e-5 if abs(value) > 2 * largest else 1))
+        if abs(value) > 3 * largest and abs(value - total) < abs(total) / 20:  # a total that was not kept up to date
+            return 1e-4
+        if value == len(block) and not block.min() <= value <= block.max():
+            return 0.02
         if min(abs(value - total / len(block)), abs(value - spread)) <= slack:
             return float(min(1, 2 * slack / spread))
     return 100

@@ -14,6 +14,7 @@ from bayesproof.files.anova import printed_table
 from bayesproof.files.cells import MISSING_NUMBER, NUMBER
 from bayesproof.files.headers import HEAD, below_header
 
+_ENCODINGS = ("utf", "cp1252", "windows-1252", "ascii")  # any other would be a guess
 _BINARY = re.compile(r"[\x01-\x08]")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _DECIMAL_POINT = re.compile(r"[-+]?(0?\.\d+|\d{4,}\.\d+|\d+\.(\d\d?|\d{4,}))")  # which cannot mark thousands
@@ -26,11 +27,8 @@ def read_text(content: bytes, encoding: str | None) -> pd.DataFrame:
     text = _decoded(content, encoding).removeprefix("\ufeff").replace("\0", "") if content else ""
     if not text.strip():
         raise ValueError("it is empty")
-    start = text[:1_000_000]
-    if len(_BINARY.findall(start)) > len(start) / 200:
-        raise ValueError("it is not a text file or a workbook; save or unpack it as one")
-    if "```" in start:  # the fence of a table that was copied from Markdown
-        text = re.sub(r"(?m)^```\w*(?=\r?$)", "", text)
+    if "```" in text or "|" in text[:1000]:  # the fence and the rule of a table that was copied from Markdown
+        text = re.sub(r"(?m)^(```\w*|\|( *:?--+:? *\|)+)(?=\r?$)", "", text)
     lines = text[:1_000_000].splitlines()[:HEAD]
     if (printed := printed_table(lines)) is not None:
         return printed
@@ -76,14 +74,14 @@ def _decoded(content: bytes, encoding: str | None) -> str:
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
-    if decoded.contains_replacement_characters or not (decoded.original_encoding or "utf").startswith(
-        ("utf", "cp1252")
-    ):
+    text = decoded.unicode_markup or ""
+    if len(_BINARY.findall(text[:1_000_000])) > min(len(text), 1_000_000) / 200:
+        raise ValueError("it is not a CSV, TSV or xlsx file, and its name shows no other format; save it as one")
+    if decoded.contains_replacement_characters or not str(decoded.original_encoding).startswith(_ENCODINGS):
         raise ValueError(
-            "it is not text in Unicode or Windows-1252. If it is text, name its encoding, "
-            "as in --encoding shift_jis (in Python, encoding=)"
+            "it is not in Unicode or Windows-1252; name its encoding, as in --encoding shift_jis (in Python, encoding=)"
         )
-    return decoded.unicode_markup or ""
+    return text
 
 
 def _separator(lines: Sequence[str]) -> str:

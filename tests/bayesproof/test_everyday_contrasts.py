@@ -49,7 +49,7 @@ def test_one_sample(sleep):
     result = contrast(sleep, "extra ~ 1", null=1, alternative="greater", scale="wide")
     assert_is(result, stats.ttest_1samp(sleep.extra, 1, alternative="greater"), 20, r=1, alternative="greater")
     assert "the values of 'ID' repeat" in result.remarks[0]
-    assert contrast_from_summary(20, sleep.extra.mean(), sleep.extra.std(), null=1).t == pytest.approx(result.t)
+    assert contrast_from_summary([20], [sleep.extra.mean()], [sleep.extra.std()], null=1).t == pytest.approx(result.t)
 
 
 def test_two_samples_need_no_weights(teeth):

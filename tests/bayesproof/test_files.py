@@ -89,6 +89,8 @@ AS_SAVED = {
     "a note of two lines": CLEAN.replace("name", "name,note").replace(
         "Café\n", 'Café,"dry, hot\nsown late, 3 May"\n', 1
     ),
+    "a Markdown table": "| yield | plot name |\n|---:|---|\n"
+    + re.sub(r"(.+),(.+)", r"| \1 | \2 |", CLEAN.partition("\n")[2]),
     "a Markdown fence": f"```csv\n{CLEAN}```\n",
     "row names": "\n".join(f"{row or ''},{line}" for row, line in enumerate(CLEAN.splitlines())),
 }

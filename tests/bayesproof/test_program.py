@@ -139,7 +139,8 @@ def test_bad_input_gets_one_line(run, tmp_path, monkeypatch, arguments, cause):
 
 def test_the_decoder_prints_nothing_of_its_own(tmp_path):
     (path := tmp_path / "odd.csv").write_bytes(b"t,n1,note\n1,5,\x81\xff\n")
-    assert program("-c", f"import bayesproof; bayesproof.read_data({str(path)!r})").communicate()[1] == b""
+    printed = program("-m", "bayesproof", "audit", "log_bf_t", str(path)).communicate()[1]
+    assert b"--encoding" in printed and printed.count(b"\n") == 1
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,7 @@ def test_the_decoder_prints_nothing_of_its_own(tmp_path):
         lambda: bayesproof.table("log_bf_t", digits=None),
         lambda: bayesproof.audit("log_bf_t", pd.DataFrame(), tolerance="1e-6"),
         lambda: bayesproof.contrast_from_summary(5, 1, 1, 1),
-        lambda: bayesproof.contrast_from_summary([5, 5], [1, 2], [1, 1], [1, -1], level="0.9"),
+        lambda: bayesproof.contrast_from_summary([5, 5], [1, 2], [1, 1], [1, -1], level=[0.9]),
     ],
 )
 def test_a_wrong_type_is_a_value_error(call):
