@@ -16,10 +16,10 @@ from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.scalars import Exhausted, Unknown, Value
 from proofs_check.search import writing
-from proofs_check.search.draft import Draft
+from proofs_check.search.assignment import Assignment
 from proofs_check.search.kinds import infer
-from proofs_check.search.meeting import meet
 from proofs_check.search.numbers import Plan
+from proofs_check.search.repair import satisfy
 
 _DRAWS, _STEPS = 8, 100_000
 
@@ -48,20 +48,20 @@ def _draws(lemma: Lemma, size: int, seed: int) -> Iterator[dict[Cell, Value]]:
     """The discrete cells of points that the search proposes. SymPy checks the hypotheses for itself."""
     kinds = infer([lemma.statement, *lemma.hypotheses])
     for number in range(_DRAWS):
-        draft = Draft(kinds, Plan(size), Random(f"{seed} {number}"))
+        assignment = Assignment(kinds, Plan(size), Random(f"{seed} {number}"))
         with working_precision(128), suppress(Unknown, Exhausted):
-            if meet(draft, [(hypothesis, True) for hypothesis in lemma.hypotheses], Budget(_STEPS)):
+            if satisfy(assignment, [(hypothesis, True) for hypothesis in lemma.hypotheses], Budget(_STEPS)):
                 for variable in sorted(lemma.statement.free, key=str):
                     if not variable.arity:
-                        draft(Cell(variable))
-                discrete = {cell.variable for cell in draft.values if _is_discrete(draft, cell)}
-                yield {cell: value for cell, value in draft.values.items() if cell.variable in discrete}
+                        assignment(Cell(variable))
+                discrete = {cell.variable for cell in assignment.values if _is_discrete(assignment, cell)}
+                yield {cell: value for cell, value in assignment.values.items() if cell.variable in discrete}
 
 
-def _is_discrete(draft: Draft, cell: Cell) -> bool:
-    kind = draft.kinds[cell.variable].applied(cell.variable.arity)[1]
-    counts = bool(kind.roles - {"real"} or draft.limits[cell].whole)
-    return type(draft.values[cell]) in (frozenset, fmpq_mat) or (type(draft.values[cell]) is int and counts)
+def _is_discrete(assignment: Assignment, cell: Cell) -> bool:
+    kind = assignment.kinds[cell.variable].applied(cell.variable.arity)[1]
+    counts = bool(kind.roles - {"real", "integrated"} or assignment.limits[cell].whole)
+    return type(assignment.values[cell]) in (frozenset, fmpq_mat) or (type(assignment.values[cell]) is int and counts)
 
 
 def _richness(cells: Mapping[Cell, Value]) -> tuple[int, int, int]:

@@ -21,3 +21,15 @@ class Formula(NamedTuple):
 
     term: Term
     bound: Bound
+
+
+class Solution(NamedTuple):
+    """The value of a cell that is known only as the root of an equation, near a number."""
+
+    equation: Term
+    bound: Bound
+    near: float
+
+
+DIVERGES = "diverges"
+"""The value of a partial variable of a rule that stands for something divergent."""

@@ -1,25 +1,25 @@
 """Integrands as graphs of operations on the variables of integration. All else in them is already a number."""
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
-from proofs_check.evaluation.scalars import EXACT, FUNCTIONS, Value, Varying, is_whole, power, product
+from proofs_check.evaluation.functions import FUNCTIONS, NONNEGATIVE, POSITIVE, apply
+from proofs_check.evaluation.scalars import EXACT, Value, Varying, is_whole, log, power, product, total
 
 Domain: TypeAlias = Literal["line", "positive", "unit"]  # the last is (0, 1)
-
-POSITIVE, NONNEGATIVE = 2, 1  # signs; their negatives are the opposite signs, and 0 is "not known"
 _SERIALS = itertools.count()
 
 
 class Node(Varying):
-    """`op(left, right)`. `mask` has one bit for each variable that it depends on."""
+    """`op(*args)`, of which `left` is the first and `right` the last. `mask` has a bit for each of its variables."""
 
-    __slots__ = ("left", "mask", "op", "right", "serial", "sign")
+    __slots__ = ("args", "left", "mask", "op", "right", "serial", "sign")
+    rank = 1
 
-    def __init__(self, op: str, left: Any, right: Any, mask: int, sign: int) -> None:
-        self.op, self.left, self.right, self.mask, self.sign = op, left, right, mask, sign
+    def __init__(self, op: str, args: tuple[Any, ...], mask: int, sign: int) -> None:
+        self.op, self.args, self.left, self.right, self.mask, self.sign = op, args, args[0], args[-1], mask, sign
         self.serial = next(_SERIALS)
 
     def __add__(self, other: Value) -> Value:
@@ -30,7 +30,7 @@ class Node(Varying):
             return other + self
         a, b = self.sign, sign(other)
         both = 0 if a * b <= 0 else max(a, b) if a > 0 else min(a, b)
-        return Node("add", self, other, self.mask | mask(other), both)
+        return Node("add", (self, other), self.mask | mask(other), both)
 
     def __mul__(self, other: Value) -> Value:
         if isinstance(other, EXACT):
@@ -39,33 +39,48 @@ class Node(Varying):
         elif isinstance(other, Varying) and type(other) is not Node:
             return other * self
         elif other is self:
-            return self.apply("power", 2)
+            return self._power(2)
         both = self.sign * sign(other)
-        return Node("mul", self, other, self.mask | mask(other), both if both % 2 else both // 2)
+        return Node("mul", (self, other), self.mask | mask(other), both if both % 2 else both // 2)
 
-    def apply(self, function: str, parameter: Value = None) -> Value:
-        if function in ("rate", "absolute") and self.sign == POSITIVE:
+    def compared(self) -> int:
+        return self.sign // POSITIVE if abs(self.sign) == POSITIVE else super().compared()
+
+    def apply(self, name: str, *arguments: Value) -> Value:
+        if name == "pow":
+            return self._power(arguments[1])
+        if name in ("rate", "abs") and self.sign == POSITIVE:
             return self
-        if function == "power" and self.op == "power" and sign(self.left) == POSITIVE:
-            return power(self.left, self.right * parameter)
-        few = factors(self, 8) if function == "power" and self.op == "mul" else []
-        if 0 < len(few) <= 6 and all(sign(factor) == POSITIVE for factor in few):
-            return product([power(factor, parameter) for factor in few])
-        scaled = self.left if function == "exp" and self.op == "mul" and not mask(self.right) else None
+        scaled = self.left if name == "exp" and self.op == "mul" and not mask(self.right) else None
         if scaled and scaled.op == "log" and scaled.left.sign == POSITIVE:
             return power(scaled.left, self.right)
-        if function == "power" and is_whole(parameter) and parameter % 2:
-            result = self.sign
-        elif function in ("power", "absolute"):
-            result = abs(self.sign) or NONNEGATIVE
-        else:
-            result = 0 if function == "log" or (function == "gamma" and self.sign != POSITIVE) else POSITIVE
-        return Node(function, self, parameter, self.mask, result)
+        if name == "log" and self.op == "exp":
+            return self.left
+        if name == "log" and self.op == "pow" and self.left.sign == POSITIVE:
+            return log(self.left) * self.right
+        if name == "log" and (few := self._positive_factors(40)):
+            return total([log(factor) for factor in few])
+        bits = 0
+        for argument in arguments:
+            bits |= mask(argument)
+        return Node(name, arguments, bits, FUNCTIONS[name].sign(*map(sign, arguments)))
+
+    def _positive_factors(self, most: int) -> list[Value]:
+        few = factors(self, most + 2) if self.op == "mul" else []
+        return few if len(few) <= most and all(sign(factor) == POSITIVE for factor in few) else []
+
+    def _power(self, exponent: Value) -> Value:
+        if self.op == "pow" and sign(self.left) == POSITIVE:
+            return power(self.left, self.right * exponent)
+        if few := self._positive_factors(6):
+            return product([power(factor, exponent) for factor in few])
+        odd = is_whole(exponent) and exponent % 2
+        return Node("pow", (self, exponent), self.mask, self.sign if odd else abs(self.sign) or NONNEGATIVE)
 
 
 def variable(domain: Domain, bit: int) -> Node:
     """A variable, which keeps its domain in `left`."""
-    return Node("variable", domain, None, 1 << bit, 0 if domain == "line" else POSITIVE)
+    return Node("variable", (domain,), 1 << bit, 0 if domain == "line" else POSITIVE)
 
 
 def mask(x: Value) -> int:
@@ -86,24 +101,21 @@ def schedule(root: Value, bits: int) -> list[Node]:
         node = pending.pop()
         if type(node) is Node and node.mask & bits and node not in found:
             found.add(node)
-            pending += (node.left, node.right)
+            pending += node.args
     return sorted(found, key=attrgetter("serial"))
 
 
-def run(
-    steps: list[Node], given: Mapping[Node, Value], functions: Mapping[str, Callable[..., Value]] = FUNCTIONS
-) -> Value:
+def run(steps: list[Node], given: Mapping[Node, Value], **replaced: Any) -> Value:
     """The value of the last of `steps`, with values of any kind of number given for some nodes."""
     values = dict(given)
     for node in steps:
         if node in values:
             continue
-        left, right = node.left, node.right
         if node.op == "integral":  # one that had to wait for the outer variables
-            values[node] = left.at(given)
-        else:
-            left = values.get(left, left) if type(left) is Node else left
-            values[node] = functions[node.op](left, values.get(right, right) if type(right) is Node else right)
+            values[node] = node.left.at(given)
+            continue
+        arguments = [values.get(a, a) if type(a) is Node else a for a in node.args]
+        values[node] = replaced[node.op](*arguments) if node.op in replaced else apply(node.op, *arguments)
     return values[steps[-1]]
 
 
@@ -118,7 +130,7 @@ def factors(root: Value, most: int = 1000, op: str = "mul") -> list[Value]:
     while pending and len(found) < most:  # shared nodes could make the list exponentially long
         node = pending.pop()
         if type(node) is Node and node.op == op:
-            pending += (node.left, node.right)
+            pending += node.args
         else:
             found.append(node)
     return found + pending

@@ -6,23 +6,23 @@ The order of two nested integrals is changed only if the integrand has one sign,
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, permutations
 
-from flint import arb
-
 from proofs_check.evaluation import graphs
-from proofs_check.evaluation.graphs import POSITIVE, Domain, Node, mask, substitute
+from proofs_check.evaluation.cubature import cubature
+from proofs_check.evaluation.functions import POSITIVE, gamma
+from proofs_check.evaluation.graphs import Domain, Node, mask, substitute
 from proofs_check.evaluation.kernels import NoClosedForm, closed_form, collapsed, expand
-from proofs_check.evaluation.quadrature import Spend, quadrature
+from proofs_check.evaluation.numerics import Caveat, Numerics
+from proofs_check.evaluation.quadrature import quadrature
 from proofs_check.evaluation.ratios import simplified
-from proofs_check.evaluation.scalars import FUNCTIONS, Unknown, Value, absolute, exp, gamma, is_zero, log, power
+from proofs_check.evaluation.scalars import Unknown, Value, absolute, exp, is_zero, log, power, rank
 
 Problem = tuple[Value, list[Node]]  # an integrand, and its variables from the outermost in
 Move = tuple[Value, list[Node], Node]  # another form of a problem, and a variable that it might give up
-_MOST_TERMS = 3000  # of a series
 
 
 @dataclass(frozen=True)
@@ -34,58 +34,44 @@ class Pending:
     variables: list[Node]
 
     def at(self, given: Mapping[Node, Value]) -> Value:
+        if any(rank(value) > Node.rank for value in given.values()):
+            raise Unknown("an integral with no closed form has no expansion in its parameters")
         f = substitute(self.f, given)
         symbolic = any(map(mask, given.values()))
         return self.integrator.finish(f, self.variables) if symbolic else self.integrator.integrate(f, self.variables)
 
 
 class Integrator:
-    """Integrates to `digits` digits where quadrature is needed. `estimated` says that some radius is no bound."""
-
-    def __init__(self, digits: int, rigorous: bool, spend: Spend) -> None:
-        self.digits, self.rigorous, self.spend = digits, rigorous, spend
-        self.estimated = self.by_quadrature = False
-        self._bits = count(1)
+    def __init__(self, numerics: Numerics) -> None:
+        self.numerics, self.spend, self._bits = numerics, numerics.spend, count(1)
 
     def variable(self, domain: Domain) -> Node:
         return graphs.variable(domain, next(self._bits))
 
     def integrate(self, f: Value, variables: list[Node]) -> Value:
+        if rank(f) > Node.rank:
+            raise Unknown("an integrand depends on the variable of a limit or a series")
         sign = graphs.sign(f)
-        parts = graphs.factors(f) if sign else []
-        inner = [part for part in parts if type(part) is Node and part.op == "integral"]
-        if len(inner) == 1:
-            f = math.prod(part.left.f if part is inner[0] else part for part in parts)
-            variables = variables + inner[0].left.variables
-        return collapsed(self.finish(*self._reduce(f, variables), sign))
-
-    def series(self, term: Callable[[int], Value]) -> Value:
-        """An estimate of term(0) + term(1) + …, whose terms must come to shrink geometrically."""
-        self.by_quadrature = self.estimated = True
-        tolerance, total, mass, sizes = arb(10) ** -self.digits, arb(0), arb(0), []
-        for k in range(_MOST_TERMS):
-            self.spend(50)
-            if type(value := term(k)) is Node:
-                break
-            total, mass = total + value, mass + abs(value)
-            sizes.append(abs(arb(value)).upper())
-            if k > 20 and mass > 0 and sizes[-1] <= sizes[-11] and max(sizes[-10:]) * k <= mass * tolerance / 10:
-                return total + arb(0, (mass * tolerance).upper())
-        raise Unknown("a series cannot be summed")
+        return collapsed(self.finish(*self._reduce(*(_flattened(f, variables) if sign else (f, variables))), sign))
 
     def finish(self, f: Value, variables: list[Node], sign: int = 0) -> Value:
         """The integral by quadrature, or a promise of it."""
+        numerics = self.numerics
         if not variables or is_zero(f):
             return f
         if outer := mask(f) & ~sum(x.mask for x in variables):
-            return Node("integral", Pending(self, f, variables), None, outer, sign or graphs.sign(f))
+            return Node("integral", (Pending(self, f, variables),), outer, sign or graphs.sign(f))
         x, *others = variables
         f = simplified(self.finish(f, others), x)
         if type(f) is not Node:
             return closed_form(f, x)
-        self.by_quadrature = True
-        self.estimated |= not self.rigorous
-        return quadrature(f, x, self.digits, self.rigorous, self.spend)
+        numerics.truncated = True
+        if numerics.rigorous and numerics.margins and len((flat := _flattened(f, [x]))[1]) > 1:
+            numerics.caveats.add(Caveat.MARGIN)
+            return cubature(*flat, self.spend)
+        found = quadrature(f, x, numerics)
+        numerics.caveats |= set() if numerics.rigorous else {Caveat.ESTIMATE}
+        return found
 
     def _reduce(self, f: Value, variables: list[Node]) -> Problem:
         while variables:
@@ -138,7 +124,7 @@ class Integrator:
         elif x.left == "line" and any(step.op == "exp" for step in steps):
             u = self.variable("positive")
             with suppress(Unknown):
-                g = graphs.run(steps, {x: log(u)}, FUNCTIONS | {"exp": _exp_of_logs}) * power(u, -1)
+                g = graphs.run(steps, {x: log(u)}, exp=_exp_of_logs) * power(u, -1)
                 if not any(step.op == "log" for step in graphs.schedule(g, u.mask)):
                     yield g, [*others, u], u
                     yield from self._as_mixture(g, [*others, u])
@@ -147,7 +133,7 @@ class Integrator:
         """The integral in u = ax + b, where the integrand holds |ax + b|."""
         for x in variables:
             for node in graphs.schedule(f, x.mask) if x.left == "line" else []:
-                if node.op == "absolute":
+                if node.op == "abs":
                     with suppress(NoClosedForm):
                         line = expand(node.left, x).powers()
                         if line.keys() == {0, 1} and abs(graphs.sign(line[1])) == POSITIVE:
@@ -156,7 +142,18 @@ class Integrator:
                             yield g, [u if y is x else y for y in variables]
 
 
-def _exp_of_logs(exponent: Value, _: None) -> Value:
+def _flattened(f: Value, variables: list[Node]) -> Problem:
+    """One multiple integral, if the integrand has one inner integral as a factor."""
+    parts = graphs.factors(f)
+    inner = [part for part in parts if type(part) is Node and part.op == "integral"]
+    if len(inner) != 1 or type(pending := inner[0].left) is not Pending:
+        return f, variables
+    return _flattened(
+        math.prod(pending.f if part is inner[0] else part for part in parts), variables + pending.variables
+    )
+
+
+def _exp_of_logs(exponent: Value) -> Value:
     """exp(a log u + b) as uᵃ exp(b)."""
     result = 1
     for term in graphs.factors(exponent, op="add"):
@@ -168,4 +165,4 @@ def _exp_of_logs(exponent: Value, _: None) -> Value:
 
 
 def _is_reciprocal_of_sum(x: Node) -> bool:
-    return x.op == "power" and x.left.op == "add" and x.left.sign == POSITIVE and bool(x.right < 0)
+    return x.op == "pow" and x.left.op == "add" and x.left.sign == POSITIVE and bool(x.right < 0)

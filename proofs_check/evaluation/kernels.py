@@ -8,10 +8,10 @@ from typing import TypeAlias
 from flint import arb, fmpq
 
 from proofs_check.evaluation import graphs
-from proofs_check.evaluation.graphs import POSITIVE, Node
+from proofs_check.evaluation.functions import POSITIVE, apply, gamma
+from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.scalars import (
     EXACT,
-    FUNCTIONS,
     HALF,
     Divergent,
     Undefined,
@@ -19,11 +19,11 @@ from proofs_check.evaluation.scalars import (
     Value,
     Varying,
     exp,
-    gamma,
     is_whole,
     is_zero,
     log,
     power,
+    rank,
     rate,
     tidy,
 )
@@ -41,6 +41,7 @@ class Expansion(Varying):
     """Σ p(x) exp(q(x)), where p and q are sums of powers of x, and q has no constant term."""
 
     __slots__ = ("positive", "terms")
+    rank = 3
 
     def __init__(self, terms: list[tuple[Powers, Powers]], positive: bool) -> None:
         if len(terms) > _MOST_TERMS:
@@ -48,6 +49,8 @@ class Expansion(Varying):
         self.terms, self.positive = [term for term in terms if term[0]], positive  # `positive`: x > 0
 
     def __add__(self, other: Value) -> Value:
+        if rank(other) > self.rank:
+            raise NoClosedForm
         terms = list(self.terms)
         for p, q in other.terms if type(other) is Expansion else [({0: other}, {})]:
             for place, (known, exponent) in enumerate(terms):
@@ -59,6 +62,8 @@ class Expansion(Varying):
         return Expansion(terms, self.positive)
 
     def __mul__(self, other: Value) -> Value:
+        if rank(other) > self.rank:
+            raise NoClosedForm
         if type(other) is not Expansion:
             terms = [({k: c * other for k, c in p.items()}, q) for p, q in self.terms if not is_zero(other)]
             return Expansion(terms, self.positive)
@@ -66,27 +71,30 @@ class Expansion(Varying):
         product = Expansion(products, self.positive)
         return product if len(products) < 2 else Expansion([], self.positive) + product
 
-    def apply(self, function: str, parameter: Value = None) -> Value:
+    def apply(self, function: str, *arguments: Value) -> Value:
+        if function not in ("exp", "log", "pow", "abs", "rate"):
+            raise NoClosedForm
+        parameter = arguments[-1]
         if not self.terms:
-            return FUNCTIONS[function](0, parameter)
+            return apply(function, 0, *arguments[1:])
         if function == "exp":
             exponent = dict(self.powers())
             return Expansion([({0: exp(exponent.pop(0, 0))}, exponent)], self.positive)
         (p, q), *others = self.terms
         if others or len(p) > 1:
-            if function == "power" and is_whole(parameter) and 0 < parameter <= 64:
+            if function == "pow" and is_whole(parameter) and 0 < parameter <= 64:
                 return self * power(self, parameter - 1)
             raise NoClosedForm
         ((degree, coefficient),) = p.items()
         if function == "log" and not degree:
             return Expansion([(q, {})] if q else [], self.positive) + log(coefficient)
-        if function == "power" and (self.positive or not degree or is_whole(parameter)):
+        if function == "pow" and (self.positive or not degree or is_whole(parameter)):
             if degree and not isinstance(parameter, EXACT):
                 raise NoClosedForm
             raised = {tidy(degree * parameter) if degree else 0: power(coefficient, parameter)}
             return Expansion([(raised, {k: c * parameter for k, c in q.items()})], self.positive)
-        if function in ("absolute", "rate") and (self.positive or not degree):
-            return Expansion([({degree: FUNCTIONS[function](coefficient, parameter)}, q)], self.positive)
+        if function in ("abs", "rate") and (self.positive or not degree):
+            return Expansion([({degree: apply(function, coefficient, *arguments[1:])}, q)], self.positive)
         raise NoClosedForm
 
     def powers(self) -> Powers:

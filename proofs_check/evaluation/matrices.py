@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq_mat
 
+from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.scalars import EXACT, HALF, Meaningless, Undefined, Unknown, Value, Varying, is_zero, power
 
 Matrix: TypeAlias = Any
@@ -116,7 +118,7 @@ def _eliminate(a: Matrix, swap: bool = True) -> tuple[list[Value], list[list[Val
     n, pivots = a.nrows(), []
     rows = [row + [int(r == c) for c in range(n)] for r, row in enumerate(a.tolist())]
     for c in range(n):
-        usable = (r for r in range(c, n if swap else c + 1) if isinstance(rows[r][c], Varying) or abs(rows[r][c]) > 0)
+        usable = (r for r in range(c, n if swap else c + 1) if _may_divide(rows[r][c]))
         r = next(usable, None)
         if r is None:
             if all(is_zero(row[c]) for row in rows[c : n if swap else c + 1]):
@@ -131,6 +133,15 @@ def _eliminate(a: Matrix, swap: bool = True) -> tuple[list[Value], list[list[Val
             for row in rows
         ]
     return pivots, [row[n:] for row in rows]
+
+
+def _may_divide(x: Value) -> bool:
+    """What varies under an integral may be 0 at a few points."""
+    if not isinstance(x, Varying):
+        return bool(abs(x) > 0)
+    with suppress(Unknown):
+        return type(x) is Node or bool(x.compared())
+    return False
 
 
 def det(a: Matrix) -> Value:

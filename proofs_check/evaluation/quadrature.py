@@ -5,91 +5,133 @@ The domain is cut at the integrand's rational singularities. Each piece becomes 
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from itertools import count, pairwise
-from typing import TypeAlias
+from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
 from numeric.operations import working_precision
-from proofs_check.evaluation import graphs
+from proofs_check.evaluation import graphs, tails
+from proofs_check.evaluation.asymptotics import near_zero
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.ratios import breaks, simplified
-from proofs_check.evaluation.scalars import FUNCTIONS, Undefined, Unknown, Value, finite
-from proofs_check.evaluation.tails import Tail, near_zero
+from proofs_check.evaluation.numerics import Numerics
+from proofs_check.evaluation.ratios import breaks, inside, simplified
+from proofs_check.evaluation.scalars import TooLarge, Undefined, Unknown, Value, finite, power
+from proofs_check.evaluation.tapes import tape
 
-Spend: TypeAlias = Callable[[int], None]
-_DEPTHS = (8, 16, 32, 64, 128, 256, 1024, 4096)  # a tail is 0 < t ≤ exp(−depth)
+_DEPTHS = (4, 6, 10, 16, 32, 64, 128, 256, 1024, 4096)  # a tail is 0 < t ≤ exp(−depth)
 _LEVELS = 7  # halvings of the step of an estimate
 _MOST_SPARE_BITS = 4000
+_CONDITIONAL = "an oscillating integral may converge only conditionally, and only absolute convergence counts"
 
 
-def quadrature(f: Node, x: Node, digits: int, rigorous: bool, spend: Spend) -> arb:
-    """∫ f dx over the domain of x. Unless `rigorous`, the radius is only an estimate of the error."""
+def quadrature(f: Node, x: Node, numerics: Numerics) -> arb:
+    """∫ f dx over the domain of x. Unless it is to be rigorous, the radius is only an estimate of the error."""
     t = graphs.variable("unit", 0)
     pieces = [
-        _Piece(simplified(graphs.substitute(f, {x: place}) * slope, t), t, spend) for place, slope in _cut(f, x, t)
+        _Piece(simplified(graphs.substitute(f, {x: place}) * slope, t), t, numerics.spend)
+        for place, slope in _cut(f, x, t)
     ]
     for piece in pieces:
-        with suppress(Unknown):
-            piece.tail(arb("inf"))  # for the sake of `Divergent`
-    if not rigorous:
-        return _estimate(pieces, digits)
+        piece.check_convergence()
+    if not numerics.rigorous:
+        return _estimate(pieces, numerics.digits)
     if any(piece.nested for piece in pieces):
         raise Unknown("an integral in several variables can only be estimated")
     size = max(piece.size() for piece in pieces)
-    return finite(sum((piece.enclose(digits, size) for piece in pieces), arb(0)))
+    return finite(sum((piece.enclose(numerics.digits, size) for piece in pieces), arb(0)))
 
 
 def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
     """x and |dx/dt| on each piece."""
     cuts = {fmpq(0), fmpq(1)} if x.left == "unit" else {fmpq(0)}
     polynomials = [zero for zero in breaks(graphs.schedule(f, x.mask), x) if not isinstance(zero, Node)]
-    roots = [root for polynomial in polynomials for root, _ in polynomial.roots()]
-    cuts |= {root for root in roots if x.left == "line" or (root > 0 and (x.left != "unit" or root < 1))}
+    cuts |= {root for polynomial in polynomials for root, _ in polynomial.roots() if inside(x.left, root)}
     ends = sorted(cuts)
     pieces: list[tuple[Value, Value]]
     pieces = [(a + t * (b - a) * fmpq(1, 2), abs(b - a) / 2) for pair in pairwise(ends) for a, b in (pair, pair[::-1])]
     outward = {"unit": [], "positive": [(ends[-1], 1)], "line": [(ends[-1], 1), (ends[0], -1)]}[x.left]
     for end, way in outward:
-        pieces += [(end + way * t, 1), (end + way * t.apply("power", -1), t.apply("power", -2))]
+        pieces += [(end + way * t, 1), (end + way * power(t, -1), power(t, -2))]
     return pieces
 
 
 class _Piece:
     """∫₀¹ f dt."""
 
-    def __init__(self, f: Value, t: Node, spend: Spend) -> None:
+    def __init__(self, f: Value, t: Node, spend: Callable[[int], None]) -> None:
         self.f, self.t, self.spend, self.steps = f, t, spend, graphs.schedule(f, t.mask)
         self.nested = any(step.op == "integral" for step in self.steps)
+        self.oscillating = False  # ever faster, as t falls to 0
+        self._tapes: dict[tuple[int, bool], Callable[..., Any]] = {}
 
-    def at(self, t: Value, functions: dict[str, Callable[..., Value]] = FUNCTIONS) -> Value:
-        if self.nested and not isinstance(t, arb):
-            raise Unknown("the end of an integral in several variables cannot be bounded")
-        self.spend(int((4 + len(self.steps)) * (1 + (ctx.prec / 600) ** 1.5)))
-        return graphs.run(self.steps, {self.t: t}, functions) if self.steps else self.f
+    def tape(self, analytic: bool = False) -> Callable[..., Any]:
+        if (key := (ctx.prec, analytic)) not in self._tapes:
+            self._tapes[key] = tape(self.f, [self.t], analytic)
+        return self._tapes[key]
+
+    def cost(self) -> int:
+        return int((3 + len(self.steps)) * (1 + (ctx.prec / 600) ** 1.5))
+
+    def checked(self, t: Value) -> Value:
+        return graphs.run(self.steps, {self.t: t}) if self.steps else self.f
+
+    @cached_property
+    def smooth(self) -> bool:
+        """Whether f is analytic at 0."""
+        return not self.nested and bool(self.tape(True)(acb(arb(0, 2**-12), arb(0, 2**-12))).is_finite())
 
     def sample(self, t: arb, spare_bits: int) -> arb:
         """f(t), with more bits where t is so small that c + t would lose it."""
+        if spare_bits >= 30 and not self.smooth:
+            with working_precision(ctx.prec + min(1 << spare_bits.bit_length(), _MOST_SPARE_BITS)):
+                return self.sample(t, 0)
+        self.spend(self.cost())
+        if not self.nested and (value := self.tape()(t)).is_finite():
+            return value  # type: ignore[no-any-return]
         try:
-            if spare_bits < 30:
-                return arb(self.at(t))
-            with working_precision(ctx.prec + min(spare_bits, _MOST_SPARE_BITS)):
-                return arb(self.at(t))
+            return arb(self.checked(t))
         except Undefined:
             # One point has no measure. The integrand must be undefined on a whole interval.
-            self.at(t * arb(1, 2.0**-60)) if not self.nested else self.at((t * (1 - arb(2) ** -40 / 3)).mid())
+            self.checked((t * (1 - arb(2) ** -40 / 3)).mid() if self.nested else t * arb(1, 2.0**-60))
             raise Unknown("an integrand is singular inside its domain") from None
 
-    def tail(self, tolerance: arb) -> tuple[int, arb]:
-        """A depth, and an enclosure of the integral up to exp(−depth) that is as tight as asked for, if one is."""
+    def check_convergence(self) -> None:
+        """Raises `Divergent`, if an expansion at 0 shows that."""
+        if self.nested or self.smooth:
+            return
+        waves = [step.left for step in self.steps if step.op in ("sin", "cos")]
+        self.oscillating = any(not tape(angle, [self.t])(arb(2) ** -4000).abs_upper() < 1e100 for angle in waves)
+        for depth, order in ((4096, 1), (4096, 4)):
+            try:
+                self.tail(depth, order)
+                return
+            except TooLarge:
+                raise
+            except Unknown:
+                continue
+        if self.oscillating:
+            raise Unknown(_CONDITIONAL)
+
+    def tail(self, depth: int, order: int) -> arb:
+        """An enclosure of the integral up to exp(−depth)."""
+        self.spend(6 * self.cost() * order**2)
+        t = near_zero(depth, order)
+        return tails.integral(self.checked(t), t)
+
+    def tight_tail(self, tolerance: arb, digits: int) -> tuple[int, arb]:
+        """A depth, and the tail there, which is as tight as asked for if one is."""
         best = None
-        for depth in _DEPTHS:
-            with suppress(Unknown):
-                f = self.at(near_zero(depth))
-                best = depth, f.integral() if type(f) is Tail else f * arb(-depth).exp()
-                if best[1].rad() <= tolerance:
+        for order in (2, 6):
+            for depth in _DEPTHS:
+                if best and self.oscillating and depth > 6:
                     break
+                with suppress(Unknown):
+                    tail = self.tail(depth, order)
+                    best = (depth, tail) if best is None or tail.rad() < best[1].rad() else best
+                    if tail.rad() <= tolerance:
+                        return best
         if best is None:
             raise Unknown("the end of an integral cannot be bounded")
         return best
@@ -103,41 +145,29 @@ class _Piece:
         return largest
 
     def enclose(self, digits: int, size: arb) -> arb:
-        """Arb's rigorous quadrature in log t, and a bound on the tail. `size` is what the digits are relative to."""
+        """Arb's rigorous quadrature, in log t if f is singular at 0. `size` is what the digits are relative to."""
         relative = arb(10) ** -digits
-        depth, tail = self.tail(size * relative)
-        failures: list[BaseException] = []
+        depth, tail = (0, arb(0)) if self.smooth else self.tight_tail(size * relative, digits)
+        ends = [1, 0] if self.smooth else [0, *(-d for d in (2, *_DEPTHS) if d <= depth)]
+        tolerance = (size * relative).max(tail.rad())
+        with working_precision(int(3.4 * digits) + 40 + 3 * depth // 2):
+            real, analytic, cost, spend = self.tape(), self.tape(True), self.cost(), self.spend
+            failures: list[BaseException] = []
 
-        def integrand(u: acb, analytic: bool) -> acb:
-            try:
-                t = u.exp()
-                return acb(0) if failures else acb(t * self.at(t, _complex_functions(analytic)))
-            except BaseException as failure:  # which must not pass through Arb
-                failures.append(failure)
-                return acb(0)
+            def integrand(u: acb, on_ellipse: bool) -> acb:
+                try:
+                    spend(cost)
+                    f, v = (analytic, u) if on_ellipse else (real, u.real)
+                    return acb(0 if failures else (t := v.exp()) * f(t) if depth else f(v))
+                except BaseException as failure:  # which must not pass through Arb
+                    failures.append(failure)
+                    return acb(0)
 
-        ends = [0, -2, -4, *(-d for d in _DEPTHS if d <= depth)]
-        with working_precision(4 * digits + 64 + 2 * depth):
-            tolerances = {"rel_tol": relative, "abs_tol": size * relative, "eval_limit": 20_000 + 400 * digits}
-            total = sum((acb.integral(integrand, a, b, **tolerances) for b, a in pairwise(ends)), acb(0))  # type: ignore[arg-type]
+            options: Any = {"rel_tol": relative, "abs_tol": tolerance, "eval_limit": 20_000 + 400 * digits}
+            total = sum((acb.integral(integrand, a, b, **options) for b, a in pairwise(ends)), acb(0))
         if failures:
             raise failures[0]
-        if not total.imag.contains(0):
-            raise Unknown("an integrand is not real")
         return finite(total.real + tail)
-
-
-@cache
-def _complex_functions(analytic: bool) -> dict[str, Callable[..., Value]]:
-    """With `analytic`, each gives NaN on a ball that meets its branch cut, as Arb's quadrature requires."""
-    return FUNCTIONS | {
-        "power": lambda x, e: x**e if type(e) is int else x.pow(acb(e), analytic=analytic),
-        "rate": lambda x, _: x if analytic or x.real > 0 else acb("nan"),
-        "exp": lambda x, _: x.exp(),
-        "log": lambda x, _: x.log(analytic=analytic),
-        "absolute": lambda x, _: x.real_abs(analytic=analytic),
-        "gamma": lambda x, _: x.gamma() if x.real > 0 else acb("nan"),
-    }
 
 
 @cache

@@ -6,10 +6,11 @@ from functools import partial
 
 from flint import fmpq
 
-from proofs_check.evaluation import matrices
+from proofs_check.evaluation import graphs, matrices
 from proofs_check.evaluation.graphs import Domain, Node
-from proofs_check.evaluation.scalars import NUMBERS, Undefined, Unknown, Value, is_zero
-from proofs_check.evaluation.sets import Box, Integers, Point, Region, element
+from proofs_check.evaluation.ratios import SignChange
+from proofs_check.evaluation.scalars import NUMBERS, Undefined, Unknown, Value, is_zero, rank
+from proofs_check.evaluation.sets import Box, Integers, Interval, Point, Region, element
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, below, every
 
 _TINY = fmpq(1, 1000)
@@ -38,6 +39,27 @@ def chart(region: Region, variable: Callable[[Domain], Value]) -> tuple[Value, V
     return (low + u, 1, [u]) if high is None else (low + (high - low) * u, high - low, [u])
 
 
+def is_reversed(width: Value) -> bool:
+    """Whether an interval's width is negative; under an outer integral, at one of a few values of its variables."""
+    if type(width) is not Node:
+        return not below(0, width, False).holds if rank(width) else _is_negative(width)
+    variables = [step for step in graphs.schedule(width, width.mask) if step.op == "variable"]
+    for number in range(len(_SAMPLES["line"]) * (width.sign <= 0)):
+        given = {
+            x: _SAMPLES[x.left][(number + i * (number % 2)) % len(_SAMPLES[x.left])] for i, x in enumerate(variables)
+        }
+        with suppress(Unknown, Undefined):
+            if not rank(sampled := graphs.substitute(width, given)) and sampled < 0:
+                return True
+    return False
+
+
+def _is_negative(width: Value) -> bool:
+    if not (width < 0 or width >= 0):
+        raise Unknown("the limits of an integral are too close to tell their order")
+    return bool(width < 0)
+
+
 def coordinate(point: Value, index: Value) -> Value:
     if type(point) is Point:
         return point.coordinates.get(index, 0)
@@ -54,7 +76,7 @@ def contains(region: Region, x: Value) -> Truth:
     if not isinstance(x, NUMBERS):
         return FALSE
     if isinstance(region, Integers):
-        return Truth(type(element(x)) is int and x >= region.first)
+        return Truth(type(k := element(x)) is int and k >= region.first)
     pairs = [(region.low, x), (x, region.high)]
     return every(partial(below, a, b, True) for a, b in pairs if a is not None and b is not None)
 
@@ -63,15 +85,23 @@ def sample(region: Region, number: int) -> Value:
     """One of a few points of the region, unless it is empty."""
     if isinstance(region, Integers):
         return region.first + (0, 1, 2, 3, 7, 30)[number % 6]
+    if isinstance(region, Box) and not region.column:
+        return Point({index: sample(side, number + i) for i, (index, side) in enumerate(region.sides.items())})
     places = iter(range(number, 10**9))
     return chart(region, lambda domain: _SAMPLES[domain][next(places) % len(_SAMPLES[domain])])[0]
 
 
 def throughout(region: Region, condition: Callable[[Value], Truth], variable: Callable[[Domain], Node]) -> Truth:
     """Whether a condition holds on a whole region: certainly if its signs show it, else at a few points."""
-    with suppress(Unknown, Undefined):
-        if condition(chart(region, variable)[0])[:2] == (True, True):
-            return TRUE
     points = [sample(region, number) for number in range(len(_SAMPLES["line"]))]
+    with suppress(Unknown, Undefined):
+        x, slope, variables = chart(region, variable)
+        try:
+            if is_zero(slope) or condition(x)[:2] == (True, True):
+                return TRUE
+        except SignChange as change:
+            if type(region) is Interval and change.variable in variables:
+                near = [place + step for place in change.places for step in (0, _TINY**2, -(_TINY**2))]
+                points += [graphs.substitute(x, {change.variable: place}) for place in near]
     found = every(partial(condition, x) for x in points if contains(region, x)[:2] == (True, True))
     return found._replace(certain=False) if found.holds else found

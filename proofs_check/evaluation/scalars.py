@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq
 
 Value: TypeAlias = Any
 """An exact number, a ball or a `Varying` number; in the interpreter also a set, a point or a matrix."""
@@ -12,7 +12,6 @@ Value: TypeAlias = Any
 EXACT = (int, fmpq)
 HALF = fmpq(1, 2)
 MOST_BITS = 40_000  # of an exact number; a larger one becomes a ball
-_LARGEST_FACTORIAL = 1000
 
 
 class Undefined(ArithmeticError):
@@ -20,8 +19,8 @@ class Undefined(ArithmeticError):
 
 
 class Divergent(Undefined):
-    def __init__(self) -> None:
-        super().__init__("an integral diverges")
+    def __init__(self, reason: str = "an integral diverges") -> None:
+        super().__init__(reason)
 
 
 class BadSize(Undefined):
@@ -55,12 +54,12 @@ class Root(arb):
         if type(other) is not Root and not isinstance(other, EXACT):
             return arb.__mul__(self, other)
         square = self.square * (other.square if type(other) is Root else other * other)
-        return _root(square, (self < 0) != (other < 0))
+        return exact_root(square, (self < 0) != (other < 0))
 
     __rmul__ = __mul__
 
 
-def _root(square: fmpq, negative: bool = False) -> Value:
+def exact_root(square: fmpq, negative: bool = False) -> Value:
     if square.p.is_square() and square.q.is_square():
         exact = fmpq(square.p.isqrt(), square.q.isqrt())
         return -exact if negative else exact
@@ -72,9 +71,13 @@ def _root(square: fmpq, negative: bool = False) -> Value:
 
 
 class Varying:
-    """A number that depends on a variable of integration. It supplies its own arithmetic."""
+    """A number that depends on a variable of integration, of a limit or of a derivative. It has its own arithmetic.
+
+    Where two kinds meet, the one of higher `rank` does the work.
+    """
 
     __slots__ = ()
+    rank = 0
 
     def __add__(self, other: Value) -> Value:
         raise NotImplementedError
@@ -82,9 +85,16 @@ class Varying:
     def __mul__(self, other: Value) -> Value:
         raise NotImplementedError
 
-    def apply(self, function: str, parameter: Value = None) -> Value:
-        """One of `FUNCTIONS`, at this number."""
+    def apply(self, name: str, *arguments: Value) -> Value:
+        """The function of this name in `functions.py`, at arguments of which this number is one."""
         raise NotImplementedError
+
+    def compared(self) -> int:
+        """1 or −1, if that is its sign wherever it varies. Otherwise this raises `Unknown`."""
+        raise Unknown("a comparison varies")
+
+    def as_exponent(self, base: Value) -> Value:
+        return exp(self * log(rate(base, False)))  # it may be whole throughout, so no base makes this undefined
 
     def __radd__(self, other: Value) -> Value:
         return self + other
@@ -103,6 +113,10 @@ class Varying:
 
 
 NUMBERS = (int, fmpq, arb, Varying)
+
+
+def rank(x: Value) -> int:
+    return x.rank if isinstance(x, Varying) else 0
 
 
 def tidy(x: Value) -> Value:
@@ -162,13 +176,13 @@ def power(base: Value, exponent: Value) -> Value:
     """
     if type(base) is arb and type(exponent) in EXACT and exponent and base > 0:  # the usual case in a quadrature
         return finite(base**exponent)
-    if isinstance(exponent, Varying):
-        return exp(exponent * log(rate(base, False)))  # it may be whole throughout, so no base makes this undefined
+    if isinstance(exponent, Varying) and exponent.rank >= rank(base):
+        return exponent.as_exponent(base)
     exponent = tidy(exponent)
     if type(exponent) is int and exponent in (0, 1):
         return base if exponent else 1
     if isinstance(base, Varying):
-        return base.apply("power", exponent)
+        return base.apply("pow", base, exponent)
     if type(base) is Root and type(exponent) is int:
         return power(base.square, exponent // 2) * (base if exponent % 2 else 1)
     if base == 0:
@@ -177,6 +191,8 @@ def power(base: Value, exponent: Value) -> Value:
         return 0 if exponent > 0 else finite(arb("nan"))
     if type(exponent) is int:
         return _whole_power(base, exponent)
+    if base == 1:
+        return 1
     if base < 0 and (type(exponent) is fmpq or not exponent.contains_integer()):
         raise Undefined("a fractional power of a negative number")
     if isinstance(base, EXACT) and type(exponent) is fmpq and exponent.q < 16:
@@ -185,7 +201,7 @@ def power(base: Value, exponent: Value) -> Value:
         if root**degree == base:
             return _whole_power(root, int(exponent.p))
         if degree == 2:
-            return _root(base) * _whole_power(base, floor(exponent))
+            return exact_root(base) * _whole_power(base, floor(exponent))
     return finite(arb(base) ** exponent)
 
 
@@ -204,48 +220,26 @@ def _whole_power(base: Value, exponent: int) -> Value:
 
 def exp(x: Value) -> Value:
     if isinstance(x, Varying):
-        return x.apply("exp")
+        return x.apply("exp", x)
     return 1 if x == 0 else finite(arb(x).exp())
 
 
 def log(x: Value) -> Value:
     if isinstance(x, Varying):
-        return x.apply("log")
+        return x.apply("log", x)
     if x <= 0:
         raise Undefined("the logarithm of a number that is not positive")
     return 0 if x == 1 else finite(arb(x).log())
 
 
 def absolute(x: Value) -> Value:
-    return x.apply("absolute") if isinstance(x, Varying) else abs(x)
-
-
-def gamma(x: Value) -> Value:
-    if isinstance(x, Varying):
-        return x.apply("gamma")
-    if x <= 0 and is_whole(x):
-        raise Undefined("a pole of Γ")
-    if is_whole(x) and x <= _LARGEST_FACTORIAL:
-        return fmpq(fmpz.fac_ui(tidy(x) - 1))
-    return finite(arb(x).gamma())
+    return x.apply("abs", x) if isinstance(x, Varying) else abs(x)
 
 
 def rate(x: Value, decisive: bool) -> Value:
     """`x`, a rate of decay that an integral needs to be positive. If `decisive`, it diverges otherwise."""
     if isinstance(x, Varying):
-        return x.apply("rate", decisive)
+        return x.apply("rate", x, decisive)
     if x > 0:
         return x
     raise Divergent if decisive and x <= 0 else Unknown("an integral may diverge")
-
-
-FUNCTIONS: dict[str, Any] = {
-    "add": operator.add,
-    "mul": operator.mul,
-    "power": power,
-    "rate": rate,
-    "exp": lambda x, _: exp(x),
-    "log": lambda x, _: log(x),
-    "absolute": lambda x, _: absolute(x),
-    "gamma": lambda x, _: gamma(x),
-}

@@ -1,144 +1,140 @@
-"""Enclosures of a function on all of 0 < t ≤ ε, which bound the end of an integral or show that it diverges."""
+"""What an asymptotic expansion shows: a limit, the end of an integral, or the remainder of a series."""
 
-from __future__ import annotations
-
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, arb_series
 
-from proofs_check.evaluation.scalars import (
-    EXACT,
-    FUNCTIONS,
-    Divergent,
-    Unknown,
-    Value,
-    Varying,
-    exp,
-    finite,
-    gamma,
-    is_zero,
-    log,
-    power,
-)
-
-_UP_TO_ONE = arb(0.5, 0.5)
+from proofs_check.evaluation.asymptotics import Asymptotic, Group
+from proofs_check.evaluation.monomials import LOG, ONE, Monomial, Terms, Unbounded, times
+from proofs_check.evaluation.scalars import Divergent, Unknown, Value, finite, is_zero, rank, tidy
 
 
-class Growth(NamedTuple):
-    """The functions c(t) · tᵃ · Lᵏ · exp(e(t)), where L = log(1/t) and c(t) stays in the ball `c`."""
-
-    c: Value
-    a: Value = 0
-    k: Value = 0
-    e: Growth | None = None
+def _as_power(exponent: Terms, m: Monomial) -> tuple[Value, Value] | None:
+    """The a and k of tᵃ Lᵏ, if exp(exponent) · m is that. The a may be a ball."""
+    if m[2] or any(n != LOG for n, _ in exponent.items):
+        return None
+    return m[0] - sum(c for _, c in exponent.items), tidy(-m[1])
 
 
-class Tail(Varying):
-    """`limit` + `rest`, for L ≥ `depth` > 1. The limit is kept apart, if the rest vanishes, so that it can cancel."""
-
-    __slots__ = ("depth", "limit", "rest")
-
-    def __init__(self, limit: Value, rest: Growth, depth: int) -> None:
-        self.limit, self.rest, self.depth = limit, rest, depth
-        if not is_zero(limit) and not self._vanishes():
-            self.limit, self.rest = 0, self._whole()
-
-    def _vanishes(self) -> bool:
-        _, a, k, e = self.rest
-        return bool(e.c < 0) if e else (a, -k) > (0, 0)
-
-    def _whole(self) -> Growth:
-        return self.rest if is_zero(self.limit) else self._sum(Growth(self.limit), self.rest)
-
-    def _bound(self, g: Growth) -> arb:
-        """A ball that holds every value of tᵃ Lᵏ exp(e). Raises `Unknown` unless they are bounded."""
-        _, a, k, e = g
-        if e:
-            if not e.c < 0:
-                raise Unknown("an integrand may be unbounded")
-            a += (-e.c / self._bound(Growth(1, -e.a, 1 - e.k)).upper()).lower()  # exp(e) ≤ t to this power
-        if is_zero(a) and is_zero(k):
-            return arb(1)
-        if not (a >= 0 and a * self.depth >= k):  # else tᵃ Lᵏ falls as L grows
-            raise Unknown("an integrand may be unbounded")
-        return _UP_TO_ONE * finite((arb(self.depth).log() * k - a * self.depth).upper().exp())
-
-    def _times(self, f: Growth, g: Growth) -> Growth:
-        return Growth(f.c * g.c, f.a + g.a, f.k + g.k, self._sum(f.e, g.e) if f.e and g.e else f.e or g.e)
-
-    def _sum(self, f: Growth, g: Growth) -> Growth:
-        if f.e is g.e:
-            f, g = (f, g) if (f.a, -f.k) <= (g.a, -g.k) else (g, f)
-            return f._replace(c=f.c + g.c * self._bound(Growth(1, g.a - f.a, g.k - f.k)))
-        for large, small in ((f, g), (g, f)):
-            with suppress(Unknown):
-                ratio = self._times(small, _raised(large._replace(c=1), -1))
-                return large._replace(c=large.c + small.c * self._bound(ratio))
-        return Growth(sum(h.c * self._bound(h._replace(a=h.a - 100)) for h in (f, g)), 100)  # both decay fast
-
-    def __add__(self, other: Value) -> Value:
-        if type(other) is Tail:
-            return Tail(self.limit + other.limit, self._sum(self.rest, other.rest), self.depth)
-        return Tail(self.limit + other, self.rest, self.depth)
-
-    def __mul__(self, other: Value) -> Value:
-        if type(other) is not Tail:
-            limit = 0 if is_zero(self.limit) else self.limit * other
-            return 0 if is_zero(other) else Tail(limit, self.rest._replace(c=self.rest.c * other), self.depth)
-        return Tail(0, self._times(self.rest, other._whole()), self.depth) + other * self.limit
-
-    def apply(self, function: str, parameter: Value = None) -> Value:
-        if function in ("exp", "log", "power") and (self._vanishes() if function == "exp" else self.limit != 0):
-            with suppress(Unknown):
-                return self._by_mean_value(function, parameter)
-        g = self._whole()
-        if function == "power" and (isinstance(parameter, EXACT) or not (g.a or g.k)):
-            return Tail(0, _raised(g, parameter), self.depth)
-        if function == "power":
-            return exp(self.apply("log") * parameter)
-        if function in ("absolute", "rate"):
-            return Tail(0, g._replace(c=FUNCTIONS[function](g.c, parameter)), self.depth)
-        if function == "log" and not g.k:
-            rest = [part for part in (g.e, Growth(-g.a, 0, 1) if g.a else None) if part]
-            return Tail(0, Growth(log(g.c)), self.depth) + sum(Tail(0, part, self.depth) for part in rest)
-        if function == "exp" and not g.e and (g.a, -g.k) < (0, 0):
-            return Tail(0, Growth(1, 0, 0, g), self.depth)
-        if function in ("exp", "gamma"):
-            return Tail(0, Growth((exp if function == "exp" else gamma)(g.c * self._bound(g))), self.depth)
-        raise Unknown("the end of an integral cannot be bounded")
-
-    def _by_mean_value(self, function: str, parameter: Value) -> Tail:
-        between = self.limit + _UP_TO_ONE * self.rest.c * self._bound(self.rest)
-        if function == "exp":
-            slope = exp(between)
-        elif between.contains(0):
-            raise Unknown("a singularity is too near")
-        else:
-            slope = power(between, -1) if function == "log" else parameter * power(between, parameter - 1)
-        return Tail(FUNCTIONS[function](self.limit, parameter), self.rest._replace(c=self.rest.c * slope), self.depth)
-
-    def integral(self) -> arb:
-        """An enclosure of ∫₀^ε. Raises `Divergent` if that certainly does not converge."""
-        c, a, k, e = g = self._whole()
-        if not e and a > -1:
-            return finite(c * arb((a + 1) * self.depth).gamma_upper(k + 1) / arb(a + 1) ** (k + 1))
-        if not e and a == -1 and k < -1:
-            return finite(c * arb(self.depth) ** (k + 1) / -(k + 1))
-        if e and not e.c > 0:
-            return finite(c * self._bound(g) * arb(-self.depth).exp())
-        if not (c > 0 or c < 0):
-            raise Unknown("an integral may diverge")
-        if e:
-            self._bound(_raised(Growth(1, a + 1, k, e), -1))  # so it is above a multiple of 1/t
-        raise Divergent
+def _outgrows(f: Asymptotic, m: Monomial) -> bool:
+    """Whether |f| certainly comes to be above a positive multiple of the monomial's reciprocal."""
+    exponent, factor = f.leading()
+    first, c = factor.items[0]
+    return bool(c != 0) and f.growth(Group(exponent, Terms([(times(first, m), 1)]))) >= 0
 
 
-def _raised(g: Growth, exponent: Value) -> Growth:
-    a, k = (part * exponent if part else 0 for part in (g.a, g.k))
-    return Growth(power(g.c, exponent), a, k, g.e and g.e._replace(c=g.e.c * exponent))
+def integral(f: Value, t: Asymptotic) -> arb:
+    """An enclosure of ∫ f dt over the neighbourhood of `t`. Raises `Divergent` if it certainly does not converge."""
+    near = t.near
+    if rank(f) and not (type(f) is Asymptotic and f.near is near):
+        raise Unknown("an expansion depends on a second variable")
+    if type(f) is not Asymptotic:
+        return arb(f * (-near.depth).exp())
+    try:
+        return finite(arb(sum(c * _integral(f, e, m) for e, factor in f.groups for m, c in factor.items)))
+    except Unbounded:
+        if _outgrows(f, (1, -1, -1)):
+            raise Divergent from None
+        raise
 
 
-def near_zero(depth: int) -> Tail:
-    """The variable t itself, on 0 < t ≤ exp(−depth)."""
-    return Tail(0, Growth(1, 1), depth)
+def _integral(f: Asymptotic, exponent: Terms, m: Monomial) -> Value:
+    depth = f.near.depth
+    if (found := _as_power(exponent, m)) is None:
+        return f.near.exponential_range(exponent, m) * (-depth).exp()
+    a, k = found
+    if a > -1:
+        rate = arb(a + 1)
+        return (rate * depth).gamma_upper(k + 1) / rate ** (k + 1) if k else (-rate * depth).exp() / rate
+    if a == -1 and k < -1:
+        return depth ** (k + 1) / -(k + 1)
+    raise Unbounded
+
+
+def remainder(f: Value, first: int) -> Value:
+    """An enclosure of Σ f(1/n) over n ≥ `first`. Raises `Divergent` if it certainly does not converge absolutely."""
+    if is_zero(f):
+        return 0
+    if rank(f) and not (type(f) is Asymptotic and f.near.discrete and f.near.depth.overlaps(arb(first).log())):
+        raise Unknown("an expansion depends on a second variable")
+    if type(f) is not Asymptotic:
+        raise Divergent("a series diverges") if f != 0 else Unknown("a series may diverge")
+    try:
+        return finite(arb(sum(c * _remainder(f, e, m, first) for e, factor in f.groups for m, c in factor.items)))
+    except Unbounded:
+        if _outgrows(f, (-1, -1, -1)):
+            raise Divergent("a series diverges") from None
+        raise
+
+
+def _remainder(f: Asymptotic, exponent: Terms, m: Monomial, first: int) -> Value:
+    a, k = _as_power(exponent, m) or (0, 0)
+    if a > 1 and k == 0:
+        return arb(a).zeta(arb(first))
+    if a > 1 and type(k) is int and 0 < k < 9:  # a derivative of Hurwitz's zeta function
+        return (-1) ** k * math.factorial(k) * arb_series([a, 1], prec=k + 1).zeta(first)[k]
+    if (a > 1 and a * f.near.depth > k) or (a == 1 and k < -1):  # the terms fall, so an integral bounds their sum
+        return _integral(f, exponent, times(m, (-2, 0, 0))) + f.near.exponential_range(exponent, m)
+    return f.near.exponential_range(exponent, times(m, (-2, 0, 0))) / (first - 1)
+
+
+class Limit(NamedTuple):
+    """Where coefficients that should cancel are only balls around 0, `value` is the limit if they are 0.
+
+    If they are not, it is `otherwise` or there is none. Either field is `None` for no limit.
+    """
+
+    value: Value
+    cancelled: bool = False
+    otherwise: Value = None
+    exists: bool = True  # if not, it is only known that the function comes to stay in the ball `value`
+
+
+def limit(f: Value) -> Limit:
+    if type(f) is not Asymptotic:
+        return Limit(f)
+    with suppress(Unknown):
+        return _limit(f, f.groups)
+    groups = [(group, _without_noise(group)) for group in f.groups]
+    doubtful = [pair for pair in groups if pair[0] is not pair[1]]
+    if not doubtful:
+        raise Unknown("two terms may cancel")
+    rest = _limit(f, [group for group, cleaned in groups if group is cleaned])
+    (_, cleaned), *others = doubtful
+    if others or rest.value is None or not rest.exists:
+        raise Unknown("two terms may cancel")
+    own = _limit(f, [cleaned] if cleaned.factor.items else [])
+    return Limit(None if own.value is None else own.value + rest.value, True, rest.value, own.exists)
+
+
+def _without_noise(group: Group) -> Group:
+    """The group without the leading coefficients that may be 0. They must be constants, of monomials that grow."""
+
+    def cleaned(terms: Terms) -> Terms:
+        items = terms.items
+        while len(items) > terms.rough and items[0][0] < ONE and not items[0][1] != 0:  # noqa: SIM202
+            items = items[1:]
+        return terms if items is terms.items else Terms(items, terms.rough)
+
+    exponent, factor = group
+    if not exponent.items:
+        return group if (rest := cleaned(factor)) is factor else Group(exponent, rest)
+    if (rest := cleaned(exponent)) is exponent:
+        return group
+    if rest.items or (exponent.items[-1][0] >= LOG and factor.items[0][0] != ONE):
+        raise Unknown("two terms may cancel")  # a coefficient that is not 0 could then give any limit
+    return Group(rest, factor)
+
+
+def _limit(f: Asymptotic, groups: list[Group]) -> Limit:
+    part = Asymptotic(f.near, groups)
+    if part.is_bounded():
+        if any(e.items and not part.growth(Group(e, factor)) for e, factor in groups):
+            raise Unbounded
+        varies = any(not e.items and factor.rough and factor.items[-1][0] == ONE for e, factor in groups)
+        return Limit(part.tends(), exists=not varies)
+    if not part.leading().factor.items[0][1] != 0:
+        raise Unknown("two terms may cancel")
+    return Limit(None)

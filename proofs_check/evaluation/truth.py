@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq_mat
 
-from proofs_check.evaluation import graphs, matrices
+from proofs_check.evaluation import matrices
+from proofs_check.evaluation.functions import NONNEGATIVE
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.scalars import EXACT, NUMBERS, Undefined, Unknown, Value, finite
+from proofs_check.evaluation.ratios import constant_sign
+from proofs_check.evaluation.scalars import EXACT, NUMBERS, Undefined, Unknown, Value, Varying, finite
 from proofs_check.evaluation.sets import element
 
 
@@ -71,27 +73,32 @@ def _agreement(left: list[Value], right: list[Value], sides: tuple[Value, ...]) 
     gap = arb(0)
     for a, b in zip(left, right, strict=True):
         difference = a - b
-        if type(difference) is Node:
-            raise Unknown("an equation varies under an integral")
+        if isinstance(difference, Varying):
+            _varying_sign(difference)
+            return Truth(False)
         if difference != 0:  # of a ball, this says that it leaves 0 out
             return Truth(False, sides=sides)
         if not isinstance(difference, EXACT):
             gap = gap.max(abs(finite(difference)).upper())
     if gap == 0:
         return Truth(True, sides=sides)
-    size = max(arb(x).abs_lower() for x in left + right)
+    size = max((arb(x).abs_lower() for x in left + right if not isinstance(x, Varying)), default=arb(0))
     digits = float(((size if size > 0 else 1) / gap).log().mid()) / math.log(10)
     return Truth(True, False, min(digits, ctx.prec * math.log10(2)), not size > 0, sides)
 
 
 def below(a: Value, b: Value, strictly: bool) -> Truth:
     """a < b, or a ≤ b."""
-    gap = b - a
-    if type(gap) is Node:
-        if graphs.sign(gap) < (graphs.POSITIVE if strictly else graphs.NONNEGATIVE):
-            raise Unknown("an inequality varies under an integral")
-        return TRUE
+    gap = 0 if a is b else b - a
+    if type(gap) is Node and gap.sign == (-NONNEGATIVE if strictly else NONNEGATIVE):
+        return Truth(not strictly)
+    if isinstance(gap, Varying):
+        return Truth(_varying_sign(gap) > 0)
     if gap > 0 or gap < 0:
         return Truth(bool(gap > 0), sides=(a, b))
     tie = equal(a, b)
     return tie.denied() if strictly else tie
+
+
+def _varying_sign(x: Varying) -> int:
+    return constant_sign(x) if type(x) is Node else x.compared()

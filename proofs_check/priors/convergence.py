@@ -11,8 +11,9 @@ from derive.priors.definitions import damping
 from derive.priors.divergence import Normaliser
 from derive.priors.orders import End, T, Unsettled, ends
 from numeric.operations import working_precision
-from proofs_check.evaluation.scalars import Divergent, Undefined, Unknown, Value
-from proofs_check.evaluation.tails import Tail, near_zero
+from proofs_check.evaluation import tails
+from proofs_check.evaluation.asymptotics import near_zero
+from proofs_check.evaluation.scalars import Divergent, Undefined, Unknown
 from proofs_check.priors.points import BITS, meets, value_of
 
 MARGIN = Fraction(1, 10**6)
@@ -72,21 +73,10 @@ def finite_by_bounds(normaliser: Normaliser, q: Term) -> bool:
 def _bounded(integrand: Term) -> bool | None:
     for depth in _DEPTHS:
         with suppress(Unknown, Undefined):
-            return _converges(value_of(integrand, {T: near_zero(depth)}))
-    return None
-
-
-def _converges(integrand: Value) -> bool:
-    if not isinstance(integrand, Tail):
-        return True
-    c, a, _, e = integrand.rest
-    if integrand.limit == 0 and e and e[1:] == (0, 1, None):  # exp(c log(1/t)) is only a power of t
-        if a - e.c > -1:
+            t = near_zero(depth)
+            try:
+                tails.integral(value_of(integrand, {T: t}), t)
+            except Divergent:
+                return False
             return True
-        if a - e.c < -1 and c > 0:
-            return False
-    try:
-        integrand.integral()
-    except Divergent:
-        return False
-    return True
+    return None

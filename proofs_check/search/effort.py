@@ -18,6 +18,7 @@ class Effort:
     glance: int = 5  # most mistakes show at once, so this many first points get no deep look
     patience: int = 1000  # plans after which to give up, if none has met the hypotheses
     digits: int = 64  # a deep search is conclusive only if it has compared the sides to this many, somewhere
+    edge_steps: int = 12_000  # for the points of size 0 and 1, and those on the edges of the hypotheses
     shrinking: int = 40_000  # steps for making a witness small
 
 

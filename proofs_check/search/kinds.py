@@ -7,12 +7,13 @@ from functools import cache
 from typing import Literal, TypeAlias
 
 from derive.kernel.definitions import Definition
-from derive.kernel.operations import BINDERS
+from derive.kernel.operations import BINDERS, STRICT
 from derive.kernel.terms import Term
 
-Form: TypeAlias = Literal["open", "number", "set", "point", "family", "matrix", "truth", "region"]
-Role: TypeAlias = Literal["index", "limit", "size", "rows", "columns", "real"]
-"""An index or member; a limit of a range; a size of a matrix, or of a matrix variable; a variable of integration."""
+Form: TypeAlias = Literal["open", "number", "set", "point", "family", "matrix", "truth", "region", "approach"]
+Role: TypeAlias = Literal["index", "limit", "size", "rows", "columns", "real", "integrated"]
+"""An index or member; a limit of a range; a size of a matrix, or of a matrix variable; a variable of a limit,
+a derivative or a region; and one of integration in particular."""
 
 
 class Kind:
@@ -108,7 +109,7 @@ class _Inference:
     def _signature(self, t: Term, bound: tuple[Kind, ...], kind: Kind) -> tuple[Kind, list[Kind]]:
         """The kind of `t`, and those of its first arguments."""
         a, b, count = Kind(), Kind(), len(t.args)
-        sizes = kind.root.roles - {"real"}
+        sizes = kind.root.roles - {"real", "integrated"}
         match t.op:
             case "var":
                 return self.kinds.setdefault(t, _declared(t)), []
@@ -124,8 +125,15 @@ class _Inference:
                 return _instance(t.data)
             case "add" | "mul":
                 return _number(), [_number(*sizes) for _ in range(count)]
-            case "num" | "pi" | "pow" | "exp" | "log" | "abs" | "gamma" | "lt" | "le" | "integer":
-                return _number(), [_number() for _ in range(count)]
+            case op if op in STRICT or op in ("num", "pi", "euler", "lt", "le", "integer", "converges"):
+                return _number() if t.sort == "value" else a, [_number() for _ in range(count)]
+            case "limit" | "eventually" | "derivative":
+                first, body = _number() if t.op == "derivative" else a, b if t.op == "eventually" else _number()
+                return Kind() if t.op == "eventually" else _number(), [first, Kind("family", _number("real"), body)]
+            case "toward" | "from_above" | "from_below":
+                return a, [_number()]
+            case "from":
+                return Kind("region", _number()), [_number("limit")]
             case "cases":
                 return kind, [a, kind, kind]
             case "range":
@@ -144,7 +152,7 @@ class _Inference:
                 return b, [a, a]
             case "member":
                 return b, [a, _set(a) if t.args[1].sort == "value" else Kind("region", a)]
-            case "line" | "above" | "below" | "between" | "from":
+            case "line" | "above" | "below" | "between":
                 return Kind("region", _number()), [_number() for _ in range(count)]
             case "space":
                 return Kind("region", Kind("point", a, b)), [_set(a), Kind("family", a, Kind("region", b))]
@@ -165,16 +173,15 @@ class _Inference:
         if t.op not in BINDERS and t.op != "eigenbasis":
             return a, []
         if t.args[0].sort == "region":
-            a.roles = frozenset({"real"})
+            a.roles = frozenset({"real", "integrated"} if t.op == "integral" else {"real"})
         domain = _set(a) if t.args[0].sort == "value" else Kind("region", a)
         body = _number(*sizes) if t.op in ("sum", "prod", "integral", "diagonal") else b
         return domain if t.op == "filter" else Kind(), [domain, Kind("family", a, body)]
 
 
 def _declared(variable: Term) -> Kind:
-    kind = (
-        Kind("truth") if variable.sort == "truth" else Kind("region", Kind()) if variable.sort == "region" else Kind()
-    )
+    sort = variable.sort
+    kind = Kind(sort) if sort in ("truth", "approach") else Kind("region", Kind()) if sort == "region" else Kind()
     for _ in range(variable.arity):
         kind = Kind("family", Kind(), kind)
     return kind

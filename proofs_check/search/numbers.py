@@ -12,11 +12,13 @@ from flint import arb, fmpq
 from proofs_check.evaluation.scalars import Value, is_whole, tidy
 from proofs_check.search.kinds import Role
 
-Flavour: TypeAlias = Literal["plain", "uneven", "far", "special", "extreme"]
+Flavour: TypeAlias = Literal["plain", "uneven", "far", "special", "extreme", "edge"]
 """`plain` avoids coincidences, and `special` seeks them at 0, 1 and the edges. In `uneven`, the members of a family
-differ in size and sign, and the third is 0. `far` is `uneven` with each number that has no limit 100 times as large."""
+differ in size and sign, and the third is 0. `far` is `uneven` with each number that has no limit 100 times as large.
+`edge` puts a number at an edge of its limits, or next to the edge if that is excluded."""
 
 _PLAIN = (2, 3, fmpq(1, 2), fmpq(3, 2), 5, fmpq(1, 3), fmpq(2, 3), 4, fmpq(5, 2), fmpq(3, 4), 7, fmpq(1, 5))
+_NEAR = fmpq(1, 20)
 _SPECIAL = (0, 0, 1, 1, 1, 2, fmpq(1, 2))
 _EXTREME = tuple(x for e in (1, 2, 3, 6, 12, 30) for x in (10**e, fmpq(1, 10**e)))
 
@@ -72,9 +74,11 @@ def exact_near(x: Value) -> Value:
 
 def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, place: int | None) -> Value:
     """A number for a variable, or for a family's member at `place`. If none meets the limits, the last one tried."""
-    counts = limits.whole or bool(roles - {"real"})
+    counts = limits.whole or bool(roles - {"real", "integrated"})
     low, high = limits.end(False), limits.end(True)
     proposals = _counts(random, plan, roles, place is not None) if counts else _reals(random, plan)
+    if plan.flavour == "edge":
+        proposals = chain(_at_the_edge(random, low, high, counts), proposals)
     if plan.flavour in ("uneven", "far") and place is not None:
         pattern = (3, 2, 1) if counts else (0, random.choice(_PLAIN), -random.choice(_PLAIN))
         proposals = chain([pattern[place % 3] if "size" not in roles else 1 + place % 2], proposals)
@@ -85,11 +89,20 @@ def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, p
             x = random.choice(ends) + random.choice((0, 0, 1, -1)) * (1 if counts else random.choice(_EXTREME[1::2]))
         elif limits.whole is False or attempt > 20:
             x += fmpq(1, 2)
-        elif ends and not limits.allows(x):
+        elif ends and not limits.allows(x) and (plan.flavour != "edge" or attempt > 1):
             x = _within(random.choice((0, 1, 1, 2)) if counts else abs(x), low, high, counts)
         if limits.allows(x := tidy(x)) or attempt > 30:
             return x
     raise AssertionError("proposals never run out")
+
+
+def _at_the_edge(random: Random, low: Value, high: Value, counts: bool) -> list[Value]:
+    """The least count or the next; or, more often than not, an end or a number just inside it."""
+    ends = [(end, way) for end, way in ((low, 1), (high, -1)) if end is not None]
+    if counts:
+        return [_within(step, low, high, True) for step in (0, 1)] if ends else []
+    end, way = random.choice(ends) if ends else (0, 1)
+    return [end, end + way * _NEAR] if random.random() < 0.7 else []
 
 
 def _within(step: Value, low: Value, high: Value, counts: bool) -> Value:
@@ -119,7 +132,7 @@ def _counts(random: Random, plan: Plan, roles: frozenset[Role], member: bool) ->
     while True:
         if member or ("columns" in roles and "rows" not in roles):
             x = random.randint(1, 2 if "size" in roles and size < 4 else 3) if not odd else random.randint(0, size + 1)
-        elif "rows" in roles:
+        elif "rows" in roles and plan.flavour != "edge":
             x = min(size, 6) + random.randint(0, 2) if odd or size < 2 else min(size, 6) + random.randint(1, 2)
         elif (odd and random.random() < 0.5) or ("index" in roles and "limit" not in roles):
             x = random.randint(0, size)

@@ -18,13 +18,13 @@ from numeric.operations import working_precision
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
-from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Unknown, Value, Varying, tidy
 from proofs_check.evaluation.sets import in_order
 from proofs_check.search import writing
-from proofs_check.search.draft import Draft
+from proofs_check.search.assignment import Assignment
 from proofs_check.search.kinds import infer
-from proofs_check.search.meeting import define_missing
 from proofs_check.search.numbers import Plan
+from proofs_check.search.repair import define_missing
 from proofs_check.search.trial import Failure, Precision, Question, trial
 
 FORMAT = 1
@@ -81,6 +81,8 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
             return "the sides are equal", ()
         row, column = divmod(place, a.ncols())
         return f"{_contrast(*entries)[0]} in row {row + 1}, column {column + 1}", _contrast(*entries)[1]
+    if isinstance(a, Varying) or isinstance(b, Varying):
+        return "the statement is false", ()
     if not isinstance(a, (*EXACT, arb)) or isinstance(a, bool):
         return "the sides differ" if a != b else "the sides are equal", (writing.write(a), writing.write(b))
     if not (a < b or b < a):
@@ -91,18 +93,18 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
     return f"the sides differ by {writing.brief(abs(arb(a - b)), 3)}", (writing.brief(a), writing.brief(b))
 
 
-def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -> tuple[Draft, Failure]:
+def shrunk(question: Question, assignment: Assignment, failure: Failure, budget: Budget) -> tuple[Assignment, Failure]:
     """A simpler point and its failure, reached in steps while the budget lasts. Estimates guide the steps."""
 
-    def used(draft: Draft, failure: Failure) -> Draft:
-        return draft.changed({cell: value for cell, value in draft.values.items() if cell in failure.read})
+    def used(assignment: Assignment, failure: Failure) -> Assignment:
+        return assignment.changed({cell: value for cell, value in assignment.values.items() if cell in failure.read})
 
-    def current() -> Draft:
-        return draft
+    def current() -> Assignment:
+        return assignment
 
-    draft, quick = used(draft, failure), failure.precision._replace(rigorous=False)
+    assignment, quick = used(assignment, failure), failure.precision._replace(rigorous=False)
     for change in _changes(current):
-        other = draft.changed(draft.values | change)
+        other = assignment.changed(assignment.values | change)
         try:
             budget.spend(100)
             found = trial(question, other, quick, budget)
@@ -111,11 +113,11 @@ def shrunk(question: Question, draft: Draft, failure: Failure, budget: Budget) -
         except Unknown:
             continue
         if isinstance(found, Failure) and found.reason == failure.reason:
-            draft, failure = used(other, found), found
-    return draft, failure
+            assignment, failure = used(other, found), found
+    return assignment, failure
 
 
-def _changes(current: Callable[[], Draft]) -> Iterator[dict[Cell, Value]]:
+def _changes(current: Callable[[], Assignment]) -> Iterator[dict[Cell, Value]]:
     """Sizes first, then whole families at once, then each cell. A cell is left once it has changed."""
 
     def numbers() -> list[Cell]:
@@ -152,7 +154,7 @@ def _simpler(value: Value) -> Iterator[Value]:
         yield fmpq_mat(rows, columns, [int(x != 0) for x in value.entries()])
 
 
-class _Given(Draft):
+class _Given(Assignment):
     """A point whose cells are read from text."""
 
     texts: Mapping[str, str]
@@ -161,7 +163,13 @@ class _Given(Draft):
         text = self.texts.get(writing.name(cell))
         if text is None:
             raise ValueError(f"the witness gives no value for {writing.name(cell)}")
-        return writing.read(text, cell.shape)
+        return writing.read(text.removeprefix("≈"), cell.shape)
+
+    def rounded(self, cell: Cell) -> float | None:
+        text = self.texts.get(writing.name(cell), "")
+        if "≈" not in text:
+            return None
+        return float(arb(writing.read(text[1:]))) if re.fullmatch(r"≈[-+.\de]+", text) else 0.0
 
 
 def replay(lemma: Lemma, witness: Witness | Mapping[str, Any], *, without: Term | None = None) -> bool:
@@ -173,11 +181,11 @@ def replay(lemma: Lemma, witness: Witness | Mapping[str, Any], *, without: Term 
     if record.get("format", FORMAT) != FORMAT or not isinstance(record.get("values"), Mapping):
         raise ValueError(f"this is not a witness of format {FORMAT}, which has a table of `values`")
     question = Question(lemma.statement, tuple(h for h in lemma.hypotheses if h is not without), without)
-    draft = _Given(infer([lemma.statement, *lemma.hypotheses]), Plan(0), Random(0))
-    draft.texts = {name: str(text) for name, text in record["values"].items()}
+    assignment = _Given(infer([lemma.statement, *lemma.hypotheses]), Plan(0), Random(0))
+    assignment.texts = {name: str(text) for name, text in record["values"].items()}
     precision = Precision(min(int(record.get("bits", 1024)), 1 << 18), min(int(record.get("digits", 30)), 1000), True)
     with working_precision(128), suppress(Unknown):
-        define_missing(draft, question.hypotheses, lambda cell: "≈" in draft.texts.get(writing.name(cell), ""))
-        found = trial(question, draft, precision, Budget(_REPLAY_STEPS))
+        define_missing(assignment, question.hypotheses, assignment.rounded)
+        found = trial(question, assignment, precision, Budget(_REPLAY_STEPS))
         return isinstance(found, Failure) and found.certain
     return False

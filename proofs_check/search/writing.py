@@ -8,10 +8,11 @@ from flint import arb, fmpq, fmpq_mat
 
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.cells import Cell
+from proofs_check.evaluation.limits import Approach
 from proofs_check.evaluation.scalars import EXACT, Value, tidy
-from proofs_check.evaluation.sets import Interval, Point, in_order
+from proofs_check.evaluation.sets import Integers, Interval, Point, in_order
 from proofs_check.evaluation.truth import Truth
-from proofs_check.search.draft import PROFILES, Curve
+from proofs_check.search.curves import PROFILES, Curve
 
 _CURVE = "x ↦ "
 
@@ -35,6 +36,10 @@ def write(x: Value) -> str:
         )
     if isinstance(x, Interval):
         return f"Interval({', '.join('None' if end is None else write(end) for end in x)})"
+    if isinstance(x, Approach | Integers):
+        return repr(x)
+    if isinstance(x, str):
+        return x
     if isinstance(x, Curve):
         return _CURVE + x.profile
     if matrices.is_matrix(x):
@@ -46,6 +51,8 @@ def brief(x: Value, digits: int = 6) -> str:
     """A number exactly if that is short, else to at most `digits` digits, all of which are right to one unit."""
     if isinstance(x, EXACT) and fmpq(x).height_bits() < 4 * digits:
         return write(x)
+    if isinstance(x, arb) and x != 0 and x.rel_accuracy_bits() < 4:
+        return f"between {x.lower().str(3, radius=False)} and {x.upper().str(3, radius=False)}"
     return "about 0" if arb(x).contains(0) else str(arb(x).str(digits, radius=False))
 
 

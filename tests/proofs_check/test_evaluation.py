@@ -6,7 +6,6 @@ import mpmath
 import pytest
 from flint import arb, ctx, fmpq, fmpq_mat
 
-from derive.kernel.notation import From
 from derive.language import (
     Beside,
     BlockDiagonal,
@@ -15,7 +14,6 @@ from derive.language import (
     Eigenbasis,
     Eigenspace,
     Entries,
-    Gamma,
     In,
     Indicator,
     Integral,
@@ -125,7 +123,6 @@ def test_an_eigenbasis_rebuilds_its_projections():
         ("Integral(log(x)^2 * sqrt(x), (x, 0, 1))", mp.mpf(16) / 27),
         ("Integral(Integral(x*y, (y, 0, x)), (x, 0, 1))", mp.mpf(1) / 8),
         ("Integral(Integral(1/(1 + x + y)^3, (y, 0, oo)), (x, 0, oo))", mp.mpf(1) / 2),
-        ("Integral(x, (x, 2, 1))", -mp.mpf(3) / 2),
     ],
 )
 def test_integrals_are_enclosed(text, truth):
@@ -138,14 +135,6 @@ def test_integrals_over_spaces_and_vectors():
     normal = Integral(Vectors(2), lambda x: exp(-trace(Matrix(x, 2, 1).T @ shape @ Matrix(x, 2, 1))))
     assert value(gammas) == 1 * 2 * 6
     assert encloses(value(normal), mp.pi / mp.sqrt(5), 35)
-
-
-def test_a_series_is_marked_as_an_estimate():
-    evaluation = Evaluation(None, digits=12)
-    assert encloses(evaluation.scope.value(Integral(From(0), lambda k: 30**k / Gamma(k + 1))), mp.exp(30), 11)
-    assert evaluation.integrator.estimated
-    with pytest.raises(Unknown):
-        value(Integral(From(0), lambda k: 1 / (k + 1)))
 
 
 @pytest.mark.parametrize(

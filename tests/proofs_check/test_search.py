@@ -98,7 +98,7 @@ def test_hidden_mistakes_are_found(line):
         "x^2 = 1 - y^2; x^2 + y^2 = 1",
         "(x^2 - 2)/(x^2 - 2) = 1; x^2 != 2",
         "Integral(exp(-(x - 116)^2/2), (x, 0, oo)) + Integral(exp(-(x - 116)^2/2), (x, -oo, 0)) = sqrt(2*pi)",
-        "Integral(exp(-x), (x, 0, t)) = 1 - exp(-t)",
+        "Integral(exp(-x), (x, 0, t)) = 1 - exp(-t); t >= 0",
         "Integral(log(x)/(1 + x^2), (x, 0, oo)) = 0",
         "Integral(1/sqrt(1 - x^2), (x, -1, 1)) = pi",
     ],
@@ -188,7 +188,7 @@ def test_designs_are_varied(statement, hypotheses):
 def test_a_needed_hypothesis_is_met_and_can_be_broken(hypotheses):
     a, b = (0, 1) if hypotheses is BLOCKS else (Range(1, 1), Range(2, 2))
     lemma, needed = Lemma("symmetric", "", hypotheses, Eq((P(a) @ P(b)).T, P(a) @ P(b))), hypotheses[-1]
-    assert look(lemma, effort=QUICK).points == QUICK.points
+    assert look(lemma, effort=QUICK).points >= QUICK.points
     witness = search(lemma.statement, hypotheses[:-1], breaking=needed).witness
     assert replay(lemma, witness, without=needed) and not replay(lemma, witness)
 

@@ -1,4 +1,4 @@
-"""Meeting hypotheses: walk through them, and mend the point wherever one fails, until a walk changes nothing."""
+"""Satisfying hypotheses by local search: walk through them, and repair the assignment wherever one fails."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,70 +8,95 @@ from typing import TypeAlias
 from flint import fmpq, fmpq_mat
 
 from derive.kernel.definitions import unfolded
-from derive.kernel.terms import Term, subterms
+from derive.kernel.terms import Term, make, subterms
 from proofs_check.evaluation import regions, sets
 from proofs_check.evaluation.budget import Budget
-from proofs_check.evaluation.cells import Bound, Cell, Formula
+from proofs_check.evaluation.cells import Bound, Cell, Formula, Solution
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.ratios import zeros
 from proofs_check.evaluation.scalars import EXACT, NUMBERS, TooLarge, Undefined, Unknown, Value, tidy
 from proofs_check.evaluation.sets import element, in_order
+from proofs_check.search.assignment import Assignment
 from proofs_check.search.designs import SQUARE, STYLES, Style
-from proofs_check.search.draft import Draft
-from proofs_check.search.numbers import Edge
-from proofs_check.search.probing import solutions, with_unknown
+from proofs_check.search.numbers import Edge, Limits
+from proofs_check.search.probing import landmarks, short_fraction, with_unknown
 
 Condition: TypeAlias = tuple[Term, bool]  # a formula, and whether it is to hold
-_WALKS, _MENDS = 8, 60
+_WALKS, _REPAIRS = 8, 60
 
 
 class _GivenUp(Exception):
     pass
 
 
-def meet(draft: Draft, conditions: Sequence[Condition], budget: Budget) -> Evaluation | None:
-    """Change the draft until it seems to meet the conditions. Returns the evaluation that found it so."""
-    meeting = _Meeting(draft, budget)
+def satisfy(assignment: Assignment, conditions: Sequence[Condition], budget: Budget) -> Evaluation | None:
+    """Change the assignment until it seems to meet the conditions. Returns the evaluation that checked them."""
+    repairer = _Repairer(assignment, budget)
     conditions = sorted(conditions, key=lambda condition: _is_universal(condition[0]))
     with suppress(_GivenUp):
         for formula, wanted in conditions:
-            meeting.walk(formula, (), wanted, noting=True)
+            repairer.walk(formula, (), wanted, noting=True)
         for _ in range(_WALKS):
-            before = meeting.mends
+            before = repairer.repairs
             for formula, wanted in conditions:
-                meeting.walk(formula, (), wanted)
-            if meeting.mends == before:
-                draft.styles, draft.layout_sizes = {}, {}  # what the hypotheses have not read is free
-                return meeting.evaluation
+                repairer.walk(formula, (), wanted)
+            if repairer.repairs == before:
+                assignment.styles, assignment.layout_sizes = {}, {}  # what the hypotheses have not read is free
+                return repairer.evaluation
     return None
 
 
-def define_missing(draft: Draft, hypotheses: Sequence[Term], missing: Callable[[Cell], bool]) -> None:
-    """Give each of these cells the formula that an equation among the hypotheses has for it."""
-    meeting = _Meeting(draft, Budget())
+def define_missing(assignment: Assignment, hypotheses: Sequence[Term], rounded: Callable[[Cell], float | None]) -> None:
+    """Give each cell that is known only rounded its formula, or the equation among the hypotheses that it solves."""
+    repairer, equations = _Repairer(assignment, Budget()), list[tuple[Term, Bound]]()
+
+    def define(side: Term, other: Term, bound: Bound) -> bool:
+        cell = repairer.cell(side, bound)
+        if not cell or rounded(cell) is None or side in subterms(other) or type(assignment.values.get(cell)) is Formula:
+            return False
+        assignment.values[cell] = Formula(other, bound)
+        return True
 
     def visit(formula: Term, bound: Bound) -> None:
-        for side, other in zip(formula.args, formula.args[::-1], strict=True):
-            if formula.op == "eq" and (cell := meeting.cell(side, bound)) and missing(cell):
-                draft.values.setdefault(cell, Formula(other, bound))
-            elif formula.op == "and":
-                visit(side, bound)
-        if formula.op == "forall" and type(domain := meeting.value(formula.args[0], bound)) is frozenset:
+        args = formula.args
+        if formula.op == "eq" and not (define(args[0], args[1], bound) or define(args[1], args[0], bound)):
+            equations.append((formula, bound))
+        for part in args if formula.op == "and" else ():
+            visit(part, bound)
+        if formula.op == "forall" and type(domain := repairer.value(args[0], bound)) is frozenset:
             for x in domain:
-                visit(formula.args[1].args[0], (x, *bound))
+                visit(args[1].args[0], (x, *bound))
 
     for hypothesis in hypotheses:
         visit(hypothesis, ())
+    for equation, bound in equations:
+        for cell in repairer.reads(equation, bound):
+            if type(assignment.values[cell]) not in (Formula, Solution) and (near := rounded(cell)):
+                assignment.values[cell] = Solution(equation, bound, near)
+                break
+
+
+def boundaries(hypothesis: Term) -> list[Term]:
+    """For each `≤` that a hypothesis asserts, the formula that it holds with equality."""
+    if hypothesis.op == "le":
+        return [make("eq", *hypothesis.args)]
+    if hypothesis.op == "forall":
+        domain, (body,) = hypothesis.args[0], hypothesis.args[1].args
+        return [make("forall", domain, make("lambda", edge)) for edge in boundaries(body)]
+    return [edge for part in hypothesis.args for edge in boundaries(part)] if hypothesis.op == "and" else []
 
 
 def _is_universal(formula: Term) -> bool:
     return formula.op == "forall" or (formula.op == "and" and any(map(_is_universal, formula.args)))
 
 
-class _Meeting:
-    def __init__(self, draft: Draft, budget: Budget) -> None:
-        self.draft, self.budget, self.random, self.mends = draft, budget, draft.random, 0
-        self.evaluation = Evaluation(draft, budget)
+class _Repairer:
+    def __init__(self, assignment: Assignment, budget: Budget) -> None:
+        self.assignment, self.budget, self.random, self.repairs = assignment, budget, assignment.random, 0
+        self.evaluation = self._fresh()
+
+    def _fresh(self) -> Evaluation:
+        return Evaluation(self.assignment, self.budget, 8, in_proof=self.assignment.in_proof)
 
     def value(self, t: Term, bound: Bound) -> Value:
         """`None` if there is none."""
@@ -105,13 +130,13 @@ class _Meeting:
         elif parts is None:
             self._note(formula, bound, wanted, noting)
             while not noting and not self.met(formula, bound, wanted):
-                self._mend(formula, bound, wanted)
+                self._repair(formula, bound, wanted)
         elif not noting and not self.met(formula, bound, wanted):
             guarded = op == "implies" and self.random.random() < 0.9
             if parts:
                 self.walk(*(parts[1] if guarded else self.random.choice(parts)))
             else:
-                self._mend(formula, bound, wanted)
+                self._repair(formula, bound, wanted)
 
     def cell(self, t: Term, bound: Bound) -> Cell | None:
         """The cell that `t` is, if it is one."""
@@ -121,7 +146,7 @@ class _Meeting:
             if (
                 t.op == "apply"
                 and (family := self.cell(t.args[0], bound))
-                and self.draft(Cell(family.variable)) is None
+                and self.assignment(Cell(family.variable)) is None
             ):
                 return Cell(family.variable, (*family.indices, element(self.value(t.args[1], bound))))
             if t.op == "matrix" and (cell := self.cell(t.args[0], bound)):
@@ -130,7 +155,7 @@ class _Meeting:
         return None
 
     def _note(self, atom: Term, bound: Bound, wanted: bool, noting: bool) -> None:
-        op, args, draft = atom.op, atom.args, self.draft
+        op, args, assignment = atom.op, atom.args, self.assignment
         if op == "posdef" or (op == "eq" and args[0].shape):
             if wanted and noting:
                 self._note_styles(atom)
@@ -138,7 +163,7 @@ class _Meeting:
         for side, other in zip(args, args[::-1], strict=True) if op in _NOTED else ():
             if (noting and op in ("lt", "le", "eq") and other.free) or not (cell := self.cell(side, bound)):
                 continue
-            limits, key, first = draft.limits[cell], (atom, *map(id, bound)), side is args[0]
+            limits, key, first = assignment.limits[cell], (atom, *map(id, bound)), side is args[0]
             if op == "integer":
                 limits.whole = wanted
             elif op in ("member", "subset"):
@@ -169,90 +194,119 @@ class _Meeting:
 
     def _note_styles(self, atom: Term) -> None:
         """A first guess at the structure that a hypothesis on matrices asks for."""
-        draft = self.draft
+        assignment = self.assignment
         if atom.op == "posdef":
             if atom.args[0].op == "matrix":
-                draft.styles[_head(atom.args[0].args[0])] = "definite"
+                assignment.styles[_head(atom.args[0].args[0])] = "definite"
             return
         for block in _blocks(atom):
             variable, (rows, columns) = _head(block.args[0]), block.shape
-            if variable.op != "var" or variable in draft.styles or variable not in draft.kinds:
+            if variable.op != "var" or variable in assignment.styles or variable not in assignment.kinds:
                 continue
-            draft.styles[variable] = "projection" if rows is columns else "commuting"
-            by_terms = any(index.form == "set" for index in draft.kinds[variable].applied(1)[0])
+            assignment.styles[variable] = "projection" if rows is columns else "commuting"
+            by_terms = any(index.form == "set" for index in assignment.kinds[variable].applied(1)[0])
             if by_terms and rows is not columns and self.random.random() < 0.9:
-                draft.styles[variable] = "layout"
-                draft.layout_sizes |= {rows: "rows", _head(columns): "columns"}
+                assignment.styles[variable] = "layout"
+                assignment.layout_sizes |= {rows: "rows", _head(columns): "columns"}
 
-    def _mend(self, atom: Term, bound: Bound, wanted: bool) -> None:
-        self.mends += 1
-        if self.mends > _MENDS:
+    def _repair(self, atom: Term, bound: Bound, wanted: bool) -> None:
+        self.repairs += 1
+        if self.repairs > _REPAIRS:
             raise _GivenUp
-        random, draft = self.random, self.draft
+        random, assignment = self.random, self.assignment
         direct = [(cell, side) for side in atom.args if atom.op in _NOTED and (cell := self.cell(side, bound))]
-        read = [cell for cell in self._reads(atom, bound) if not self._in_layout(cell)]
+        read = [cell for cell in self.reads(atom, bound) if not self._in_layout(cell)]
         if not read:
             raise _GivenUp
         blocks = [cell for cell in read if cell.shape]
         if direct and random.random() < 0.8:
             cell, side = random.choice(direct)
             if not (atom.op == "eq" and wanted and self._define(cell, atom.args[side is atom.args[0]], bound)):
-                draft.values.pop(cell, None)
+                assignment.values.pop(cell, None)
         elif blocks and random.random() < 0.7:
             self._restyle(atom, wanted, blocks)
-        elif not self._solve(atom, bound, wanted, cell := random.choice(read)):
-            del draft.values[cell]
-        self.evaluation = Evaluation(draft, self.budget)
+        elif not (
+            self._normalise(atom, bound, cell := random.choice(read), read) or self._solve(atom, bound, wanted, cell)
+        ):
+            del assignment.values[cell]
+        self.evaluation = self._fresh()
         self._note(atom, bound, wanted, False)
 
     def _in_layout(self, cell: Cell) -> bool:
         """A layout stands or falls as a whole."""
-        return self.draft.styles.get(cell.variable) == "layout" or cell.variable in self.draft.layout_sizes
+        return self.assignment.styles.get(cell.variable) == "layout" or cell.variable in self.assignment.layout_sizes
 
-    def _reads(self, t: Term, bound: Bound) -> list[Cell]:
-        self.evaluation = Evaluation(self.draft, self.budget)
+    def reads(self, t: Term, bound: Bound) -> list[Cell]:
+        self.evaluation = self._fresh()
         self.value(t, bound)
-        return [cell for cell in self.evaluation.read if cell in self.draft.values]
+        return [cell for cell in self.evaluation.read if cell in self.assignment.values]
 
     def _define(self, cell: Cell, other: Term, bound: Bound) -> bool:
-        if cell in self._reads(other, bound) or (value := self.value(other, bound)) is None:
+        if cell in self.reads(other, bound) or (value := self.value(other, bound)) is None:
             return False
         exact = isinstance(value, (*EXACT, frozenset, fmpq_mat, sets.Point))
-        self.draft.values[cell] = tidy(value) if exact else Formula(other, bound)
+        self.assignment.values[cell] = tidy(value) if exact else Formula(other, bound)
         return True
 
     def _restyle(self, atom: Term, wanted: bool, blocks: list[Cell]) -> None:
-        random, draft = self.random, self.draft
+        random, assignment = self.random, self.assignment
         cell = random.choice(blocks)
         if wanted and atom.op == "eq" and random.random() < 0.7:
             square = cell.shape[0] == cell.shape[1]
             style: Style = random.choice((*SQUARE, "orthogonal", "commuting", "sparse") if square else STYLES[1:4])
-            draft.styles |= {other.variable: style for other in (blocks if random.random() < 0.5 else [cell])}
+            assignment.styles |= {other.variable: style for other in (blocks if random.random() < 0.5 else [cell])}
             for other in blocks:
-                del draft.values[other]
+                del assignment.values[other]
+        elif (
+            wanted and atom.op != "eq" and type(known := assignment.values[cell]) is fmpq_mat and random.random() < 0.5
+        ):
+            assignment.values[cell] = known * random.choice((8, fmpq(1, 8)))
         elif wanted and random.random() < 0.8:
-            del draft.values[cell]
+            del assignment.values[cell]
         else:
-            draft.values[cell] = draft.designs.matrix(
+            assignment.values[cell] = assignment.designs.matrix(
                 random.choice(("any", "any", *STYLES)), cell.shape[0], cell.shape[1]
             )
 
-    def _solve(self, atom: Term, bound: Bound, wanted: bool, cell: Cell) -> bool:
-        """Put the cell where the two sides meet, or near it."""
-        if atom.op not in ("eq", "lt", "le") or atom.args[0].sort != "value" or not isinstance(self.draft(cell), EXACT):
+    def _normalise(self, atom: Term, bound: Bound, cell: Cell, read: list[Cell]) -> bool:
+        """Scale all the members of a family that are read, so that the sides meet: weights then sum to 1."""
+        values = self.assignment.values
+        members = [other for other in read if other.variable is cell.variable and isinstance(values[other], EXACT)]
+        if len(members) < 2 or not _compares_numbers(atom) or self.random.random() < 0.2:
             return False
-        evaluation, x = with_unknown(self.draft, cell, self.budget)
+        evaluation, x = with_unknown(self.assignment, members, self.budget)
         with suppress(Unknown, Undefined):
             a, b = (evaluation.scope.number(side, bound) for side in atom.args)
-            exact, rough = solutions(zeros(a - b, x), x, self.budget)
-            steps = (0,) if atom.op == "eq" and wanted else (0, 1, -1, 2, -2, fmpq(1, 1000), fmpq(-1, 1000))
-            found = [tidy(root + step) for root in exact for step in steps]
-            if not found and len(steps) == 1 and self.mends > _MENDS // 2:
-                found = rough  # such a point can agree, but never refute
-            if allowed := [value for value in found if self.draft.limits[cell].allows(value)]:
-                self.draft.values[cell] = self.random.choice(allowed)
+            for root in landmarks(zeros(a - b, x), x, Limits(), self.budget).exact:
+                factor = root * (1 if atom.op == "eq" else self.random.choice((fmpq(2, 3), 2)))
+                if factor and all(self.assignment.limits[member].allows(values[member] * factor) for member in members):
+                    values |= {member: tidy(values[member] * factor) for member in members}
+                    return True
+        return False
+
+    def _solve(self, atom: Term, bound: Bound, wanted: bool, cell: Cell) -> bool:
+        """Put the cell where the two sides meet, or near it."""
+        if not (_compares_numbers(atom) and isinstance(self.assignment(cell), EXACT)):
+            return False
+        evaluation, x = with_unknown(self.assignment, [cell], self.budget)
+        limits, equation = self.assignment.limits[cell], atom.op == "eq" and wanted
+        with suppress(Unknown, Undefined):
+            a, b = (evaluation.scope.number(side, bound) for side in atom.args)
+            exact, roots, _ = landmarks(zeros(a - b, x), x, limits, self.budget)
+            if not equation:
+                exact += [short_fraction(root, 3) for root in roots]
+            steps = (0,) if equation else (0, 1, -1, 2, -2, fmpq(1, 1000), fmpq(-1, 1000))
+            found = [value for root in exact for step in steps if limits.allows(value := tidy(root + step))]
+            if not found and equation and self.repairs > _REPAIRS // 6:
+                found = [Solution(atom, bound, root) for root in roots if limits.allows(short_fraction(root))]
+            if found:
+                self.assignment.values[cell] = self.random.choice(found)
                 return True
         return False
+
+
+def _compares_numbers(atom: Term) -> bool:
+    return atom.op in ("eq", "lt", "le") and atom.args[0].sort == "value"
 
 
 _NOTED = ("lt", "le", "eq", "integer", "member", "subset", "posdef")

@@ -1,63 +1,45 @@
-"""A point in the making: each cell is drawn when it is first read, so a point holds only what matters."""
+"""A partial assignment of values to cells. Each is drawn when it is first read, so only what matters is in it."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
 from operator import le
 from random import Random
-from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from derive.kernel.terms import Term
-from proofs_check.evaluation import matrices, scalars
-from proofs_check.evaluation.cells import Cell
-from proofs_check.evaluation.scalars import NUMBERS, Unknown, Value
-from proofs_check.evaluation.sets import Interval, Point, in_order
+from proofs_check.evaluation import matrices
+from proofs_check.evaluation.cells import DIVERGES, Cell
+from proofs_check.evaluation.limits import Approach
+from proofs_check.evaluation.scalars import Value
+from proofs_check.evaluation.sets import Integers, Interval, Point
 from proofs_check.evaluation.truth import FALSE, TRUE
+from proofs_check.search.curves import CONDITIONS, CONVERGENT, INTEGRANDS, Curve
 from proofs_check.search.designs import STYLES, Designs, Style
 from proofs_check.search.kinds import Kind, Kinds
 from proofs_check.search.numbers import Limits, Plan, number
 
-
-class Curve(NamedTuple):
-    """A function of real arguments: the product of one profile over each of their coordinates."""
-
-    profile: str
-
-    def __call__(self, *arguments: Value) -> Value:
-        return scalars.product([PROFILES[self.profile](x) for a in arguments for x in _coordinates(a)])
-
-
-PROFILES: dict[str, Callable[[Value], Value]] = {
-    "exp(-x^2)": lambda x: scalars.exp(-x * x),
-    "x^2 exp(-2 x^2)": lambda x: x * x * scalars.exp(-2 * x * x),
-    "exp(-(x - 1)^2)": lambda x: scalars.exp(-scalars.power(x - 1, 2)),
-    "(x - 2) exp(-x^2)": lambda x: (x - 2) * scalars.exp(-x * x),
-    "2 exp(-x^2/3)": lambda x: 2 * scalars.exp(x * x * fmpq(-1, 3)),
-    "1": lambda x: 1,
-}
-REGIONS = (Interval(), Interval(0), Interval(0, 1), Interval(None, 2))
-
-
-def _coordinates(x: Value) -> list[Value]:
-    if type(x) is Point:
-        return [y for index in in_order(frozenset(x.coordinates)) for y in _coordinates(x.coordinates[index])]
-    if not (isinstance(x, NUMBERS) or matrices.is_matrix(x)):
-        raise Unknown("a function of a real argument is given a set")
-    return x.entries() if matrices.is_matrix(x) else [x]
+REGIONS = (Interval(), Interval(0), Interval(0, 1), Interval(None, 2), Integers(1))
+APPROACHES = (
+    Approach(None, (1,)),
+    Approach(0, (1,)),
+    Approach(1, (1, -1)),
+    Approach(None, (-1,)),
+    Approach(fmpq(1, 2), (-1,)),
+    Approach(0, (1, -1)),
+)
 
 
 def _place(index: Value) -> int:
     return sum(map(_place, index)) if type(index) is frozenset else index if type(index) is int else 0
 
 
-class Draft:
+class Assignment:
     """Call it with a cell to get that cell's value."""
 
-    def __init__(self, kinds: Kinds, plan: Plan, random: Random) -> None:
-        self.kinds, self.plan, self.random = kinds, plan, random
+    def __init__(self, kinds: Kinds, plan: Plan, random: Random, in_proof: bool = False) -> None:
+        self.kinds, self.plan, self.random, self.in_proof = kinds, plan, random, in_proof
         self.values: dict[Cell, Value] = {}
         self.limits: defaultdict[Cell, Limits] = defaultdict(Limits)
         self.styles: dict[Term, Style] = {}
@@ -65,9 +47,9 @@ class Draft:
         self.layout_sizes: dict[Term, str] = {}  # variables that are the "rows" or "columns" of a layout's blocks
         self.cropping = False  # a matrix whose size falls keeps its first rows and columns
 
-    def changed(self, values: dict[Cell, Value]) -> Draft:
+    def changed(self, values: dict[Cell, Value]) -> Assignment:
         """A copy with only these values, near to this point."""
-        copy = Draft(self.kinds, self.plan, self.random)
+        copy = Assignment(self.kinds, self.plan, self.random)
         vars(copy).update(vars(self), values=dict(values), cropping=True)
         return copy
 
@@ -75,7 +57,7 @@ class Draft:
         if cell not in self.values:
             indices, kind = self.kinds[cell.variable].applied(cell.variable.arity)
             if len(cell.indices) < len(indices):  # a whole family
-                if not any("real" in index.roles for index in indices) or kind.form not in ("open", "number"):
+                if not any("real" in index.roles for index in indices) or kind.form not in ("open", "number", "truth"):
                     return None
                 self.values[cell] = self.draw(cell, kind)
             elif kind.form == "matrix" and not cell.shape:
@@ -86,7 +68,9 @@ class Draft:
 
     def draw(self, cell: Cell, kind: Kind) -> Value:
         if len(cell.indices) < cell.variable.arity:
-            return Curve(self.random.choice(list(PROFILES)))
+            return self._curve(cell.variable, kind)
+        if cell.variable.data.partial and self.random.random() < 0.15:
+            return DIVERGES
         limits, layout = self.limits[cell], self.layout_sizes.get(cell.variable)
         term = cell.indices[0] if cell.indices and type(cell.indices[0]) is frozenset else frozenset()
         if cell.shape:
@@ -95,6 +79,8 @@ class Draft:
             return len(self.designs.observations) if layout == "rows" else self.designs.indicators(term).ncols()
         if limits.choices:
             choices = [x for x in limits.choices if limits.allows(x)] or limits.choices
+            if self.plan.flavour == "edge":
+                return self.random.choice((choices[0], choices[-1]))
             later = range(1, len(choices) + 1) if self.plan.flavour != "special" else None  # the first is often special
             return self.random.choices(choices, later)[0]
         if kind.form in ("open", "number"):
@@ -102,6 +88,13 @@ class Draft:
                 self.random, self.plan, kind.roles, limits, sum(map(_place, cell.indices)) if cell.indices else None
             )
         return self._of_kind(kind, self.plan.size)
+
+    def _curve(self, variable: Term, result: Kind) -> Curve:
+        roles = {role for index in self.kinds[variable].applied(variable.arity)[0] for role in index.roles}
+        profiles = CONDITIONS if result.form == "truth" else INTEGRANDS if "integrated" in roles else CONVERGENT
+        drawn = [curve for curve in self.values.values() if type(curve) is Curve and curve.profile in profiles]
+        again = drawn and self.random.random() < 0.25  # a hypothesis may need two families to be equal
+        return self.random.choice(drawn) if again else Curve(self.random.choice(list(profiles)))
 
     def _matrix(self, cell: Cell, term: frozenset[Value]) -> Value:
         for other, known in self.values.items() if self.cropping else ():
@@ -124,6 +117,8 @@ class Draft:
         match kind.form:
             case "truth":
                 return TRUE if random.random() < 0.7 else FALSE
+            case "approach":
+                return random.choice(APPROACHES)
             case "region":
                 return random.choice(REGIONS)
             case "set" if kind.parts[0].root.form in ("open", "number"):

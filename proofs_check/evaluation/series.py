@@ -1,0 +1,150 @@
+"""Infinite series: the first terms one by one, and the remainder from an asymptotic expansion of the general term."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from flint import arb
+
+from proofs_check.evaluation import graphs, jets, tails
+from proofs_check.evaluation.asymptotics import Alternating, Asymptotic, near_zero
+from proofs_check.evaluation.graphs import Node
+from proofs_check.evaluation.numerics import Caveat, Numerics
+from proofs_check.evaluation.scalars import Divergent, TooLarge, Unknown, Value, absolute, is_zero, power, rank, total
+
+Summand: TypeAlias = Callable[[Value], Value]
+_SCHEDULE = ((24, 2), (72, 3), (200, 5), (600, 8), (2000, 14), (8000, 20), (40_000, 26), (200_000, 30))  # terms, order
+_MOST_TERMS = 3000  # of an estimate
+_MARGIN = 1e-4
+
+
+class Conditional(Unknown):
+    def __init__(self) -> None:
+        super().__init__("a series converges only conditionally, if at all, and only absolute convergence counts")
+
+
+@dataclass(frozen=True)
+class PendingSeries:
+    """A series whose terms still depend on variables of integration."""
+
+    term: Callable[[int], Value]
+    first: int
+    numerics: Numerics
+
+    def at(self, given: Mapping[Node, Value]) -> Value:
+        def term(k: Value) -> Value:
+            return graphs.substitute(self.term(k), given)
+
+        return _pending(term, self.first, self.numerics) or _estimate(term, self.first, self.numerics)
+
+
+def series(term: Summand, first: int, numerics: Numerics) -> Value:
+    """term(first) + term(first + 1) + …"""
+    if pending := _pending(term, first, numerics):
+        return pending
+    try:
+        _remainder(term, 1 << 200, 3, numerics)
+    except (Conditional, TooLarge):
+        raise
+    except Unknown:
+        with suppress(Unknown):
+            return _enclosure(term, first, numerics, _SCHEDULE[2:4])
+        return _estimate(term, first, numerics)
+    return _enclosure(term, first, numerics, _SCHEDULE)
+
+
+def _pending(term: Summand, first: int, numerics: Numerics) -> Node | None:
+    heads, bits = [term(first + k) for k in range(4)], 0
+    for head in heads:
+        if any(rank(part) > (type(head) is Node) for part in jets.parts(head)):
+            raise Unknown("a series cannot be summed under a limit, or under both an integral and a derivative")
+        bits |= graphs.mask(head)
+    return Node("integral", (PendingSeries(term, first, numerics),), bits, 0) if bits else None
+
+
+def _classes(term: Summand, start: int, order: int, numerics: Numerics) -> list[Value]:
+    """The general term at k = n or, if its sign alternates, at k = 2n and 2n + 1; for the whole n ≥ `start`."""
+    numerics.spend(200 * order**2)
+    n = power(near_zero(arb(start).log(), order, discrete=True), -1)
+    try:
+        return [term(n)]
+    except Alternating:
+        return [term(2 * n), term(2 * n + 1)]
+
+
+def _remainder(term: Summand, start: int, order: int, numerics: Numerics) -> tuple[int, Value]:
+    """An index, and the sum from there on."""
+    classes = _classes(term, start, order, numerics)
+    try:
+        return start * len(classes), total([jets.termwise(partial(tails.remainder, first=start), f) for f in classes])
+    except Divergent:
+        vanishing = all(type(f) is Asymptotic and f.is_bounded() and not f.tends() != 0 for f in classes)  # noqa: SIM202
+        if vanishing and len({f.compared() for f in classes}) > 1:
+            raise Conditional from None
+        raise
+
+
+def absolute_remainder(term: Summand, beyond: int, numerics: Numerics) -> arb:
+    """A bound on Σ |term(k)| over k > `beyond`."""
+    classes = _classes(term, beyond // 2, 2, numerics)
+    return arb(total([tails.remainder(absolute(f), beyond // 2) for f in classes])).abs_upper()
+
+
+def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]) -> Value:
+    reached, head, mass, best = first, 0, arb(0), None
+    tolerance = arb(10) ** -numerics.digits
+    for count, order in schedule:
+        try:
+            start, rest = _remainder(term, max(first, 0) + count, order, numerics)
+        except TooLarge:
+            raise
+        except Unknown:
+            continue
+        numerics.spend(20 * max(start - reached, 0) * (1 + numerics.digits // 50))
+        terms = [term(k) for k in range(reached, start)]
+        if start < reached:
+            continue
+        if is_zero(rest):
+            return total([head, *terms])
+        balls = [jets.termwise(arb, x) for x in terms]
+        reached, head, mass = start, head + sum(balls), mass + sum(abs(next(jets.parts(x))) for x in balls)
+        best = head + rest
+        pairs = zip(jets.parts(rest), jets.parts(best), strict=False)
+        if all(arb(r).rad() <= tolerance * (arb(b).abs_lower() if b != 0 else mass) for r, b in pairs):
+            break
+    if best is None:
+        raise Unknown("the remainder of a series cannot be bounded")
+    numerics.truncated = True
+    return best
+
+
+def _estimate(term: Summand, first: int, numerics: Numerics) -> Value:
+    """The terms must come to shrink geometrically. For a margin, they must also be negligible twice as far out."""
+    safeguarded = numerics.rigorous and numerics.margins
+    tolerance = arb(10) ** -(max(numerics.digits, 14) if safeguarded else numerics.digits)
+    numerics.truncated = True
+    numerics.caveats.add(Caveat.MARGIN if safeguarded else Caveat.ESTIMATE)
+    head, mass, sizes = arb(0), arb(0), list[arb]()
+    for k, (value, size) in enumerate(_sized(term, first, numerics)):
+        head, mass = head + value, mass + size
+        sizes.append(size)
+        if k > 20 and mass > 0 and sizes[-1] <= sizes[-11] and max(sizes[-10:]) * k <= mass * tolerance / 10:
+            far = [_size(term(first + n)) for n in (3 * k // 2, 2 * k, 2 * k + 1)] if safeguarded else []
+            if all(size <= max(sizes[-10:]) for size in far):
+                error = arb(0, (mass * (_MARGIN if safeguarded else tolerance)).upper())
+                return jets.termwise(lambda x, error=error: x + error, head)  # type: ignore[misc]
+    raise Unknown("a series cannot be summed")
+
+
+def _sized(term: Summand, first: int, numerics: Numerics) -> Iterator[tuple[Value, arb]]:
+    for k in range(first, first + _MOST_TERMS):
+        numerics.spend(50)
+        yield (value := term(k)), _size(value)
+
+
+def _size(value: Value) -> arb:
+    if any(map(rank, jets.parts(value))):
+        raise Unknown("a series cannot be summed")
+    return max(arb(part).abs_upper() for part in jets.parts(value))

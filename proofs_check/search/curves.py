@@ -1,0 +1,57 @@
+"""Proposals for a family whose index is real: functions to integrate, to differentiate, or to take a limit of."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flint import fmpq
+
+from proofs_check.evaluation import functions, matrices, scalars
+from proofs_check.evaluation.scalars import NUMBERS, Unknown, Value, exp, power
+from proofs_check.evaluation.sets import Point, in_order
+from proofs_check.evaluation.truth import FALSE, TRUE, below, every
+
+INTEGRANDS: dict[str, Callable[[Value], Value]] = {
+    "exp(-x^2)": lambda x: exp(-x * x),
+    "x^2 exp(-2 x^2)": lambda x: x * x * exp(-2 * x * x),
+    "exp(-(x - 1)^2)": lambda x: exp(-power(x - 1, 2)),
+    "(x - 2) exp(-x^2)": lambda x: (x - 2) * exp(-x * x),
+    "2 exp(-x^2/3)": lambda x: 2 * exp(x * x * fmpq(-1, 3)),
+    "1": lambda x: 1,
+}
+CONVERGENT: dict[str, Callable[[Value], Value]] = {  # smooth, and most have a limit on every approach
+    "1/(1 + x^2)": lambda x: power(1 + x * x, -1),
+    "(2 + 3 x^2)/(1 + x^2)": lambda x: 3 - power(1 + x * x, -1),
+    "x/(2 + x^2) - 1/2": lambda x: x * power(2 + x * x, -1) - fmpq(1, 2),
+    "2 + atan(x)": lambda x: 2 + functions.apply("atan", x),
+    "x": lambda x: x,
+    "1 + x^2": lambda x: 1 + x * x,
+}
+CONDITIONS: dict[str, Callable[[Value], Value]] = {
+    "true": lambda x: TRUE,
+    "x > 0": lambda x: below(0, x, True),
+    "x > -10": lambda x: below(-10, x, True),
+    "x < 10": lambda x: below(x, 10, True),
+    "x <= 1": lambda x: below(x, 1, False),
+    "false": lambda x: FALSE,
+}
+PROFILES = INTEGRANDS | CONVERGENT | CONDITIONS
+
+
+class Curve(NamedTuple):
+    """A function of real arguments: the product, or the conjunction, of one profile over all their coordinates."""
+
+    profile: str
+
+    def __call__(self, *arguments: Value) -> Value:
+        values = [PROFILES[self.profile](x) for a in arguments for x in _coordinates(a)]
+        if self.profile in CONDITIONS:
+            return every(lambda value=value: value for value in values)
+        return scalars.product(values)
+
+
+def _coordinates(x: Value) -> list[Value]:
+    if type(x) is Point:
+        return [y for index in in_order(frozenset(x.coordinates)) for y in _coordinates(x.coordinates[index])]
+    if not (isinstance(x, NUMBERS) or matrices.is_matrix(x)):
+        raise Unknown("a function of a real argument is given a set")
+    return x.entries() if matrices.is_matrix(x) else [x]
