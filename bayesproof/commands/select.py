@@ -23,12 +23,21 @@ def select(
     file: Annotated[Path, typer.Argument(help=FILE_HELP)],
     formula: Annotated[str, typer.Argument(help="The response and the terms. C(x) reads numbers as a factor.")],
     prior: Annotated[
-        str, _option("Prior", "--prior", "NAME", "rouder (the default), zellner-siow, hyper-g or fixed.")
-    ] = "rouder",
+        str | None,
+        _option("Prior", "--prior", "NAME", "rouder (the default), zellner-siow, hyper-g, fixed, hyper-g-n or robust."),
+    ] = None,
+    shared_g: Annotated[
+        bool,
+        typer.Option(
+            "--shared-g", help="One g for a whole model; hyper-g-n and robust imply it.", rich_help_panel="Prior"
+        ),
+    ] = False,
     scale: Annotated[
         list[str] | None, _option("Prior", "--scale", "[TERM=]R", "The scale of every compared term, or of one.")
     ] = None,
-    a: Annotated[str | None, _option("Prior", "--a", "A", "The parameter of hyper-g; 3 by default.")] = None,
+    a: Annotated[
+        str | None, _option("Prior", "--a", "A", "The parameter of hyper-g and hyper-g-n; 3 by default.")
+    ] = None,
     g: Annotated[str | None, _option("Prior", "--g", "G", "The g of the fixed prior; n by default.")] = None,
     random: Annotated[
         list[str] | None,
@@ -47,10 +56,23 @@ def select(
         bool, typer.Option("--all-subsets", help="Allow an interaction without its margins.", rich_help_panel="Models")
     ] = False,
     odds: Annotated[
-        str, _option("Models", "--odds", "ODDS", "uniform (the default), beta-binomial, or a beta-binomial's A,B.")
-    ] = "uniform",
+        str | None,
+        _option(
+            "Models", "--odds", "ODDS", "uniform, beta-binomial, its A,B, or a term's prior inclusion probability."
+        ),
+    ] = None,
+    search: Annotated[
+        bool, typer.Option("--search", help="Sample the models even if they can be listed.", rich_help_panel="Models")
+    ] = False,
+    seed: Annotated[int, _option("Models", "--seed", "N", "The seed of a search; 0 by default.")] = 0,
     tolerance: Annotated[
-        float | None, _option("Accuracy", "--tolerance", "E", "The error to reach in each log BF, or else exit with 1.")
+        float | None,
+        _option(
+            "Accuracy",
+            "--tolerance",
+            "E",
+            "The error to reach in each log BF (in a search, each inclusion probability), or else exit with 1.",
+        ),
     ] = None,
     digits: Annotated[
         int | None, _option("Accuracy", "--digits", "N", "Certify N digits of the models with orthogonal blocks.")
@@ -70,6 +92,7 @@ def select(
     Example: `bayesproof select examples/data/ToothGrowth.csv "len ~ supp * C(dose)"`
     """
     from bayesproof import selection
+    from bayesproof.selection.priors import ROUDER
 
     if model and all_subsets:
         raise ValueError("give either --model or --all-subsets, not both")
@@ -85,12 +108,15 @@ def select(
     result = selection.select(
         read(file),
         formula,
-        prior,
+        ROUDER if prior is None else prior,
+        shared_g=shared_g,
         random=random,
         slopes=not no_slopes,
         keep=keep,
         models=model or ("all" if all_subsets else "marginal"),
         odds=odds,
+        search=search,
+        seed=seed,
         scale=next(iter(overall), None),
         scales=[(term, value) for term, value in scales if term],
         a=a,

@@ -33,5 +33,9 @@ def log_bf_and_error(model: Model, in_full: bool) -> tuple[str, str]:
     return value, f"{math.ceil(error / unit) * unit:.0e}"
 
 
+def count(models: int) -> str:
+    return f"{models:,}" if models < 10**13 else f"{Decimal(models):.2e}"
+
+
 def probability(p: float) -> str:
     return f"{p:.4f}" if p >= 1e-3 or p == 0 else f"{p:.1e}"

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from bayesproof.plotting import COLOURS, GREY, Plot, drawing, plain
+from bayesproof.selection import figures
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.records import Inclusion, Model
 from bayesproof.selection.terms import model_name
@@ -119,4 +120,4 @@ def _label(name: str, width: int = _SHORT) -> str:
 
 
 def _part(shown: int, count: int) -> str:
-    return f" (the best {shown} of {count:,})" if shown < count else ""
+    return f" (the best {shown} of {figures.count(count)})" if shown < count else ""

@@ -1,30 +1,38 @@
 """The named priors: which law each g has, and what each term's block is."""
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, ClassVar
 
 from bayesproof.files.cells import suggestion
 from bayesproof.formula import Term
 from bayesproof.selection.nesting import Parents, check_crossed, find_parents
 from bayesproof.selection.terms import Terms
+from numeric import priors
 from numeric.exact import SquareRoot
 from numeric.inputs import Input
 from numeric.models.design import Block
 from numeric.models.laws import Law
-from numeric.priors import HyperG, InverseGamma
+from numeric.operations import BALLS
+from numeric.priors import Family, Fixed, HyperG, HyperGOverN, Robust, Sizes, ZellnerSiow
+from numeric.subsets.shared_g import SharedG
 
-NAMES = ("rouder", "zellner-siow", "hyper-g", "fixed")
+ROUDER = "rouder"  # its g's are Zellner–Siow's, with other scales and other covariances
+FAMILIES: dict[str, type[Family]] = {ROUDER: ZellnerSiow} | {
+    family.name: family for family in (ZellnerSiow, HyperG, Fixed, HyperGOverN, Robust)
+}
+_ALWAYS_SHARED = (HyperGOverN, Robust)  # they are defined for a whole model
 
 Scale = Fraction | SquareRoot
 
 _SCALE = Input("a scale", "the prior's scale r", "scale", "1e-6", "1e6")
-_A = Input("a", "the hyper-g parameter", low="2.2", high="100")
-_G = Input("g", "the fixed g", low="1e-12", high="1e15")
+_PARAMETERS = {
+    "a": Input("a", "the hyper-g parameter", low="2.2", high="100"),
+    "g": Input("g", "the fixed g", low="1e-12", high="1e15"),
+}
 _ROUDER_FIXED, _ROUDER_RANDOM, _ROUDER_COVARIATES = Fraction(1, 2), Fraction(1), SquareRoot("sqrt(2)/4")
 
 
@@ -34,46 +42,102 @@ class Prior:
 
     name: str
     scales: Mapping[Term, Scale]
-    a: Fraction
-    g: Fraction
+    parameters: Mapping[str, Fraction]  # its a or its g, if it has one
     n: int
     terms: Terms
     factors: frozenset[str]
+    shared: bool = False  # whether all of a model's terms share one g and one projection outside X₀
+
+    TEXTBOOK: ClassVar[str] = ", ".join(name for name in FAMILIES if name != ROUDER)
 
     @classmethod
     def of(
-        cls, name: str, terms: Terms, factors: Collection[str], n: int, scale: Any, scales: Any, a: Any, g: Any
+        cls,
+        name: str,
+        terms: Terms,
+        factors: Collection[str],
+        n: int,
+        scale: Any,
+        scales: Any,
+        options: Mapping[str, Any],
+        shared: bool = False,
     ) -> "Prior":
-        for option, value, owner in (("a", a, "hyper-g"), ("g", g, "fixed")):
-            if value is not None and name != owner:
-                raise ValueError(f"{option} belongs to the prior {owner!r}, not to {name!r}")
+        """`options` holds a and g as they were given, or None."""
+        parameters = {}
+        for option, value in options.items():
+            owners = [
+                other for other, family in FAMILIES.items() if family.parameter and family.parameter.name == option
+            ]
+            if name in owners:
+                parameters[option] = _PARAMETERS[option].read_exactly(
+                    FAMILIES[name].default or n if value is None else value
+                )
+            elif value is not None:
+                raise ValueError(f"{option} belongs to the prior {' or '.join(map(repr, owners))}, not to {name!r}")
         with_covariates = [term for term in terms.compared if not set(term.columns) <= set(factors)]
-        pooled = with_covariates if name == "rouder" else []
+        shared = shared or FAMILIES[name] in _ALWAYS_SHARED
+        if shared and terms.random:
+            raise ValueError(
+                "one g for a model leaves no room for random terms, which have their own; keep those terms instead, "
+                "or give each term its g"
+            )
+        if shared and name == ROUDER:
+            if terms.kept or len(with_covariates) < len(terms.compared):
+                raise ValueError(f"under {name} only covariates share a g. For one g, name a prior: {cls.TEXTBOOK}")
+            shared = False
+        pooled = with_covariates if name == ROUDER else terms.compared if shared else ()
         chosen: dict[Term, Scale] = {}
         for term in terms.with_g:
             if scale is not None and term in terms.compared:
                 chosen[term] = _SCALE.read_exactly(scale)
-            elif name == "rouder":
+            elif name == ROUDER:
                 chosen[term] = _ROUDER_RANDOM if term in terms.random else _ROUDER_FIXED
             else:
                 chosen[term] = Fraction(1)
-        chosen |= dict.fromkeys(pooled, _ROUDER_COVARIATES if scale is None else _SCALE.read_exactly(scale))
+        if name == ROUDER and scale is None:
+            chosen |= dict.fromkeys(pooled, _ROUDER_COVARIATES)
 
         given: dict[Term, Scale] = {}
         for text, value in scales.items() if isinstance(scales, Mapping) else scales:
             term, value = terms.find(text), _SCALE.read_exactly(value)
             for affected in pooled if term in pooled else [term]:
                 if given.setdefault(affected, value) != value:
-                    shared = "; under rouder all terms with a covariate share one g" if term in pooled else ""
-                    raise ValueError(f"the term {term.name} has been given two scales{shared}")
-        a, g = _A.read_exactly(3 if a is None else a), _G.read_exactly(n if g is None else g)
-        return cls(name, chosen | given, a, g, n, terms, frozenset(factors))
+                    sharing = "all terms" if shared else f"under {ROUDER} all terms with a covariate"
+                    reason = f"; {sharing} share one g" if term in pooled else ""
+                    raise ValueError(f"the term {term.name} has been given two scales{reason}")
+        return cls(name, chosen | given, parameters, n, terms, frozenset(factors), shared)
 
     @property
     def law(self) -> Law | None:
-        if self.name == "fixed":
-            return None
-        return HyperG(self.a) if self.name == "hyper-g" else InverseGamma()
+        return self._unscaled(1, 1).law
+
+    @cached_property
+    def has_one_g(self) -> bool:
+        """Whether a model's Bayes factor depends on its R² and its rank alone."""
+        return self.shared or (not self.terms.kept and all(self.block(term).pooled for term in self.terms.with_g))
+
+    @cached_property
+    def has_own_g(self) -> bool:
+        """Whether every term has a g of its own, and none is random."""
+        return not any(block.pooled or block.random for block in map(self.block, self.terms.with_g))
+
+    def one_g(self, dof: int) -> SharedG:
+        """If it `has_one_g`: in floats, for ν = n − p₀ degrees of freedom."""
+        scale = float(_square(self.scales[self.terms.compared[0]]))
+        return SharedG(FAMILIES[self.name], float(self._value), self.n, dof, scale)
+
+    def exact_g(self, rank: int, dof: int) -> priors.Prior:
+        """If it `has_one_g`: in fractions, for a model of this rank."""
+        law, stretch, offset = self._unscaled(rank, self.n - dof)
+        square = _square(self.scales[self.terms.compared[0]])
+        return priors.Prior(law, stretch * square, offset * square)
+
+    @property
+    def _value(self) -> Fraction:
+        return next(iter(self.parameters.values()), Fraction(1))
+
+    def _unscaled(self, rank: int, null_rank: int) -> priors.Prior:
+        return FAMILIES[self.name].prior(BALLS, self._value, Sizes(Fraction(self.n), rank, null_rank))
 
     def block(self, term: Term) -> Block:
         """The term's columns and the covariance of its effects. For a kept term only the columns matter."""
@@ -82,18 +146,17 @@ class Prior:
         block = Block(term.name, factors, tuple(sorted({tuple(sorted(names)) for names in product(*covariates)})))
         if term not in self.scales:
             return block
-        r = self.scales[term]
-        square = r.square if isinstance(r, SquareRoot) else r * r
+        square = _square(self.scales[term])
         crossed = factors.difference(self.terms.random_factors, *(self._parents[name] for name in term.columns))
-        if self.name == "rouder" and term not in self.terms.slopes:
+        if (self.name == ROUDER or self.shared) and term not in self.terms.slopes:
             check_crossed(term, crossed, self.terms.every)
         else:  # a nested factor's slopes have an effect for each level, so its parents need not have equally many
             crossed = frozenset(name for name in crossed if not self._parents[name])
         if term in self.terms.random:
             return replace(block, scale=square / 2, projected=False, contrasts=crossed, random=True)
-        if self.name != "rouder":
-            units = {"zellner-siow": Fraction(self.n, 2), "hyper-g": Fraction(1), "fixed": self.g}
-            return replace(block, scale=square * units[self.name])
+        if self.name != ROUDER:
+            block = replace(block, scale=square * self._unscaled(1, 1).stretch)
+            return replace(block, contrasts=crossed, pooled=True) if self.shared else block
         block = replace(block, contrasts=crossed)
         if block.has_covariates:
             return replace(block, scale=square * self.n / 2, pooled=True)
@@ -111,23 +174,24 @@ class Prior:
         return replace(self, scales=scales)
 
     def to_dict(self) -> dict[str, Any]:
-        extra = {"hyper-g": {"a": float(self.a)}, "fixed": {"g": float(self.g)}}.get(self.name, {})
-        return {"name": self.name, **extra, "scales": {term.name: float(r) for term, r in self.scales.items()}}
+        parameters = {name: float(value) for name, value in self.parameters.items()}
+        scales = {term.name: float(r) for term, r in self.scales.items()}
+        return {"name": self.name, **parameters, "scales": scales, "shared_g": self.has_one_g}
 
     def __str__(self) -> str:
-        law = {
-            "zellner-siow": "each term has its own g ~ InvGamma(1/2, n r²/2)",
-            "hyper-g": f"each term has its own g, and g/r² has the hyper-g density with a = {float(self.a):g}",
-            "fixed": f"each term has g = {float(self.g):g} r²",
-            "rouder": "each term has g ~ InvGamma(1/2, r²/2), and covariates share one g",
-        }[self.name]
-        if self.terms.random and self.name != "rouder":
+        family = FAMILIES[self.name]
+        law = "each term has g ~ InvGamma(1/2, r²/2), and covariates share one g"
+        if self.name != ROUDER:
+            law = f"{'a model has one g' if self.shared else 'each term has its own g'}; {family.words}"
+            law += "".join(f", {name} = {float(value):g}" for name, value in self.parameters.items())
+            law += ", times r²" * (family is not ZellnerSiow and set(self.scales.values()) != {1})
+        if self.terms.random and self.name != ROUDER:
             law += ", but a random term has independent effects with g ~ InvGamma(1/2, r²/2)"
         by_scale: dict[float, list[str]] = {}
         for term, r in self.scales.items():
             by_scale.setdefault(float(r), []).append(term.name)
         parts = [f"r = {r:.4g}" + (len(by_scale) > 1) * f" for {', '.join(names)}" for r, names in by_scale.items()]
-        if self.name == "rouder":
+        if self.name == ROUDER or self.shared:
             parts += [
                 f"{name} is nested in {':'.join(sorted(outer))}" for name, outer in self._parents.items() if outer
             ]
@@ -135,20 +199,9 @@ class Prior:
 
 
 def check_name(name: str) -> None:
-    if name not in NAMES:
-        raise ValueError(f"there is no prior {name!r}; {suggestion(str(name), NAMES)}")
+    if name not in tuple(FAMILIES):
+        raise ValueError(f"there is no prior {name!r}; {suggestion(str(name), FAMILIES)}")
 
 
-def model_odds(odds: Any) -> tuple[float, float] | None:
-    """The a and b of beta-binomial odds on models, or None for uniform ones."""
-    if isinstance(odds, str) and odds in ("uniform", "beta-binomial"):
-        return None if odds == "uniform" else (1, 1)
-    try:
-        a, b = map(float, odds.split(",") if isinstance(odds, str) else odds)
-    except (TypeError, ValueError):
-        a = b = math.nan
-    if not (1e-6 <= a <= 1e6 and 1e-6 <= b <= 1e6):
-        raise ValueError(
-            f"odds must be 'uniform', 'beta-binomial', or a beta-binomial's a and b, from 1e-6 to 1e6, not {odds!r}"
-        )
-    return a, b
+def _square(r: Scale) -> Fraction:
+    return r.square if isinstance(r, SquareRoot) else r * r

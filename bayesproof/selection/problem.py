@@ -1,10 +1,10 @@
 """Data, models and a prior, ready to be evaluated."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import call
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.priors import Prior
 from bayesproof.selection.raw_data import RawData
 from bayesproof.workers.parallel import map_parallel
-from numeric.models.compare import Estimates, Task, compare, in_turn
+from numeric.models.compare import Estimates, compare, in_turn
 from numeric.models.design import Block
-from numeric.models.integrator import Fits
-from numeric.models.laws import Flags
+from numeric.models.laws import Flags, Floats
+from numeric.subsets.regression import COLLINEAR
+from numeric.subsets.variables import Variables
 
 if TYPE_CHECKING:
     from numeric.certified import Certified
@@ -30,16 +31,32 @@ class Problem:
     models: Flags  # over the compared terms, with the null first
 
     @np.errstate(under="ignore")
-    def estimates(self, tolerance: float | None, quiet: bool = False) -> Estimates:
-        blocks, kept, models = self.arranged
-        data, run = self.data.reduced(blocks, kept), in_turn if quiet else _with_progress
-        return compare(data, blocks, models, self.prior.law, kept=kept, tolerance=tolerance, run=run)
+    def estimates(self, tolerance: float | None, quiet: bool = False, log_odds: Floats | None = None) -> Estimates:
+        """Among very many models, the prior's `log_odds` help to choose those that get the least error."""
+        (blocks, kept, models), prior = self.arranged, self.prior
+        variables, run = variables_of(self.data, blocks, kept), in_turn if quiet else _with_progress
+        if prior.shared:
+            return variables.with_one_g(prior.one_g(variables.regression.dof), models, tolerance)
+        if prior.has_one_g and len(models) > 2:
+            regression = variables.regression
+            if not regression.is_wide and regression.least_singular_value > COLLINEAR:
+                quick = variables.with_one_g(prior.one_g(regression.dof), models, tolerance)
+                if (quick.error <= quick.target).all():  # else `compare` may do better, in exact arithmetic
+                    return quick
+        elif prior.has_own_g and variables.suit_batches(models, tolerance):
+            odds = np.zeros(len(models)) if log_odds is None else log_odds
+            return variables.in_batches(prior.law, models, odds, tolerance, run)
+        return compare(variables.data, blocks, models, prior.law, kept=kept, tolerance=tolerance, run=run)
 
     def certified(self, digits: int) -> "list[Certified | None]":
         from numeric.models.digits import certified_log_bfs
+        from numeric.subsets.digits import certified_with_one_g
 
         blocks, kept, models = self.arranged
-        return certified_log_bfs(self.data.reduced(blocks, kept), blocks, models, self.prior.law, digits, kept)
+        data = variables_of(self.data, blocks, kept).data
+        if self.prior.shared:
+            return certified_with_one_g(data, blocks, kept, models, self.prior.exact_g, digits)
+        return certified_log_bfs(data, blocks, models, self.prior.law, digits, kept)
 
     @cached_property
     def arranged(self) -> tuple[list[Block], list[Block], Flags]:
@@ -51,5 +68,11 @@ class Problem:
         return [blocks[i] for i in order], [self.prior.block(term) for term in terms.kept], flags[:, order]
 
 
-def _with_progress(tasks: Sequence[Task], seconds: float) -> Sequence[Fits]:
+def variables_of(data: RawData | AnovaTable, blocks: Sequence[Block], kept: Sequence[Block]) -> Variables:
+    """A pooled block has no projection of its own, so in an ANOVA table it does not span its margins."""
+    spans = [replace(block, projected=False) if block.pooled else block for block in blocks]
+    return Variables(data.reduced(spans, kept), blocks, kept)
+
+
+def _with_progress(tasks: Sequence[Callable[[], Any]], seconds: float) -> Sequence[Any]:
     return map_parallel(call, tasks, "Integrating", jobs=None if seconds > _WORTH_WORKERS else 1)

@@ -25,5 +25,8 @@ class Model(NamedTuple):
 class Inclusion(NamedTuple):
     prior: float
     probability: float
-    log_bf: float  # the log of the posterior odds of inclusion over the prior odds
+    log_bf: (
+        float | None
+    )  # the log of the posterior odds of inclusion over the prior odds; None if a search never met the term
     matched_log_bf: float | None  # the same among the pairs of models that differ in this term alone, if there are any
+    error: float = 0.0  # of the probability; in a search, three Monte Carlo standard errors

@@ -1,5 +1,6 @@
 """What a reader should know before reading `select`'s tables."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,7 @@ from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.slopes import is_confounded
 from bayesproof.selection.terms import Terms
 from numeric.models.compare import Estimates
+from numeric.subsets.summary import Summary
 
 
 def about_data(data: RawData | AnovaTable, terms: Terms) -> Iterator[str]:
@@ -45,6 +47,29 @@ def about_errors(estimates: Estimates) -> Iterator[str]:
             f"The error of {unsure} of the models, marked ?, may not cover the truth: huge effects meet so few "
             "residual degrees of freedom that sampling can miss part of the posterior. Fewer terms avoid this."
         )
+
+
+def about_space(most_terms: int | None, terms: int, summary: Summary | None) -> Iterator[str]:
+    if most_terms is not None and most_terms < terms:
+        yield f"The rows are too few for all {terms} terms, so only models with up to {most_terms} are compared."
+    if summary and (error := summary.inclusion_error.max()) > summary.tolerance:
+        yield (
+            f"The search stopped at its limit of work, with errors of up to {error:.2g} in the inclusion "
+            f"probabilities, above the {summary.tolerance:g} aimed at. Lower prior odds of inclusion make it easier."
+        )
+
+
+def about_cover(summary: Summary) -> list[str]:
+    """How the models were covered, for the lines below the tables."""
+    kept = f"the {len(summary.models):,} that are kept hold {summary.mass:.3g} of the posterior"
+    if not summary.steps:
+        return [f"Listing: the probabilities sum over every model; {kept}."]
+    error = summary.evidence_error
+    known = f"have a relative error of {error:.2g}" if math.isfinite(error) else "are only upper bounds"
+    return [
+        f"Search: {summary.steps:,} steps. An inclusion probability's error is three Monte Carlo standard errors.",
+        f"Of the models, {kept}. That figure and the models' probabilities {known}.",
+    ]
 
 
 def _count_of_codes(column: Numbers) -> int:

@@ -13,11 +13,13 @@ import pandas as pd
 
 from bayesproof.display import Displayed, Table
 from bayesproof.selection import figures, remarks
+from bayesproof.selection.odds import Odds
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.records import Inclusion, Model
 from numeric.models.compare import Estimates
-from numeric.models.laws import Floats
-from numeric.models.space import Probabilities, matched_log_bfs, probabilities
+from numeric.models.laws import Flags, Floats
+from numeric.models.space import Probabilities, inclusion_error, matched_log_bfs, probabilities
+from numeric.subsets.summary import Summary
 
 if TYPE_CHECKING:
     from bayesproof.plotting import Plot
@@ -30,16 +32,36 @@ SHOWN = 20  # models in the text, beside the null
 class Selection(Displayed):
     """The models of a formula, most probable first. `result["a + b"]` is one of them, and `result["1"]` the null.
 
-    Any name that the result prints for a model will do too.
+    Any name that the result prints for a model will do too. Past 131,072 models, and in a search, `models` holds the
+    best, which cover the posterior probability `mass`; the probabilities are still those among all `count` models.
     """
 
     formula: str
     problem: Problem
     estimates: Estimates
     certified: "list[Certified | None] | None"
-    beta: tuple[float, float] | None
-    log_odds: Floats
+    odds: Odds
     in_full: bool = False  # whether more than about four digits were asked for
+    most_terms: int | None = None  # in a model
+    summary: Summary | None = None  # of all the models, if only the best are held
+
+    @property
+    def count(self) -> int:
+        return self.summary.count if self.summary else len(self.problem.models)
+
+    @property
+    def mass(self) -> float:
+        return self.summary.mass if self.summary else 1.0
+
+    @np.errstate(under="ignore")
+    def mixture(self) -> tuple[Flags, Floats]:
+        """Models, as flags of the compared terms, with weights that sum to 1 and stand for the whole posterior."""
+        return self.summary.mixture() if self.summary else (self.problem.models, self._probabilities.posterior)
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        """Of each of `problem.models`, under the prior."""
+        return np.asarray(self.odds.by_size(len(self._names))[self.problem.models.sum(axis=1)])
 
     @cached_property
     def models(self) -> list[Model]:
@@ -54,29 +76,33 @@ class Selection(Displayed):
         return self._models(self.order[:count])
 
     def __getitem__(self, formula: str) -> Model:
-        return self._models([self._row(formula)])[0]
-
-    def _row(self, formula: str) -> int:
         terms = self.problem.prior.terms
         wanted = terms.model(formula)
-        rows = np.flatnonzero((self.problem.models == [term in wanted for term in terms.compared]).all(axis=1))
-        if not rows.size:
+        flags = np.array([term in wanted for term in terms.compared])
+        if (rows := np.flatnonzero((self.problem.models == flags).all(axis=1))).size:
+            return self._models(rows[:1])[0]
+        if not (self.summary and self.summary.hierarchy.allows(flags)):
             raise ValueError(f"the model {formula!r} is not among those that were compared")
-        return int(rows[0])
+        alone = replace(self.problem, models=np.array([np.zeros_like(flags), flags]))
+        estimates = alone.estimates(None, quiet=True)
+        summary = replace(self.summary, models=alone.models, log_bf=estimates.log_bf, error=estimates.error)
+        return replace(self, problem=alone, estimates=estimates, summary=summary)._models([1])[0]
 
     @cached_property
     @np.errstate(under="ignore")
     def inclusion(self) -> dict[str, Inclusion]:
         """For each term that is in some model."""
-        _, _, *columns = self._probabilities
-        matched = matched_log_bfs(
-            self.problem.models, self.estimates.log_bf, self.log_odds, self.problem.prior.terms.margins
-        )
-        rows = zip(self._names, np.array([*columns, matched]).T.tolist(), strict=True)
+        (_, posterior, *columns), models = self._probabilities, self.problem.models
+        if self.summary:
+            matched, error = self.summary.log_inclusion_bfs[1], self.summary.inclusion_error
+        else:
+            matched = matched_log_bfs(models, self.estimates.log_bf, self.log_odds, self.problem.prior.terms.margins)
+            error = inclusion_error(models, posterior, self.estimates.error)
+        rows = zip(self._names, np.array([*columns, matched, error]).T.tolist(), strict=True)
         return {
-            name: Inclusion(prior, posterior, log_bf, None if math.isnan(matched) else matched)
-            for name, (prior, posterior, log_bf, matched) in rows
-            if not math.isnan(log_bf)
+            name: Inclusion(prior, probability, _known(log_bf), _known(matched), slack)
+            for name, (prior, probability, log_bf, matched, slack) in rows
+            if prior or not math.isnan(log_bf)
         }
 
     @cached_property
@@ -87,6 +113,8 @@ class Selection(Displayed):
     @property
     def within_tolerance(self) -> bool:
         """Whether every error is as small as was aimed at."""
+        if self.summary and self.summary.steps:
+            return bool(self.summary.inclusion_error.max() <= self.summary.tolerance)
         return bool((self.estimates.error <= self.estimates.target).all() and self.estimates.sure.all())
 
     @property
@@ -100,6 +128,7 @@ class Selection(Displayed):
         notes = [
             *remarks.about_data(self.problem.data, self.problem.prior.terms),
             *remarks.about_errors(self.estimates),
+            *remarks.about_space(self.most_terms, len(self._names), self.summary),
         ]
         if self.certified is not None and (missing := sum(value is None for value in self.certified[1:])):
             notes.append(
@@ -119,10 +148,11 @@ class Selection(Displayed):
         return {
             "formula": self.formula,
             "prior": self.problem.prior.to_dict(),
-            "odds": self._odds,
+            "odds": str(self.odds),
             "random": [term.name for term in terms.random],
             "kept": [term.name for term in terms.kept],
             "models": self._described(),
+            "space": self._space(),
             "inclusion": {name: row._asdict() for name, row in self.inclusion.items()},
             "data": self.problem.data.to_dict(),
             "notes": self.notes,
@@ -132,7 +162,7 @@ class Selection(Displayed):
         """The probabilities of the best models, and each term's inclusion probability."""
         from bayesproof.selection.plots import BARS, probabilities_plot
 
-        return probabilities_plot(self.top(BARS), len(self.order), self.inclusion, self.problem.prior.name)
+        return probabilities_plot(self.top(BARS), self.count, self.inclusion, self.problem.prior.name)
 
     def plot_scale(self) -> "Plot":
         """The Bayes factors of the best models against the prior's scale."""
@@ -147,19 +177,22 @@ class Selection(Displayed):
         yield self._models_table()
         yield self._inclusion_table()
         methods = Counter(self.estimates.methods[1:])
-        lines = [f"Prior: {self.problem.prior}", f"Odds on models: {self._odds}"]
+        lines = [f"Prior: {self.problem.prior}", f"Odds on models: {self.odds}"]
         for label, group in (("Random, in every model", terms.random), ("Kept in every model", terms.kept)):
             lines += [f"{label}: {', '.join(term.name for term in group)}"] * bool(group)
         lines += [f"Method: {method} ({n:,} model{'s' * (n > 1)})" for method, n in methods.most_common()]
+        lines += remarks.about_cover(self.summary) if self.summary else []
         yield "\n".join(
             [*lines, "BF10 is against the null. log BF is its natural logarithm, and the error is of that."]
         )
         yield self.problem.data.table()
 
     def _models_table(self) -> Table:
-        count, best = len(self.order), self.best
-        rows = self.order[(np.arange(count) < SHOWN) | (self.order == 0)]
-        title = f"Models of {self.formula}" + (f": the best {SHOWN} of {count:,}" if count > len(rows) else "")
+        count, best = self.count, self.best
+        rows = self.order[(np.arange(len(self.order)) < SHOWN) | (self.order == 0)]
+        title = f"Models of {self.formula}" + (
+            f": the best {min(SHOWN, len(rows))} of {figures.count(count)}" if count > len(rows) else ""
+        )
         header = ["model", "BF10", "BF vs best", "log BF", "error", "prior", "posterior"]
         header += ["certified"] * (self.certified is not None)
         cells = []
@@ -172,24 +205,38 @@ class Selection(Displayed):
         return Table(title, header, cells)
 
     def _inclusion_table(self) -> Table:
+        """The errors have a column only where they reach the digits shown."""
+        inexact = bool(self.summary and self.summary.steps) or max(row.error for row in self.inclusion.values()) > 1e-3
         rows = [
-            (name, *map(figures.probability, row[:2]), *map(figures.bayes_factor, (row.log_bf, row.matched_log_bf)))
+            (
+                name,
+                *map(figures.probability, row[:2]),
+                *[f"{math.ceil(row.error * 1e4) / 1e4:.4f}"] * inexact,
+                *map(figures.bayes_factor, (row.log_bf, row.matched_log_bf)),
+            )
             for name, row in self.inclusion.items()
         ]
-        return Table("Inclusion", ("term", "prior", "posterior", "BF, all models", "BF, matched models"), rows)
+        header = "term", "prior", "posterior", *["error"] * inexact, "BF, all models", "BF, matched models"
+        return Table("Inclusion", header, rows)
+
+    def _space(self) -> dict[str, Any]:
+        summary = self.summary
+        described = {"models": self.count, "kept": len(self.order), "mass": self.mass, "most_terms": self.most_terms}
+        if not (summary and summary.steps):
+            return described | {"method": "listing"}
+        error = summary.evidence_error if math.isfinite(summary.evidence_error) else None
+        return described | {"method": "search", "steps": summary.steps, "mass_relative_error": error}
 
     @cached_property
     @np.errstate(under="ignore")
     def _probabilities(self) -> Probabilities:
+        if self.summary:
+            return self.summary.probabilities
         return probabilities(self.problem.models, self.estimates.log_bf, self.log_odds)
 
     @cached_property
     def _names(self) -> list[str]:
         return [term.name for term in self.problem.prior.terms.compared]
-
-    @property
-    def _odds(self) -> str:
-        return "uniform" if self.beta is None else "beta-binomial({:g}, {:g})".format(*self.beta)
 
     def _models(self, rows: Any) -> list[Model]:
         estimates, (prior, posterior, *_) = self.estimates, self._probabilities
@@ -212,3 +259,7 @@ class Selection(Displayed):
                 described["certified"] = model.value is not None and model.value.certified
             every.append(described)
         return every
+
+
+def _known(log_bf: float) -> float | None:
+    return None if math.isnan(log_bf) else log_bf

@@ -11,26 +11,30 @@ from bayesproof.files import Similar, find_column
 from bayesproof.files.cells import tidy
 from bayesproof.formula import Formula, parse_formula
 from bayesproof.selection.anova_table import AnovaTable
-from bayesproof.selection.priors import Prior, check_name, model_odds
+from bayesproof.selection.exploring import Space
+from bayesproof.selection.odds import UNIFORM, Odds
+from bayesproof.selection.priors import ROUDER, Prior, check_name
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.result import Selection
 from bayesproof.selection.slopes import with_slopes
 from bayesproof.selection.terms import ModelSpace, Names, Terms, as_list
-from numeric.models.space import beta_binomial
 
 
 @np.errstate(under="ignore")
 def select(
     frame: pd.DataFrame,
     formula: str,
-    prior: str = "rouder",
+    prior: str = ROUDER,
     *,
+    shared_g: bool = False,
     random: Names | None = None,
     slopes: bool = True,
     keep: Names | None = None,
     models: ModelSpace = "marginal",
-    odds: str | tuple[float, float] = "uniform",
+    odds: str | float | tuple[float, float] | None = None,
+    search: bool = False,
+    seed: int = 0,
     scale: Any = None,
     scales: Mapping[str, Any] | Iterable[tuple[str, Any]] | None = None,
     a: Any = None,
@@ -47,13 +51,17 @@ def select(
     E[|V|^(−1/2) (y'V⁻¹y / y'y)^(−(n−p₀)/2)] over the g's.
 
     - `prior`: "rouder", "zellner-siow", "hyper-g" (with `a`, 3 by default) or "fixed" (with `g`, n by default).
+    - `shared_g`: one g for all of a model's terms, as in textbooks. The priors "hyper-g-n" and "robust" imply it.
     - `scale`: the scale r of every compared term. `scales` sets it term by term, as in `{"supp:dose": 0.25}`.
     - `random`: factors whose terms are in every model, the null too, each with independent effects and a g.
     - `slopes`: add random slopes of the terms that vary within a random factor, unless the residual confounds them.
     - `keep`: terms that are in every model with a flat prior, as the intercept is.
     - `models`: "marginal" (an interaction comes with its margins), "all", or a list such as `["a", "a + b"]`.
-    - `odds`: the prior on models: "uniform", "beta-binomial", or a beta-binomial's `(a, b)`.
-    - `tolerance`: the error to aim at in a log Bayes factor. `digits` certifies those of orthogonal blocks.
+    - `odds`: the prior on models: "uniform", "beta-binomial", a beta-binomial's `(a, b)`, or each term's prior
+      inclusion probability. The default is "uniform", or "beta-binomial" if the rows are too few for all the terms.
+    - `search`: sample the models, from `seed`, even if they could be listed. Past 2³⁰ models that happens anyway.
+    - `tolerance`: the error to aim at in a log Bayes factor, or in a search's inclusion probabilities.
+    - `digits`: certify so many digits of the models with orthogonal blocks or one g.
     - `anova`: the frame is the ANOVA table of a balanced design, with the terms' names, `df` and `SS`.
     - `similar`: whether labels such as Ctrl and ctrl "merge" into one level or "keep" apart.
 
@@ -69,7 +77,9 @@ def select(
     if isinstance(scales, str | Real):
         raise ValueError("scales maps terms to their scales; for one scale of every term, use scale")
     check_name(prior)
-    beta = model_odds(odds)
+    given_odds = None if odds is None else Odds.read(odds)
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise ValueError(f"seed must be a whole number from 0 up, not {seed!r}")
     if tolerance is not None and not (isinstance(tolerance, Real) and 1e-12 <= tolerance <= 0.1):
         raise ValueError(f"tolerance must be a number from 1e-12 to 0.1, not {tolerance!r}; digits goes further")
     if digits is not None and not (isinstance(digits, Integral) and digits >= 1):
@@ -78,7 +88,10 @@ def select(
     parsed = parse_formula(formula, () if anova else map(tidy, frame.columns))
     kept = [parse_formula(text) for text in as_list(keep)]
     terms = Terms.of(parsed, as_list(random) if anova else _as_spelt(frame, parsed, as_list(random)), kept)
-    flags = terms.models(models)
+    needs = terms.needs(models)
+    flags = terms.listed(models) if needs is None else None
+    if search and needs is None:
+        raise ValueError("a search goes over all the models, so it cannot be given a list of them")
     data: RawData | AnovaTable
     if anova:
         data = AnovaTable(frame, terms)
@@ -90,15 +103,25 @@ def select(
 
     if slopes and terms.random:
         terms = with_slopes(terms, data)
-    problem = Problem(data, Prior.of(prior, terms, data.factors, data.n, scale, scales or (), a, g), flags)
-    estimates = problem.estimates(tolerance)
+    chosen = Prior.of(prior, terms, data.factors, data.n, scale, scales or (), {"a": a, "g": g}, shared_g)
+    in_full, used_odds, most_terms = tolerance is not None or digits is not None, given_odds or UNIFORM, None
+    if needs is not None:
+        space = Space(data, chosen, needs, given_odds, search)
+        used_odds, most_terms = space.odds, space.most_terms
+        if not space.is_held:
+            if digits is not None:
+                raise ValueError("digits cannot certify a search or so many models; list those that you need")
+            summary, estimates = space.explore(tolerance, int(seed))
+            problem = Problem(data, chosen, summary.models)
+            return Selection(formula, problem, estimates, None, used_odds, in_full, most_terms, summary)
+        flags = space.models()
+    assert flags is not None
+    problem = Problem(data, chosen, flags)
+    estimates = problem.estimates(tolerance, log_odds=used_odds.by_size(len(terms.compared))[flags.sum(axis=1)])
     certified = None if digits is None else problem.certified(int(digits))
     if certified is not None:
         estimates = estimates.sharpened(certified)
-    log_odds = np.zeros(len(flags)) if beta is None else beta_binomial(flags, *beta)
-    return Selection(
-        formula, problem, estimates, certified, beta, log_odds, tolerance is not None or digits is not None
-    )
+    return Selection(formula, problem, estimates, certified, used_odds, in_full, most_terms)
 
 
 def _as_spelt(frame: pd.DataFrame, formula: Formula, names: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from bayesproof.files.cells import suggestion
 from bayesproof.formula import Formula, Term, parse_formula
 from numeric.models.laws import Flags
-from numeric.models.space import MAX_MODELS, models_with_margins
+from numeric.models.space import MAX_MODELS
 
 MAX_TERMS = 1024
 NULL = "(null)"
@@ -57,7 +58,7 @@ class Terms:
     def typed(self) -> tuple[Term, ...]:
         return tuple(term for term in self.every if term not in self.slopes)
 
-    @property
+    @cached_property
     def margins(self) -> Flags:
         """Whether the compared term of each column is a margin of that of each row."""
         return np.array([[b.is_margin_of(a) for b in self.compared] for a in self.compared])
@@ -76,10 +77,13 @@ class Terms:
             raise ValueError(f"{text!r} is not one term; {suggestion(text, named)}")
         return self._known(parsed[0], self.with_g)
 
-    def models(self, space: ModelSpace) -> Flags:
+    def needs(self, space: ModelSpace) -> Flags | None:
+        """The `margins` that a model must hold with each term, or None if the models are `listed`."""
+        is_named = isinstance(space, str) and space in ("marginal", "all")
+        return self.margins & (space == "marginal") if is_named else None
+
+    def listed(self, space: Names) -> Flags:
         """A row of flags for each model and a column for each compared term, with the null first."""
-        if isinstance(space, str) and space in ("marginal", "all"):
-            return models_with_margins(self.margins & (space == "marginal"))
         listed = [frozenset[Term](), *map(self.model, as_list(space))]
         if not 1 < len(distinct := dict.fromkeys(listed)) <= MAX_MODELS:
             raise ValueError(f"the list must hold from 1 to {MAX_MODELS - 1:,} models beside the null")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ _REACH = 1e26  # of the eigenvalues of hK, beyond which float64 loses a model th
 Rows = NDArray[np.intp]
 Task = Callable[[], Fits]  # of one model; it may run in another process
 Tasks = Iterator[tuple[int, Task]]  # each with its model's row
-Runner = Callable[[Sequence[Task], float], Sequence[Fits]]  # which is also given a forecast of the seconds
+Runner = Callable[[Sequence[Callable[[], Any]], float], Sequence[Any]]  # of tasks, given a forecast of the seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Estimates:
         return replace(self, log_bf=log_bf, error=error)
 
 
-def in_turn(tasks: Sequence[Task], seconds: float) -> Sequence[Fits]:
+def in_turn(tasks: Sequence[Callable[[], Any]], seconds: float) -> Sequence[Any]:
     return [task() for task in tasks]
 
 
@@ -77,8 +77,8 @@ def compare(
     comparison = _Comparison(blocks, models, Integrator(law, tolerance, 0.45 if models[0].any() else 0.9).over(blocks))
     strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
     if strata is not None:
-        _check_left(strata.sse + strata.squares.sum() > 0)
-        _check_blocks(blocks, np.count_nonzero(strata.weights, axis=1) > 0)
+        check_left(strata.sse + strata.squares.sum() > 0)
+        check_blocks(blocks, np.count_nonzero(strata.weights, axis=1) > 0)
         comparison.do(
             comparison.by_strata(comparison.integrator, strata.in_floats(), models, np.arange(len(models))), run
         )
@@ -121,7 +121,7 @@ class _Comparison:
         return iter(tasks)
 
     def by_reduction(self, reduction: Reduction) -> Tasks:
-        _check_left(reduction.noise < 0.01)
+        check_left(reduction.noise < 0.01)
         self.dof, self.noise = reduction.dof, reduction.noise
         if self.law and not self.models[0].any() and (fits := reduction.regressions(self.models[1:])):
             yield from self.by_regression(*fits)
@@ -135,7 +135,7 @@ class _Comparison:
             if models.any():
                 matrices = reduction.matrices(members)
                 names = [block for block in self.blocks if not block.pooled] + [self.blocks[i] for i in members[:1]]
-                _check_blocks(names, np.array([root.size > 0 for root in matrices.roots]))
+                check_blocks(names, np.array([root.size > 0 for root in matrices.roots]))
                 yield from self.by_matrices(self.integrator.over(names), matrices, models, rows)
 
     def by_regression(self, explained: Floats, sse: Floats, ranks: NDArray[np.int64], noise: float) -> Tasks:
@@ -222,7 +222,7 @@ class _Comparison:
     def _check_fits(self, rows: Rows, sse: Floats, spare: NDArray[np.int64]) -> None:
         perfect = rows[_is_perfect(sse, spare, self.noise)]
         if perfect.size:
-            raise _perfect_fit(self._name(perfect[self.models[perfect].sum(axis=1).argmin()]))
+            raise perfect_fit(self._name(perfect[self.models[perfect].sum(axis=1).argmin()]))
 
     def _admit(self, sampled: int, seconds: float) -> None:
         """Count models that need integrals of their own against the limits."""
@@ -232,7 +232,7 @@ class _Comparison:
             raise ValueError(
                 f"{self.sampled:,} models have more than three blocks that overlap, and each needs an integral of its "
                 f"own; the limit is {MAX_SAMPLED:,}. List the models to compare, keep some terms in every model, join "
-                "covariates with group(...), or use the rouder prior"
+                "covariates with group(...), share one g among the terms, or ask for a search"
             )
         if self.seconds > 60 * MAX_MINUTES:
             raise ValueError(
@@ -271,7 +271,7 @@ def _from_subjects(integrator: Integrator, reduction: BySubject, model: Flags) -
 def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, name: str, noise: float) -> Fits:
     own = matrices.only(model)
     if _is_perfect(own.sse, own.spare, noise):
-        raise _perfect_fit(name)
+        raise perfect_fit(name)
     if model.sum() > 1 and matrices.commuting[model][:, model].all() and (strata := own.strata()):
         return integrator.of_strata(strata)
     if integrator.law and not own.spare and model.sum() > 1:
@@ -288,11 +288,11 @@ def _from_exact_columns(integrator: Integrator, columns: "ExactColumns", model: 
     integrator = integrator.over(columns.blocks[group[0]] for group in groups_of(columns.blocks, model))
     if strata := columns.strata(model):
         if _is_perfect(strata.sse, strata.dof - strata.ranks.sum(), noise):
-            raise _perfect_fit(name)
+            raise perfect_fit(name)
         return integrator.of_strata(strata)
     polynomials = columns.polynomials(model)
     if _is_perfect(polynomials.sse, polynomials.dof - polynomials.rank, noise):
-        raise _perfect_fit(name)
+        raise perfect_fit(name)
     return integrator.of_polynomials(polynomials)
 
 
@@ -300,21 +300,21 @@ def _is_perfect(sse: Floats | float, spare: NDArray[np.int64] | int, noise: Floa
     return np.asarray((spare > 0) & (sse <= np.maximum((30 * noise) ** 2, 1e-80)))
 
 
-def _perfect_fit(name: str) -> ValueError:
+def perfect_fit(name: str) -> ValueError:
     return ValueError(
         f"the model {name} fits the response perfectly, so there is no error variance to judge effects by; "
         "check that the response is not computed from these columns, and that no row is repeated"
     )
 
 
-def _check_left(anything: bool) -> None:
+def check_left(anything: bool) -> None:
     if not anything:
         raise ValueError(
             "the terms that are kept in every model fit the response perfectly, leaving nothing to explain"
         )
 
 
-def _check_blocks(blocks: Sequence[Block], present: Flags) -> None:
+def check_blocks(blocks: Sequence[Block], present: Flags) -> None:
     if not present.all():
         raise ValueError(
             f"the term {blocks[int(present.argmin())].name} adds nothing to the intercept and the terms that are kept "

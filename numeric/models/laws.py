@@ -7,14 +7,14 @@ and s = rank/2 + the law's tail rate. So a step's relative error is at most 2c^(
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammainccinv, gammaincinv
 
-from numeric import priors
 from numeric.operations import FLOATS, Number
+from numeric.priors import Law as Law
 from numeric.quadrature.lattice import Shape, step_and_height
 
 Floats = NDArray[np.float64]
@@ -25,27 +25,8 @@ EPSILON = float(np.finfo(float).eps)
 HIGHEST = 250.0  # of log h, so that nothing overflows
 
 
-class _InverseGamma(priors.InverseGamma):
-    a, family = 3, priors.InverseGamma.name
-
-
-class _HyperG(priors.HyperG):
-    family = priors.HyperG.name
-
-
-if TYPE_CHECKING:
-    Law = priors.Law
-else:
-
-    class Law:
-        """The law of every h, by its name. Where a law may be None, h is fixed at 1."""
-
-        def __new__(cls, name, a=3):
-            return {_InverseGamma.name: _InverseGamma(), _HyperG.name: _HyperG(a)}[name]
-
-
 def log_density(law: Law, u: Floats) -> Floats:
-    """The log density of u = log h."""
+    """The log density of u = log h. Where a law may be None, h is fixed at 1."""
     result: Floats = u + law.map(float)(FLOATS, np.exp(u))
     return result
 

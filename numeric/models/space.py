@@ -6,7 +6,6 @@ A set of models is an array of flags, with a row for each model and a column for
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln
 
 from numeric.models.laws import Flags, Floats, log_sum_exp
 
@@ -40,12 +39,6 @@ def models_with_margins(needs: Flags) -> Flags:
     return models
 
 
-def beta_binomial(models: Flags, a: float, b: float) -> Floats:
-    """Log prior odds if each term is in the model with one probability, which is Beta(a, b)."""
-    sizes = models.sum(axis=1)
-    return np.asarray(betaln(a + sizes, b + models.shape[1] - sizes))
-
-
 def matched_log_bfs(models: Flags, log_bf: Floats, log_odds: Floats, margins: Flags) -> Floats:
     """Each term's inclusion Bayes factor among the pairs of models that differ in it alone, or NaN if there is none.
 
@@ -63,6 +56,12 @@ def matched_log_bfs(models: Flags, log_bf: Floats, log_odds: Floats, margins: Fl
             before, after = log_sum_exp(logs[:, rows[paired]]) - log_sum_exp(logs[:, without[paired]])
             result[term] = after - before
     return result
+
+
+def inclusion_error(models: Flags, posterior: Floats, error: Floats) -> Floats:
+    """To first order, how far errors in the models' log Bayes factors can move each inclusion probability."""
+    inclusion, slack = posterior @ models, posterior * error
+    return np.asarray(np.abs((1 - inclusion) * (slack @ models) + inclusion * (slack @ ~models)))
 
 
 def probabilities(models: Flags, log_bf: Floats, log_odds: Floats) -> Probabilities:

@@ -45,6 +45,9 @@ class Hierarchy:
             for (size, free), count in zip(pairs.tolist(), counts.tolist(), strict=True)
         )
 
+    def allows(self, model: Flags) -> bool:
+        return bool(model.sum() <= self.most_terms and not (self.needs[model] & ~model).any())
+
     def can_flip(self, models: Flags) -> Flags:
         """Which terms each model can gain or lose."""
         if self.is_free.all():

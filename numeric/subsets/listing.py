@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numeric.models.compare import Runner, in_turn
 from numeric.models.laws import Flags, Floats, log_sum_exp
 from numeric.subsets.hierarchy import NOTHING, UNDERFLOW, Hierarchy, log_sums
 from numeric.subsets.regression import Expansion, Integers, Regression, pivots
@@ -19,9 +20,7 @@ from numeric.subsets.summary import (
     DRAWS,
     KEPT,
     MOST_ROUNDING,
-    Spread,
     Summary,
-    one_by_one,
     rounding_in,
     too_close,
     with_null_first,
@@ -42,7 +41,7 @@ def can_list(hierarchy: Hierarchy) -> bool:
 
 
 def list_models(
-    regression: Regression, prior: SharedG, hierarchy: Hierarchy, spread: Spread = one_by_one, kept: int = KEPT
+    regression: Regression, prior: SharedG, hierarchy: Hierarchy, spread: Runner = in_turn, kept: int = KEPT
 ) -> Summary:
     """The sums over all models, and the `kept` best. Those are fitted again by QR, which measures the rounding."""
     regression.check()

@@ -12,18 +12,19 @@ from typing import ClassVar
 
 import numpy as np
 
+from numeric.models.compare import Runner, in_turn
 from numeric.models.laws import EPSILON, Extent, Flags, Floats, Law, axis, log_density, log_sum_exp
 from numeric.subsets.batches import SHARE, SHIFTS, Integrals, Lattice
 from numeric.subsets.chains import State
 from numeric.subsets.hierarchy import NOTHING
 from numeric.subsets.regression import Integers, Regression
-from numeric.subsets.summary import Spread, one_by_one
 from numeric.subsets.sweeps import Sweeps
 
 MOST_SECONDS = 600  # of one core, as forecast, that a tolerance may ask for
 
 _FEWEST_POINTS, _MOST_POINTS = 16, 4096  # for each shift
 _FITTED = 256  # models whose proposals are fitted together
+_SHOWN = 24  # models that every pass takes, at least
 _TASK_SECONDS = 0.5
 
 
@@ -100,7 +101,7 @@ class OwnG:
         return logs, log_weights - logs - np.add.reduceat(np.log(spread), starts) / 2
 
     def estimates(
-        self, models: Flags, log_odds: Floats, tolerance: float | None = None, spread: Spread = one_by_one
+        self, models: Flags, log_odds: Floats, tolerance: float | None = None, spread: Runner = in_turn
     ) -> tuple[Floats, Floats]:
         """Each model's log Bayes factor against the null, and its error.
 
@@ -111,7 +112,7 @@ class OwnG:
         rows, points = np.flatnonzero(models.any(axis=1)), _FEWEST_POINTS
         while rows.size and points <= _MOST_POINTS and self.seconds(models[rows], points) < MOST_SECONDS:
             log_bf[rows], error[rows] = self._pass(models[rows], points, spread)
-            count, rows = len(rows) // 8, np.flatnonzero(error > (tolerance or 1e-3) if self.law else [])
+            count, rows = max(len(rows) // 8, _SHOWN), np.flatnonzero((error > (tolerance or 1e-3)) & bool(self.law))
             if tolerance is None:
                 rows = rows[np.argsort(-(log_bf + log_odds)[rows] - np.log(error[rows]), kind="stable")[:count]]
             points *= 4
@@ -132,7 +133,7 @@ class OwnG:
         columns = (models @ self.regression.widths).astype(float)
         return float((SHIFTS * points if self.law else 64) * (60 * columns + columns**3 / 4).sum() * 1e-9)
 
-    def _pass(self, models: Flags, points: int, spread: Spread) -> Floats:
+    def _pass(self, models: Flags, points: int, spread: Runner) -> Floats:
         seconds, batches = self.seconds(models, points), list(self._batches(models, points))
         size = math.ceil(len(batches) * _TASK_SECONDS / seconds)
         groups = [batches[start : start + size] for start in range(0, len(batches), size)]

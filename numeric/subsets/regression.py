@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.models.compare import perfect_fit
 from numeric.models.laws import EPSILON, Flags, Floats
 from numeric.models.matrices import upper_triangle
 
@@ -153,13 +154,6 @@ class Regression:
             f"the terms {', '.join(names[:-1])} and {names[-1]} share one g but are collinear, so their prior does not "
             "exist; leave one of them out"
         )
-
-
-def perfect_fit(name: str) -> ValueError:
-    return ValueError(
-        f"the model {name} fits the response perfectly, so there is no error variance to judge effects by; "
-        "check that the response is not computed from these columns, and that no row is repeated"
-    )
 
 
 def pivots(diagonal: Floats) -> Floats:

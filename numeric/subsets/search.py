@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numeric.models.compare import Runner, in_turn
 from numeric.models.laws import Flags, Floats, log_sum_exp
 from numeric.subsets.chains import OneG, Run, State, Target, Visits, run
 from numeric.subsets.hierarchy import Hierarchy, log_sums
@@ -20,10 +21,8 @@ from numeric.subsets.summary import (
     DRAWS,
     KEPT,
     MOST_ROUNDING,
-    Spread,
     Summary,
     keys_of,
-    one_by_one,
     rounding_in,
     too_close,
     with_null_first,
@@ -71,7 +70,7 @@ def search(
     hierarchy: Hierarchy,
     weigh: Weigh,
     tolerance: float = TOLERANCE,
-    spread: Spread = one_by_one,
+    spread: Runner = in_turn,
     seed: int = 0,
 ) -> Summary:
     """Inclusion probabilities whose errors are within the `tolerance`, unless `MOST_WORK` is too little for that."""
@@ -126,6 +125,7 @@ def search(
         error,
         draws.copy,
         int(ends[-1]) * target.block * chains,
+        tolerance,
     )
 
 

@@ -1,26 +1,20 @@
 """What a listing or a search gives: the best models, and sums over all of them."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from numeric.models.laws import Flags, Floats
-from numeric.subsets.hierarchy import Hierarchy
+from numeric.models.space import Probabilities
+from numeric.subsets.hierarchy import NOTHING, Hierarchy
 
 KEPT = 10_000  # models
 DRAWS = 4096  # from the posterior, which stand for the models that are not kept
 MOST_ROUNDING = 0.01  # of a typical log Bayes factor in the sums
-
-Spread = Callable[[Sequence[Callable[[], Any]], float], Sequence[Any]]
-"""Calls each task, perhaps in another process, and returns the results in order. It is told the seconds forecast."""
-
-
-def one_by_one(tasks: Sequence[Callable[[], Any]], seconds: float) -> Sequence[Any]:
-    return [task() for task in tasks]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +31,7 @@ class Summary:
     inclusion_error: Floats
     draw: Callable[[], Flags]  # the same equally weighted draws from the posterior, on every call
     steps: int = 0  # of all chains together, if this was a search
+    tolerance: float = math.inf  # at which that aimed
 
     @cached_property
     def posterior(self) -> Floats:
@@ -53,10 +48,20 @@ class Summary:
         return np.asarray(np.exp(self.sums[0] - np.logaddexp(*self.sums[:2])))
 
     @property
+    def probabilities(self) -> Probabilities:
+        prior, prior_inclusion = np.exp(self.hierarchy.log_prior(self.models)), np.exp(self.hierarchy.prior_sums[0])
+        return Probabilities(prior, self.posterior, prior_inclusion, self.inclusion, self.log_inclusion_bfs[0])
+
+    @cached_property
+    def count(self) -> int:
+        """Of all the models."""
+        return self.hierarchy.count(self.hierarchy.most_terms)
+
+    @property
     def log_inclusion_bfs(self) -> Floats:
-        """A row over all models, and a row over the matched ones."""
+        """A row over all models, and a row over the matched ones. NaN stands where a side has no model, or no visit."""
         change = self.sums - self.hierarchy.prior_sums
-        return change[::2] - change[1::2]
+        return np.where(np.minimum(self.sums[::2], self.sums[1::2]) > NOTHING / 2, change[::2] - change[1::2], np.nan)
 
     def mixture(self) -> tuple[Flags, Floats]:
         """Models and weights that stand for the whole posterior: the kept ones, and draws that share what is left."""

@@ -14,7 +14,7 @@ def test_json(run, data):
     assert (result.returncode, best["terms"], null["terms"], printed["random"]) == (0, ["group"], [], ["ID"])
     assert best["log_bf"] == pytest.approx(2.4578363847, abs=1e-8)
     assert best["posterior"] == pytest.approx(printed["inclusion"]["group"]["probability"])
-    assert printed["prior"] == {"name": "rouder", "scales": {"group": 0.5, "ID": 1}}
+    assert printed["prior"] == {"name": "rouder", "scales": {"group": 0.5, "ID": 1}, "shared_g": False}
 
 
 @pytest.mark.parametrize(

@@ -111,8 +111,8 @@ def test_refusals(columns, formula, options, cause, cars):
 @pytest.mark.parametrize(
     ("formula", "cause"),
     [
-        (" + ".join(f"x{i}" for i in range(18)), "more than 131,072 models"),
-        (" + ".join(f"x{i}" for i in range(14)), "limit is 8,192"),
+        ("(" + " + ".join(f"x{i}" for i in range(18)) + ")**2", "more than 131,072 models"),
+        ("group(x0, x14) + " + " + ".join(f"x{i}" for i in range(13)), "limit is 8,192"),
         ("C(a) + C(b) + C(c)", "3,000 columns"),
         ("C(d) + C(e) + C(f) + x0 + x1 + x2 + x3", "minutes, and the limit is 10"),
     ],

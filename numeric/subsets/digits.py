@@ -1,0 +1,45 @@
+"""Certified Bayes factors with one g, from each model's exact R²."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+
+from numeric import one_block
+from numeric.certified import Certified, certify
+from numeric.models.design import Block, Design
+from numeric.models.digits import MAX_DIGITS, MAX_MODELS
+from numeric.models.exact import ExactColumns
+from numeric.models.laws import Flags
+from numeric.models.strata import Strata
+from numeric.priors import Prior
+
+
+def certified_with_one_g(
+    data: Design | Strata,
+    blocks: Sequence[Block],
+    kept: Sequence[Block],
+    models: Flags,
+    prior: Callable[[int, int], Prior],
+    digits: int,
+) -> list[Certified | None]:
+    """The models of pooled blocks against the null, which comes first. `prior` takes a model's rank, and ν."""
+    if len(models) > MAX_MODELS:
+        raise ValueError(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
+    if digits > MAX_DIGITS:
+        raise ValueError(f"digits must be from 1 to {MAX_DIGITS:,} for these models, not {digits}")
+    if isinstance(data, Strata):
+        inside, dof = models[1:] @ (data.weights > 0), data.dof
+        ranks, shares = inside @ data.ranks, inside @ data.squares / (data.sse + data.squares.sum())
+    else:
+        if any(block.factors for block in blocks):
+            raise ValueError(
+                "with one g, digits needs covariates alone, or an ANOVA table; ask for a tolerance instead"
+            )
+        columns = ExactColumns(data, blocks, kept)
+        pooled = [block for model in models[1:] for block in columns.orthogonal(model) or ()]  # one for each model
+        dof, ranks, shares = columns.dof, [block.rank for block in pooled], [block.explained for block in pooled]
+    values: list[Certified | None] = [certify(Fraction, digits)]
+    for rank, explained in zip(map(int, ranks), shares, strict=True):
+        block = one_block.Block(explained / (1 - explained), dof, rank, prior(rank, dof))
+        values.append(certify(partial(one_block.enclose, block), digits))
+    return values
