@@ -47,7 +47,7 @@ class Family(ABC):
     """A prior as users name it."""
 
     name: ClassVar[str]
-    words: ClassVar[str]  # the law of g, in terms of n, p and the parameter
+    words: ClassVar[str]  # a noun phrase for g and its law, in terms of n, p and the parameter
     parameter: ClassVar[Input | None] = None
     default: ClassVar[int | None] = None  # of the parameter
 
@@ -115,7 +115,7 @@ class ZellnerSiow(InverseGamma):
 class HyperG(Law, Family):
     a: Number = 3
 
-    name, words = "hyper-g", "g has the density (a−2)/2 · (1+g)^(−a/2)"
+    name, words = "hyper-g", "g ~ (a−2)/2 · (1+g)^(−a/2)"
     parameter: ClassVar[Input | None] = A
     default: ClassVar[int | None] = 3
     rise = 1
@@ -139,7 +139,7 @@ class HyperG(Law, Family):
 class HyperGOverN(HyperG):
     """Liang, Paulo, Molina, Clyde and Berger (2008)."""
 
-    name, words = "hyper-g-n", "g has the density (a−2)/(2n) · (1+g/n)^(−a/2)"
+    name, words = "hyper-g-n", "g ~ (a−2)/(2n) · (1+g/n)^(−a/2)"
 
     @classmethod
     def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
@@ -149,7 +149,7 @@ class HyperGOverN(HyperG):
 class Robust(HyperG):
     """Bayarri, Berger, Forte and García-Donato (2012), at the values that they recommend."""
 
-    name, words = "robust", "g > ρ − 1 has the density √ρ/2 · (1+g)^(−3/2), with ρ = (n+1)/(p+p₀)"
+    name, words = "robust", "g ~ √ρ/2 · (1+g)^(−3/2) above ρ − 1, for ρ = (n+1)/(p+p₀)"
     parameter = default = None
 
     @classmethod
@@ -158,7 +158,7 @@ class Robust(HyperG):
 
 
 class Fixed(Family):
-    name, words = "fixed", "g is fixed"
+    name, words = "fixed", "g that is fixed"
     parameter = Input("g", "the fixed g", low="0", high="1e30")
 
     @classmethod

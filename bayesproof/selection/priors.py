@@ -182,9 +182,9 @@ class Prior:
         family = FAMILIES[self.name]
         law = "each term has g ~ InvGamma(1/2, r²/2), and covariates share one g"
         if self.name != ROUDER:
-            law = f"{'a model has one g' if self.shared else 'each term has its own g'}; {family.words}"
-            law += "".join(f", {name} = {float(value):g}" for name, value in self.parameters.items())
-            law += ", times r²" * (family is not ZellnerSiow and set(self.scales.values()) != {1})
+            law = f"{'each model has one' if self.shared else 'each term has its own'} {family.words}"
+            law += "".join(f", with {name} = {float(value):g}" for name, value in self.parameters.items())
+            law += ", multiplied by r²" * (family is not ZellnerSiow and set(self.scales.values()) != {1})
         if self.terms.random and self.name != ROUDER:
             law += ", but a random term has independent effects with g ~ InvGamma(1/2, r²/2)"
         by_scale: dict[float, list[str]] = {}
