@@ -202,8 +202,8 @@ class Scope:
                 with self.export.bound("x") as x:
                     return sympy.Integral(self._at(args[2], x, bound), (x, *map(expression, args[:2])))
             case "call" if t.data in _INFINITE:
-                whole = (self._integral if t.data is functions.infinite_integral else self._limit)(*args, bound)
-                return sympy.Eq(whole, _INFINITE[t.data], evaluate=False)
+                whole = self._integral if t.data is functions.infinite_integral else self._limit
+                return sympy.Eq(whole(args[0], args[1], bound), _INFINITE[t.data], evaluate=False)
             case "call":
                 return self.export.call(t.data, tuple(map(value, args)))
             case "cases":

@@ -14,6 +14,10 @@ from derive.kernel.definitions import unfolded
 from derive.kernel.terms import Term, fresh, function, make, transform
 
 
+def _sum(*terms: Term) -> Term:
+    return reduce(Term.__add__, terms)
+
+
 def _product(*factors: Term) -> Term:
     """With divisors last, so that it prints as one fraction."""
     if factors[0].op == "num" and factors[0].data.denominator > 1:
@@ -24,9 +28,9 @@ def _product(*factors: Term) -> Term:
 
 
 _OPERATIONS: dict[Value, Callable[..., Term]] = {
-    sympy.Add: lambda *terms: reduce(Term.__add__, terms),
+    sympy.Add: _sum,
     sympy.Mul: _product,
-    sympy.Pow: Term.__pow__,
+    sympy.Pow: pow,
     sympy.Equality: say.Eq,
     sympy.Unequality: say.Ne,
     sympy.StrictLessThan: Term.__lt__,

@@ -147,9 +147,9 @@ def _direction(reader: Reader, shape: Sequence[Term]) -> Term:
 def _with_infinity(reader: Reader, relation: type, a: Term | int, b: Term | int) -> Term:
     t, infinity = (a, b) if isinstance(b, int) else (b, a)
     if isinstance(t, Term) and isinstance(infinity, int):
-        smaller = {ast.Lt: a, ast.Gt: b}.get(relation)
+        smaller = a if relation is ast.Lt else b if relation is ast.Gt else None
         if smaller is not None and (smaller is t) == (infinity > 0):
-            return say.Converges(arithmetic.as_number(t, reader.declared)) if t.partial else say.true
+            return say.Converges(arithmetic.as_number(t, reader.declared))
         if relation is ast.Eq and t.op == "limit":
             return (functions.tends_to_infinity if infinity > 0 else functions.tends_to_minus_infinity)(*t.args)
         if relation is ast.Eq and t.op == "integral":

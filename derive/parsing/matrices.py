@@ -23,7 +23,8 @@ def declare_matrix(reader: Reader, node: ast.expr) -> bool:
         named, *sizes = exactly(3 if kind == "Matrix" else 2, arguments, "Matrix(X, n, p) or Vector(y, n)")
         subscripts: list[ast.expr] = []
         if isinstance(named, ast.Subscript):
-            named, subscripts = named.value, named.slice.elts if isinstance(named.slice, ast.Tuple) else [named.slice]
+            subscripts = named.slice.elts if isinstance(named.slice, ast.Tuple) else [named.slice]
+            named = named.value
         name, shape = reader.name(named, "be a matrix"), [*(_size(reader, size) for size in sizes), say.term(1)]
         indices = tuple(say.variable(reader.name(j, "index a family of matrices")) for j in subscripts)
         matrix = DeclaredMatrix(indices, shape[0], shape[1])

@@ -24,7 +24,8 @@ _IN_FLOATS: dict[str, Callable[..., float]] = {
     "mul": lambda *parts: math.prod(parts),
     "pow": math.pow,
     "abs": abs,
-} | {op: getattr(math, op) for op in FUNCTIONS if hasattr(math, op)}
+    **{op: getattr(math, op) for op in FUNCTIONS if hasattr(math, op)},
+}
 
 
 def exact(number: str) -> Fraction:

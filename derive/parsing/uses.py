@@ -34,7 +34,7 @@ def uses_in(formula: Term, names: IndexNames | None = None) -> list[Use]:
                     visit(part[t.args[0]], binders)
                 else:
                     domain = t.args[0] if t.op in BINDERS else reals
-                    name, *_ = *(names.of(part, exactly=True) if names else ()), "j"
+                    name = next(iter(names.of(part, exactly=True) if names else []), "j")
                     index = indices.setdefault((domain, len(binders), part.arity), fresh(name))
                     visit(part[index], (*binders, (index, domain)))
 

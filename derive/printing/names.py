@@ -34,8 +34,8 @@ _KINDS = {
 }
 
 
-def index_name(domain: Term, family: Term, tables: Sequence[IndexNames], taken: set[str]) -> str:
-    """The author's name for the index of `family`; else the name of what it is passed as; else the usual one."""
+def index_name(domain: Term, family: Term, tables: Sequence[IndexNames], taken: set[str], before: str = "") -> str:
+    """The author's name for the index of `family`; else `before`; else that of what it is passed as; else the usual."""
     while (domain := joined(domain)).op in ("filter", "minus"):
         domain = domain.args[0]
     unsuited, usual = _KINDS.get(domain.op) or _KINDS[domain.sort]
@@ -43,10 +43,10 @@ def index_name(domain: Term, family: Term, tables: Sequence[IndexNames], taken: 
     def suits(name: str) -> bool:
         return is_symbol(name) and not re.fullmatch(unsuited, name.partition("_")[0])
 
-    own = [name for table in tables for name in table.of(family, exactly=True) if table.verbatim or is_symbol(name)]
+    own = [name for table in tables for name in table.of(family, exactly=True) if table.verbatim or suits(name)]
     alike = [name for table in tables for name in table.of(family, exactly=False)]
     passed = _passed_as(family.args[0], 0)
-    names = [*sorted(own, key=lambda name: not suits(name)), *filter(suits, [*alike, *passed]), usual]
+    names = [*sorted(own, key=lambda name: not suits(name)), *filter(suits, [*alike, before, *passed]), usual]
     return next((name for name in names[: len(own)] if name not in taken), names[0])
 
 

@@ -54,6 +54,7 @@ class Page(StructureWriter):
         self._tables = [*names, *tables_of(terms)]
         self._names = distinct_names(terms)
         self._all_names = set(self._names.values())
+        self._integrated: dict[Term, str] = {}  # the last name in each region
         self._taken: set[str] = set()
         self._bound: list[Term] = []
         self._uses: dict[_Instance, _Use] = {}
@@ -176,7 +177,12 @@ class Page(StructureWriter):
         return self.style.name(self._name(variable), self._all_names)
 
     def name_for(self, domain: Term, rule: Term) -> str:
-        return index_name(domain, rule, self._tables, self._taken)
+        """A variable of integration keeps its name from one step of a calculation to the next."""
+        before = self._integrated.get(domain, "")
+        name = index_name(domain, rule, self._tables, self._taken, before if before not in self._taken else "")
+        if domain.sort == "region" and name not in self._taken:
+            self._integrated[domain] = name
+        return name
 
     @contextmanager
     def index(self, hint: str) -> Iterator[Term]:

@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import pytest
 
@@ -150,3 +151,9 @@ def test_a_damaged_text_is_read_or_refused(seeds=range(30)):
             assert all(claim.links for claim in parse_claims(text).claims)
         except ParseError as error:
             assert 1 <= error.line <= text.count("\n") + 1 and "\n" not in str(error)
+
+
+def test_the_example_in_the_docs_is_read():
+    page = (Path(__file__).parents[2] / "docs" / "claims_text.md").read_text(encoding="utf-8")
+    paper = parse_claims(page.split("```text\n")[1].split("```")[0])
+    assert [(claim.name, len(claim.links)) for claim in paper.claims] == [("bartlett", 1), ("hyper_g", 2)]
