@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from bayesproof.commands.options import FILE_HELP, JsonFlag, PlotOption, Reader, SimilarOption, new_app, reads_file
-from bayesproof.commands.outputs import check_plot, print_result
+from bayesproof.commands.outputs import check_plot, print_json
 from bayesproof.terminal import Status
 
 app = new_app()
@@ -80,6 +80,23 @@ def select(
     anova: Annotated[
         bool, typer.Option("--anova", help="The file is a balanced design's ANOVA table: term, df, SS.")
     ] = False,
+    effects: Annotated[
+        bool,
+        typer.Option(
+            "--effects", help="Estimate each effect, σ² and R², over the models.", rich_help_panel="Estimates"
+        ),
+    ] = False,
+    effects_of: Annotated[
+        str | None, _option("Estimates", "--effects-of", "TERMS", "Estimate and predict in this model alone.")
+    ] = None,
+    level: Annotated[
+        str | None, _option("Estimates", "--level", "P", "The intervals' probability; 0.95 by default.")
+    ] = None,
+    predict: Annotated[Path | None, _option("Estimates", "--predict", "FILE", "Predict the rows of this file.")] = None,
+    plot_effects: Annotated[
+        Path | None,
+        _option("Estimates", "--plot-effects", "FILE", "Draw the effects and their intervals in this file."),
+    ] = None,
     plot: PlotOption = None,
     plot_scale: Annotated[
         Path | None, typer.Option("--plot-scale", help="Draw the Bayes factors against the prior's scale in this file.")
@@ -96,14 +113,19 @@ def select(
 
     if model and all_subsets:
         raise ValueError("give either --model or --all-subsets, not both")
-    if plot and plot_scale and plot.resolve() == plot_scale.resolve():
-        raise ValueError("--plot and --plot-scale need different files")
+    plots = [path for path in (plot, plot_scale, plot_effects) if path]
+    if len({path.resolve() for path in plots}) < len(plots):
+        raise ValueError("--plot, --plot-scale and --plot-effects need different files")
+    effects = effects or plot_effects is not None or (effects_of is not None and not predict)
+    if level is not None and not (effects or predict):
+        raise ValueError("--level is that of the intervals of --effects or --predict; give one of those too")
     scales = [text.rpartition("=")[::2] for text in scale or ()]
     overall = {value for term, value in scales if not term}
     if len(overall) > 1:
         raise ValueError("--scale is given twice without a term; for one term, write it as TERM=R")
-    check_plot(plot)
-    check_plot(plot_scale)
+    for path in plots:
+        check_plot(path)
+    new_rows = read(predict) if predict else None
 
     result = selection.select(
         read(file),
@@ -126,10 +148,18 @@ def select(
         anova=anova,
         similar=similar,
     )
-    for path, draw in ((plot, result.plot), (plot_scale, result.plot_scale)):
-        if path:
-            draw().save(path)
-    print_result(result, as_json)
+    parts: list[Any] = [result]
+    drawings = {plot: result.plot, plot_scale: result.plot_scale}
+    if effects or predict:
+        estimates = result.effects(effects_of, "0.95" if level is None else level)
+        parts += [estimates] * effects + ([] if new_rows is None else [estimates.predictions(new_rows)])
+        drawings[plot_effects] = estimates.plot
+    for path, figure in [(path, drawings[path]()) for path in plots]:
+        figure.save(path)
+    if as_json:
+        print_json({key: value for part in parts for key, value in part.to_dict().items()})
+    else:
+        print(*map(str, parts), sep="\n\n", flush=True)
     if tolerance is not None and not result.within_tolerance:
         raise typer.Exit(Status.REFUTED)
     if digits is not None and not result.any_certified:

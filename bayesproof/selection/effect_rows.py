@@ -1,3 +1,5 @@
+"""The rows of the table of estimates."""
+
 from typing import NamedTuple
 
 VARIANCE, R_SQUARED = "sigma2", "R2"  # the names of their rows among the effects

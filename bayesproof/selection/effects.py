@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,14 +13,19 @@ from bayesproof.display import Displayed, Table
 from bayesproof.files.cells import listed
 from bayesproof.selection.effect_rows import R_SQUARED, VARIANCE, Effect
 from bayesproof.selection.new_rows import read_new_rows
+from bayesproof.selection.problem import Problem, variables_of
 from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.terms import Terms
 from numeric.effects.coding import INTERCEPT, Reported
 from numeric.effects.posterior import Posterior
-from numeric.models.design import representatives
+from numeric.inputs import Input
+from numeric.models.design import Design, representatives
+from numeric.models.laws import Flags, Floats
 
 if TYPE_CHECKING:
     from bayesproof.plotting import Plot
+
+_LEVEL = Input("level", "the intervals' probability", low="0.01", high="0.9999")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,11 +36,23 @@ class Effects(Displayed):
     """
 
     data: RawData
-    response: str
     terms: Terms
     posterior: Posterior
     source: str  # the model, or the models that are averaged
     level: float
+
+    @classmethod
+    @np.errstate(under="ignore")
+    def of(cls, problem: Problem, models: Flags, weights: Floats, source: str, level: Any) -> "Effects":
+        """Over models that are flags of the problem's compared terms. A term is listed if one of them holds it."""
+        data, prior, level = problem.data, problem.prior, float(_LEVEL.read_exactly(level))
+        if not isinstance(data, RawData):
+            raise ValueError("an ANOVA table holds no means, so estimates need the raw data")
+        blocks, kept, flags = replace(problem, models=models).arranged
+        design = variables_of(data, blocks, kept).data
+        assert isinstance(design, Design)
+        shared = (lambda rank, dof: prior.one_g(dof).prior(rank)) if prior.has_one_g else None
+        return cls(data, prior.terms, Posterior(design, blocks, kept, flags, weights, prior.law, shared), source, level)
 
     @cached_property
     @np.errstate(under="ignore")
@@ -74,7 +91,7 @@ class Effects(Displayed):
         The last is `new_lower` to `new_upper`. If a random factor's column is left out, the mean is that over its
         levels, and the observation comes from a new level.
         """
-        levels, covariates = read_new_rows(frame, self.data, self.terms, self.posterior.design)
+        levels, covariates = read_new_rows(frame, self.data, self.terms, self.posterior)
         mean, new = self.posterior.predictions(levels, covariates, len(frame), self.level)
         columns = {**mean._asdict(), "new_lower": new.lower, "new_upper": new.upper}
         return pd.DataFrame({name: v + self._origin * (name != "sd") for name, v in columns.items()}, frame.index)
@@ -90,25 +107,23 @@ class Effects(Displayed):
         """Each effect's mean and interval."""
         from bayesproof.selection.effects_plot import effects_plot
 
-        return effects_plot(self.rows, self.response, f"Means and {100 * self.level:g}% intervals, {self.source}")
+        return effects_plot(self.rows, self.data.response, f"Means and {100 * self.level:g}% intervals, {self.source}")
 
     def blocks(self) -> Iterator[str | Table]:
         rows = [(row.term, row.level or "", *_figures(row[2:], row.sd)) for row in self.rows]
-        yield Table(f"Effects, {self.source}", ("term", "level", "mean", "SD", *self._ends), rows, text_columns=2)
+        yield Table(f"Effects, {self.source}", ("term", "level", "mean", "SD", *self.ends), rows, text_columns=2)
 
-    def predictions_table(self, predictions: pd.DataFrame) -> Table:
-        header = ("row", "mean", "SD", *self._ends, *(f"new {end}" for end in self._ends))
-        values = zip(predictions.index, predictions.to_numpy().tolist(), strict=True)
-        title = f"Predictions of the mean {self.response}, and of a new observation"
-        return Table(title, header, [(str(label), *_figures(row, row[1])) for label, row in values])
+    def predictions(self, frame: pd.DataFrame) -> "Predictions":
+        """`predict`, as the command shows it."""
+        return Predictions(self, self.predict(frame))
 
     @property
-    def _ends(self) -> tuple[str, str]:
+    def ends(self) -> tuple[str, str]:
         return f"{50 * (1 - self.level):.6g}%", f"{50 * (1 + self.level):.6g}%"
 
     @property
     def _origin(self) -> float:
-        column = self.data.columns.numbers[self.response]
+        column = self.data.columns.numbers[self.data.response]
         return float((column.values - column.centred).mean())
 
     def _label(self, effect: Reported, row: int) -> tuple[list[int], str]:
@@ -122,6 +137,24 @@ class Effects(Displayed):
         ]
         place = [*(int(factor.codes[row]) for factor in factors), *map(term.columns.index, grouped)]
         return place, ", ".join([*(factor.levels[factor.codes[row]] for factor in factors), *grouped])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictions(Displayed):
+    effects: Effects
+    frame: pd.DataFrame
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = self.frame.to_dict("records")
+        return {"predictions": rows, "effects_of": self.effects.source, "interval": self.effects.level}
+
+    def blocks(self) -> Iterator[str | Table]:
+        effects, rows = self.effects, zip(self.frame.index, self.frame.to_numpy().tolist(), strict=True)
+        yield Table(
+            f"Predictions of the mean {effects.data.response} and of a new observation, {effects.source}",
+            ("row", "mean", "SD", *effects.ends, *(f"new {end}" for end in effects.ends)),
+            [(str(label), *_figures(row, row[1])) for label, row in rows],
+        )
 
 
 def _figures(values: Any, sd: float) -> list[str]:

@@ -9,18 +9,21 @@ from bayesproof.files.columns import column_names
 from bayesproof.selection.nesting import find_parents
 from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.terms import Terms
-from numeric.models.design import Codes, Design, combined
+from numeric.effects.posterior import Posterior
+from numeric.models.design import Codes, combined
 from numeric.models.laws import Floats
 
 
 def read_new_rows(
-    frame: pd.DataFrame, data: RawData, terms: Terms, design: Design
+    frame: pd.DataFrame, data: RawData, terms: Terms, posterior: Posterior
 ) -> tuple[dict[str, Codes], dict[str, Floats]]:
     """The design's codes of the factors, and the covariates less the data's means. A random factor may be absent."""
     present = set(map(fold, column_names(frame)))
     if not len(frame):
         raise ValueError("there are no new rows to predict")
-    names = [name for name in terms.columns if name not in terms.random_factors or fold(tidy(name)) in present]
+    design, blocks = posterior.design, {block.name for block in (*posterior.blocks, *posterior.kept)}
+    needed = dict.fromkeys(name for term in terms.every if term.name in blocks for name in term.columns)
+    names = [name for name in needed if name not in terms.random_factors or fold(tidy(name)) in present]
     kinds: dict[str, Kind] = {name: "factor" if name in data.factors else "numbers" for name in names}
     try:
         columns = read_columns(frame, kinds, similar="keep")

@@ -30,17 +30,18 @@ class RawData:
         self.columns = read_columns(frame, kinds, similar=similar)
         _check_columns(self.columns, response)
         self.factors, self.n = frozenset(self.columns.factors), len(self.columns.rows)
-        self._response, self._parents = response, find_parents(terms.every, self.factors)
-        self._design: Design | None = None
+        self.response, self._parents = response, find_parents(terms.every, self.factors)
+        self._designs: dict[frozenset[str], Design] = {}  # by the nested factors that are numbered afresh
 
     def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Design:
         """The same for every scale of a prior, so it is made once."""
-        if self._design is None:
+        coded = frozenset(name for block in blocks for name in block.contrasts if self._parents[name])
+        if coded not in self._designs:
             covariates = dict(self.columns.numbers)
             codes = {name: factor.codes for name, factor in self.columns.factors.items()}
-            codes = numbered_within(codes, self._parents, {name for block in blocks for name in block.contrasts})
-            self._design = Design(covariates.pop(self._response), codes, covariates)
-        return self._design
+            codes = numbered_within(codes, self._parents, coded)
+            self._designs[coded] = Design(covariates.pop(self.response), codes, covariates)
+        return self._designs[coded]
 
     def to_dict(self) -> dict[str, Any]:
         return self.columns.to_dict()

@@ -13,6 +13,7 @@ import pandas as pd
 
 from bayesproof.display import Displayed, Table
 from bayesproof.selection import figures, remarks
+from bayesproof.selection.effects import Effects
 from bayesproof.selection.odds import Odds
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.records import Inclusion, Model
@@ -136,6 +137,37 @@ class Selection(Displayed):
                 "and a residual."
             )
         return notes
+
+    def effects(self, model: str | Model | None = None, level: Any = 0.95) -> Effects:
+        """The posterior mean, SD and central interval of each effect, of σ² and of R².
+
+        They are averaged over the models, with an effect at 0 where its term is absent, unless a `model` is chosen.
+
+        >>> from bayesproof import select
+        >>> result = select(pd.read_csv("examples/data/mtcars.csv"), "mpg ~ wt + hp + qsec")
+        >>> [round(figure, 2) for figure in result.effects(result.best)["wt"][2:]]
+        [-3.79, 0.66, -5.09, -2.47]
+        """
+        if model is None:
+            models, weights = self.mixture()
+            # A last row without weight names the terms that no draw of a search may hold.
+            every = self.problem.models.any(axis=0) | bool(self.summary)
+            models, weights = np.vstack([models, every]), np.append(weights, 0)
+            return Effects.of(self.problem, models, weights, "averaged over the models", level)
+        if not isinstance(model, str | Model):
+            raise ValueError(f"model must be a formula such as 'a + b', or one of the models, not {model!r}")
+        chosen = self[model] if isinstance(model, str) else model
+        if not set(chosen.terms) <= set(self._names):
+            raise ValueError(f"the model {chosen.name} is not among those that were compared")
+        flags = np.array([[name in chosen.terms for name in self._names]])
+        return Effects.of(self.problem, flags, np.ones(1), f"in the model {chosen.name}", level)
+
+    def predict(self, frame: pd.DataFrame, model: str | Model | None = None, level: Any = 0.95) -> pd.DataFrame:
+        """For each new row: the `mean` response with its `sd`, `lower` and `upper`, then `new_lower` and `new_upper`.
+
+        The last two are the interval of a new observation. `model` and `level` are as for `effects`.
+        """
+        return self.effects(model, level).predict(frame)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each model."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,8 @@ from numeric.priors import Prior
 DRAWS = 4096  # for R²
 MAX_RANDOM_COLUMNS = 1000  # to predict for known levels of a random factor
 
-_MOST_MODELS = 300  # that need integrals of their own
+_MOST_MODELS = 4096  # that need integrals of their own
+_MOST_SAMPLED = 400  # if those may be over more than three g's
 _MOST_NODES = 600  # of a model
 _WORK = 2e9  # nodes × columns³, for each model
 _CHUNK = 1 << 22  # rows × components that are held at once
@@ -41,7 +42,7 @@ class Estimated(NamedTuple):
 
 
 class Posterior:
-    """Of models with these `probabilities`. If they have one g each, `shared` gives its prior for each rank."""
+    """Of models with these `probabilities`. If they have one g each, `shared` gives its prior from a rank and ν."""
 
     def __init__(
         self,
@@ -51,11 +52,11 @@ class Posterior:
         models: Flags,
         probabilities: Floats,
         law: Law | None,
-        shared: Callable[[int], Prior] | None = None,
+        shared: Callable[[int, int], Prior] | None = None,
     ) -> None:
-        if shared is None and not kept and all(block.pooled for block in blocks):
-            shared = partial(_unshifted, law, float(blocks[0].scale))
-        rows, weights = thinned(probabilities / probabilities.sum(), len(models) if shared else _MOST_MODELS)
+        many = sum(not block.pooled for block in blocks) + any(block.pooled for block in blocks) > 3
+        most = len(models) if shared else _MOST_SAMPLED if many else _MOST_MODELS
+        rows, weights = thinned(probabilities / probabilities.sum(), most)
         self.design, self.blocks, self.kept, self.law, self.shared = design, blocks, kept, law, shared
         self.models, self.weights = models[rows], weights / weights.sum()
         self._random = [block for block in blocks if block.random]
@@ -199,8 +200,3 @@ class Posterior:
     @cached_property
     def _reduction(self) -> Reduction:
         return Reduction(self.design, self.blocks, self.kept)
-
-
-def _unshifted(law: Law | None, scale: float, rank: int) -> Prior:
-    """The prior of pooled blocks, whatever their rank."""
-    return Prior(law, scale)

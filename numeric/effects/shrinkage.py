@@ -52,9 +52,9 @@ class Shrunk:
 
 
 def shrunk(
-    coding: Coding, blocks: Sequence[Block], models: Flags, weights: Floats, prior_of: Callable[[int], Prior]
+    coding: Coding, blocks: Sequence[Block], models: Flags, weights: Floats, prior_of: Callable[[int, int], Prior]
 ) -> Iterator[Shrunk]:
-    """The components of models whose columns outside X₀ have one g, with a prior that may depend on their rank."""
+    """The components of models whose columns outside X₀ have one g, whose prior may depend on their rank and ν."""
     flat, y = coding.flat, coding.chosen(np.array([coding.width]))
     bases = [coding.orthonormal(coding.chosen(coding.spans[block]), flat) for block in blocks]
     change = np.hstack([*bases, coding.residual(y, flat)])
@@ -72,7 +72,7 @@ def shrunk(
             explained = (response**2).sum(axis=1)
             left = shares = np.ones((len(rows), 1))  # 1/(1+g), and its posterior probabilities
             if rank:
-                g, shares = one_block.posterior(one_block.Block(explained / sse, dof, rank, prior_of(rank)))
+                g, shares = one_block.posterior(one_block.Block(explained / sse, dof, rank, prior_of(rank, dof)))
                 left = np.broadcast_to(1 / (1 + g), shares.shape)
             if light and shares.shape[1] > _GAUSS_NODES:
                 left, shares = _gauss_rule(left, shares)

@@ -113,7 +113,7 @@ class Reduction:
     def _root(self, members: Sequence[int]) -> tuple[Floats, float]:
         """Z with K = ZZ' outside X₀, and the factor by which finding it magnifies errors."""
         block = self.blocks[members[0]]
-        projected = block.has_covariates and block.projected
+        projected = block.projected and (block.has_covariates or len(members) > 1)
         columns, condition = self.span(members) if projected else (self.columns[members[0]], 1.0)
         basis, sizes, _ = np.linalg.svd(columns[self.null_rank :], full_matrices=False)
         lengths, involved = np.linalg.norm(columns, axis=0), [*self._kept, *(self.blocks[index] for index in members)]

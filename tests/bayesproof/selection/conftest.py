@@ -2,6 +2,7 @@
 
 import itertools
 from functools import cache, reduce
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -158,6 +159,11 @@ def by_definition():
         return model - null
 
     return log_bf
+
+
+@pytest.fixture(scope="session")
+def definitions():
+    return SimpleNamespace(columns_of=columns_of, roots_of=roots_of)
 
 
 @pytest.fixture
