@@ -1,28 +1,31 @@
 """The last check of a proof: the statement is well sorted, it is defined, and it is what was proved."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from derive.kernel.defined import Condition, conditions, limits_in_order, within_domain
 from derive.kernel.sorts import check_sorts
-from derive.kernel.terms import Refused, Term, subterms
+from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem, require_formula
 
 
-def obligations(hypotheses: tuple[Term, ...], statement: Term) -> list[tuple[frozenset[Term], Condition]]:
+@lru_cache(maxsize=16)
+def obligations(hypotheses: tuple[Term, ...], statement: Term) -> tuple[tuple[frozenset[Term], Condition], ...]:
     """All that must be proved, each with the hypotheses that its proof may use. The statement itself comes last.
 
     An integral in a hypothesis must have its limits in order, and that may not be derived from the hypothesis itself.
     """
     for formula in (*hypotheses, statement):
         require_formula(formula)
-        if any(part.op == "var" and part.partial for part in subterms(formula)):
+        if any(variable.partial for variable in formula.free):
             raise Refused(f"{formula} has a variable that may diverge")
     check_sorts([*hypotheses, statement])
     allowed, found = frozenset(h for h in hypotheses if not conditions(h, limits_in_order)), []
     for hypothesis in hypotheses:
         found += [(allowed, condition) for condition in conditions(hypothesis, limits_in_order)]
         allowed |= {hypothesis}
-    return found + [(allowed, c) for c in (*conditions(statement, within_domain), Condition(statement, statement))]
+    found += [(allowed, condition) for condition in conditions(statement, within_domain)]
+    return *found, (allowed, Condition(statement, statement))
 
 
 def certify(hypotheses: Iterable[Term], statement: Term, theorems: Iterable[Theorem]) -> None:

@@ -43,7 +43,8 @@ def within_domain(t: Term) -> Iterator[Term]:
             yield Converges(argument)
     match t.op:
         case "pow" if args[1].op == "num" and args[1].data.denominator == 1:
-            yield from [Ne(args[0], 0)] if args[1].data < 0 else []
+            if args[1].data < 0 and not (args[0].op == "num" and args[0].data):
+                yield Ne(args[0], 0)
         case "pow":
             base, power = args
             yield Or(base > 0, And(Integer(power), Or(Ne(base, 0), power >= 0)), And(base >= 0, power > 0))

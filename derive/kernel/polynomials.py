@@ -74,7 +74,7 @@ class Ring:
         self.ring: Any = fmpq_mpoly_ctx.get(("x", room), "lex")
         self.places: dict[Term, int] = {}
         self.unit = self.ring.constant(1)
-        self.zero, self.one = self.number(0), self.number(1)
+        self.zero, self.one = self.whole(self.unit - 1), self.whole(self.unit)
 
     def whole(self, polynomial: Polynomial) -> Ratio:
         return Ratio(polynomial, self.unit)
@@ -175,4 +175,4 @@ def common_atoms(left: Term, right: Term, rewrites: Mapping[Term, Term], nonzero
             raise Refused(lambda: f"{left} and {right} do not multiply out alike")
         return list(ring.places)
 
-    return with_room(check, 8)
+    return with_room(check, 12)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from derive.kernel.definitions import unfolded
-from derive.kernel.operations import NUMBER, OPERATIONS, family
-from derive.kernel.terms import Refused, Term, fresh
+from derive.kernel.operations import NUMBER, OPERATIONS
+from derive.kernel.terms import Refused, Term
 
 _Sort = tuple[Any, ...]  # as in `operations.py`, but its first word may be an object that stands for an unknown sort
 _ALIKE = {"region": "set", "domain": "set"}  # terms themselves keep sets and regions apart
@@ -25,36 +25,36 @@ def check_sorts(formulas: Iterable[Term]) -> None:
 class _Inference:
     def __init__(self) -> None:
         self.solved: dict[object, _Sort] = {}
-        self.sorts: dict[Term, _Sort] = {}
-        self.recursions: dict[object, _Sort] = {}
+        self.sorts: dict[object, _Sort] = {}
+        self.recursions: dict[object, _Sort] = {}  # the signatures of the recursive definitions that are being read
 
-    def sort(self, t: Term) -> _Sort:
-        if t in self.sorts:
-            return self.sorts[t]
-        found = self._infer(t)
+    def sort(self, t: Term, indices: tuple[_Sort, ...] = ()) -> _Sort:
+        """The sort of `t`, given those of the indices around it, the innermost first."""
+        key = t, indices[: t.loose]
+        found = self.sorts.get(key) or self._infer(t, indices)
         if t.free or found == NUMBER:  # the empty set may have another sort in each place
-            self.sorts[t] = found
+            self.sorts[key] = found
         return found
 
-    def _infer(self, t: Term) -> _Sort:
-        if t.op == "var":
-            return (object(),)
+    def _infer(self, t: Term, indices: tuple[_Sort, ...]) -> _Sort:
+        unknown = (object(),)
+        if t.op in ("var", "bound"):
+            return unknown if t.op == "var" else indices[t.data]
         if t.op == "lambda":
-            index = fresh("j")
-            return family(self.sort(index), self.sort(t[index]))
-        arguments, result = [self.sort(a) for a in t.args], (object(),)
+            return "family", unknown, self.sort(t.args[0], (unknown, *indices))
+        arguments = [self.sort(a, indices) for a in t.args]
         if t.op == "apply":
-            self._unify(arguments[0], family(arguments[1], result), t)
-            return result
+            self._unify(arguments[0], ("family", arguments[1], unknown), t)
+            return unknown
         if t.op == "call" and t.data.itself is None:
-            return self.sort(unfolded(t))
+            return self.sort(unfolded(t), indices)
         if t.op == "call":
-            count = len(t.data.indices)
-            key, signature = (t.data, t.args[count:]), ("recursion", result, *arguments[:count])
-            if self.recursions.setdefault(key, signature) is signature:
-                self._unify(result, self.sort(unfolded(t)), t)
-            self._unify(self.recursions[key], signature, t)
-            return result
+            signature = "recursion", unknown, *arguments
+            self._unify(self.recursions.setdefault(t.data, signature), signature, t)
+            if self.recursions[t.data] is signature:
+                self._unify(unknown, self.sort(unfolded(t), indices), t)
+                del self.recursions[t.data]
+            return unknown
         record, unknowns = OPERATIONS[t.op], {"a": (object(),), "b": (object(),)}
         for found, argument in zip(arguments, record.arguments * (len(t.args) if record.variadic else 1), strict=True):
             self._unify(found, _instance(argument.sort, unknowns), t)
@@ -70,6 +70,8 @@ class _Inference:
         return head is unknown or any(self._occurs(unknown, part) for part in parts)
 
     def _unify(self, one: _Sort, other: _Sort, place: Term) -> None:
+        if one == other:
+            return
         one, other = sorted(map(self._resolved, (one, other)), key=lambda sort: isinstance(sort[0], str))
         if one[0] == other[0]:
             for a, b in zip(one[1:], other[1:], strict=True):

@@ -154,7 +154,7 @@ _set = object.__setattr__
 def term(value: Like) -> Term:
     if isinstance(value, Term):
         return value
-    if not isinstance(value, int | Rational):
+    if not isinstance(value, (int, Rational)):
         raise Refused(f"{value!r} is not an exact number or a term; write Fraction(1, 2), not 0.5")
     return _number(int(value.numerator), int(value.denominator))
 

@@ -78,7 +78,7 @@ class Algebra(Matrices):
 
 
 def with_algebra(facts: Facts, work: Callable[[Algebra], T]) -> T:
-    return with_room(lambda room: work(Algebra(facts, Atoms(room))), 48)
+    return with_room(lambda room: work(Algebra(facts, Atoms(room))), 32)
 
 
 def algebra(facts: Facts, left: Term, right: Term, using: Sequence[Theorem] = ()) -> Theorem:

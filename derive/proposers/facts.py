@@ -11,7 +11,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.definitions import plain
 from derive.kernel.notation import Converges, Eq, ForAll, In, Not, Subset, empty, false
 from derive.kernel.operations import STRICT
-from derive.kernel.terms import Refused, Term, substitute
+from derive.kernel.terms import Refused, Term, memoised, substitute
 from derive.kernel.theorem import Theorem
 from derive.order import order
 from derive.proposers import signs
@@ -22,6 +22,9 @@ from derive.proposers.proofs import Deferred, arbitrary, assumed, carried, cut, 
 from derive.proposers.universals import Schema, schemas
 
 _FORWARD_STEPS, _MOST_GUESSES, _LONGEST_CHAIN, _MOST_SUBGOALS = 4, 4, 8, 2000  # so that every search ends soon
+
+
+member_of = memoised(Term.__getitem__)
 
 
 @dataclass
@@ -91,15 +94,17 @@ class Facts:
         return self._extensions[key]
 
     def _add(self, formula: Term, proof: Deferred, steps: int) -> None:
-        formula, proof = self._resolving(formula, proof)
+        if self.values:
+            formula, proof = self._resolving(formula, proof)
         if formula in self.known:
             return
         self.known[formula] = proof
         opposite = self.known.get(negation(formula))
         if self.absurd is None and (opposite or formula is false):
             self.absurd = Deferred(lambda: forced(false, proof(), (opposite or proof)()))
-        for consequence in consequences(formula, proof):
-            self._add(*consequence, steps)
+        for consequence, follow in consequences(formula):
+            if consequence not in self.known:
+                self._add(consequence, proof.then(follow), steps)
         if formula.op == "member":
             element, domain = formula.args
             self.members[domain] = (*self.members.get(domain, ()), element)
@@ -120,10 +125,10 @@ class Facts:
                 self.comparisons[atom] = (*self.comparisons.get(atom, ()), formula)
 
     def _specialise(self, universal: Term, element: Term, steps: int) -> None:
-        if not element.partial:
+        if not element.partial and (body := member_of(universal.args[1], element)) not in self.known:
             everywhere, member = self.known[universal], self.known[In(element, universal.args[0])]
             proof = Deferred(lambda: cut(kernel.specialise(everywhere(), element), [member()]))
-            self._add(universal.args[1][element], proof, steps)
+            self._add(body, proof, steps)
 
     # Variables that equations replace
 
@@ -217,13 +222,13 @@ class Facts:
             if (proof := self.justify(part)) is None:
                 return None
             proofs.append(proof)
-        return Deferred(lambda: forced(goal, *(proof() for proof in proofs), *links(goal)))
+        return Deferred(lambda: forced(goal, *[proof() for proof in proofs], *links(goal)))
 
     def _derived(self, goal: Term) -> Deferred | None:
         args = goal.args
         if goal.op == "and":
             return self._from(goal, args)
-        for formula, proof in self.instances(goal):
+        for formula, proof in self.instances(goal) if goal.op in self.schemas else ():
             if formula is goal:
                 return proof
         if goal.op == "implies":
@@ -236,7 +241,7 @@ class Facts:
                 return next(filter(None, (self._from(goal, [option]) for option in args)), None)
             case "forall":
                 element = arbitrary(self.depth)
-                each = self._supposing(In(element, args[0]), args[1][element], deeper=1)
+                each = self._supposing(In(element, args[0]), member_of(args[1], element), deeper=1)
                 return each and Deferred(lambda: generalised(each(), element, args[0]))
             case "integer":
                 return signs.whole(self, args[0])

@@ -195,10 +195,8 @@ class Forms:
         constant, factors = self.laws.factors(polynomial.value)
         irreducible = [n for _, n in factors] == [1]
         if irreducible and (whole := self._multiple(polynomial.value)):
-            product = self.identity(self.written(whole.value), t * self.written(whole.value * polynomial.value**-1))
-            return self.cite(
-                rules.factor_nonzero, chained(self.equation(whole), product), self.prove(Ne(whole.term, 0))
-            )
+            split = self.identity(self.written(whole.value), t * self.written(whole.value * polynomial.value**-1))
+            return self.cite(rules.factor_nonzero, chained(self.equation(whole), split), self.prove(Ne(whole.term, 0)))
         if irreducible and constant == 1:
             return self.facts.prove(Ne(t, 0))
         parts = [(self.plain(factor), n) for factor, n in factors]

@@ -22,6 +22,7 @@ _DENIALS = {
 }
 
 
+@memoised
 def negation(formula: Term) -> Term:
     return formula.args[0] if formula.op == "not" else Not(formula)
 

@@ -156,6 +156,13 @@ def refuted(
         excluded = denied(side, refuted(found.first, {**sources, found.sides[0]: assumed(side)}, prove))
         remaining = kernel.sign(other, [excluded, denied(Eq(t, 0), equal, unequal)])
         return refuted(found.second, {**sources, found.sides[1]: Deferred(None, remaining)}, prove)
+    return kernel.linear(false, farkas_weights(found, sources, prove).items())
+
+
+def farkas_weights(
+    found: Contradiction, sources: Mapping[Bound, Deferred], prove: Callable[[Term], Theorem]
+) -> _Weights:
+    """The comparisons whose weighted sum is absurd."""
     done: dict[Bound, _Weights] = {}
 
     def weights(b: Bound) -> _Weights:
@@ -177,4 +184,4 @@ def refuted(
         gap = instance(rules.integer_gap, a=below, b=_sum(b))
         return cut(gap, [above, *map(prove, sorted(gap.hypotheses - {above.conclusion}, key=order))])
 
-    return kernel.linear(false, weights(found.last).items())
+    return weights(found.last)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from itertools import count
 
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import And, Eq, In, Not, Or
 from derive.kernel.rules import Rule
-from derive.kernel.terms import Like, Mark, Refused, Term, Variable, make, term
+from derive.kernel.terms import Like, Mark, Refused, Term, Variable, make, memoised, term
 from derive.kernel.theorem import Theorem
 from derive.matching import match
 from derive.order import order
@@ -27,6 +27,9 @@ class Deferred:
     def busy(self) -> bool:
         """Whether its proof is under way, and so may not use it."""
         return self._prove is None and self._theorem is None
+
+    def then(self, step: Callable[[Theorem], Theorem]) -> Deferred:
+        return Deferred(lambda: step(self()))
 
     def __call__(self) -> Theorem:
         if self._theorem is None:
@@ -102,13 +105,18 @@ def variables_of(rule: Rule) -> frozenset[Term]:
 def instance(rule: Rule, *premises: Theorem, **values: Like) -> Theorem:
     """The rule at the values that are named, and at those which make its first hypotheses the premises."""
     variables = variables_of(rule)
-    chosen: Mapping[Term, Term] | None = {x: term(values[x.data.name]) for x in variables if x.data.name in values}
+    chosen: dict[Term, Term] | None = {x: term(values[x.data.name]) for x in variables if x.data.name in values}
     for pattern, premise in zip(rule.hypotheses, premises, strict=False):
         if chosen is not None and not pattern.free.issubset(chosen):
             chosen = match(pattern, premise.conclusion, variables, chosen)
     if chosen is None:
         raise Refused(f"{rule.name} does not fit its premises")
-    return kernel.instantiate(axiom(rule), chosen)
+    return _instantiated(rule, tuple(chosen.items()))
+
+
+@memoised
+def _instantiated(rule: Rule, values: tuple[tuple[Term, Term], ...]) -> Theorem:
+    return kernel.instantiate(axiom(rule), values)
 
 
 # Variables that a search makes up

@@ -31,6 +31,7 @@ class Atoms(Ring):
         super().__init__(room)
         self.exponents: dict[Term, Ratio] = {}  # exp(E): E
         self.magnitudes: dict[Term, Ratio] = {}  # |f| or log|f|: f
+        self._terms: dict[str, Term] = {}
 
     def copy(self) -> Atoms:
         new = copy.copy(self)
@@ -75,10 +76,14 @@ class Atoms(Ring):
         return fraction(above / below), powers
 
     def term(self, ratio: Ratio) -> Term:
-        top, bottom = (
-            gathered("add", [_monomial(*monomial) for monomial in self.monomials(p)]) for p in (ratio.top, ratio.bottom)
-        )
-        return top if ratio.bottom.is_one() else top / bottom
+        top = self._polynomial(ratio.top)
+        return top if ratio.bottom.is_one() else top / self._polynomial(ratio.bottom)
+
+    def _polynomial(self, polynomial: Polynomial) -> Term:
+        key = str(polynomial)  # which FLINT gives far sooner than the terms
+        if key not in self._terms:
+            self._terms[key] = gathered("add", [_monomial(*monomial) for monomial in self.monomials(polynomial)])
+        return self._terms[key]
 
 
 def _monomial(coefficient: Fraction, powers: dict[Term, int]) -> Term:

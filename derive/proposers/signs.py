@@ -28,10 +28,9 @@ from derive.kernel.theorem import Theorem
 from derive.matching import match
 from derive.order import order
 from derive.proposers.formulas import negation
-from derive.proposers.linear import Bound, Contradiction, Split, bounds_of, refutation, refuted
+from derive.proposers.linear import Bound, Contradiction, Split, bounds_of, farkas_weights, refutation, refuted
 from derive.proposers.proofs import (
     Deferred,
-    assumed,
     axiom,
     carried,
     chained,
@@ -128,16 +127,31 @@ def _narrowed(facts: Facts, t: Term, found: Signed) -> Signed:
         found = Signed(POSITIVE, (direct,))
     sources, integers = _system(facts, t)
     system = frozenset(sources)
-    for sign in found.signs:
+    excluded = {}
+    for sign in sorted(found.signs, key=abs):
         case = STATEMENTS[frozenset({sign})](t)
         if why := refutation(system.union(bounds_of(case)), integers):
-            excluded = Deferred(partial(_excluded, facts, case, why, sources))
-            found = Signed(found.signs - {sign}, (*found.evidence, excluded), found.parts)
-    return found
+            excluded[sign] = Deferred(partial(_excluded, facts, case, why, sources))
+    left = found.signs.difference(excluded)
+    everything = Signed(left, tuple(excluded.values()), (found,))
+
+    def prove(allowed: Signs) -> Theorem:
+        goal, first = STATEMENTS[allowed](t), everything.evidence[0]()
+        return first if first.conclusion is goal else by_signs(facts, goal, everything)()
+
+    return _stated(left, prove) if excluded else found
 
 
 def _excluded(facts: Facts, case: Term, why: Contradiction | Split, sources: dict[Bound, Deferred]) -> Theorem:
-    given = sources | dict.fromkeys(bounds_of(case), assumed(case))
+    """A comparison with 0 that rules out the case."""
+    supposed = kernel.assume(case)
+    given = sources | dict.fromkeys(bounds_of(case), Deferred(None, supposed))
+    if isinstance(why, Contradiction):
+        weights = farkas_weights(why, given, facts.prove)
+        if (own := weights.pop(supposed, 0)) and not any(case in premise.hypotheses for premise in weights):
+            a, b = case.args
+            goal = b <= a if case.op == "lt" else b < a if own > 0 else a < b
+            return facts.settled(kernel.linear(goal, [(premise, w / abs(own)) for premise, w in weights.items()]))
     return facts.settled(denied(case, refuted(why, given, facts.prove)))
 
 

@@ -65,8 +65,8 @@ class Citation:
         for part in parts(self.theorem.conclusion):
             for name, index in part.named([name for name, t in self.values.items() if not t.arity], unknown).items():
                 values[index] = self.values[name]
-        if unknown := [name for name in unknown if not any(t is self.values[name] for t in values.values())]:
-            raise Refused(f"{getattr(self.source, 'name', 'the step')} has no such variable: {', '.join(unknown)}")
+        if unused := [name for name in sorted(unknown) if self.values[name] not in values.values()]:
+            raise Refused(f"{getattr(self.source, 'name', 'the step')} has no such variable: {', '.join(unused)}")
         return values
 
     def instance(self, scope: Scope, values: Mapping[Term, Term], show: Show, part: Part | None = None) -> Theorem:

@@ -93,8 +93,8 @@ def _attempts(scope: Scope, a: Term, b: Term, using: Sequence[Theorem], splits: 
     elif head(a) == head(b) and len(a.args) == len(b.args) and a.op not in ("var", "num"):
         ways = [lambda: _part_by_part(scope, a, b, using, splits)]
         if a.op in ("sum", "prod") and a.args[0] is not b.args[0]:
-            nested = scope.holds(Subset(a.args[0], b.args[0])) != scope.holds(Subset(b.args[0], a.args[0]))
-            ways.insert(0 if nested else 1, lambda: _over_one_domain(scope, a, b, using))
+            same = scope.holds(Subset(a.args[0], b.args[0])) and scope.holds(Subset(b.args[0], a.args[0]))
+            ways.insert(int(same), lambda: _over_one_domain(scope, a, b, using))
         yield from ways
     elif b.op == "sum" and a is term(0):
         yield lambda: kernel.symmetric(equal(scope, b, a, using, splits))

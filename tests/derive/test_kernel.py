@@ -1,12 +1,16 @@
 """The kernel refuses what does not follow. No test here evaluates anything: the refusals are the kernel's own."""
 
+import subprocess
+import sys
 from fractions import Fraction
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.terms import Refused, function
+from derive.kernel.terms import Refused, function, make
 from derive.language import (
     Abs,
     Between,
@@ -18,13 +22,17 @@ from derive.language import (
     ForAll,
     Gamma,
     Identity,
+    Implies,
     In,
     Integer,
     Integral,
+    Lambda,
     Matrix,
     Natural,
     Ne,
+    Or,
     Part,
+    Put,
     Range,
     Set,
     Size,
@@ -34,6 +42,7 @@ from derive.language import (
     det,
     empty,
     exp,
+    false,
     families,
     log,
     pi,
@@ -82,8 +91,28 @@ class Forged:
 
 CORRUPT = {
     "a premise that is no theorem": lambda: kernel.symmetric(Forged()),
-    "a forged premise of logic": lambda: kernel.logic(Eq(0, 1), (Forged(),)),
-    "a forged equation for algebra": lambda: kernel.algebra(x, x, (), [Forged()]),
+    "a forged premise of propagation": lambda: kernel.propagate(Eq(0, 1), [Forged()]),
+    "a forged comparison": lambda: kernel.linear(false, [(Forged(), -1)]),
+    "a forged rewrite": lambda: kernel.polynomial(term(0), term(1), [Forged()]),
+    "a case that is not split": lambda: kernel.propagate(x > 0, [kernel.assume(Or(x > 0, y > 0))]),
+    "a converse": lambda: kernel.propagate(x > 0, map(kernel.assume, [Implies(x > 0, y > 0), y > 0])),
+    "a negative weight": lambda: kernel.linear(x < 0, [(kernel.assume(x > 0), -1)]),
+    "a weight of 0 for strictness": lambda: kernel.linear(x < x, [(kernel.assume(y > 0), 0)]),
+    "strict from weak": lambda: kernel.linear(x > 0, [(kernel.assume(x >= 0), 1)]),
+    "an equation from an inequality": lambda: kernel.linear(Eq(x, 0), [(kernel.assume(x <= 0), 1)]),
+    "a product as linear": lambda: kernel.linear(x * y > 0, [(kernel.assume(x > 0), 1)]),
+    "the sign of a difference": lambda: kernel.sign(x - y > 0, map(kernel.assume, [x > 0, y > 0])),
+    "a square that may be 0": lambda: kernel.sign(x**2 > 0, []),
+    "a root as a whole power": lambda: kernel.sign(sqrt(x) >= 0, []),
+    "a divisor without its theorem": lambda: kernel.polynomial(x / x, term(1)),
+    "a divisor with another's theorem": lambda: kernel.polynomial(x / x, term(1), [], [kernel.assume(Ne(y, 0))]),
+    "a divisor that may be 0": lambda: kernel.polynomial(x / x, term(1), [], [kernel.assume(x >= 0)]),
+    "a law that is no arithmetic": lambda: kernel.polynomial(exp(x) * exp(y), exp(x + y)),
+    "matrices that commute": lambda: kernel.polynomial(A @ B, B @ A),
+    "a fraction as an integer": lambda: kernel.integer(term(Fraction(1, 2))),
+    "an integral that just converges": lambda: kernel.convergence(Integral(reals, f)),
+    "an operation with no record": lambda: make("zeta", x),
+    "a 64-bit number": lambda: make("num", data=Fraction(np.int64(987654321987))),
     "links that do not meet": lambda: kernel.transitive(kernel.reflexive(x), kernel.reflexive(y)),
     "the wrong argument": lambda: kernel.congruent(x + y, 0, kernel.assume(Eq(y, a))),
     "the wrong formula": lambda: kernel.transport(kernel.assume(Eq(x > 0, y > 0)), kernel.assume(a > 0)),
@@ -92,7 +121,9 @@ CORRUPT = {
     "equal on another domain": lambda: kernel.congruent_body(
         Sum(Range(1, 4), f), kernel.assume(ForAll(Range(1, 3), lambda j: Eq(f[j], h[j])))
     ),
-    "an integral for a variable": lambda: kernel.instantiate(kernel.reflexive(x), {x: Integral(reals, f)}),
+    "integrals for a family": lambda: kernel.instantiate(
+        kernel.reflexive(f[x]), {f: Lambda(lambda j: Integral(reals, h))}
+    ),
     "an index outside its binder": lambda: kernel.instantiate(kernel.reflexive(x), {x: function(i, i).args[0]}),
     "matrices that do not fit": lambda: A @ Matrix("C", k, k),
     "a float": lambda: x + 0.1,
@@ -120,14 +151,69 @@ def test_a_proof_may_assume_only_the_hypotheses():
 def test_premises_given_one_by_one_keep_their_hypotheses():
     absurd = kernel.assume(Eq(x, x + 1))
     assert kernel.cut(absurd, map(kernel.assume, absurd.hypotheses)).hypotheses == absurd.hypotheses
-    assert kernel.algebra(x, y, (), map(kernel.assume, [Eq(x, y)])).hypotheses == {Eq(x, y)}
+    assert kernel.polynomial(x, y, map(kernel.assume, [Eq(x, y)])).hypotheses == {Eq(x, y)}
 
 
-def test_no_theorem_speaks_of_a_witness():
-    inhabited = (kernel.assume(Ne(J, empty)),)
-    (witness,) = kernel.facts_of(inhabited).members[J]
-    with pytest.raises(Refused, match="reserved"):
-        kernel.logic(In(witness, J), inhabited)
+I = Integral(reals, f)  # noqa: E741
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda: kernel.instantiate(kernel.linear(x < x + 1, []), {x: I}),
+        lambda: kernel.linear(I <= I, []),
+        lambda: kernel.sign(Eq(0 * I, 0), []),
+        lambda: kernel.polynomial(I**0, term(1)),
+        lambda: kernel.polynomial((I + 1) * A - I * A, A),
+    ],
+)
+def test_an_integral_is_a_number_only_if_it_converges(step):
+    (hypothesis,) = step().hypotheses
+    assert hypothesis in (Converges(I), Converges(0 * I))
+
+
+def test_a_convergent_integral_may_stand_in_an_inequality_or_as_an_argument():
+    assert proves(log(2 * I) > 0, I > 1)
+    assert proves(Eq(log(I * x), log(I) + log(x)), I > 0, x > 0)
+    assert proves(I + 1 > I, Converges(I))
+    assert not proves(I + 1 > I)
+    assert not proves(Or(I < 0, I >= 0))
+
+
+def test_numpys_integers_do_not_wrap_round():
+    large = term(Fraction(np.int64(3_500_000_000)))
+    assert proves(x > 0, large * large * x > 0)
+    assert not proves(x < 0, large * large * x > 0)
+
+
+@pytest.mark.parametrize(
+    ("statement", "hypotheses"),
+    [
+        (ForAll(Subsets(J), lambda S: S**2 >= 0), []),
+        (ForAll(Subsets(J), lambda S: In(S, reals)), []),
+        (Eq(Cases(x > 0, Range(1, 3), 1), Cases(x > 0, Range(1, 3), 1)), []),
+        (Eq(J + 1, 1 + J), [In(x, J)]),
+        (Eq(Put(x, 1, 2)[1], 2), [x > 0]),
+        (In(J, J), [In(J, J)]),
+    ],
+    ids=str,
+)
+def test_each_variable_has_one_sort(statement, hypotheses):
+    with pytest.raises(ProofError, match="ill-formed"):
+        Lemma("test", "test", hypotheses, statement, lambda p: None).prove()
+
+
+def test_the_kernel_is_small():
+    assert sum(len(path.read_text().splitlines()) for path in Path(kernel.__file__).parent.glob("*.py")) <= 1800
+
+
+def test_the_kernel_stands_alone():
+    program = (
+        "import sys, derive.kernel.certify as c; print(len(sys.modules['derive.kernel.rules'].RULES), *sys.modules)"
+    )
+    count, *modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert int(count) == len(rules.RULES) == sum(map(len, rules.TOPICS.values()))
+    assert all(name.startswith("derive.kernel") for name in modules if name.startswith("derive."))
 
 
 @pytest.mark.parametrize(

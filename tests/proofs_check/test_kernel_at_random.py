@@ -7,9 +7,9 @@ from random import Random
 
 import pytest
 
-from derive.kernel import algebra as normal_forms
+from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.rules import RULES
+from derive.kernel.certify import obligations
 from derive.kernel.terms import Refused, fresh, function, make, rebuild, subterms
 from derive.language import (
     Abs,
@@ -47,6 +47,10 @@ from derive.language import (
     variables,
 )
 from derive.proof import Proof
+from derive.proposers.algebra import algebra, with_algebra
+from derive.proposers.definedness import established
+from derive.proposers.facts import Facts
+from derive.proposers.tableau import logic
 from proofs_check.search import THOROUGH, search
 
 EFFORT = replace(THOROUGH, plans=THOROUGH.plans[:37], steps=25_000, steps_per_point=5_000, shrinking=2_000)
@@ -193,7 +197,8 @@ def confirm(theorem, hypotheses):
     """Whether it was evaluated. Undefined parts are excused, unless the kernel also certifies that there are none."""
     statement = theorem.conclusion
     try:
-        kernel.certify(hypotheses, statement, (*map(kernel.assume, hypotheses), theorem))
+        for _, condition in obligations(tuple(hypotheses), statement)[:-1]:
+            established(Facts().assume(*hypotheses), condition)
         given = list(hypotheses)
     except Refused:
         given = [*hypotheses, Or(statement, Not(statement))]
@@ -208,25 +213,29 @@ def by_algebra(terms, hypotheses, premises):
     if left.shape or terms.random() < 0.6:
         right = terms.tempting(left)
     else:
-        equations = [equation.conclusion for equation in using]
-        right = kernel.with_algebra(kernel.facts_of(premises), equations, lambda forms: forms.canonical(left))
-    return None if right is left else kernel.algebra(left, right, premises, using)
+        right = with_algebra(Facts().knowing(*premises), lambda forms: forms.canonical(left))
+    return None if right is left else algebra(Facts().knowing(*premises), left, right, using)
 
 
 def by_logic(terms, hypotheses, premises):
     goal = Implies(terms.formula(1), terms.formula(1)) if terms.random() < 0.3 else terms.formula(terms.randint(0, 2))
-    return kernel.logic(goal, premises)
+    return logic(Facts().knowing(*premises), goal)
 
 
 def _is_about_numbers(rule):
     parts = list(subterms(And(rule.statement, *rule.hypotheses)))
-    plain = not any(part.sort in ("matrix", "region") or part.op in ("call", "put", "at") for part in parts)
-    return rule.statement.op == "eq" and plain
+    plain = not any(
+        part.sort not in ("value", "truth") or part.partial or part.op in ("call", "put", "at") for part in parts
+    )
+    return rule.statement.op == "eq" and rule.statement.args[0].sort == "value" and plain
+
+
+CITED = (*rules.TOPICS[rules.sums], rules.power_add, rules.power_of_zero, rules.gamma_step)
 
 
 def by_rule(terms, hypotheses, premises):
     """A rule's left side, at random values and under a binder, rewritten by that rule."""
-    rule, j = terms.choice([rule for rule in RULES.values() if _is_about_numbers(rule)]), fresh("j")
+    rule, j = terms.choice([rule for rule in CITED if _is_about_numbers(rule)]), fresh("j")
     values = {}
     for v in sorted(And(rule.statement, *rule.hypotheses).free, key=lambda v: v.data[:2]):
         indices = [fresh("i") for _ in range(v.arity)]
@@ -264,6 +273,8 @@ def test_what_the_kernel_accepts_is_true(step, tries, least):
 
 
 def test_an_unsound_kernel_would_be_caught(monkeypatch):
-    monkeypatch.setattr(normal_forms.Algebra, "signs", lambda self, t: frozenset({1}))
+    monkeypatch.setattr(kernel, "common_atoms", lambda *arguments: [])
+    monkeypatch.setattr("derive.proposers.algebra.Algebra.is_nonzero", lambda self, t: True)
+    monkeypatch.setattr("derive.kernel.polynomials.Ratio.__bool__", lambda self: False)
     with pytest.raises(AssertionError, match="the kernel accepts"):
         confirmed(by_algebra, range(1000))

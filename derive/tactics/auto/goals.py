@@ -9,7 +9,7 @@ from derive.kernel.defined import conditions, within_domain
 from derive.kernel.operations import PARTIAL
 from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Converges
+from derive.language import Converges, Definition
 from derive.library.binomials import binomial
 from derive.matching import heads
 from derive.proposers.definedness import Stuck, established
@@ -122,7 +122,7 @@ class Goals:
             scope = self._knowing_convergence(with_signs(scope, args), goal)
             if "integral" in heads(goal):
                 yield partial(integration.equal, self, scope, *args)
-            yield partial(self.identities.equal, scope, *args)
+            yield partial(self.identities.equal, scope, args[0], args[1])
         elif relation.op in ("lt", "le", "eq") and relation.args[0].sort == "value":
             scope = self._knowing_convergence(scope, goal)
             yield lambda: show(_with_sign_of(scope, goal), goal)
@@ -158,7 +158,7 @@ class Goals:
 
 def written_out(t: Term) -> Theorem:
     """t = the same without its definitions, except those that are recursive or have methods of their own."""
-    names = [name for name in heads(t) if not isinstance(name, str) and name is not binomial and name.itself is None]
+    names = [name for name in heads(t) if isinstance(name, Definition) and name is not binomial and name.itself is None]
     if not names:
         return kernel.reflexive(t)
     step = kernel.unfold(t, names)
