@@ -1,4 +1,4 @@
-"""A fault in a proposer costs a proof, never truth: each planted one fools the search, and the kernel refuses the result."""
+"""A fault in a proposer costs a proof, never truth: each one here fools the search, and the kernel refuses."""
 
 import pytest
 
