@@ -76,6 +76,8 @@ def is_number(t: Term) -> bool:
 def as_number(t: Term, declared: Declarations) -> Term:
     if not is_number(t):
         raise Unreadable(f"a number is wanted, but this is {size_of(t)}")
+    if t is Identity(1):
+        return term(1)
     if t.op == "scale":
         return t.args[0] * as_number(t.args[1], declared)
     return paired(t, Identity(1), declared) if t.shape else t
