@@ -1,11 +1,59 @@
-"""Derivatives."""
+"""Derivatives. A function is first evaluated around the point, and then differentiated part by part."""
 
-from derive.kernel.terms import Refused, Term
+from derive.kernel import rules
+from derive.kernel import theorem as kernel
+from derive.kernel.notation import Toward
+from derive.kernel.terms import Term, function, substitute
 from derive.kernel.theorem import Theorem
+from derive.matching import heads
+from derive.order import order
+from derive.proposers.proofs import chained, cut
+from derive.tactics.derivatives.differentiation import Differentiation
+from derive.tactics.derivatives.members import sifted
+from derive.tactics.nearby.neighbourhood import Neighbourhood
+from derive.tactics.nearby.steps import applied, restored, shown
 from derive.tactics.prover import Prover
 from derive.tactics.scope import Scope
+from derive.tactics.simplify import simplify
 
 
 def value(prover: Prover, scope: Scope, t: Term) -> Theorem:
     """`t`, a derivative, = its value."""
-    raise Refused(lambda: f"no value is found for {t}")
+    point, family = t.args
+    near = Neighbourhood(prover, scope, Toward(point))
+    body = family[near.x]
+    if "integral" in heads(body) and point.op in ("var", "apply"):
+        _learn_assumptions(near, point)
+    same = near.evaluated(body)
+    scope = prover.with_signs(scope, substitute(same.sides[1], {near.x: point}))
+    slope = Differentiation(prover, scope, point, near.x).of(same.sides[1])
+    if same.sides[1] is not body:
+        slope = chained(_same_derivative(near, point, same), slope)
+    return chained(slope, _tidied(scope, slope.sides[1]))
+
+
+def _learn_assumptions(near: Neighbourhood, point: Term) -> None:
+    """A strict inequality that is assumed of the point holds around it too, and may make an integral converge."""
+    for known in near.outer.theorems:
+        fact = known.conclusion
+        if point.op == "var" and fact.op in ("lt", "le") and known.hypotheses == {fact}:
+            near.learn(substitute(fact, {point: near.x}))
+    near.learn(near.x > 0)
+
+
+def _same_derivative(near: Neighbourhood, point: Term, equation: Theorem) -> Theorem:
+    """The derivative of the left side = that of the right."""
+    there = kernel.instantiate(equation, {near.x: point})
+    left = sorted(there.hypotheses - near.outer.hypotheses, key=order)
+    there = cut(there, [shown(near.prover, near.outer, h) for h in left])
+    f, h = (function(near.x, side) for side in equation.sides)
+    return applied(rules.derivative_congruent, near.eventually(equation), there, x=point, f=f, h=h)
+
+
+def _tidied(scope: Scope, t: Term) -> Theorem:
+    step = restored(scope, t)
+    if t.partial:
+        return step
+    step = chained(step, simplify(scope, step.sides[1]))
+    further = sifted(scope, step.sides[1])
+    return chained(step, further, simplify(scope, further.sides[1])) if further else step

@@ -1,0 +1,1 @@
+"""What limits and derivatives share: continuity, and reasoning about a variable that is far along an approach."""
