@@ -112,7 +112,9 @@ derivative_cases = _slope(
     Cases(phi, a, b),
     *(Implies(phi, _slope_a), Implies(Not(phi), _slope_b)),
 )
-derivative_sum = _slope("sum", "The derivative of a finite sum", lambda u: Sum(J, lambda j: _f2[j][u]), Sum(J, w), _slopes)
+derivative_sum = _slope(
+    "sum", "The derivative of a finite sum", lambda u: Sum(J, lambda j: _f2[j][u]), Sum(J, w), _slopes
+)
 derivative_product = _slope(
     "product",
     "The derivative of a finite product",

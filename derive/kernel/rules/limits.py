@@ -81,7 +81,9 @@ eventually_positive = rule(
 def _by_infinity(name: str, words: str, approach: Term, value: Callable[[Term], Term]) -> tuple[Rule, Rule]:
     eventually = Eq(Eventually(approach, holds), Eventually(upward, lambda u: holds[value(u)]))
     limit = Eq(Limit(approach, f_), Limit(upward, lambda u: f_[value(u)]))
-    return rule(f"eventually_{name}", f"Eventually {words}", eventually), rule(f"limit_{name}", f"A limit {words}", limit)
+    return rule(f"eventually_{name}", f"Eventually {words}", eventually), rule(
+        f"limit_{name}", f"A limit {words}", limit
+    )
 
 
 eventually_downward, limit_downward = _by_infinity("downward", "toward −∞", downward, lambda u: -u)

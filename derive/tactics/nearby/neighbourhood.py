@@ -91,6 +91,7 @@ class Neighbourhood:
                     if part.op in ("lt", "le", "eq") and not part.loose:
                         self.learn(part)
             case "eventually" if args[0].op == "toward":
+                self.learn_domain(args[1][args[0].args[0]])
                 self.learn(args[1][args[0].args[0]])
             case "lt" | "le" | "eq" if args[0].sort == "value":
                 gap = args[0] if _is_zero(args[1]) else args[1] if _is_zero(args[0]) else args[1] - args[0]
@@ -98,6 +99,10 @@ class Neighbourhood:
                 if not (self.scope.holds(gap > 0) or self.scope.holds(gap < 0)):
                     with suppress(Refused):
                         self.settle(gap)
+
+    def learn_domain(self, t: Term) -> None:
+        for condition in conditions(t, within_domain):
+            self.learn(condition.formula)
 
     def settle(self, t: Term) -> None:
         """Add the eventual sign of `t`."""
@@ -169,8 +174,7 @@ class Neighbourhood:
         step = self._decided(t)
         if not step.sides[1].partial and all(isinstance(name, str) for name in heads(step.sides[1])):
             return step
-        for condition in conditions(step.sides[1], within_domain):
-            self.learn(condition.formula)
+        self.learn_domain(step.sides[1])
         self.scope = self.prover.with_signs(self.scope, step.sides[1])
         step = chained(step, self.prover.evaluated(self.scope, step.sides[1]))
         return chained(step, self._decided(step.sides[1]))
