@@ -79,7 +79,7 @@ class _Integrand:
     def __init__(self, f: Node, variables: list[Node], spend: Callable[[int], None]) -> None:
         self.real, self.analytic = tape(f, variables), tape(f, variables, True)
         self.crude = tape(f, variables, wide=True)
-        self.spend, self.cost = spend, 3 + len(graphs.schedule(f, f.mask)) // 2
+        self.spend, self.cost = spend, graphs.cost(graphs.schedule(f, f.mask)) // 2
         self.rule = [arb.legendre_p_root(_NODES, k, weight=True) for k in range(_NODES)]
 
     def mass(self, patch: Patch) -> arb:

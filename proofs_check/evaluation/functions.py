@@ -28,6 +28,7 @@ from proofs_check.evaluation.scalars import (
     rank,
     tidy,
 )
+from proofs_check.evaluation.symbolic import half_turns, pi
 
 POSITIVE, NONNEGATIVE = 2, 1  # signs; their negatives are the opposite signs, and 0 is "not known"
 _LARGEST_FACTORIAL = 1000
@@ -42,6 +43,7 @@ class Function(NamedTuple):
     sign: Callable[..., int]  # from the signs of its arguments
     asymptotic: Callable[..., Value] | None = None  # where x grows or nears an edge; None where Taylor's series serves
     edges: tuple[int, ...] = ()  # the values of x at which it has a kink, its first pole, or an end of its domain
+    cost: int = 1  # of one value, in steps of a `Budget`
 
 
 def apply(name: str, *arguments: Value) -> Value:
@@ -82,8 +84,8 @@ def _enclosed(name: str, *arguments: Value) -> arb:
     return finite(FUNCTIONS[name].ball(*map(arb, arguments)))
 
 
-def _fixing_zero(name: str, at_zero: int = 0) -> Callable[[Value], Value]:
-    return lambda x: at_zero if is_zero(x) else _enclosed(name, x)
+def _fixing_zero(name: str) -> Callable[[Value], Value]:
+    return lambda x: 0 if is_zero(x) else _enclosed(name, x)
 
 
 def _only_if(condition: Callable[..., bool], function: Callable[..., Any], otherwise: Any) -> Callable[..., Any]:
@@ -107,14 +109,22 @@ def _rising(a: Value, n: int) -> Value:
 # Trigonometric functions and erf
 
 
+def _wave(name: str, quarter_turns: int, x: Value) -> Value:
+    """sin(x + quarter_turns · π/2), which is exact at the multiples of π/2."""
+    turns = fmpq(0) if is_zero(x) else half_turns(x)
+    if turns is not None and is_whole(2 * turns):
+        return (0, 1, 0, -1)[(tidy(2 * turns) + quarter_turns) % 4]
+    return _enclosed(name, x)
+
+
 def _asin_value(x: Value) -> Value:
     _require(abs(x) <= 1, abs(x) > 1, "the arcsine of a number outside [-1, 1]")
-    return 0 if is_zero(x) else _enclosed("asin", x)
+    return x * HALF * pi() if x in (-1, 0, 1) else _enclosed("asin", x)
 
 
 def _asin_asymptotic(x: Any) -> Value:
     end = x.tends()
-    return end * (arb.pi() / 2 - 2 * _asin(power((1 - end * x) * HALF, HALF))) if end in (1, -1) else None
+    return end * (HALF * pi() - 2 * _asin(power((1 - end * x) * HALF, HALF))) if end in (1, -1) else None
 
 
 def _oscillating(x: Any) -> Value:
@@ -122,7 +132,7 @@ def _oscillating(x: Any) -> Value:
 
 
 def _atan_asymptotic(x: Any) -> Value:
-    return None if x.is_bounded() else x.compared() * arb.pi() / 2 - _atan(power(x, -1))
+    return None if x.is_bounded() else x.compared() * HALF * pi() - _atan(power(x, -1))
 
 
 def _erf_asymptotic(x: Any) -> Value:
@@ -240,6 +250,21 @@ def _hyp1f1_value(a: Value, c: Value, x: Value) -> Value:
     return 1 if is_zero(x) or is_zero(a) else _enclosed("hyp1f1", a, c, x)
 
 
+def _hyp1f1_asymptotic(a: Value, c: Value, x: Any) -> Value:
+    """Only a bound, from its series: |(a)ₖ/(c)ₖ| ≤ K · (17/16)ᵏ. Kummer's transformation covers negative x."""
+    _constant(a, c)
+    if x.is_bounded():
+        return None
+    if x.compared() < 0:
+        return exp(x) * _hyp1f1(c - a, c, -x)
+    _off_the_poles(c, "₁F₁")
+    ratio = most = arb(1)
+    for k in range(17 * (_terms_past(a, x) + _terms_past(c, x))):  # after which the ratio only falls
+        ratio *= abs(arb(a + k) / (c + k)) * 16 / 17
+        most = most.max(ratio)
+    return x.within(arb(0, most.upper())) * exp(x * fmpq(17, 16))
+
+
 def _hyp2f1_value(a: Value, b: Value, c: Value, x: Value) -> Value:
     _off_the_poles(c, "₂F₁")
     _require(x < 1, x >= 1, "₂F₁ at a number that is not below 1")
@@ -330,8 +355,8 @@ FUNCTIONS = {
         lambda sign: abs(sign) or NONNEGATIVE,
         edges=(0,),
     ),
-    "sin": Function(_fixing_zero("sin"), arb.sin, acb.sin, _cos, _unknown, _oscillating),
-    "cos": Function(_fixing_zero("cos", 1), arb.cos, acb.cos, lambda x: -_sin(x), _unknown, _oscillating),
+    "sin": Function(partial(_wave, "sin", 0), arb.sin, acb.sin, _cos, _unknown, _oscillating),
+    "cos": Function(partial(_wave, "cos", 1), arb.cos, acb.cos, lambda x: -_sin(x), _unknown, _oscillating),
     "asin": Function(
         _asin_value,
         arb.asin,
@@ -356,6 +381,7 @@ FUNCTIONS = {
         lambda x: exp(-x * x) * (2 / arb.pi().sqrt()),
         _same,
         _erf_asymptotic,
+        cost=8,
     ),
     "gamma": Function(
         _gamma_value,
@@ -365,6 +391,7 @@ FUNCTIONS = {
         _if_positive,
         _gamma_asymptotic,
         edges=(0,),
+        cost=10,
     ),
     "polygamma": Function(
         _polygamma_value,
@@ -374,6 +401,7 @@ FUNCTIONS = {
         _unknown,
         _polygamma_asymptotic,
         edges=(0,),
+        cost=30,
     ),
     "lowergamma": Function(
         _lowergamma_value,
@@ -383,6 +411,7 @@ FUNCTIONS = {
         lambda _, x: max(x, NONNEGATIVE),
         _lowergamma_asymptotic,
         edges=(0,),
+        cost=40,
     ),
     "betainc": Function(
         _betainc_value,
@@ -396,6 +425,7 @@ FUNCTIONS = {
         lambda _a, _b, x: max(x, NONNEGATIVE),
         _betainc_asymptotic,
         edges=(0, 1),
+        cost=100,
     ),
     "hyp1f1": Function(
         _hyp1f1_value,
@@ -403,6 +433,8 @@ FUNCTIONS = {
         lambda a, c, x: x.hypgeom_1f1(a, c),
         lambda a, c, x: a * power(c, -1) * _hyp1f1(a + 1, c + 1, x),
         _if_positive,
+        _hyp1f1_asymptotic,
+        cost=40,
     ),
     "hyp2f1": Function(
         _hyp2f1_value,
@@ -412,6 +444,7 @@ FUNCTIONS = {
         _if_positive,
         _hyp2f1_asymptotic,
         edges=(1,),
+        cost=100,
     ),
     "besselk": Function(
         _besselk_value,
@@ -421,6 +454,7 @@ FUNCTIONS = {
         lambda _p, _x: POSITIVE,
         _besselk_asymptotic,
         edges=(0,),
+        cost=200,
     ),
 }
 

@@ -105,6 +105,11 @@ def schedule(root: Value, bits: int) -> list[Node]:
     return sorted(found, key=attrgetter("serial"))
 
 
+def cost(steps: list[Node]) -> int:
+    """That of running these steps once, as a `Budget` counts it."""
+    return 3 + sum(FUNCTIONS[step.op].cost if step.op in FUNCTIONS else 1 for step in steps)
+
+
 def run(steps: list[Node], given: Mapping[Node, Value], **replaced: Any) -> Value:
     """The value of the last of `steps`, with values of any kind of number given for some nodes."""
     values = dict(given)

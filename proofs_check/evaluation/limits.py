@@ -68,6 +68,8 @@ def _one_sided(f: Callable[[Value], Value], numerics: Numerics, unknown: Node) -
         found = found._replace(exists=False) if discrete else found  # it is only the limit along whole numbers
     if found is None:
         return _estimate(f, numerics)
+    if found.cancelled and found.otherwise is None:  # if the terms do not cancel, there is no limit
+        found = tails.Limit(found.value, exists=found.value is None)
     numerics.cancellations += found.cancelled
     numerics.caveats |= {Caveat.CANCELLATION} if found.cancelled else set()
     numerics.caveats |= set() if found.exists else {Caveat.EXISTENCE}

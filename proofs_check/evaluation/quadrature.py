@@ -35,7 +35,7 @@ def quadrature(f: Node, x: Node, numerics: Numerics) -> arb:
     ]
     for piece in pieces:
         piece.check_convergence()
-    if not numerics.rigorous:
+    if not numerics.rigorous and not any(piece.oscillating for piece in pieces):
         return _estimate(pieces, numerics.digits)
     if any(piece.nested for piece in pieces):
         raise Unknown("an integral in several variables can only be estimated")
@@ -63,6 +63,7 @@ class _Piece:
     def __init__(self, f: Value, t: Node, spend: Callable[[int], None]) -> None:
         self.f, self.t, self.spend, self.steps = f, t, spend, graphs.schedule(f, t.mask)
         self.nested = any(step.op == "integral" for step in self.steps)
+        self._cost = graphs.cost(self.steps)
         self.oscillating = False  # ever faster, as t falls to 0
         self._tapes: dict[tuple[int, bool], Callable[..., Any]] = {}
 
@@ -72,7 +73,7 @@ class _Piece:
         return self._tapes[key]
 
     def cost(self) -> int:
-        return int((3 + len(self.steps)) * (1 + (ctx.prec / 600) ** 1.5))
+        return int(self._cost * (1 + (ctx.prec / 600) ** 1.5))
 
     def checked(self, t: Value) -> Value:
         return graphs.run(self.steps, {self.t: t}) if self.steps else self.f
@@ -116,7 +117,7 @@ class _Piece:
 
     def tail(self, depth: int, order: int) -> arb:
         """An enclosure of the integral up to exp(−depth)."""
-        self.spend(6 * self.cost() * order**2)
+        self.spend(6 * (3 + len(self.steps)) * order**2)
         t = near_zero(depth, order)
         return tails.integral(self.checked(t), t)
 

@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
+from proofs_check.evaluation.symbolic import Combination, Root, exact_exp, exact_log, exact_root
+
 Value: TypeAlias = Any
 """An exact number, a ball or a `Varying` number; in the interpreter also a set, a point or a matrix."""
 
@@ -43,31 +45,6 @@ class TooLarge(Unknown):
 
 class Exhausted(Exception):
     """The deadline has passed."""
-
-
-class Root(arb):
-    """A ball that remembers its exact square, so that √2 · √8 is exactly 4."""
-
-    square: fmpq
-
-    def __mul__(self, other: Value) -> Value:
-        if type(other) is not Root and not isinstance(other, EXACT):
-            return arb.__mul__(self, other)
-        square = self.square * (other.square if type(other) is Root else other * other)
-        return exact_root(square, (self < 0) != (other < 0))
-
-    __rmul__ = __mul__
-
-
-def exact_root(square: fmpq, negative: bool = False) -> Value:
-    if square.p.is_square() and square.q.is_square():
-        exact = fmpq(square.p.isqrt(), square.q.isqrt())
-        return -exact if negative else exact
-    ball = -arb(square).sqrt() if negative else arb(square).sqrt()
-    if square.height_bits() < 1000:
-        ball = Root(ball)
-        ball.square = square
-    return ball
 
 
 class Varying:
@@ -221,6 +198,8 @@ def _whole_power(base: Value, exponent: int) -> Value:
 def exp(x: Value) -> Value:
     if isinstance(x, Varying):
         return x.apply("exp", x)
+    if type(x) is Combination and (exact := exact_exp(x)) is not None:
+        return exact
     return 1 if x == 0 else finite(arb(x).exp())
 
 
@@ -229,11 +208,13 @@ def log(x: Value) -> Value:
         return x.apply("log", x)
     if x <= 0:
         raise Undefined("the logarithm of a number that is not positive")
-    return 0 if x == 1 else finite(arb(x).log())
+    if type(x) is Root and x > 0:
+        return exact_log(x.square) * HALF
+    return 0 if x == 1 else exact_log(fmpq(x)) if isinstance(x, EXACT) else finite(x.log())
 
 
 def absolute(x: Value) -> Value:
-    return x.apply("abs", x) if isinstance(x, Varying) else abs(x)
+    return x.apply("abs", x) if isinstance(x, Varying) else x if x > 0 else -x if x < 0 else abs(x)
 
 
 def rate(x: Value, decisive: bool) -> Value:

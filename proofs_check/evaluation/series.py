@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from flint import arb
+from flint import arb, ctx
 
 from proofs_check.evaluation import graphs, jets, tails
 from proofs_check.evaluation.asymptotics import Alternating, Asymptotic, near_zero
@@ -93,8 +93,36 @@ def absolute_remainder(term: Summand, beyond: int, numerics: Numerics) -> arb:
 
 
 def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]) -> Value:
-    reached, head, mass, best = first, 0, arb(0), None
-    tolerance = arb(10) ** -numerics.digits
+    """The tightest that is asked for, or that the work allows, or that more terms would hardly improve."""
+    best, slow = None, 0
+    try:
+        for found, mass in _enclosures(term, first, numerics, schedule):
+            if mass is None:
+                return found
+            slow = slow + 1 if best is not None and mass / 1000 > _radius(found) > _radius(best) / 30 else 0
+            best = found
+            scales = [(arb(x).rad(), arb(x).abs_lower() if x != 0 else mass) for x in jets.parts(found)]
+            floor = mass * arb(2) ** (20 - ctx.prec)  # which rounding leaves
+            if slow > 1 or all(radius <= floor.max(scale * arb(10) ** -numerics.digits) for radius, scale in scales):
+                break
+    except TooLarge:
+        if best is None:
+            raise
+    if best is None:
+        raise Unknown("the remainder of a series cannot be bounded")
+    numerics.truncated = True
+    return best
+
+
+def _radius(x: Value) -> arb:
+    return max(arb(part).rad() for part in jets.parts(x))
+
+
+def _enclosures(
+    term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]
+) -> Iterator[tuple[Value, arb | None]]:
+    """Ever tighter ones, each with the sum of the sizes of its terms, or with `None` if the series has ended."""
+    reached, head, mass = first, 0, arb(0)
     for count, order in schedule:
         try:
             start, rest = _remainder(term, max(first, 0) + count, order, numerics)
@@ -102,22 +130,14 @@ def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tu
             raise
         except Unknown:
             continue
-        numerics.spend(20 * max(start - reached, 0) * (1 + numerics.digits // 50))
-        terms = [term(k) for k in range(reached, start)]
-        if start < reached:
-            continue
-        if is_zero(rest):
-            return total([head, *terms])
-        balls = [jets.termwise(arb, x) for x in terms]
-        reached, head, mass = start, head + sum(balls), mass + sum(abs(next(jets.parts(x))) for x in balls)
-        best = head + rest
-        pairs = zip(jets.parts(rest), jets.parts(best), strict=False)
-        if all(arb(r).rad() <= tolerance * (arb(b).abs_lower() if b != 0 else mass) for r, b in pairs):
-            break
-    if best is None:
-        raise Unknown("the remainder of a series cannot be bounded")
-    numerics.truncated = True
-    return best
+        if start >= reached:
+            numerics.spend(20 * (start - reached) * (1 + numerics.digits // 50))
+            terms = [term(k) for k in range(reached, start)]
+            if is_zero(rest):
+                yield total([head, *terms]), None
+            balls = [jets.termwise(arb, x) for x in terms]
+            reached, head, mass = start, head + sum(balls), mass + sum(map(_size, balls))
+            yield head + rest, mass
 
 
 def _estimate(term: Summand, first: int, numerics: Numerics) -> Value:
@@ -135,7 +155,7 @@ def _estimate(term: Summand, first: int, numerics: Numerics) -> Value:
             if all(size <= max(sizes[-10:]) for size in far):
                 error = arb(0, (mass * (_MARGIN if safeguarded else tolerance)).upper())
                 return jets.termwise(lambda x, error=error: x + error, head)  # type: ignore[misc]
-    raise Unknown("a series cannot be summed")
+    raise Unknown("a series cannot be summed: it may diverge, or converge slowly or only conditionally")
 
 
 def _sized(term: Summand, first: int, numerics: Numerics) -> Iterator[tuple[Value, arb]]:

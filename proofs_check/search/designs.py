@@ -1,5 +1,6 @@
 """Proposals for matrices. Equations between matrices are met by structure, never by luck."""
 
+from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import product
 from random import Random
@@ -8,13 +9,14 @@ from typing import Literal, TypeAlias
 from flint import fmpq_mat
 
 from proofs_check.evaluation import matrices
-from proofs_check.evaluation.scalars import Value
+from proofs_check.evaluation.scalars import EXACT, Value
 
 Style: TypeAlias = Literal[
     "any", "sparse", "zero", "commuting", "projection", "oblique", "symmetric", "definite", "orthogonal", "layout"
 ]
 SQUARE: tuple[Style, ...] = ("projection", "orthogonal", "symmetric", "definite", "oblique")
 STYLES: tuple[Style, ...] = ("any", "sparse", "zero", "commuting", *SQUARE)
+_MOST_UNKNOWNS = 16
 
 
 class Designs:
@@ -71,6 +73,24 @@ class Designs:
         """The layout's cell indicators for a term."""
         cells = [tuple(x for i, x in enumerate(row, 1) if i in factors) for row in self.observations]
         return fmpq_mat([[int(cell == other) for other in dict.fromkeys(cells)] for cell in cells])
+
+
+def linear_solution(gap: Callable[[fmpq_mat], list[Value]], start: fmpq_mat, random: Random) -> fmpq_mat | None:
+    """A matrix at which `gap` is 0, if that is an exact affine function. Free entries are those of `start`."""
+    rows, columns = matrices.shape(start)
+    places = random.sample(range(rows * columns), rows * columns)
+    if len(places) > _MOST_UNKNOWNS:
+        return None
+    units = [fmpq_mat(rows, columns, [int(i == place) for i in range(len(places))]) for place in places]
+    here, *moved = (gap(a) for a in (start, *(start + unit for unit in units)))
+    if not all(isinstance(x, EXACT) for values in (here, *moved) for x in values):
+        return None
+    system = fmpq_mat([[*(values[i] - x for values in moved), -x] for i, x in enumerate(here)])
+    solution = start
+    for *coefficients, constant in system.rref()[0].tolist():
+        if any(coefficients):
+            solution = solution + units[coefficients.index(1)] * constant
+    return solution if all(isinstance(x, EXACT) and not x for x in gap(solution)) else None
 
 
 @cache

@@ -89,11 +89,11 @@ def _scan(f: Node, x: Node, limits: Limits, budget: Budget, found: Landmarks) ->
     steps = graphs.schedule(f, x.mask)
     if any(step.op == "integral" for step in steps) or f.mask != x.mask:
         return
-    function = tape(f, [x])
+    function, cost = tape(f, [x]), graphs.cost(steps)
 
     def value(at: float) -> float:
         """NaN where there is none, or its sign is not known."""
-        budget.spend(2 + len(steps))
+        budget.spend(cost)
         ball = function(arb(at))
         return float(ball) if ball.is_finite() and ball != 0 else math.nan
 

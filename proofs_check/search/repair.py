@@ -17,7 +17,7 @@ from proofs_check.evaluation.ratios import zeros
 from proofs_check.evaluation.scalars import EXACT, NUMBERS, TooLarge, Undefined, Unknown, Value, tidy
 from proofs_check.evaluation.sets import element, in_order
 from proofs_check.search.assignment import Assignment
-from proofs_check.search.designs import SQUARE, STYLES, Style
+from proofs_check.search.designs import SQUARE, STYLES, Style, linear_solution
 from proofs_check.search.numbers import Edge, Limits
 from proofs_check.search.probing import landmarks, short_fraction, with_unknown
 
@@ -223,6 +223,10 @@ class _Repairer:
             cell, side = random.choice(direct)
             if not (atom.op == "eq" and wanted and self._define(cell, atom.args[side is atom.args[0]], bound)):
                 assignment.values.pop(cell, None)
+        elif (
+            blocks and atom.op == "eq" and wanted and random.random() < 0.6 and self._solve_matrix(atom, bound, blocks)
+        ):
+            pass
         elif blocks and random.random() < 0.7:
             self._restyle(atom, wanted, blocks)
         elif not (
@@ -247,6 +251,26 @@ class _Repairer:
         exact = isinstance(value, (*EXACT, frozenset, fmpq_mat, sets.Point))
         self.assignment.values[cell] = tidy(value) if exact else Formula(other, bound)
         return True
+
+    def _solve_matrix(self, atom: Term, bound: Bound, blocks: list[Cell]) -> bool:
+        """Solve for a matrix whose inverse is one side, or in which the equation is linear."""
+        for side, other in (atom.args, atom.args[::-1]):
+            if side.op == "inverse" and (cell := self.cell(side.args[0], bound)):
+                return self._define(cell, other.inv, bound)
+        cell = self.random.choice(blocks)
+
+        def gap(value: fmpq_mat) -> list[Value]:
+            self.evaluation = self._fresh()
+            self.evaluation.read[cell] = value
+            a, b = (self.evaluation.scope.value(side, bound) for side in atom.args)
+            return [x - y for x, y in zip(a.entries(), b.entries(), strict=True)] if atom.args[0].shape else [a - b]
+
+        with suppress(Undefined, Unknown):
+            known = self.assignment.values[cell]
+            if type(known) is fmpq_mat and (solution := linear_solution(gap, known, self.random)) is not None:
+                self.assignment.values[cell] = solution
+                return True
+        return False
 
     def _restyle(self, atom: Term, wanted: bool, blocks: list[Cell]) -> None:
         random, assignment = self.random, self.assignment

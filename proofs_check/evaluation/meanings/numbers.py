@@ -5,7 +5,7 @@ from functools import cache
 from flint import arb, fmpq
 
 from derive.kernel.terms import Term
-from proofs_check.evaluation import functions, partial_sums, scalars
+from proofs_check.evaluation import functions, partial_sums, scalars, symbolic
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.meanings.scope import Scope
@@ -19,7 +19,7 @@ class NumberMeanings(Scope):
         return _exact(t)
 
     def _pi(self, t: Term, bound: Bound) -> Value:
-        return arb.pi()
+        return symbolic.pi()
 
     def _euler(self, t: Term, bound: Bound) -> Value:
         return arb.const_euler()
