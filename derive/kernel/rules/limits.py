@@ -20,12 +20,15 @@ from derive.kernel.notation import (
     Not,
     Or,
     Product,
+    Range,
+    Size,
     Sum,
     Toward,
     asin,
     atan,
     besselk,
     betainc,
+    cos,
     downward,
     erf,
     exp,
@@ -37,6 +40,7 @@ from derive.kernel.notation import (
     pi,
     polygamma,
     reals,
+    sin,
     sqrt,
     upward,
     variable,
@@ -166,6 +170,14 @@ limit_composed_upward = rule(
     Eq(Limit(F, lambda x: 1 / f[x]), 0),
     Eq(Limit(upward, h), b),
 )
+eventually_composed_upward = rule(
+    "eventually_composed_upward",
+    "What holds toward ∞ holds of whatever tends to ∞",
+    Eventually(F, lambda x: holds[f[x]]),
+    Eventually(F, lambda x: f[x] > 0),
+    Eq(Limit(F, lambda x: 1 / f[x]), 0),
+    Eventually(upward, holds),
+)
 
 # Each function is continuous inside its domain, in all of its arguments together
 
@@ -204,12 +216,21 @@ reciprocal_vanishes = _vanishes("reciprocal_vanishes", "1/x tends to 0", lambda 
 exp_vanishes = _vanishes("exp_vanishes", "exp tends to 0 at −∞", lambda x: exp(-x))
 log_grows = _vanishes("log_grows", "log tends to ∞", lambda x: 1 / log(x))
 log_grows_slowly = _vanishes("log_grows_slowly", "log grows more slowly than x", lambda x: log(x) / x)
+sin_bounded = rule("sin_bounded", "sin is at most 1 in size", Abs(sin(x)) <= 1)
+cos_bounded = rule("cos_bounded", "cos is at most 1 in size", Abs(cos(x)) <= 1)
+count_near_end = rule(
+    "count_near_end", "The number of integers from 1 to x is within 1 of x", Abs(Size(Range(1, x)) - x) <= 1, x >= 0
+)
 
 # Asymptotic expansions, each as "(function − approximation)/order of the error tends to 0"
 
+EXPANSIONS: list[Rule] = []
+
 
 def _expansion(name: str, words: str, function: Term, approximation: Term, error: Term, *hypotheses: Term) -> Rule:
-    return _vanishes(name, words, lambda u: substitute((function - approximation) / error, {x: u}), *hypotheses)
+    quotient = (function + -1 * approximation) / error
+    EXPANSIONS.append(_vanishes(name, words, lambda u: substitute(quotient, {x: u}), *hypotheses))
+    return EXPANSIONS[-1]
 
 
 stirling = _expansion(

@@ -1,5 +1,7 @@
 """Derivatives. A function is first evaluated around the point, and then differentiated part by part."""
 
+from functools import partial
+
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Toward
@@ -10,6 +12,7 @@ from derive.order import order
 from derive.proposers.proofs import chained, cut
 from derive.tactics.derivatives.differentiation import Differentiation
 from derive.tactics.derivatives.members import sifted
+from derive.tactics.nearby.cases import in_cases
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.nearby.steps import applied, restored, shown
 from derive.tactics.prover import Prover
@@ -19,8 +22,12 @@ from derive.tactics.simplify import simplify
 
 def value(prover: Prover, scope: Scope, t: Term) -> Theorem:
     """`t`, a derivative, = its value."""
+    return in_cases(scope, partial(_value, prover, t))
+
+
+def _value(prover: Prover, t: Term, scope: Scope, questions: list[Term]) -> Theorem:
     point, family = t.args
-    near = Neighbourhood(prover, scope, Toward(point))
+    near = Neighbourhood(prover, scope, Toward(point), questions)
     body = family[near.x]
     if "integral" in heads(body) and point.op in ("var", "apply"):
         _learn_assumptions(near, point)

@@ -31,15 +31,21 @@ class Neighbourhood:
     Here they come from continuity, so they hold at the point of the approach too, and around each such x.
     """
 
-    def __init__(self, prover: Prover, scope: Scope, approach: Term) -> None:
+    def __init__(self, prover: Prover, scope: Scope, approach: Term, questions: list[Term] | None = None) -> None:
         self.prover, self.outer, self.approach = prover, scope, approach
         self.x, self.scope = fresh("x"), scope
         self.facts: dict[Term, Deferred] = {}
-        self.undecided: list[Term] = []  # limits whose sign would have settled a comparison
+        self.questions = [] if questions is None else questions  # about parameters: their answers would have helped
 
-    def add(self, fact: Term, proof: Callable[[], Theorem]) -> None:
+    def add(self, fact: Term, proof: Callable[[], Theorem], *, quietly: bool = False) -> None:
+        """Let theorems assume a formula that holds eventually. One that is added quietly stays out of `scope`."""
         if fact not in self.facts:
-            self.facts[fact], self.scope = Deferred(proof), self.scope.given(fact)
+            self.facts[fact] = Deferred(proof)
+            self.scope = self.scope if quietly else self.scope.given(fact)
+
+    def know(self, theorem: Theorem) -> None:
+        """Keep a theorem that does not depend on x."""
+        self.outer, self.scope = self.outer.knowing(theorem), self.scope.knowing(theorem)
 
     def eventually(self, theorem: Theorem) -> Theorem:
         """That a theorem of `scope` holds eventually, in `outer`."""
@@ -61,8 +67,8 @@ class Neighbourhood:
     def within(self, outer: Scope) -> Self:
         """The same variable, in a scope that assumes more."""
         inner = copy.copy(self)
-        inner.outer, inner.facts = outer, dict(self.facts)
-        inner.scope = outer.knowing(*map(kernel.assume, self.facts))
+        inner.outer, inner.facts, inner.questions = outer, dict(self.facts), []
+        inner.scope = outer.knowing(*(kernel.assume(fact) for fact in self.facts if fact in self.scope.hypotheses))
         return inner
 
     # Finding what holds eventually
@@ -113,9 +119,9 @@ class Neighbourhood:
                 return self.add_positive(continuity.limit(t))
             if known(value < 0):
                 return self.add_positive(continuity.limit(-t))
-        self.undecided.append(value)
         if not prover.glance(outer, Ne(value, 0)):
             return self.add_positive(continuity.limit(t))
+        self.questions.append(value > 0)
         self.add_positive(continuity.limit(Abs(t)))
         vanishes = kernel.discharge(instance(rules.abs_zero, x=t), Eq(t, 0))
         nonzero = Scope().given(Abs(t) > 0).knowing(vanishes).logic(Ne(t, 0))
@@ -171,15 +177,15 @@ class Neighbourhood:
 
     def evaluated(self, t: Term) -> Theorem:
         """t = the same, with the case that eventually holds, and a value for each integral, limit and derivative."""
-        step = self._decided(t)
+        step = self.decided(t)
         if not step.sides[1].partial and all(isinstance(name, str) for name in heads(step.sides[1])):
             return step
         self.learn_domain(step.sides[1])
         self.scope = self.prover.with_signs(self.scope, step.sides[1])
         step = chained(step, self.prover.evaluated(self.scope, step.sides[1]))
-        return chained(step, self._decided(step.sides[1]))
+        return chained(step, self.decided(step.sides[1]))
 
-    def _decided(self, t: Term) -> Theorem:
+    def decided(self, t: Term) -> Theorem:
         def is_open(part: Term) -> bool:
             return self.x in part.free and not heads(part).isdisjoint(("cases", binomial))
 
