@@ -65,6 +65,14 @@ def definite_gram(p: Proof) -> None:
     p.use(rules.inverse_unique, A=_gram / c, B=c * _gram.inv, n=q)
 
 
+@lemma(Eq(det(A.inv), 1 / det(A)), Natural(n), Ne(det(A), 0))
+def det_inverse(p: Proof) -> None:
+    """The determinant of an inverse."""
+    inverse = p.use(at(rules.inverse)[0])
+    one = p.calc(det(A) * det(A.inv)).by(backwards(rules.det_product), inverse, rules.det_identity).done()
+    p.calc(det(A.inv)).to(one.sides[0] / det(A)).by(one).done()
+
+
 _lower = Blocks(A, Zero(n, q), W, B)
 
 

@@ -161,7 +161,7 @@ class Matrices(Sums):
         coefficients = {word: self.tidied(self.plain(c)) for word, c in done.items()}
 
         def prove() -> Theorem:
-            zeros = {old: self._zero(*relations[old]) for old in {old: None for _, old, _ in used}}
+            zeros = {old: self.vanishing(*relations[old]) for old in {old: None for _, old, _ in used}}
             (n, p), rest = t.shape, self.written(done, t)
             multiples = [
                 self.written(c) * (product(before, n) @ zeros[old].sides[0] @ product(after, p))
@@ -175,7 +175,7 @@ class Matrices(Sums):
 
         return {word: c.value for word, c in coefficients.items() if c.value}, Deferred(prove)
 
-    def _zero(self, equation: Theorem, difference: Form[Words]) -> Theorem:
+    def vanishing(self, equation: Theorem, difference: Form[Words]) -> Theorem:
         """That the normal form of the difference of an equation's sides is zero."""
         (left, right), expanded = equation.sides, self.equation(difference)
         equal = kernel.congruent(left - right, 0, equation)

@@ -271,3 +271,51 @@ diagonal_determinant = _eigenvalues("determinant", det(_f), Product(_columns, f)
 diagonal_trace = _eigenvalues("trace", trace(_f), Sum(_columns, f))
 diagonal_rank = _eigenvalues("rank", rank(_f), Sum(_columns, lambda r: Indicator(Ne(f[r], 0))))
 diagonal_equality = _eigenvalues("equality", Eq(_f, _h), ForAll(_columns, lambda r: Eq(f[r], h[r])))
+
+# Traces, quadratic forms and their expectations
+
+_u = Matrix("u", 1, 1)
+trace_transpose = rule("trace_transpose", "The trace of a transpose", Eq(trace(A.T), trace(A)))
+trace_one_by_one = rule("trace_one_by_one", "A 1 × 1 matrix is its trace", Eq(_u, trace(_u) * Identity(1)))
+form_nonnegative = rule(
+    "form_nonnegative", "A positive definite form is not negative", trace(Z.T @ A @ Z) >= 0, PositiveDefinite(A)
+)
+form_positive = rule(
+    "form_positive",
+    "A positive definite form is positive away from 0",
+    trace(Z.T @ A @ Z) > 0,
+    PositiveDefinite(A),
+    trace(Z.T @ Z) > 0,
+)
+definite_multiple = rule(
+    "definite_multiple", "A positive multiple of a definite matrix", PositiveDefinite(c * A), PositiveDefinite(A), c > 0
+)
+definite_sum_weakly = rule(
+    "definite_sum_weakly",
+    "Adding a semidefinite multiple to a definite matrix",
+    PositiveDefinite(A + c * (Z @ _D @ Z.T)),
+    PositiveDefinite(A),
+    PositiveDefinite(_D),
+    c >= 0,
+)
+
+
+def _quadratic(x: Term) -> Term:
+    return c + trace(Matrix("b", n, 1).T @ x) + trace(x.T @ B @ x)
+
+
+gaussian_vector_moments = rule(
+    "gaussian_vector_moments",
+    "The first two moments of the Gaussian integral in n dimensions",
+    Eq(
+        Integral(
+            Vectors(n),
+            lambda x: (
+                _quadratic(Matrix(x, n, 1)) * exp(-trace((Matrix(x, n, 1) - _y).T @ A @ (Matrix(x, n, 1) - _y)) / 2)
+            ),
+        ),
+        (_quadratic(_y) + trace(B @ A.inv)) * (2 * pi) ** (n / 2) / sqrt(det(A)),
+    ),
+    Natural(n),
+    PositiveDefinite(A),
+)

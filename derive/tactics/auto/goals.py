@@ -68,7 +68,10 @@ class Goals:
         keep_time()
         attempts.append((scope.hypotheses, None))
         with suppress(Refused):
-            attempts[-1] = scope.hypotheses, _VALUES[t.op](self, scope, t)
+            attempts[-1] = (
+                scope.hypotheses,
+                (linear_algebra.gaussian_integral if t.args[0].op == "vectors" else _VALUES[t.op])(self, scope, t),
+            )
         return attempts[-1][1]
 
     # Goals
