@@ -16,3 +16,4 @@ from .values.tables import table as table
 from .values.typed_prior import log_bf_with_prior as log_bf_with_prior
 from .verification import show as show
 from .verification import verify as verify
+from .verification.listing import lemmas as lemmas

@@ -16,7 +16,8 @@ from bayesproof.display import printable
 from bayesproof.installation import refuse_hidden_packages
 from bayesproof.terminal import Status
 
-COMMANDS = ("verify", "replay", "show", "check", "derive", "value", "table", "audit", "contrast", "select", "simulate")
+COMMANDS = ["verify", "replay", "show", "lemmas", "check", "derive", "value", "table", "audit"]
+COMMANDS += ["contrast", "select", "simulate"]
 
 
 class _LazyCommands(TyperGroup):

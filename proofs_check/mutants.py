@@ -5,6 +5,7 @@ The kernel and the search each get the mutant alone, so no numeric check helps t
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
@@ -88,14 +89,16 @@ def judge_mutant(
 ) -> Mutant:
     """`method` is a claim's own way to prove that a changed part equals the original."""
     try:
-        outcome, reason, witness = run_within(seconds, lambda: _judged(change, seed, method))
+        outcome, reason, witness = run_within(seconds, lambda: _judged(change, seed, method, seconds))
     except OutOfTime:
         outcome, reason, witness = "unresolved", "The time limit was reached.", None
     return Mutant(change.kind, change.words, change.lemma, outcome, reason, witness, change.dropped)
 
 
-def _judged(change: Change, seed: int, method: Method | None) -> tuple[Outcome, str, Witness | None]:
-    lemma, proved = change.lemma, _goes_through(change.lemma)
+def _judged(change: Change, seed: int, method: Method | None, seconds: float) -> tuple[Outcome, str, Witness | None]:
+    lemma, proved = change.lemma, False
+    with suppress(OutOfTime):
+        proved = run_within(seconds / 3, lambda: _goes_through(lemma))
     effort = replace(_EFFORT, digits=27, glance=0) if change.kind == "factor of 1 + 1e-20" else _EFFORT
     found = search(lemma.statement, lemma.hypotheses, effort=effort, seed=seed, breaking=change.dropped)
     if not found.witness:

@@ -56,9 +56,9 @@ def _exponent(site: Site) -> Changes:
 def _bound(site: Site) -> Changes:
     t = site.part
     if t.op in ("range", "above", "between"):
-        yield rebuild(t, [t.args[0] + 1, *t.args[1:]]), f"{{}} starts 1 later in {_quoted(site.parent)}"
+        yield rebuild(t, [t.args[0] + 1, *t.args[1:]]), f"{{}} starts 1 later in {quoted(site.parent)}"
     if t.op in ("range", "below", "between"):
-        yield rebuild(t, [*t.args[:-1], t.args[-1] - 1]), f"{{}} ends 1 sooner in {_quoted(site.parent)}"
+        yield rebuild(t, [*t.args[:-1], t.args[-1] - 1]), f"{{}} ends 1 sooner in {quoted(site.parent)}"
 
 
 def _dropped_factor(site: Site) -> Changes:
@@ -67,7 +67,7 @@ def _dropped_factor(site: Site) -> Changes:
         rest = [*t.args[:place], *t.args[place + 1 :]]
         kept = rest[0] if len(rest) == 1 else make("mul", *rest)
         if kept.shape == t.shape and factor.op != "identity" and not (factor.op == "num" and abs(factor.data) == 1):
-            yield kept, f"the factor {_quoted(factor)} is dropped from {{}}"
+            yield kept, f"the factor {quoted(factor)} is dropped from {{}}"
 
 
 def _swapped(site: Site) -> Changes:
@@ -91,20 +91,24 @@ def mutations(statement: Term, kind: str, random: Random) -> Iterator[Mutation]:
     """Each change of one kind: first those outside the definitions."""
     seen = {statement}
     for depth in (0, 1, 3):
-        sites = list(islice(_sites(Site(statement, lambda t: t), depth), _MOST_SITES))
-        random.shuffle(sites)
-        for site in sites:
+        places = sites(statement, depth)
+        random.shuffle(places)
+        for site in places:
             changes = list(KINDS[kind](site))
             for part, words in random.sample(changes, len(changes)):
                 with suppress(Refused):  # a size that no longer fits
                     if (changed := site.put(part)) not in seen:
                         seen.add(changed)
-                        said = words.replace("{}", _quoted(site.part), 1)
+                        said = words.replace("{}", quoted(site.part), 1)
                         yield Mutation(kind, changed, said, site.part, part, site.context)
 
 
+def sites(statement: Term, depth: int) -> list[Site]:
+    """The parts of a statement, outermost first, through `depth` levels of definitions."""
+    return list(islice(_sites(Site(statement, lambda t: t), depth), _MOST_SITES))
+
+
 def _sites(site: Site, depth: int, integrated: bool = False) -> Iterator[Site]:
-    """`site` and the sites within it, through `depth` levels of definitions."""
     t, put, context = site.part, site.put, site.context
     yield site
     if t.op == "lambda":
@@ -150,6 +154,6 @@ def _is_zero(t: Term) -> bool:
     return t.op == "zero" or (t.op == "num" and not t.data)
 
 
-def _quoted(t: Term | None) -> str:
+def quoted(t: Term | None) -> str:
     text = str(t)
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"

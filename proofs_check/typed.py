@@ -1,20 +1,23 @@
-"""The verdict on a typed identity: the automatic prover and the search, and what the reader must be told."""
+"""The verdict on a typed statement: the search and the automatic prover, each within its share of the time."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from derive.kernel.terms import Term, subterms
-from derive.language import Integer, true
-from derive.lemma import Lemma
+from derive.kernel.terms import Term
+from derive.language import Integer
+from derive.lemma import Lemma, ProofError
 from derive.parsing import TypedIdentity, parse_identity
-from derive.printing import LATEX, Page
-from derive.proposers.facts import Facts
-from derive.tactics.auto import auto, contradictory
+from derive.printing import Page
+from derive.proof import Proof
+from derive.tactics.auto import auto
 from proofs_check.claim import Verdict
-from proofs_check.search import QUICK, THOROUGH, Effort, Witness, search
-from proofs_check.verdicts import Inconsistent, judge
+from proofs_check.echo import echo, ranges
+from proofs_check.readings import ambiguity, meant_to_hold, satisfiable
+from proofs_check.search import QUICK, THOROUGH, Findings, Witness, search
+from proofs_check.time_limit import OutOfTime, run_within
+from proofs_check.verdicts import IN_TIME, NO_POINT, ONE_READING, Gap, gap_in, verdict_without_proof
 
 
 @dataclass(frozen=True)
@@ -23,48 +26,60 @@ class Outcome:
     reason: str
     witness: Witness | None = None
     rules: Sequence[str] = ()
-    satisfiable: bool | None = None  # whether some values meet the assumptions; None if that is not known
+    satisfiable: bool | None = True  # whether some values meet the assumptions; None if that is not known
+    missing: str | None = None
+    reached: str | None = None
+    suspect: Witness | None = None
 
 
 def reports(text: str, assumptions: Sequence[str], seconds: float) -> Iterator[dict[str, Any]]:
-    """The echo, then each better outcome, as plain data. Whoever stops this early keeps the last."""
+    """The echo, the evidence so far, then each better outcome, as plain data. Whoever stops this keeps the last."""
     deadline = time.monotonic() + seconds
     identity = parse_identity(text, assumptions)
     yield echo(identity)
-    for outcome in outcomes(identity, deadline):
-        yield asdict(outcome) | {"witness": outcome.witness and outcome.witness.to_json()}
+    for found in outcomes(identity, deadline):
+        if isinstance(found, Findings):
+            yield {"evidence": str(found), "satisfiable": True}
+        else:
+            points = {"witness": found.witness, "suspect": found.suspect}
+            yield vars(found) | {name: point and point.to_json() for name, point in points.items()}
 
 
-def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Outcome]:
-    """The verdict; then, if it is refuted only for want of k ≥ 0 or the like, the same with that advice."""
-    outcome = _outcome(identity, deadline)
+def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Findings | Outcome]:
+    """Evidence; the verdict; then, if it is refuted only for want of k ≥ 0 or the like, the same with that advice."""
+    outcome = yield from _judging(identity, deadline)
     if outcome.verdict == "refuted" and identity.wider:
-        outcome = _on_both_readings(identity.ambiguous, outcome, _outcome(identity.wider, deadline))
+        outcome = _on_both_readings(identity.ambiguous, outcome, _returned(_judging(identity.wider, deadline)))
     yield outcome
-    facts = Facts().assume(*identity.hypotheses)
     for wanted in _remedies(identity.statement, outcome.witness.values if outcome.witness else {}):
-        more = tuple(condition for condition in wanted if not facts.holds(condition))
+        known = Proof(identity.hypotheses).scope
+        more = tuple(condition for condition in wanted if not known.holds(condition))
         narrower = replace(identity, conditions=identity.conditions + more)
-        if more and _outcome(narrower, deadline, QUICK).verdict == "proved":
-            yield replace(outcome, reason=f"{outcome.reason} It is proved if also {' and '.join(map(str, more))}.")
+        if more and _returned(_judging(narrower, deadline, thorough=False)).verdict == "proved":
+            missing = " and ".join(map(str, more))
+            yield replace(outcome, reason=f"{outcome.reason} It is proved if also {missing}.", missing=missing)
             return
+
+
+def _returned(judging: Generator[Findings, None, Outcome]) -> Outcome:
+    try:
+        while True:
+            next(judging)
+    except StopIteration as end:
+        outcome: Outcome = end.value
+        return outcome
 
 
 def _on_both_readings(ambiguous: Sequence[Term], narrow: Outcome, wide: Outcome) -> Outcome:
     """A refutation stands only if it does not turn on whether x[t] > 0 speaks of one member or of all."""
     if wide.verdict == "refuted" or wide.satisfiable is False:
         return wide if wide.witness else narrow
-    reason = (
-        f"It is not clear whether {' and '.join(map(str, ambiguous))} is meant at the identity's own index or at every"
-        f" index. On the first reading it fails; on the second it is {wide.verdict}. For every index, write the"
-        " assumption with a subscript that is not a variable of the identity, or with ForAll."
-    )
-    return Outcome("undecided", reason, satisfiable=True)
+    return Outcome("undecided", ambiguity(ambiguous, wide.verdict), missing=ONE_READING)
 
 
 def _remedies(statement: Term, witness: Mapping[str, str]) -> Iterator[list[Term]]:
     """Conditions on the variables of the limits, if the witness has one that is a fraction or not positive."""
-    limits = sorted({x for r in _ranges(statement) for x in r.free if not x.arity}, key=str)
+    limits = sorted({x for r in ranges(statement) for x in r.free if not x.arity}, key=str)
     if any(not witness.get(k.data.name, "1").lstrip("0").isdigit() for k in limits):
         whole = [Integer(k) for k in limits]
         yield whole
@@ -76,71 +91,59 @@ def _share(deadline: float, part: float) -> float:
     return now + part * (deadline - now)
 
 
-def _outcome(identity: TypedIdentity, deadline: float, effort: Effort | None = None) -> Outcome:
+def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) -> Generator[Findings, None, Outcome]:
+    """A glance for a counterexample, which also finds values that meet the assumptions; a proof; a thorough search."""
     statement, hypotheses = identity.statement, identity.hypotheses
-    assumed = hypotheses + identity.at_one_index + _some_terms(hypotheses)
-    if contradictory(assumed):
-        return Outcome("undecided", "The assumptions contradict each other: nothing satisfies them.", satisfiable=False)
-    if not any(search(true, assumed, effort=e, deadline=_share(deadline, 0.3)).admissible for e in (QUICK, THOROUGH)):
-        if witness := search(statement, assumed, deadline=deadline).witness:
-            return Outcome("refuted", str(witness), witness, satisfiable=True)
-        return Outcome(
-            "undecided", "No values were found that satisfy the assumptions: they may contradict each other."
-        )
-
-    glance = search(statement, hypotheses, effort=QUICK, seed=1, deadline=_share(deadline, 0.2))
-    if glance.witness:
-        return Outcome("refuted", str(glance.witness), glance.witness, satisfiable=True)
-    proof_deadline = _share(deadline, 0.4)
-    lemma = Lemma("identity", "A typed identity", hypotheses, statement, lambda p: auto(p, deadline=proof_deadline))
+    found = search(statement, hypotheses, effort=QUICK, seed=1, deadline=_share(deadline, 0.2))
+    assumed = meant_to_hold(identity)
+    if (assumed != hypotheses or not found.admissible) and (unmet := _if_unmet(statement, assumed, deadline)):
+        return unmet
+    if found.witness:
+        return Outcome("refuted", str(found.witness), found.witness)
+    yield found
+    lemma = Lemma("identity", "A typed identity", hypotheses, statement, auto)
     try:
-        result = judge(lemma, effort=effort, timeout=deadline - time.monotonic())
-    except Inconsistent as fault:
-        return Outcome("undecided", f"An internal error; please report it. The {fault}", satisfiable=True)
-    if result.verdict == "proved":
-        return Outcome("proved", "For all values that meet the assumptions.", None, result.rules, True)
-    if result.verdict != "refuted" and time.monotonic() >= deadline:
-        return Outcome("undecided", "The time limit was reached.", satisfiable=True)
-    reason = result.reason.partition(" The proof fails:")[0]
-    return Outcome(result.verdict, reason, result.witness, satisfiable=True)
+        proved = run_within(_share(deadline, 0.5) - time.monotonic(), lemma.prove)
+    except ProofError as error:
+        gap = gap_in(error, _writer(identity))
+    except OutOfTime:
+        gap = Gap(IN_TIME)
+    else:
+        if found.suspect is None and not found.nonsense:
+            return Outcome("proved", "For all values that meet the assumptions.", rules=sorted(proved.rules))
+        return _proved_despite_doubt(lemma, sorted(proved.rules), deadline)
+    if thorough:
+        deeper = search(statement, hypotheses, effort=THOROUGH, deadline=deadline)
+        found = deeper if deeper.witness or deeper.suspect or deeper.points >= found.points else found
+    if found.witness:
+        return Outcome("refuted", str(found.witness), found.witness)
+    verdict, reason = verdict_without_proof(statement, found)
+    if time.monotonic() >= deadline:
+        verdict, reason = "undecided", f"The time limit was reached. {found}"
+    return Outcome(verdict, reason, missing=gap.missing, reached=gap.reached, suspect=found.suspect)
 
 
-def _some_terms(hypotheses: tuple[Term, ...]) -> tuple[Term, ...]:
-    """That the ranges of the assumptions on n[j] are not empty, unless the others say so: empty sums meet anything."""
-    ranges = dict.fromkeys(h.args[0] for h in hypotheses if h.op == "forall")
-    inhabited = tuple(r.args[0] <= r.args[1] for r in ranges)
-    return () if contradictory(tuple(h for h in hypotheses if h.op != "forall") + inhabited) else inhabited
+def _proved_despite_doubt(lemma: Lemma, rules: Sequence[str], deadline: float) -> Outcome:
+    found = search(lemma.statement, lemma.hypotheses, effort=THOROUGH, deadline=_share(deadline, 0.5))
+    if found.witness or found.nonsense:
+        reason = f"An internal error; please report it. The statement is proved, and yet: {found.nonsense or found}"
+        return Outcome("undecided", reason, missing="agreement between the kernel and the search")
+    return Outcome("proved", "For all values that meet the assumptions.", rules=rules)
 
 
-def _ranges(t: Term) -> list[Term]:
-    return [part for part in subterms(t) if part.op == "range"]
+def _if_unmet(statement: Term, assumed: tuple[Term, ...], deadline: float) -> Outcome | None:
+    """None if some values provably meet the assumptions."""
+    if met := satisfiable(assumed, _share(deadline, 0.4)):
+        return None
+    if met is False:
+        reason = "The assumptions contradict each other: nothing satisfies them."
+        return Outcome("undecided", reason, satisfiable=False, missing=NO_POINT)
+    if witness := search(statement, assumed, deadline=deadline).witness:
+        return Outcome("refuted", str(witness), witness)
+    reason = "No values were found that satisfy the assumptions: they may contradict each other."
+    return Outcome("undecided", reason, satisfiable=None, missing=NO_POINT)
 
 
-def echo(identity: TypedIdentity) -> dict[str, Any]:
-    """What was read, in words that leave nothing implied."""
-    statement, hypotheses = identity.statement, identity.hypotheses
-    page, facts = Page([statement, *hypotheses], unfold=False), Facts().assume(*hypotheses)
-    variables = sorted(statement.free.union(*(h.free for h in hypotheses)), key=lambda x: (x.data.name, x.arity))
-    names = [x.data.name for x in variables]
-    real = [x for x in variables if x.arity or not facts.holds(Integer(x))]
-    notes = [
-        f"{x.data.name} is in the assumptions, but not in the identity." for x in variables if x not in statement.free
-    ]
-    notes += [
-        f"{name} and {name}[j] are different variables." for name in dict.fromkeys(names) if names.count(name) > 1
-    ]
-    notes += [
-        f"{x.data.name} is a variable; Euler's number is exp(1)." for x in real if x.data[:2] in (("e", 0), ("E", 0))
-    ]
-    notes += [f"{name} is a variable; the number π is pi." for name in dict.fromkeys(names) if name in ("Pi", "PI")]
-    notes += [f"{c} is taken at the identity's own index, not at every index." for c in identity.ambiguous]
-    if any(r.loose or not facts.holds(r.args[0] <= r.args[1]) for r in _ranges(statement)):
-        notes.append("If its upper limit is below its lower one, a sum is 0 and a product is 1.")
-    return {
-        "statement": page.write(statement),
-        "latex": Page([statement], LATEX, unfold=False).write(statement),
-        "variables": [page.write(x) + f"[{', '.join('·' * x.arity)}]" * bool(x.arity) for x in real],
-        "integers": [page.write(h) for h in identity.integers],
-        "assumptions": [page.write(h) for h in identity.conditions],
-        "notes": notes,
-    }
+def _writer(identity: TypedIdentity) -> Callable[[Term], str]:
+    """With the names that were typed."""
+    return lambda t: Page([identity.statement, t], unfold=False, names=[identity.names]).write(t)

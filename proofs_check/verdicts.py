@@ -2,24 +2,29 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from html import escape
-from typing import Any
+from os import PathLike
+from typing import Any, NamedTuple
 
 from derive.kernel.sorts import IllSorted, check_sorts
 from derive.kernel.terms import Term
 from derive.lemma import Lemma, ProofError, Proved
-from proofs_check.claim import Claim, Need, Verdict
+from derive.proposers.definedness import Stuck, Undefined
+from proofs_check.claim import Claim, FailedHint, Need, Verdict
 from proofs_check.mutants import Mutant, Mutants, changes, judge_mutant
 from proofs_check.search import QUICK, THOROUGH, Effort, Findings, Witness, search
 from proofs_check.time_limit import DEFAULT_SECONDS, OutOfTime, run_within
 
 FEWEST_POINTS = 3  # of agreement, for the verdict `numeric`
 ONE_AT_A_TIME = threading.RLock()  # threads share the lemmas that are being proved, and Arb's precision
+NO_POINT, IN_TIME = "values that provably meet the assumptions", "a proof within the time limit"
+ONE_READING = "the indices at which an assumption is meant"
 
 _PROOF_ENDS, _SEARCH_ENDS = 0.7, 0.95  # shares of the time limit
+_LONGEST_GAP = 600  # characters
 _CONTRADICTORY = "The hypotheses contradict each other: nothing satisfies them."
 _UNMET = (
     "It follows from its hypotheses, but no point was found that provably meets them: they may contradict each other."
@@ -28,6 +33,29 @@ _UNMET = (
 
 class Inconsistent(RuntimeError):
     """A claim has both a proof and a counterexample, so the kernel or the evaluator is at fault."""
+
+
+class Gap(NamedTuple):
+    """Where a proof stopped."""
+
+    missing: str  # the fact that it still needs
+    reached: str | None = None
+
+
+def gap_in(error: ProofError, write: Callable[[Term], str] = str) -> Gap:
+    cause, hint = error.__cause__ or error, ""
+    if isinstance(cause, FailedHint):
+        hint, cause = f", for the hint on line {cause.line}", cause.cause
+    if isinstance(cause, Undefined):
+        return Gap(_shortened(write(cause.missing)), f"the statement, provided that {write(cause.part)} is defined")
+    if isinstance(cause, Stuck):
+        reached = None if cause.reached is None else _shortened(write(cause.reached))
+        return Gap(_shortened(write(cause.missing)) + hint, reached)
+    return Gap(_shortened(f"a step where the proof stopped{hint}: {cause}"))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_GAP else f"{text[:_LONGEST_GAP]}…"
 
 
 @dataclass(frozen=True)
@@ -57,6 +85,9 @@ class Result:
     mutants: Mutants | None = None
     admissible: int = 0  # points found that provably meet the hypotheses
     late: bool = False  # its proof was stopped at the time limit
+    gap: Gap | None = None
+    suspect: Witness | None = None  # a point at which it seems to fail, with both estimates
+    links: tuple["Result", ...] = ()  # of a chain
 
     @property
     def rules(self) -> list[str]:
@@ -74,6 +105,7 @@ class Result:
             "id": claim.id,
             "title": claim.lemma.title,
             "displays": list(claim.displays),
+            "equation": claim.equation or None,
             "form": claim.form,
             "verdict": self.verdict,
             "expected": claim.expected,
@@ -83,6 +115,12 @@ class Result:
             "witness": self.witness and self.witness.to_json(),
             "erratum": claim.erratum and {"words": claim.erratum.words, "corrected": claim.erratum.corrected},
             "needs": [need.to_json() for need in self.needs],
+            "missing": self.gap and self.gap.missing,
+            "reached": self.gap and self.gap.reached,
+            "suspect": self.suspect and self.suspect.to_json(),
+            "links": [
+                link.to_json() | {"statement": link.claim.write(link.claim.lemma.statement)} for link in self.links
+            ],
             "points": self.points,
             "digits": self.digits,
         } | ({} if self.mutants is None else {"mutants": self.mutants.to_json()})
@@ -102,17 +140,30 @@ def judge(
     seed: int = 0,
     timeout: float = DEFAULT_SECONDS,
 ) -> Result:
-    """Run a claim's proof, and search for a counterexample, in `timeout` seconds. Each mutant gets as long again.
+    """Run a claim's proof, and search for a counterexample, in `timeout` seconds. Each link of a chain, and each
+    mutant, gets as long again.
 
     By default a proved claim is evaluated at a few points (`QUICK`), and any other at many (`THOROUGH`).
     """
     claim = Claim(claim.name, claim) if isinstance(claim, Lemma) else claim
     with ONE_AT_A_TIME:
+        links = tuple(judge(link, effort=effort, seed=seed, timeout=timeout) for link in claim.links)
         try:
-            result = run_within(timeout, lambda: _judged(claim, effort, seed, timeout))
+            result = _broken_chain(claim, links) or run_within(timeout, lambda: _judged(claim, effort, seed, timeout))
         except OutOfTime:
-            result = Result(claim, "undecided", "The time limit was reached.", late=True)
+            result = Result(claim, "undecided", "The time limit was reached.", late=True, gap=Gap(IN_TIME))
+        result = replace(result, links=links)
         return replace(result, mutants=Mutants(tuple(mutants_of(result, seed, timeout)))) if mutants else result
+
+
+def _broken_chain(claim: Claim, links: tuple[Result, ...]) -> Result | None:
+    """A chain has the verdict of its weakest link, unless all are proved."""
+    for verdict in ("refuted", "undecided", "numeric"):
+        for place, link in enumerate(links, 1):
+            if link.verdict == verdict:
+                reason = f"Link {place} of {len(links)} is {verdict}. {link.reason}"
+                return replace(link, claim=claim, reason=reason, proved=None, late=any(one.late for one in links))
+    return None
 
 
 def mutants_of(result: Result, seed: int, timeout: float) -> Iterator[Mutant]:
@@ -122,22 +173,23 @@ def mutants_of(result: Result, seed: int, timeout: float) -> Iterator[Mutant]:
 
 def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> Result:
     deadline = time.monotonic() + _SEARCH_ENDS * seconds
-    lemma, proved, error, late = claim.lemma, None, "", False
+    lemma, proved, error, late, gap = claim.lemma, None, "", False, Gap(NO_POINT)
     try:
         proved = run_within(_PROOF_ENDS * seconds, lemma.prove)
     except ProofError as failure:
-        error = f" The proof fails: {failure}" if lemma.script else ""
+        gap = gap_in(failure, claim.write) if lemma.script else Gap("a proof")
+        error = f" Missing: {gap.missing}" if claim.typed else f" The proof fails: {failure}" if lemma.script else ""
     except OutOfTime:
-        lemma, late = without_proof(lemma), True
+        lemma, late, gap = without_proof(lemma), True, Gap(IN_TIME)
     try:
         statement = lemma.statement
     except ProofError as failure:
         why = "it reached the time limit." if late else failure
-        return Result(claim, "undecided", f"The derivation arrives at nothing: {why}", late=late)
+        return Result(claim, "undecided", f"The derivation arrives at nothing: {why}", late=late, gap=gap)
     try:
         check_sorts([*lemma.hypotheses, statement])
     except IllSorted as fault:
-        return Result(claim, "undecided", f"The statement is ill-formed: {fault}.")
+        return Result(claim, "undecided", f"The statement is ill-formed: {fault}.", gap=Gap("a meaning"))
     effort = effort or (QUICK if proved else THOROUGH)
     found = search(statement, lemma.hypotheses, effort=effort, seed=seed, deadline=deadline)
     if proved and not found.admissible and not found.witness and effort is QUICK and not _contradict(lemma.hypotheses):
@@ -146,10 +198,31 @@ def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> R
         raise Inconsistent(f"{claim.id} is proved, and yet: {found.witness}")
     verdict, reason = _verdict(claim, proved, found, late)
     reason += error * (verdict != "refuted")
+    if claim.typed and (misread := _misread(claim, verdict, deadline)):
+        return misread
     needs = tuple(Needed(need, _witness_without(lemma, need, seed, deadline)) for need in claim.needs)
-    return Result(
-        claim, verdict, reason, proved, found.witness, needs, found.points, found.digits, None, found.admissible, late
+    result = Result(claim, verdict, reason, proved, found.witness, needs, found.points, found.digits)
+    unsettled = verdict in ("numeric", "undecided")
+    return replace(
+        result, admissible=found.admissible, late=late, gap=gap if unsettled else None, suspect=found.suspect
     )
+
+
+def _misread(claim: Claim, verdict: Verdict, deadline: float) -> Result | None:
+    """A verdict must not rest on a reading of n[j] > 0 that the author can hardly have meant."""
+    from proofs_check.readings import ambiguity, meant_to_hold, satisfiable  # the prover is slow to load
+
+    typed = claim.typed
+    assert typed is not None
+    if verdict == "refuted" and (wider := typed.wider):
+        found = search(wider.statement, wider.hypotheses, deadline=deadline)
+        if found.admissible and not found.witness:
+            return Result(claim, "undecided", ambiguity(typed.ambiguous, "not refuted"), gap=Gap(ONE_READING))
+    assumed = meant_to_hold(typed) if verdict in ("proved", "numeric") else typed.hypotheses
+    if assumed != typed.hypotheses and not satisfiable(assumed, deadline):
+        reason = "Its assumptions were met only where they speak of no index: they may contradict each other."
+        return Result(claim, "undecided", reason, gap=Gap(NO_POINT))
+    return None
 
 
 def without_proof(lemma: Lemma) -> Lemma:
@@ -162,17 +235,22 @@ def without_proof(lemma: Lemma) -> Lemma:
 def _verdict(claim: Claim, proved: Proved | None, found: Findings, late: bool) -> tuple[Verdict, str]:
     if found.witness:
         return "refuted", str(found.witness)
-    if found.nonsense:
-        return "undecided", f"The statement has no meaning: {found.nonsense}."
     if late:
         return "undecided", f"The proof reached the time limit. {found}"
-    if proved and not found.admissible:
+    if not proved or found.nonsense:
+        return verdict_without_proof(claim.lemma.statement, found)
+    if not found.admissible:
         return "undecided", _CONTRADICTORY if _contradict(claim.lemma.hypotheses) else _UNMET
-    if proved and claim.defines:
+    if claim.defines:
         return "definition", f"A definition, proved to be well formed. {found}"
-    if proved:
-        return "proved", f"Proved wherever the hypotheses hold. {found}"
-    if found.points >= (FEWEST_POINTS if claim.lemma.statement.free else 1) and found.conclusive:
+    return "proved", f"Proved wherever the hypotheses hold. {found}"
+
+
+def verdict_without_proof(statement: Term, found: Findings) -> tuple[Verdict, str]:
+    """If the search has no witness either."""
+    if found.nonsense:
+        return "undecided", f"The statement has no meaning: {found.nonsense}."
+    if found.points >= (FEWEST_POINTS if statement.free else 1) and found.conclusive:
         return "numeric", f"Not proved. {found}"
     return "undecided", f"Neither proved nor refuted. {found}"
 
@@ -198,3 +276,19 @@ def assert_claim(claim: Claim | Lemma, *, mutants: bool = False, timeout: float 
     if faults or not result.as_expected:
         raise AssertionError(" ".join([f"Expected {result.claim.expected}. {result}", *faults]))
     return result
+
+
+def assert_claims(path: str | PathLike[str], *, mutants: bool = False) -> list[Result]:
+    """`assert_claim`, for each claim of a `.claims` file. A failure lists all that are not proved."""
+    __tracebackhide__ = True
+    from proofs_check.text_claims import claims_in  # the prover is slow to load
+
+    results, failures = [], []
+    for claim in claims_in(path):
+        try:
+            results.append(assert_claim(claim, mutants=mutants))
+        except AssertionError as failure:
+            failures.append(str(failure))
+    if failures:
+        raise AssertionError("\n".join(failures))
+    return results

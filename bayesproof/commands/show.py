@@ -19,7 +19,10 @@ def show(
         str, typer.Argument(metavar="ID", help="A claim's id, a display such as B.3, or the name of a lemma or rule.")
     ],
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX for a paper.")] = False,
-    claims: Annotated[Path | None, typer.Option(help="Run this Python file, and look among its claims.")] = None,
+    claims: Annotated[
+        Path | None,
+        typer.Option(help="Look among the claims of this file: a .claims text, or a .py file, which is run."),
+    ] = None,
     timeout: TimeoutOption = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:

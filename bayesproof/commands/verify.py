@@ -33,13 +33,17 @@ def verify(
     ] = False,
     html: Annotated[Path | None, typer.Option(help="Write a report to this file, which works offline.")] = None,
     proofs: Annotated[Path | None, typer.Option(help="Store the proofs in this file, for `replay`.")] = None,
-    claims: Annotated[Path | None, typer.Option(help="Run this Python file, and verify its claims instead.")] = None,
+    claims: Annotated[
+        Path | None,
+        typer.Option(help="Verify the claims of this file instead: a .claims text, or a .py file, which is run."),
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Print a row for each claim, however many.")] = False,
     seed: Annotated[int, typer.Option(help="Picks the points at which claims are evaluated.")] = 0,
     jobs: JobsOption = None,
     timeout: TimeoutOption = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:
-    """Prove the equations of both papers, and search each for a counterexample.
+    """Prove the equations of both papers, or of your own, and search each for a counterexample.
 
     The status is 0 if every verdict is the expected one, known errata included.
 
@@ -62,6 +66,7 @@ def verify(
         jobs=jobs,
         timeout=timeout,
     )
+    result = result.in_full() if full else result
     print_result(result, as_json, _coloured(str(result)) if sys.stdout.isatty() else None)
     if proofs and not result.proved:
         print(f"bayesproof: no claim is proved, so {proofs} was not written", file=sys.stderr)

@@ -30,6 +30,7 @@ class Entry:
     title: str
     statement: str  # empty if a derivation fails, and so arrives at nothing
     rows: tuple[str, ...]  # the statement again: a row for each link of a chain, or each part of a conjunction
+    links: tuple[str, ...]  # of a chain whose links have verdicts of their own
     hypotheses: tuple[str, ...]
     sizes: tuple[str, ...]  # of its matrices
     defines: tuple[str, ...]
@@ -83,7 +84,7 @@ def write_entry(claim: Claim, style: Style) -> Entry:
         statement = [source.statement]
     steps = proved.steps if proved else ()
     stated, used = [*defines, *statement, *source.hypotheses], list(_terms(steps, ()))
-    page = Page([*stated, *used], style)
+    page = claim.page([*stated, *used], style)
     definitions = page.definitions(*stated)
     own = [page.definitions(t)[0] for t in defines if t.op == "call"]
     lines = [_line(step, page) for step in steps]
@@ -93,6 +94,7 @@ def write_entry(claim: Claim, style: Style) -> Entry:
         title=source.title,
         statement="".join(map(page.write, statement)),
         rows=tuple(row for t in statement for row in page.rows(t)),
+        links=tuple(page.write(link.lemma.statement) for link in claim.links),
         hypotheses=tuple(map(page.write, source.hypotheses)),
         sizes=tuple(page.sizes(*stated)),
         defines=tuple(own),

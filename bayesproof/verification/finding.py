@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from derive.kernel.rules import RULES, Rule
 from derive.lemma import Lemma, ProofError, Proved
+from proofs_check.citable import citables
 from proofs_check.claim import Claim
 from proofs_check.time_limit import OutOfTime, run_within
 
@@ -29,7 +30,7 @@ def load(claims: Claims, seconds: float) -> list[Claim]:
         return list(CLAIMS)
     found = list(dict.fromkeys(_in_file(Path(claims), seconds) if isinstance(claims, str | Path) else claims))
     if not all(isinstance(one, Claim | Lemma) for one in found):
-        raise ValueError("claims is the path of a Python file, or a list of Claims and Lemmas")
+        raise ValueError("claims is the path of a claims file, or a list of Claims and Lemmas")
     wrapped = {claim.lemma for claim in found if isinstance(claim, Claim)}
     loaded = [one if isinstance(one, Claim) else as_claim(one) for one in found if one not in wrapped]
     if twice := [name for name, count in Counter(claim.id for claim in loaded).items() if count > 1]:
@@ -48,14 +49,26 @@ def as_claim(source: Lemma | Rule) -> Claim:
 def _in_file(path: Path, seconds: float) -> list[Claim | Lemma]:
     if not path.is_file():
         raise ValueError(f"cannot read {path}: {'it is not a file' if path.exists() else 'there is no such file'}")
-    if path.suffix.lower() != ".py":
-        raise ValueError(f"{path} is not a Python file: its name must end in .py")
+    if path.suffix.lower() not in (".py", ".claims", ".txt"):
+        raise ValueError(f"{path} is not a claims file: its name must end in .claims, or in .py for Python")
+    try:
+        read = _in_python if path.suffix.lower() == ".py" else _in_text
+        return run_within(max(seconds, _LEAST_TO_LOAD), lambda: read(path))
+    except OutOfTime:
+        raise ValueError(f"{path} did not finish loading within the time limit") from None
+
+
+def _in_text(path: Path) -> list[Claim | Lemma]:
+    from proofs_check.text_claims import claims_in  # the prover is slow to load
+
+    return list(claims_in(path))
+
+
+def _in_python(path: Path) -> list[Claim | Lemma]:
     sys.path.append(folder := str(path.resolve().parent))  # so that it can import its neighbours
     try:
         with running_users_code(path):
-            namespace = run_within(max(seconds, _LEAST_TO_LOAD), lambda: runpy.run_path(str(path)))
-    except OutOfTime:
-        raise ValueError(f"{path} did not finish loading within the time limit") from None
+            namespace = runpy.run_path(str(path))
     finally:
         sys.path.remove(folder)
     ours = set(_our_statements())
@@ -115,19 +128,20 @@ def _called(claims: Sequence[Claim], name: str) -> list[Claim]:
     return [
         claim
         for claim in claims
-        if any(re.fullmatch(wanted, known, re.IGNORECASE) for known in claim.displays)
+        if any(re.fullmatch(wanted, known, re.IGNORECASE) for known in (*claim.displays, f"({claim.equation})"))
         or re.fullmatch(rf"{wanted}(\..*)?", claim.id, re.IGNORECASE)
     ]
 
 
 def find(claims: Sequence[Claim], name: str, seconds: float) -> list[Claim] | Rule:
     """The claim with this id, the claims about this display, or else the rule or the lemmas of this name."""
-    exact = [claim for claim in claims if claim.id == name]
+    exact = [one for claim in claims for one in (claim, *claim.links) if one.id == name][:1]
     if found := exact or [c for c in claims if name.lower() in map(str.lower, (c.id, *c.displays))]:
         return found
     if name in RULES:
         return RULES[name]
-    ours = dict.fromkeys(one for one in _our_statements() if isinstance(one, Lemma))
+    library = [one.source for one in citables() if isinstance(one.source, Lemma)]
+    ours = dict.fromkeys([*library, *(one for one in _our_statements() if isinstance(one, Lemma))])
     lemmas = list(ours)
     with suppress(OutOfTime):
         lemmas[:0] = run_within(seconds, lambda: cited_by(claim.lemma for claim in claims if claim.lemma not in ours))

@@ -16,7 +16,7 @@ from proofs_check.verdicts import ONE_AT_A_TIME, Inconsistent, Result, judge, mu
 
 _WORTH_SPREADING = 12  # claims
 _GRACE_SECONDS = 2.0  # past the time limit, before a worker that has not stopped by itself is killed
-_SYMPY_SHARE = 1 / 3  # of the time limit
+_SYMPY_SHARE = _REPAIR_SHARE = 1 / 3  # of the time limit
 _INTERNAL = "Internal error; please report it."
 
 
@@ -53,10 +53,25 @@ class Outcome:
         return self.record.get("sympy")
 
     @property
+    def links(self) -> list[dict[str, Any]]:
+        """For a chain: the `statement`, `verdict` and `reason` of each link."""
+        return list(self.record["links"])
+
+    @property
+    def repair(self) -> dict[str, str] | None:
+        """A small `change` after which a refuted claim is proved, and the `statement` that it gives."""
+        return self.record.get("repair")
+
+    @property
     def explained(self) -> str:
         """The verdict, then its reason."""
         rest = self.reason.removeprefix(self.verdict.capitalize())
-        return self.verdict + (f". {rest}" if rest == self.reason else rest)
+        advice = (
+            f" {'That link' if self.links else 'It'} is proved if {self.repair['change']}: {self.repair['statement']}"
+            if self.repair
+            else ""
+        )
+        return self.verdict + (f". {rest}" if rest == self.reason else rest) + advice
 
     def __repr__(self) -> str:
         return f"{self.id}: {self.explained}"
@@ -82,7 +97,7 @@ def outcomes_of(claims: Sequence[Claim], checks: Checks, jobs: int | None, *, ou
         jobs = 1
     if checks.sympy:
         import proofs_check.by_sympy  # noqa: F401  # once, and not within each worker's first time limit
-    seconds = math.inf if ours else checks.timeout + _GRACE_SECONDS
+    seconds = math.inf if ours else checks.timeout * (1 + max(len(claim.links) for claim in claims)) + _GRACE_SECONDS
     reached = map_in_stages(lambda claim: _stages(claim, checks), claims, "Verifying", jobs, seconds)
     return [_final(claim, one, checks) for claim, one in zip(claims, reached, strict=True)]
 
@@ -100,11 +115,14 @@ def _stages(claim: Claim, checks: Checks) -> Iterator[Outcome]:
         result = Result(claim, "undecided", f"{_INTERNAL} {error}")
     more = _unasked(checks, "The time limit was reached.")
     yield _outcome(result, more)
+    if result.witness and not claim.erratum:
+        more["repair"] = _repair(result, _REPAIR_SHARE * checks.timeout)
+        yield _outcome(result, more)
     if checks.sympy and not result.late:
         from proofs_check.by_sympy import second_opinion
 
         opinion = second_opinion(claim.lemma, _SYMPY_SHARE * checks.timeout, checks.seed)
-        more = {"sympy": opinion.verdict, "sympy_reason": opinion.reason}
+        more |= {"sympy": opinion.verdict, "sympy_reason": opinion.reason}
         if result.proved and opinion.verdict == "refuted":
             reason = f"{_INTERNAL} The kernel proves it, and SymPy disagrees: {opinion.reason}"
             result = Result(claim, "undecided", reason)
@@ -115,6 +133,17 @@ def _stages(claim: Claim, checks: Checks) -> Iterator[Outcome]:
             each.append(mutant)
             yield _outcome(result, more)
         yield _outcome(replace(result, mutants=Mutants(tuple(each))), more)
+
+
+def _repair(result: Result, seconds: float) -> dict[str, str] | None:
+    """For a chain, that of its first refuted link."""
+    from proofs_check.repairs import repair  # the prover is slow to load
+
+    refuted = next((link for link in result.links if link.witness), result)
+    assert refuted.witness is not None
+    lemma = without_proof(refuted.claim.lemma) if refuted.late else refuted.claim.lemma
+    found = repair(lemma, refuted.witness, seconds)
+    return found and {"change": found.words, "statement": refuted.claim.write(found.statement)}
 
 
 def _final(claim: Claim, reached: Reached[Outcome], checks: Checks) -> Outcome:
@@ -132,7 +161,7 @@ def _unasked(checks: Checks, reason: str) -> dict[str, Any]:
 
 
 def _outcome(result: Result, more: dict[str, Any]) -> Outcome:
-    claim, record = result.claim, result.to_json() | more
+    claim, record = result.claim, result.to_json() | {"repair": None} | more
     needs = tuple(need.witness for need in result.needs) or (None,) * len(claim.needs)
     return Outcome(
         claim.id, result.verdict, result.reason, result.as_expected, result.witness, needs, result.late, record

@@ -10,7 +10,7 @@ from bayesproof.verification import wording
 from bayesproof.verification.entries import Entry, Line, write_entry
 from bayesproof.verification.finding import Claims, as_claim, find, load, running_users_code
 from bayesproof.verification.outcomes import Checks, Outcome, outcomes_of, proving, readable
-from bayesproof.verification.wording import wrapped
+from bayesproof.verification.wording import PAPERS, paper_of, wrapped
 from bayesproof.workers import checked_seconds
 from derive.kernel.rules import Rule
 from derive.lemma import Lemma
@@ -104,6 +104,7 @@ class Shown(Displayed):
             return ["A rule: the kernel assumes it."]
         remarks = [wording.origin(claim) and f"{wording.origin(claim)}.", claim.note]
         remarks.append(f"Verdict: {outcome.explained}")
+        remarks += [f"Link {n}, {link['verdict']}: {link['statement']}" for n, link in enumerate(outcome.links, 1)]
         if claim.erratum:
             remarks.append(f"Erratum: {claim.erratum.words} The right form is {claim.erratum.corrected}.")
         for need, witness in zip(claim.needs, outcome.needs, strict=True):
@@ -124,7 +125,7 @@ class Shown(Displayed):
             cited = {"lemmas": [lemma.name for lemma in entry.proved.lemmas], "rules": sorted(entry.proved.rules)}
             lines = [wrapped(f"{kind}: {', '.join(names)}", 2) for kind, names in cited.items() if names]
             yield "\n".join(["Rests on", *lines])
-        if entry.statement and self.outcome:
+        if entry.statement and self.outcome and paper_of(self.claim) in PAPERS.values():
             names = f"; its variables are {', '.join(self.variables)}" if self.variables else ""
             yield wrapped(f'In SymPy: bayesproof.show("{self.id}").to_sympy(){names}')
 

@@ -1,7 +1,7 @@
 """Verdicts on many claims, as a table."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,9 @@ from bayesproof.verification.wording import wrapped
 from bayesproof.workers import checked_seconds
 from proofs_check.claim import Claim
 from proofs_check.time_limit import DEFAULT_SECONDS
+
+_MOST_ROWS = 45  # of a table that is printed unasked
+_WIDEST_CELL = 64
 
 
 @proving()
@@ -58,6 +61,7 @@ class Verification(Displayed):
 
     claims: tuple[Claim, ...]
     outcomes: dict[str, Outcome]
+    full: bool = False
 
     def __getitem__(self, claim_id: str) -> Outcome:
         if claim_id not in self.outcomes:
@@ -119,21 +123,21 @@ class Verification(Displayed):
         with replacing(path) as draft:
             draft.write_bytes(packed(stored))
 
+    def in_full(self) -> "Verification":
+        """The same, printed with a row for each claim however many there are."""
+        return replace(self, full=True)
+
     def blocks(self) -> Iterator[str | Table]:
+        """What matters most comes last, where a terminal leaves it in view."""
+        brief = not self.full and len(self.claims) > _MOST_ROWS and any(claim.displays for claim in self.claims)
         for paper, claims in wording.by_paper(self.claims).items():
-            heading = ", ".join(filter(None, paper))
-            displayed = [claim for claim in claims if claim.displays]
-            displayed.sort(key=lambda claim: wording.display_order(claim.displays[0]))
-            if displayed:
-                yield self._table(heading, displayed)
-            if others := [claim for claim in claims if not claim.displays]:
-                yield self._table(
-                    f"{paper.authors}: theorems, and identities in the text" if displayed else heading, others
-                )
+            yield from [self._overview(paper, claims)] if brief else self._tables(paper, claims)
+        if brief:
+            yield "`--full` gives a row for each claim, and `bayesproof show ID` gives one claim with its proof."
         sections = {
-            "Errata": self._errata(),
             "Assumptions that are needed; `bayesproof show ID` gives a witness for each": self._needs(),
-            "Mutants that no witness refutes": self._survivors(),
+            f"Mutants that no witness refutes{', and that are not proved' * brief}": self._survivors(brief),
+            "Errata": self._errata(),
             "Not as expected": self._faults(),
         }
         for heading, section in sections.items():
@@ -141,18 +145,45 @@ class Verification(Displayed):
                 yield "\n".join([heading, *paragraphs])
         yield "\n".join(wording.summary(self.claims, list(self)))
 
+    def _overview(self, paper: wording.Paper, claims: Sequence[Claim]) -> str:
+        """The displays with each verdict, and the number of other claims with it."""
+        lines, displays = [wrapped(", ".join(filter(None, paper)))], wording.by_display(claims)
+        for verdict in wording.VERDICTS:
+            named = [display for display, claim in displays.items() if self[claim.id].verdict == verdict]
+            others = sum(not claim.displays and self[claim.id].verdict == verdict for claim in claims)
+            rest = [wording.counted(others, "other claim" if named else "claim")] * bool(others)
+            if named or others:
+                lines.append(wrapped(f"{verdict:10}  {', and '.join([' '.join(named)] * bool(named) + rest)}", 2, 12))
+        return "\n".join(lines)
+
+    def _tables(self, paper: wording.Paper, claims: Sequence[Claim]) -> Iterator[Table]:
+        heading, displayed = ", ".join(filter(None, paper)), [claim for claim in claims if claim.displays]
+        if displayed:
+            yield self._table(heading, sorted(displayed, key=lambda claim: wording.display_order(claim.displays[0])))
+        if others := [claim for claim in claims if not claim.displays]:
+            yield self._table(
+                f"{paper.authors}: theorems, and identities in the text" if displayed else heading, others
+            )
+
     def _table(self, heading: str, claims: Sequence[Claim]) -> Table:
-        columns = {
-            "display": [" ".join(claim.displays) for claim in claims],
-            "eq.": [wording.equation(claim) for claim in claims],
-            "verdict": [self._verdict(claim) for claim in claims],
-            "SymPy": [self[claim.id].sympy or "" for claim in claims],
-            "mutants refuted": [self._mutants(claim) for claim in claims],
-            "id": [claim.id for claim in claims],
-            "claim": [claim.lemma.title for claim in claims],
-        }
-        columns = {name: cells for name, cells in columns.items() if any(cells)}
+        names = "display", "eq.", "verdict", "SymPy", "mutants refuted", "id", "claim"
+        rows = [row for claim in claims for row in self._rows(claim)]
+        columns = {name: cells for name, cells in zip(names, zip(*rows, strict=True), strict=True) if any(cells)}
         return Table(heading, list(columns), list(zip(*columns.values(), strict=True)), len(columns))
+
+    def _rows(self, claim: Claim) -> Iterator[tuple[str, ...]]:
+        outcome, place = self[claim.id], (" ".join(claim.displays), wording.equation(claim))
+        title = _brief(claim.write(claim.lemma.statement)) if claim.typed and claim.lemma.title == claim.id else None
+        yield (
+            *place,
+            self._verdict(claim),
+            outcome.sympy or "",
+            self._mutants(claim),
+            claim.id,
+            title or claim.lemma.title,
+        )
+        for link in outcome.links:
+            yield "", "", f"  {link['verdict']}", "", "", f"  {link['id']}", f"  {_brief(link['statement'])}"
 
     def _verdict(self, claim: Claim) -> str:
         outcome = self[claim.id]
@@ -180,13 +211,19 @@ class Verification(Displayed):
                     needed.setdefault(need.words, []).append(claim.id)
         return (wrapped(f"{words} ({', '.join(ids)})", 2) for words, ids in needed.items())
 
-    def _survivors(self) -> Iterator[str]:
+    def _survivors(self, brief: bool) -> Iterator[str]:
         for outcome in self:
             for mutant in outcome.mutants["each"] if outcome.mutants else ():
-                if mutant["outcome"] != "refuted":
+                if mutant["outcome"] != "refuted" and not (brief and mutant["outcome"] == "equivalent"):
                     verdict = mutant["outcome"].replace("_", " ")
                     yield wrapped(f"{outcome.id}, {mutant['change']}: {verdict}. {mutant['reason']}", 2)
 
     def _faults(self) -> Iterator[str]:
         for claim in self.claims:
             yield from (wrapped(f"{claim.id}: {fault}", 2) for fault in wording.faults(claim, self[claim.id]))
+
+
+def _brief(formula: str) -> str:
+    return (
+        formula if len(formula) <= _WIDEST_CELL else f"{formula[: _WIDEST_CELL // 2]} … {formula[-_WIDEST_CELL // 2 :]}"
+    )

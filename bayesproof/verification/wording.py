@@ -46,6 +46,8 @@ _SHORT_RELATION = r" [∈∉⊆≠≤≥<>] |(?<![^ ])\S{1,6} = |[=+−] "
 
 
 def paper_of(claim: Claim) -> Paper:
+    if claim.typed:
+        return Paper(claim.paper, "") if claim.paper else NO_PAPER
     return PAPERS.get(claim.id.partition(".")[0], NO_PAPER)
 
 
@@ -57,7 +59,9 @@ def by_paper(claims: Sequence[Claim]) -> dict[Paper, list[Claim]]:
 
 
 def equation(claim: Claim) -> str:
-    """The number that the paper prints beside it, which its id holds."""
+    """The number that the paper prints beside it, which the id of a Python claim holds."""
+    if claim.typed:
+        return claim.equation and f"({claim.equation})"
     number = re.search(r"\.eq(\d+)(?!\w)", claim.id)
     return f"({number[1]})" if number else ""
 
@@ -81,7 +85,7 @@ def origin(claim: Claim, form: bool = True) -> str:
         paper is not NO_PAPER and paper.authors,
         equation(claim) and f"equation {equation(claim)}",
         claim.displays and f"display{'s' * (len(claim.displays) > 1)} {', '.join(claim.displays)}",
-        form and (paper is not NO_PAPER or claim.form != "extension") and FORMS[claim.form],
+        form and (paper in PAPERS.values() or claim.form != "extension") and FORMS[claim.form],
     ]
     return ", ".join(part for part in parts if part and isinstance(part, str))
 
@@ -92,7 +96,8 @@ def counted(count: int, noun: str) -> str:
 
 def faults(claim: Claim, outcome: Outcome) -> list[str]:
     """Why the outcome is not the expected one."""
-    found = [f"Expected {claim.expected}, but {outcome.explained}"] * (outcome.verdict != claim.expected)
+    expected = "" if claim.typed else f"Expected {claim.expected}, but "
+    found = [f"{expected}{outcome.explained}"] * (outcome.verdict != claim.expected)
     if outcome.late and outcome.verdict != "refuted":
         return found
     for need, witness in zip(claim.needs, outcome.needs, strict=True):

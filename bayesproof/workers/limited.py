@@ -2,6 +2,7 @@
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import pkgutil
@@ -109,6 +110,7 @@ if sys.platform != "win32":
 
 def _serve() -> None:
     become_worker()
+    gc.set_threshold(50_000)  # proofs make many objects, and few cycles
 
     def send(kind: str, content: object) -> None:
         pickle.dump((kind, content), sys.stdout.buffer)

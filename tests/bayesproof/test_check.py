@@ -2,6 +2,7 @@ import json
 import time
 
 import pytest
+import sympy
 
 import bayesproof
 from bayesproof.workers import limited
@@ -15,7 +16,7 @@ GAUSSIAN = "Integral(exp(-a*x^2), (x, -oo, oo)) = sqrt(pi/a)"
         ([GAUSSIAN, "--assume", "a > 0"], 0, "proved"),
         (["-x = 0 - x"], 0, "proved"),
         ([GAUSSIAN, "--assume", "a != 0"], 1, "refuted"),
-        (["Gamma(-1/2) = -2*sqrt(pi)"], 3, "numeric"),
+        (["Sum(1/k^4, (k, 1, oo)) = 2/5*Sum(1/k^2, (k, 1, oo))^2", "--timeout", 100], 3, "numeric"),
         (["a = a", "--assume", "-a > 0", "--assume", "a > 0"], 3, "undecided"),
     ],
 )
@@ -62,3 +63,33 @@ def test_the_limit_stops_a_call_into_c(tmp_path, monkeypatch):
     with pytest.raises(limited.Stopped, match="time limit"):
         list(limited.within(0.5, "stuck:work"))
     assert time.monotonic() - start < 30 and not limited._idle
+
+
+def test_sympy_relations_bring_their_symbols_assumptions():
+    x, y = sympy.Symbol("x", positive=True), sympy.Symbol("y")
+    assert bayesproof.check(sympy.Eq(sympy.Integral(sympy.exp(-x * y), (y, 0, sympy.oo)), 1 / x))
+    assert bayesproof.check(sympy.Eq(sympy.sqrt(y**2), y)).verdict == "refuted"
+    assert bayesproof.check(sympy.sqrt(y**2) - y, [y > 2])
+    assert bayesproof.check("sqrt(y^2) = y", y > 2)
+    with pytest.raises(ValueError, match="evaluate=False"):
+        bayesproof.check(sympy.Eq(x, x))
+
+
+def test_the_echo_shows_densities_matrices_and_the_typed_indices():
+    said = bayesproof.check("E(X) = 1/b", "X ~ Exponential(b)")
+    assert said.constraints == ["b > 0"] and "b exp(−b x)" in said.densities[0] and "b exp(−b x)" in str(said)
+    said = bayesproof.check("trace(A*A.T) = trace(A.T*A)", "Matrix(A, n, p)", timeout=5)
+    assert (said.matrices, said.variables) == (["A ∈ ℝ^(n×p)"], []) and "n ≥ 1" in said.sizes
+    assert bayesproof.check("Sum(x[r], (r, 1, k)) = 0").statement == "Σ_{r=1}^k xᵣ = 0"
+
+
+def test_evidence_survives_a_worker_that_is_killed(monkeypatch):
+    def stopped(*given):
+        yield {"statement": "x = x"}
+        yield {"evidence": "It holds exactly at 2 points."}
+        raise limited.Stopped("The time limit was reached.")
+
+    monkeypatch.setattr("bayesproof.checking.within", stopped)
+    result = bayesproof.check("x = x")
+    assert (result.verdict, result.reason) == ("undecided", "The time limit was reached. It holds exactly at 2 points.")
+    assert result.missing

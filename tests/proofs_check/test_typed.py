@@ -3,10 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from derive.language import variable
 from derive.lemma import Lemma
 from derive.parsing import parse_identity
+from derive.tactics.auto import Stuck
+from proofs_check.echo import echo
 from proofs_check.search import QUICK, replay, search
-from proofs_check.typed import echo, outcomes
+from proofs_check.typed import Outcome, outcomes
 
 TESTS = Path(__file__).parents[1]
 
@@ -21,7 +24,7 @@ def read(line):
 
 
 def outcome(line):
-    return next(outcomes(read(line), time.monotonic() + 600))
+    return next(found for found in outcomes(read(line), time.monotonic() + 600) if isinstance(found, Outcome))
 
 
 @pytest.mark.parametrize("line", lines("proofs_check/false_identities.txt"))
@@ -83,3 +86,18 @@ def test_advice_on_a_limit_whose_variable_may_be_a_fraction():
 
 def test_the_echo_says_that_a_capital_pi_is_a_variable():
     assert echo(read("Gamma(1/2)^2 = Pi"))["notes"] == ["Pi is a variable; the number π is pi."]
+
+
+def test_an_unproved_verdict_names_the_missing_fact(monkeypatch):
+    def stuck(p):
+        raise Stuck(variable("x") > 0, reached=p.goal.args[0] < 1)
+
+    monkeypatch.setattr("proofs_check.typed.auto", stuck)
+    found = outcome("x + x = 2*x")
+    assert (found.verdict, found.missing, found.reached) == ("numeric", "x > 0", "x + x < 1")
+
+
+def test_the_search_still_runs_if_the_prover_never_ends(monkeypatch):
+    monkeypatch.setattr("proofs_check.typed.auto", lambda p: any(False for _ in iter(int, 1)))
+    *_, found = outcomes(read("x + x = 2*x"), time.monotonic() + 2)
+    assert "It holds exactly" in found.reason and "time limit" in found.missing
