@@ -22,15 +22,16 @@ from derive.tactics.simplify import simplify
 
 def value(prover: Prover, scope: Scope, t: Term) -> Theorem:
     """`t`, a derivative, = its value."""
-    return in_cases(scope, partial(_value, prover, t))
+    resolution = scope.facts.resolution(t)()
+    return chained(resolution, in_cases(scope, partial(_value, prover, t.args[0], resolution.sides[1])))
 
 
-def _value(prover: Prover, t: Term, scope: Scope, questions: list[Term]) -> Theorem:
+def _value(prover: Prover, variable: Term, t: Term, scope: Scope, questions: list[Term]) -> Theorem:
     point, family = t.args
     near = Neighbourhood(prover, scope, Toward(point), questions)
     body = family[near.x]
-    if "integral" in heads(body) and point.op in ("var", "apply"):
-        _learn_assumptions(near, point)
+    if "integral" in heads(body):
+        _learn_assumptions(near, variable)
     same = near.evaluated(body)
     scope = prover.with_signs(scope, substitute(same.sides[1], {near.x: point}))
     slope = Differentiation(prover, scope, point, near.x).of(same.sides[1])

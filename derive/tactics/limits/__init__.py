@@ -11,7 +11,8 @@ from derive.kernel.terms import Refused, Term, make
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.proposers.definedness import Stuck
-from derive.proposers.proofs import chained
+from derive.proposers.proofs import chained, forced
+from derive.proposers.formulas import negation
 from derive.tactics.limits.asymptotics import NearInfinity
 from derive.tactics.nearby.cases import in_cases
 from derive.tactics.nearby.continuity import Continuity
@@ -69,10 +70,19 @@ def _shown(near: Neighbourhood, family: Term) -> Theorem:
         return near.eventually(near.scope.logic(formula))
     near.learn(formula)
     if near.scope.holds(formula) or not _is_open(formula):
-        return near.eventually(near.prover.prove(near.scope, formula))
+        return near.eventually(_unless_vacuous(near.prover, near.scope, formula))
     same = near.evaluated(formula)
     near.learn(same.sides[1])
     return near.eventually(kernel.transport(kernel.symmetric(same), near.prover.prove(near.scope, same.sides[1])))
+
+
+def _unless_vacuous(prover: Prover, scope: Scope, formula: Term) -> Theorem:
+    if formula.op != "implies":
+        return prover.prove(scope, formula)
+    guard, conclusion = formula.args
+    if scope.holds(negation(guard)):
+        return forced(formula, scope.logic(negation(guard)))
+    return kernel.discharge(_unless_vacuous(prover, scope.given(guard), conclusion), guard)
 
 
 def _is_open(formula: Term) -> bool:

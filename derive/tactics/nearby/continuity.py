@@ -55,7 +55,8 @@ class Continuity:
                 return applied(rules.limit_toward, a=self.approach.args[0])
             case "add" | "mul" if len(args) != 2:
                 step = in_pairs(t)
-                return chained(self.same(step), self.limit(step.sides[1]))
+                regrouped = kernel.symmetric(in_pairs(make(t.op, *(self.limit(part).sides[1] for part in args))))
+                return chained(self.same(step), self.limit(step.sides[1]), regrouped)
             case "add" | "mul":
                 return self._of_two(rules.limit_add if t.op == "add" else rules.limit_mul, t)
             case "pow" if x not in args[1].free and self.scope.holds(Integer(args[1])):
@@ -73,7 +74,8 @@ class Continuity:
                 step = kernel.write_out(t)
                 return chained(self.same(step), self.limit(step.sides[1]))
             case "trace" | "det" if self.approach.op == "toward":
-                return self._differentiable(self.approach.args[0], function(x, t))
+                limit = self._differentiable(self.approach.args[0], function(x, t))
+                return chained(limit, restored(self.scope, limit.sides[1]))
             case op if op in FUNCTIONS and op != "polygamma":
                 return self._function(t)
         raise Refused(lambda: f"{t} is not known to be continuous")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Self
 
 from derive.kernel import rules
@@ -15,6 +16,7 @@ from derive.kernel.terms import Refused, Term, fresh, function, subterms
 from derive.kernel.theorem import Theorem
 from derive.library.binomials import binomial, binomial_gammas
 from derive.matching import heads
+from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import Deferred, chained, forced, instance
 from derive.tactics.integrals import cite
@@ -41,7 +43,8 @@ class Neighbourhood:
         """Let theorems assume a formula that holds eventually. One that is added quietly stays out of `scope`."""
         if fact not in self.facts:
             self.facts[fact] = Deferred(proof)
-            self.scope = self.scope if quietly else self.scope.given(fact)
+        if not (quietly or fact in self.scope.hypotheses):
+            self.scope = self.scope.given(fact)
 
     def know(self, theorem: Theorem) -> None:
         """Keep a theorem that does not depend on x."""
@@ -87,7 +90,11 @@ class Neighbourhood:
             case "implies" if self.x not in args[0].free:
                 if not self.scope.holds(negation(args[0])):
                     self._learn_given(args[0], args[1])
-            case "and" | "not" | "implies":
+            case "implies":
+                self.learn(args[0])
+                if not self.scope.holds(negation(args[0])):
+                    self.learn(args[1])
+            case "and" | "not":
                 for part in args:
                     self.learn(part)
             case "forall" if args[0].sort == "value" and self.x not in args[0].free:
@@ -110,10 +117,18 @@ class Neighbourhood:
         for condition in conditions(t, within_domain):
             self.learn(condition.formula)
 
+    def learn_rates(self, t: Term) -> None:
+        """Settle the signs on which the integrals in `t` may converge: those of rates, and of powers plus 1."""
+        for integral in subterms(t):
+            if integral.op == "integral" and not integral.loose and self.x in integral.args[1].free:
+                y, inner = self.scope.enter(integral.args[0])
+                for rate in with_algebra(inner.facts, partial(_rates, integral.args[1][y], y)):
+                    self.learn(rate > 0)
+
     def settle(self, t: Term) -> None:
         """Add the eventual sign of `t`."""
         continuity, prover, outer = Continuity(self.prover, self.outer, self.approach, self.x), self.prover, self.outer
-        value = continuity.limit(t).sides[1]
+        value = outer.facts.resolved(continuity.limit(t).sides[1])
         for known in (outer.holds, lambda goal: prover.glance(outer, goal)):
             if known(value > 0):
                 return self.add_positive(continuity.limit(t))
@@ -181,6 +196,7 @@ class Neighbourhood:
         if not step.sides[1].partial and all(isinstance(name, str) for name in heads(step.sides[1])):
             return step
         self.learn_domain(step.sides[1])
+        self.learn_rates(step.sides[1])
         self.scope = self.prover.with_signs(self.scope, step.sides[1])
         step = chained(step, self.prover.evaluated(self.scope, step.sides[1]))
         return chained(step, self.decided(step.sides[1]))
@@ -215,6 +231,17 @@ def _case(scope: Scope, t: Term) -> Theorem | None:
     with suppress(Refused):
         return cite(scope, binomial_gammas, n=t.args[0], r=t.args[1]) if t.data is binomial else None
     return None
+
+
+def _rates(integrand: Term, y: Term, forms: Algebra) -> list[Term]:
+    laws, value, rates = forms.laws, forms.tidy(forms.form(integrand)), []
+    for exponent in [laws.exponents[atom] for atom in laws.within(value.top) if atom in laws.exponents]:
+        varying = [atom for atom in laws.within(exponent.top) if y in atom.free]
+        for powers, coefficient in laws.collect(exponent.top, varying):
+            rate = laws.term(coefficient * laws.whole(exponent.bottom) ** -1)
+            if powers and y not in rate.free:
+                rates += [rate + k for k in range(-1, 3)] if any(atom.op == "log" for atom in powers) else [rate]
+    return rates
 
 
 def _is_zero(t: Term) -> bool:

@@ -11,7 +11,7 @@ from derive.kernel.terms import Like, Refused, Term, make, term
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
-from derive.proposers.proofs import cut, instance
+from derive.proposers.proofs import chained, cut, instance
 from derive.tactics.closing import equal
 from derive.tactics.prover import Prover
 from derive.tactics.rewriting import innermost
@@ -24,7 +24,12 @@ def applied(rule: Rule, *premises: Theorem, **values: Like) -> Theorem:
 
 
 def shown(prover: Prover, scope: Scope, goal: Term) -> Theorem:
-    return prover.glance(scope, goal) or prover.prove(scope, goal)
+    """A side condition, which may be in terms of the point of a derivative or a limit."""
+    if scope.holds(goal):
+        return scope.logic(goal)
+    step = restored(scope, goal)
+    proof = prover.glance(scope, step.sides[1]) or prover.prove(scope, step.sides[1])
+    return proof if step.sides[1] is goal else kernel.transport(kernel.symmetric(step), proof)
 
 
 def met(prover: Prover, scope: Scope, rule: Rule, *premises: Theorem, **values: Like) -> Theorem:
@@ -56,12 +61,19 @@ def _regrouping(op: str, count: int) -> tuple[list[Term], Theorem]:
 
 
 def restored(scope: Scope, t: Term) -> Theorem:
-    """t, with x[j] for each "x[h] if j = h, else x[j]", which is left when one member of a family has varied."""
+    """t, with the values that are assumed of its variables, and without what is left where one has varied.
+
+    That is "x[h] if j = h, else x[j]" for a member of a family, and X + 0 H for a matrix.
+    """
 
     def collapse(inner: Scope, part: Term) -> Theorem | None:
-        if part.op == "cases" and part.args[1].op == part.args[2].op == "apply":
-            with suppress(Refused):
+        with suppress(Refused):
+            if part.op == "cases" and part.args[1].op == part.args[2].op == "apply":
                 return equal(inner, part, part.args[2])
+            if part.op == "madd" and part.args[1].op == "scale" and part.args[1].args[0] is term(0):
+                return inner.algebra(part, part.args[0])
         return None
 
-    return innermost(collapse, lambda part: "cases" in heads(part))(scope, t) or kernel.reflexive(t)
+    step = kernel.reflexive(t) if scope.facts.resolved(t) is t else scope.facts.resolution(t)()
+    further = innermost(collapse, lambda part: not heads(part).isdisjoint(("cases", "madd")))(scope, step.sides[1])
+    return chained(step, further) if further else step
