@@ -9,11 +9,13 @@ from derive.kernel.notation import (
     Eq,
     Eventually,
     ForAll,
+    From,
     FromAbove,
     FromBelow,
     Gamma,
     Implies,
     Integer,
+    Integral,
     Limit,
     Natural,
     Ne,
@@ -178,6 +180,12 @@ eventually_composed_upward = rule(
     Eq(Limit(F, lambda x: 1 / f[x]), 0),
     Eventually(upward, holds),
 )
+partial_sums = rule(
+    "partial_sums",
+    "The partial sums of a convergent series",
+    Eq(Limit(upward, lambda x: Sum(Range(a, x), f)), b),
+    Eq(Integral(From(a), f), b),
+)
 
 # Each function is continuous inside its domain, in all of its arguments together
 
@@ -233,11 +241,12 @@ def _expansion(name: str, words: str, function: Term, approximation: Term, error
     return EXPANSIONS[-1]
 
 
+_second, _third = a**2 - a + Fraction(1, 6), a * (a - half) * (a - 1)  # Bernoulli's polynomials
 stirling = _expansion(
     "stirling",
     "Stirling's series",
-    log(Gamma(x)),
-    (x - half) * log(x) - x + log(2 * pi) / 2 + 1 / (12 * x),
+    log(Gamma(x + a)),
+    (x + (a - half)) * log(x) - x + log(2 * pi) / 2 + _second / (2 * x) - _third / (6 * x**2),
     x**-2,
 )
 digamma_at_infinity = _expansion(

@@ -11,8 +11,9 @@ from derive.kernel.terms import Refused, Term, make
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.proposers.definedness import Stuck
-from derive.proposers.proofs import chained, forced
 from derive.proposers.formulas import negation
+from derive.proposers.proofs import chained, forced
+from derive.tactics.limits import sequences
 from derive.tactics.limits.asymptotics import NearInfinity
 from derive.tactics.nearby.cases import in_cases
 from derive.tactics.nearby.continuity import Continuity
@@ -91,8 +92,7 @@ def _is_open(formula: Term) -> bool:
 
 def _expanded(near: NearInfinity, family: Term) -> Theorem:
     same = near.evaluated(family[near.x])
-    limit = near.asymptotics.value(same.sides[1])
-    return limit if same.sides[1] is same.sides[0] else chained(near.same_limit(same), limit)
+    return near.through(same, sequences.limit(near, same.sides[1]) or near.asymptotics.value(same.sides[1]))
 
 
 def _at_infinity(

@@ -8,14 +8,14 @@ from typing import Self
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.notation import Abs, Eq, Gamma, Integer, Ne, Sum, exp, log, upward, variable
+from derive.kernel.notation import Abs, And, Eq, From, Gamma, Integer, Integral, Ne, Sum, exp, log, upward, variable
 from derive.kernel.operations import FUNCTIONS
 from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild, substitute, term
 from derive.kernel.theorem import Theorem
 from derive.proposers.proofs import Deferred, carried, chained, cut
 from derive.tactics.closing import equal
-from derive.tactics.limits.constants import ONE, ZERO, with_known_values
-from derive.tactics.limits.edges import EDGES, Edge
+from derive.tactics.limits.constants import ONE, ZERO, assumed_totals, with_known_values
+from derive.tactics.limits.edges import EDGES
 from derive.tactics.limits.expansions import Arithmetic, Expansion, Summand
 from derive.tactics.limits.growth import CONSTANT, Growth, as_growth, as_scale
 from derive.tactics.limits.taylor import Taylor, taylor
@@ -44,6 +44,14 @@ class NearInfinity(Neighbourhood):
 
     def settle(self, t: Term) -> None:
         self.asymptotics.sign(t)
+
+    def limit(self, family: Term) -> Theorem:
+        same = self.evaluated(family[self.x])
+        return self.through(same, self.asymptotics.value(same.sides[1]))
+
+    def through(self, equation: Theorem, limit: Theorem) -> Theorem:
+        """The limit of the left side of an equation, from that of the right."""
+        return limit if equation.sides[1] is equation.sides[0] else chained(self.same_limit(equation), limit)
 
 
 class Asymptotics(Arithmetic):
@@ -101,7 +109,7 @@ class Asymptotics(Arithmetic):
             self.constants.ask(c)
         return sign
 
-    def _positive(self, t: Term) -> Theorem:
+    def positive(self, t: Term) -> Theorem:
         if not self.near.scope.holds(t > 0) and self.near.x in t.free:
             self.sign(t)
         return shown(self.near.prover, self.near.scope, t > 0)
@@ -142,21 +150,25 @@ class Asymptotics(Arithmetic):
                 return self._log(t, length)
             case "abs":
                 return self._abs(t, length)
-            case "cases":
+            case "cases" | "call":
                 return self._cases(t, length)
             case "sum" | "prod" if x not in args[0].free:
                 return self._finite(t, length)
             case "sum" if args[0].op == "range" and t is Sum(make("range", ONE, args[0].args[1]), lambda j: 1):
                 return self._floor(t, length)
+            case "sum" if args[0].op == "range" and x not in args[0].args[0].free | args[1].free:
+                return self._partial_sum(t)
             case op if op in FUNCTIONS:
                 return self._function(t, length)
         raise Refused(lambda: f"no expansion is known for {t}")
 
     def _constant(self, t: Term) -> Expansion:
         step = with_known_values(self.near.outer, t)
-        c = self.constants.factored(self.near.outer.facts.resolved(step.sides[1]))
+        outer = self.near.outer
+        using = assumed_totals(outer, step.sides[1])
+        c = self.constants.factored(outer.facts.resolved(step.sides[1]), using)
         found = self.plain(*([] if c is ZERO else [Summand(c, CONSTANT)]))
-        return found if c is t else found.of(t, lambda: chained(step, self.near.outer.algebra(step.sides[1], c)))
+        return found if c is t else found.of(t, lambda: chained(step, outer.algebra(step.sides[1], c, using)))
 
     def _abs(self, t: Term, length: int) -> Expansion:
         (u,) = t.args
@@ -169,8 +181,8 @@ class Asymptotics(Arithmetic):
 
     def _cases(self, t: Term, length: int) -> Expansion:
         if (step := self.near.decided(t)).sides[1] is t:
-            self.near.questions += [] if self.near.x in t.args[0].free else [t.args[0]]
-            raise Refused(lambda: f"it is not known whether {t.args[0]} eventually")
+            self.near.questions += [t.args[0]] if t.op == "cases" and self.near.x not in t.args[0].free else []
+            raise Refused(lambda: f"it is not known which case of {t} holds eventually")
         return self._through(step, length)
 
     # Powers, exp and log
@@ -230,12 +242,12 @@ class Asymptotics(Arithmetic):
     def _varying_power(self, t: Term, length: int) -> Expansion:
         near, (base, a) = self.near, t.args
         if not (expansion := self.leading(base)).summands:
-            zero = applied(rules.power_of_zero, self._positive(a), a=a)
+            zero = applied(rules.power_of_zero, self.positive(a), a=a)
             return self._through(chained(kernel.congruent(t, 0, expansion.equation()), zero), length)
         if self.constants.sign(expansion.summands[0].coefficient) is None:
             raise self.constants.ask(expansion.summands[0].coefficient)
         if self.constants.sign(expansion.summands[0].coefficient) == 1:
-            return self._through(applied(rules.power_as_exp, self._positive(base), x=base, a=a), length)
+            return self._through(applied(rules.power_as_exp, self.positive(base), x=base, a=a), length)
         near.learn(base < 0)
         unit, size = term(-1) ** a, near.scope.algebra(Abs(term(-1) ** a), ONE)
         self._settled[unit] = self._bounded(unit, kernel.linear(Abs(unit) <= 1, [(size, 1)]))
@@ -327,12 +339,13 @@ class Asymptotics(Arithmetic):
                 return self._bounded(t, applied(rules.sin_bounded if t.op == "sin" else rules.cos_bounded, x=u))
             if t.op != "gamma":
                 raise Refused(lambda: f"no expansion is known for {t}")
-            self._positive(u)
+            self.positive(u)
             return self._through(near.scope.algebra(t, exp(log(t))), length)
         point = self.constant_term(expansion)
         if t.op == "gamma" and point is ZERO:
-            near.learn(u > 0)
-            step = met(near.prover, near.scope, rules.gamma_step, x=u)
+            near.learn(And(u > -1, u > 0))
+            rule = rules.gamma_step if near.scope.holds(u > 0) else rules.gamma_step_between_poles
+            step = met(near.prover, near.scope, rule, x=u)
             return self._through(near.scope.algebra(t, Gamma(u + 1) / u, [step]), length)
         w = self.plain(*expansion.summands[point is not ZERO :])
         f = function(_v, make(t.op, *parameters, point + _v))
@@ -353,13 +366,24 @@ class Asymptotics(Arithmetic):
             distance = edge.distance(u)
             if not self.leading(distance).summands:
                 return self._through(kernel.congruent(t, len(t.args) - 1, self.leading(u).equation()), length)
+            if self.sign(distance) == 1 and edge.rule is rules.stirling:
+                large, shift = self._shifted(u)
+                return self._by_edge(t, kernel.instantiate(rule, {_a: shift}), large, length)
             if self.sign(distance) == 1:
-                return self._by_edge(t, edge, rule, u, length)
+                return self._by_edge(t, rule, edge.large(u), length)
         return None
 
-    def _by_edge(self, t: Term, edge: Edge, rule: Theorem, u: Term, length: int) -> Expansion:
-        near, large = self.near, edge.large(u)
-        positive, quotient = self._positive(large), rule.sides[0].args[1][large]
+    def _shifted(self, u: Term) -> tuple[Term, Term]:
+        """u as a single term and a constant, if it is one; else as itself and 0."""
+        expansion = self.expand(u, 3)
+        first, *others = expansion.summands
+        if expansion.error is None and [summand.growth for summand in others] == [CONSTANT]:
+            return self.written([first]), others[0].coefficient
+        return u, ZERO
+
+    def _by_edge(self, t: Term, rule: Theorem, large: Term, length: int) -> Expansion:
+        near = self.near
+        positive, quotient = self.positive(large), rule.sides[0].args[1][large]
         (value, (_, approximation)), error = (
             (quotient.args[0].args[0], quotient.args[0].args[1].args),
             quotient.args[1].args[0],
@@ -395,7 +419,7 @@ class Asymptotics(Arithmetic):
     def _floor(self, t: Term, length: int) -> Expansion:
         """The number of integers from 1 to u is within 1 of u."""
         u = t.args[0].args[1]
-        self._positive(u)
+        self.positive(u)
         gap = self._bounded(t - u, met(self.near.prover, self.near.scope, rules.count_near_end, x=u))
         result = self.plus([self.expand(u, length), gap], length)
         return result.of(t, lambda: kernel.instantiate(_LESS_AND_PLUS, {_w: t, _v: u}))
@@ -420,6 +444,19 @@ class Asymptotics(Arithmetic):
         rule = rules.limit_sum if t.op == "sum" else rules.limit_product
         limit = applied(rule, kernel.generalise(each, j, domain), F=upward, **values)
         return self._by_continuity(t, {t: Deferred(None, limit)}, limit.sides[1])
+
+    def _partial_sum(self, t: Term) -> Expansion:
+        near, (first, last), summand = self.near, t.args[0].args, t.args[1]
+        series = near.prover.evaluated(near.outer, Integral(From(first), summand))
+        if (total := series.sides[1]).partial:
+            raise Refused(lambda: f"no value is found for {series.sides[0]}")
+        positive, reciprocal = self.positive(last), self.value(1 / last)
+        if reciprocal.sides[1] is not ZERO:
+            raise Refused(lambda: f"{last} does not tend to ∞")
+        sums = applied(rules.partial_sums, series, a=first, f=summand, b=total)
+        return self._by_continuity(
+            t, {t: Deferred(None, self.growths.composed(sums, last, reciprocal, positive))}, total
+        )
 
     def _sum(self, t: Term, j: Term, inner: Asymptotics, expansion: Expansion, length: int) -> Expansion:
         """Term by term, when each summand has the same growths."""

@@ -1,5 +1,6 @@
 """The coefficients of an expansion: their normal form and their signs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -29,10 +30,12 @@ class Constants:
         self._factored: dict[Term, Term] = {}
         self._signs: dict[Term, int | None] = {}
 
-    def factored(self, t: Term) -> Term:
+    def factored(self, t: Term, using: Sequence[Theorem] = ()) -> Term:
         """A normal form that keeps each divisor as a product, so that it can still be seen not to vanish."""
 
         def work(forms: Algebra) -> Term:
+            for equation in using:
+                forms.solve(equation)
             value = forms.tidy(forms.form(t))
             if not value:
                 return ZERO
@@ -40,6 +43,8 @@ class Constants:
             factors = [forms.laws.term(factor) if n == 1 else forms.laws.term(factor) ** n for factor, n in powers]
             return gathered("mul", factors if number == 1 else [term(number), *factors])
 
+        if using:
+            return with_algebra(self.near.outer.facts, work)
         if t.op != "num" and t not in self._factored:
             self._factored[t] = with_algebra(self.near.outer.facts, work)
         return self._factored.get(t, t)
@@ -65,7 +70,11 @@ class Constants:
         return self._signs[t]
 
     def _shown(self, goal: Term) -> bool:
-        if theorem := self.near.prover.glance(self.near.outer, goal):
+        theorem = self.near.prover.glance(self.near.outer, goal)
+        if theorem is None and goal.op == "lt" and not heads(goal).isdisjoint(FUNCTIONS):
+            with suppress(Refused):
+                theorem = self.near.prover.prove(self.near.outer, goal)
+        if theorem is not None:
             self.near.know(theorem)
         return theorem is not None
 
@@ -88,6 +97,12 @@ class Constants:
                 if slope is not ZERO and self.factored(start + slope * x - t) is ZERO and self.is_nonzero(slope):
                     return Eq(x, self.factored(-start / slope))
         return Eq(t, 0)
+
+
+def assumed_totals(scope: Scope, t: Term) -> list[Theorem]:
+    """The assumptions such as Σ p[j] = 1, if `t` has a sum."""
+    equations = [known for known in scope.theorems if known.conclusion.op == "eq"] if "sum" in heads(t) else []
+    return [known for known in equations if known.sides[0].op == "sum" and known.hypotheses == {known.conclusion}]
 
 
 def with_known_values(scope: Scope, t: Term) -> Theorem:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
+from derive.kernel.notation import variable
 from derive.kernel.terms import Term, fresh, term
 from derive.kernel.theorem import Theorem
 from derive.order import order
@@ -13,6 +14,7 @@ from derive.tactics.nearby.neighbourhood import Neighbourhood
 _x = fresh("x")
 _ENDS: dict[Term, tuple[Term | None, int]] = {  # a rule's argument: its finite limit, and the side that it lies on
     _x: (None, 1),
+    _x + variable("a"): (None, 1),
     -_x: (None, -1),
     1 / _x: (term(0), 1),
     1 - 1 / _x: (term(1), -1),

@@ -11,14 +11,14 @@ from typing import Self
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
-from derive.kernel.notation import Abs, Eq, Eventually, ForAll, Implies, Ne, Not
+from derive.kernel.notation import Abs, Eq, Eventually, ForAll, Implies, Ne, Not, false
 from derive.kernel.terms import Refused, Term, fresh, function, subterms
 from derive.kernel.theorem import Theorem
 from derive.library.binomials import binomial, binomial_gammas
 from derive.matching import heads
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import negation
-from derive.proposers.proofs import Deferred, chained, forced, instance
+from derive.proposers.proofs import Deferred, chained, denied, forced, instance
 from derive.tactics.integrals import cite
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import always, applied, met
@@ -138,8 +138,8 @@ class Neighbourhood:
             return self.add_positive(continuity.limit(t))
         self.questions.append(value > 0)
         self.add_positive(continuity.limit(Abs(t)))
-        vanishes = kernel.discharge(instance(rules.abs_zero, x=t), Eq(t, 0))
-        nonzero = Scope().given(Abs(t) > 0).knowing(vanishes).logic(Ne(t, 0))
+        absurd = kernel.linear(false, [(kernel.assume(Abs(t) > 0), 1), (instance(rules.abs_zero, x=t), 1)])
+        nonzero = denied(Eq(t, 0), absurd)
         return self.add(Ne(t, 0), lambda: self.eventually(nonzero))
 
     def add_positive(self, limit: Theorem) -> None:
