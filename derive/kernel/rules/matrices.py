@@ -280,6 +280,12 @@ trace_one_by_one = rule("trace_one_by_one", "A 1 × 1 matrix is its trace", Eq(_
 form_nonnegative = rule(
     "form_nonnegative", "A positive definite form is not negative", trace(Z.T @ A @ Z) >= 0, PositiveDefinite(A)
 )
+form_semidefinite = rule(
+    "form_semidefinite",
+    "A form that is not negative at any vector",
+    trace(Z.T @ A @ Z) >= 0,
+    ForAll(Vectors(n), lambda x: trace(Matrix(x, n, 1).T @ A @ Matrix(x, n, 1)) >= 0),
+)
 form_positive = rule(
     "form_positive",
     "A positive definite form is positive away from 0",

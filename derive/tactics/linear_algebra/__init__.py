@@ -2,35 +2,42 @@
 
 from contextlib import suppress
 
+from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.terms import Refused, Term
+from derive.kernel.terms import Refused, Term, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, PositiveDefinite, det
+from derive.matching import heads
 from derive.proposers.definedness import Stuck
-from derive.tactics.linear_algebra.definite import Definiteness
-from derive.tactics.linear_algebra.determinants import Determinants
+from derive.proposers.proofs import carried
+from derive.tactics.integrals import cite
+from derive.tactics.linear_algebra.definite import Definiteness, definite
 from derive.tactics.linear_algebra.gaussians import gaussian_integral
-from derive.tactics.linear_algebra.knowledge import definite_matrices, parts_of, with_relations
-from derive.tactics.linear_algebra.relations import Relations
-from derive.tactics.linear_algebra.traces import Traces
+from derive.tactics.linear_algebra.knowledge import matrix_equations, parts_of, with_relations
+from derive.tactics.linear_algebra.normal_forms import by_denial, normalised
+from derive.tactics.linear_algebra.quadratics import with_squares
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import outermost
 from derive.tactics.scope import Scope
 
 __all__ = ["gaussian_integral", "prepared", "prove"]
 
 
 def prepared(prover: Prover, scope: Scope, formula: Term) -> Scope:
-    """The scope, with which of the matrices in the formula are definite or invertible, and the signs of its traces."""
-    equations = [fact for fact in scope.facts.known if fact.op in ("eq", "posdef") and fact.args[0].shape]
-    for part in parts_of([*equations, formula], "inverse", "det", "trace"):
-        matrix = part.args[0]
+    """The scope, with which matrices of the formula are definite or invertible, and the signs that its forms need."""
+    if "matrix" not in heads(formula):
+        return scope
+    scope = _with_invertible_factors(prover, scope)
+    for part in parts_of([*matrix_equations(scope), formula], "inverse", "det", "trace", "log", "pow"):
+        argument = part.args[0]
         with suppress(Refused):
             if part.op == "trace":
-                if not scope.holds(part >= 0):
-                    scope = scope.knowing(*_trace_signs(prover, scope, part))
-            elif not scope.holds(PositiveDefinite(matrix)):
-                scope = _with_determinant(prover, scope, matrix, needed=part.op == "inverse")
+                scope = scope if scope.holds(part >= 0) else scope.knowing(*_trace_signs(prover, scope, part))
+            elif part.op in ("log", "pow"):
+                scope = _with_positive_base(prover, scope, part)
+            elif not scope.holds(PositiveDefinite(argument)):
+                scope = _with_determinant(prover, scope, argument, needed=part.op == "inverse")
+    if "integral" in heads(formula):  # whose value comes in normal form
+        scope = normalised(prover, scope, make("add", *parts_of([formula], "det")))[0]
     return scope
 
 
@@ -38,48 +45,57 @@ def _trace_signs(prover: Prover, scope: Scope, t: Term) -> list[Theorem]:
     return with_relations(prover, scope, [t], lambda known: list(Definiteness(prover, scope, known).signs_of_trace(t)))
 
 
+def _with_positive_base(prover: Prover, scope: Scope, t: Term) -> Scope:
+    base, is_polynomial = t.args[0], t.op == "pow" and t.args[1].op == "num" and t.args[1].data in range(1000)
+    if is_polynomial or base.op != "add" or "trace" not in heads(base) or base.partial or scope.holds(Ne(base, 0)):
+        return scope
+    scope, normal = normalised(prover, with_squares(prover, scope, base), base)
+    return scope.knowing(carried(scope.logic(base > 0), normal, 1))
+
+
 def _with_determinant(prover: Prover, scope: Scope, matrix: Term, needed: bool) -> Scope:
     with suppress(Refused):
-        return scope.knowing(_definite(prover, scope, matrix))
+        return scope.knowing(definite(prover, scope, matrix))
     invertible = Ne(det(matrix), 0)
     return scope.knowing(prover.prove(scope, invertible)) if needed and not scope.holds(invertible) else scope
 
 
-def _definite(prover: Prover, scope: Scope, matrix: Term) -> Theorem:
-    return with_relations(prover, scope, [matrix], lambda known: Definiteness(prover, scope, known).definite(matrix))
+def _with_invertible_factors(prover: Prover, scope: Scope) -> Scope:
+    """The scope, with det A ≠ 0 if an equation such as A′A = I shows that."""
+    for equation in matrix_equations(scope):
+        side, other = equation.args
+        first = side.args[1] if side.op == "mmul" else side
+        if side.op == "mmul" and first.shape == side.shape == side.shape[::-1] and not scope.holds(Ne(det(first), 0)):
+            with suppress(Refused):
+                inner = scope.knowing(
+                    scope.logic(Ne(det(other), 0)) if other.op == "matrix" else _nonsingular(prover, scope, other),
+                    kernel.congruent(det(side), 0, scope.logic(equation)),
+                    cite(scope, rules.det_product, A=side.args[0], B=first, n=side.shape[0]),
+                )
+                scope = scope.knowing(*filter(None, (by_denial(inner, Ne(det(factor), 0)) for factor in side.args)))
+    return scope
+
+
+def _nonsingular(prover: Prover, scope: Scope, matrix: Term) -> Theorem:
+    return scope.knowing(definite(prover, scope, matrix)).logic(Ne(det(matrix), 0))
 
 
 def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
     """A formula that holds a matrix."""
-    if goal.op == "posdef":
-        return _definite(prover, prepared(prover, scope, goal), goal.args[0])
     scope = prover.with_signs(prepared(prover, scope, goal), goal)
     if scope.holds(goal):
         return scope.logic(goal)
+    if goal.op == "posdef":
+        return definite(prover, scope, goal.args[0])
     if goal.op == "eq" and goal.args[0].shape:
+        numbers = [t.args[0] for t in parts_of([goal], "trace") if t.args[0].shape[0] is term(1)]
+        scope = scope.knowing(*(cite(scope, rules.trace_one_by_one, u=matrix) for matrix in numbers))
         return with_relations(prover, scope, [goal], lambda known: known.equal(*goal.args))
-    equations = _normal_forms(prover, scope, goal)
-    if not (step := outermost(lambda _, part: equations.get(part))(scope, goal)):
-        raise Stuck(goal)
-    return kernel.transport(kernel.symmetric(step), prover.prove(scope.knowing(*equations.values()), step.sides[1]))
-
-
-def _normal_forms(prover: Prover, scope: Scope, goal: Term) -> dict[Term, Theorem]:
-    """Equations to normal forms, for the traces and determinants of the goal and the determinants of the facts."""
-    determinants = parts_of([goal], "det")
-    if determinants:
-        determinants = parts_of([goal, *scope.facts.known, *map(det, definite_matrices(scope))], "det")
-    invertible = [d.args[0].inv for d in determinants if d.args[0].op == "matrix"]
-    terms = [goal, *determinants, *invertible]
-
-    def work(relations: Relations) -> dict[Term, Theorem]:
-        relations.complete()
-        split, traces = Determinants(scope, relations, parts_of(terms, "inverse")), Traces(relations)
-        found = {t: split.normal(t) for t in determinants}
-        every_trace = parts_of([goal], "trace")
-        for t in every_trace:
-            traces.explore(t)
-        return found | {t: traces.normal(t) for t in every_trace}
-
-    found = with_relations(prover, scope, terms, work)
-    return {t: equation for t, equation in found.items() if equation.sides[1] is not t}
+    scope, step = normalised(prover, scope, goal)
+    if step.sides[1] is not goal:
+        return kernel.transport(kernel.symmetric(step), prover.prove(scope, step.sides[1]))
+    if goal.op in ("lt", "le"):
+        return with_squares(prover, scope, goal.args[1] - goal.args[0]).logic(goal)
+    if scope.holds(goal):
+        return scope.logic(goal)
+    raise Stuck(goal)

@@ -14,7 +14,7 @@ from derive.library.matrices import definite_identity
 from derive.proposers.definedness import Stuck
 from derive.proposers.proofs import carried, forced
 from derive.tactics.integrals import cite
-from derive.tactics.linear_algebra.knowledge import definite_matrices
+from derive.tactics.linear_algebra.knowledge import definite_matrices, with_relations
 from derive.tactics.linear_algebra.relations import Relations
 from derive.tactics.linear_algebra.traces import letters
 from derive.tactics.prover import Prover
@@ -27,6 +27,10 @@ class Square(NamedTuple):
     weight: Term
     outer: Term
     middle: Theorem
+
+
+def definite(prover: Prover, scope: Scope, matrix: Term) -> Theorem:
+    return with_relations(prover, scope, [matrix], lambda known: Definiteness(prover, scope, known).definite(matrix))
 
 
 class Definiteness:
@@ -128,6 +132,11 @@ class Definiteness:
         """That a trace is not negative, or is positive, if it is that of one square."""
         scope, (matrix,) = self.scope, t.args
         if (square := self._square(term(1), matrix)) is None:
+            factors = letters(matrix)
+            if len(factors) == 3 and factors[0] is factors[2].T:
+                with suppress(Refused):
+                    n, p = factors[2].shape
+                    yield cite(scope, rules.form_semidefinite, A=factors[1], Z=factors[2], n=n, p=p)
             return
         _, outer, middle = square
         values = {"A": middle.conclusion.args[0], "Z": outer, "n": outer.shape[0], "p": outer.shape[1]}

@@ -7,7 +7,8 @@ from derive.kernel import rules
 from derive.kernel.polynomials import Ratio
 from derive.kernel.terms import Term, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Ne, det
+from derive.language import Ne, PositiveDefinite, det
+from derive.library.matrices import definite_inverse
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import Deferred, forced
 from derive.tactics.integrals import cite
@@ -40,10 +41,14 @@ def definite_matrices(scope: Scope) -> list[Term]:
     return [fact.args[0] for fact in scope.facts.known if fact.op == "posdef"]
 
 
+def matrix_equations(scope: Scope) -> list[Term]:
+    return [fact for fact in scope.facts.known if fact.op == "eq" and fact.args[0].shape]
+
+
 def with_relations(prover: Prover, scope: Scope, terms: Iterable[Term], work: Callable[[Relations], T]) -> T:
     """Run `work` on the relations among the matrices in these terms, and those that the scope speaks of."""
-    equations = [fact for fact in scope.facts.known if fact.op == "eq" and fact.args[0].shape]
-    terms = [*terms, *equations]
+    equations = matrix_equations(scope)
+    terms = [*terms, *equations, *(x.inv for x in parts_of(equations, "matrix") if x.shape[0] is x.shape[1])]
     letters = {part for t in terms for part in subterms(t) if part.op == "matrix"}
     given: list[Theorem] = []
     for matrix in definite_matrices(scope):
@@ -53,7 +58,8 @@ def with_relations(prover: Prover, scope: Scope, terms: Iterable[Term], work: Ca
     given += map(scope.logic, equations)
     for inverse in parts_of(terms, "inverse"):
         if scope.holds(Ne(det(inverse.args[0]), 0)):
-            both = cite(scope, rules.inverse, A=inverse.args[0], n=inverse.shape[0])
+            source = definite_inverse if PositiveDefinite(inverse.args[0]) in scope.facts.known else rules.inverse
+            both = cite(scope, source, A=inverse.args[0], n=inverse.shape[0])
             given += [forced(side, both) for side in both.conclusion.args]
 
     def run(forms: Algebra) -> T:
