@@ -3,6 +3,8 @@
 import math
 import time
 
+from flint import ctx
+
 from proofs_check.evaluation.scalars import Exhausted, TooLarge
 
 
@@ -18,3 +20,8 @@ class Budget:
         self.spent += steps
         if time.monotonic() > self.deadline:
             raise Exhausted
+
+
+def at_precision(steps: int) -> int:
+    """The steps that some arithmetic takes at the working precision, if it takes these at a low one."""
+    return int(steps * (1 + (ctx.prec / 600) ** 1.5))

@@ -17,7 +17,7 @@ from proofs_check.evaluation import graphs
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.ratios import simplified
 from proofs_check.evaluation.scalars import HALF, Unknown, Value, exp, finite, power
-from proofs_check.evaluation.tapes import tape
+from proofs_check.evaluation.tapes import Tape
 
 Patch: TypeAlias = tuple[tuple[float, float], ...]  # the centre and half-width in each variable
 _NODES, _RHO = 4, 3  # of Gauss's rule; and the Bernstein ellipse on which the integrand is bounded
@@ -77,8 +77,8 @@ def _stretched(f: Value, variables: list[Node]) -> tuple[Node, list[Node]]:
 
 class _Integrand:
     def __init__(self, f: Node, variables: list[Node], spend: Callable[[int], None]) -> None:
-        self.real, self.analytic = tape(f, variables), tape(f, variables, True)
-        self.crude = tape(f, variables, wide=True)
+        self.real, self.analytic = Tape(f, variables), Tape(f, variables, True)
+        self.crude = Tape(f, variables, wide=True)
         self.spend, self.cost = spend, graphs.cost(graphs.schedule(f, f.mask)) // 2
         self.rule = [arb.legendre_p_root(_NODES, k, weight=True) for k in range(_NODES)]
 
@@ -110,7 +110,9 @@ class _Integrand:
     def gauss(self, patch: Patch) -> arb:
         self.spend(self.cost * _NODES ** len(patch))
         axes = [[(centre + half * node, half * weight) for node, weight in self.rule] for centre, half in patch]
-        return arb(sum(self.real(*(x for x, _ in pairs)) * math.prod(w for _, w in pairs) for pairs in product(*axes)))
+        points = list(product(*axes))
+        values = self.real.over(*([point[axis][0] for point in points] for axis in range(len(patch))))
+        return arb(sum(math.prod((w for _, w in point), start=y) for point, y in zip(points, values, strict=True)))
 
 
 def _volume(patch: Patch) -> float:

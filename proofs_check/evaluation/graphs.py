@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 from proofs_check.evaluation.functions import FUNCTIONS, NONNEGATIVE, POSITIVE, apply
-from proofs_check.evaluation.scalars import EXACT, Value, Varying, is_whole, log, power, product, total
+from proofs_check.evaluation.scalars import EXACT, Value, Varying, exp, is_whole, log, power, product, total
 
 Domain: TypeAlias = Literal["line", "positive", "unit"]  # the last is (0, 1)
 _SERIALS = itertools.count()
@@ -72,6 +72,8 @@ class Node(Varying):
     def _power(self, exponent: Value) -> Value:
         if self.op == "pow" and sign(self.left) == POSITIVE:
             return power(self.left, self.right * exponent)
+        if self.op == "exp":
+            return exp(self.left * exponent)
         if few := self._positive_factors(6):
             return product([power(factor, exponent) for factor in few])
         odd = is_whole(exponent) and exponent % 2

@@ -49,7 +49,7 @@ class Expansion(Varying):
         self.terms, self.positive = [term for term in terms if term[0]], positive  # `positive`: x > 0
 
     def __add__(self, other: Value) -> Value:
-        if rank(other) > self.rank:
+        if rank(other) >= self.rank and type(other) is not Expansion:
             raise NoClosedForm
         terms = list(self.terms)
         for p, q in other.terms if type(other) is Expansion else [({0: other}, {})]:
@@ -62,7 +62,7 @@ class Expansion(Varying):
         return Expansion(terms, self.positive)
 
     def __mul__(self, other: Value) -> Value:
-        if rank(other) > self.rank:
+        if rank(other) >= self.rank and type(other) is not Expansion:
             raise NoClosedForm
         if type(other) is not Expansion:
             terms = [({k: c * other for k, c in p.items()}, q) for p, q in self.terms if not is_zero(other)]

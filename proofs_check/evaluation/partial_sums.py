@@ -14,11 +14,27 @@ from proofs_check.evaluation.kernels import Expansion
 from proofs_check.evaluation.monomials import UP_TO_ONE
 from proofs_check.evaluation.numerics import Numerics
 from proofs_check.evaluation.ratios import rational_parts
-from proofs_check.evaluation.scalars import Undefined, Unknown, Value, absolute, floor, power, product, rank, tidy
+from proofs_check.evaluation.scalars import (
+    Undefined,
+    Unknown,
+    Value,
+    Varying,
+    absolute,
+    floor,
+    is_zero,
+    power,
+    product,
+    rank,
+)
 from proofs_check.evaluation.series import absolute_remainder, series
 from proofs_check.evaluation.sets import Interval
 
 _MOST_PEELED = 200
+
+
+class _NoExpansion(Unknown):
+    def __init__(self) -> None:
+        super().__init__("a sum, a product or an integral with a varying end has no asymptotic expansion")
 
 
 def _least(end: Asymptotic) -> int:
@@ -34,11 +50,11 @@ def partial_sum(term: Callable[[Value], Value], low: int, high: Asymptotic, nume
         with suppress(Unknown, Undefined):
             return _sum_of_powers(term, low, high if high.is_whole() else high - high.within(UP_TO_ONE))
     if least < max(2 * low, 1 << 20):
-        raise Unknown("a partial sum has no expansion")
+        raise _NoExpansion
     try:
         return high.within(arb(0, absolute_remainder(term, least, numerics))) + series(term, low, numerics)
     except Undefined:
-        raise Unknown("a partial sum has no expansion") from None
+        raise _NoExpansion from None
 
 
 def _sum_of_powers(term: Callable[[Value], Value], low: int, high: Value) -> Value:
@@ -51,32 +67,79 @@ def _sum_of_powers(term: Callable[[Value], Value], low: int, high: Value) -> Val
 
     powers = (Expansion([], low > 0) + term(Expansion([({1: 1}, {})], low > 0))).powers()
     if not all(type(degree) is int and -20 < degree < 20 and (degree >= 0 or low > 0) for degree in powers):
-        raise Unknown("a partial sum has no expansion")
+        raise _NoExpansion
     return sum(c * (up_to(high + 1, degree) - up_to(low, degree)) for degree, c in powers.items())
+
+
+class _Linear(Varying):
+    """constant · Π (m + shift)^count, in the index m of a product. The constant and the shifts may vary."""
+
+    __slots__ = ("constant", "shifts")
+    rank = 3
+
+    def __init__(self, constant: Value, shifts: list[tuple[Value, Value]]) -> None:
+        self.constant, self.shifts = constant, shifts
+
+    def __add__(self, other: Value) -> Value:
+        if rank(other) >= self.rank or [count for _, count in self.shifts] != [1]:
+            raise _NoExpansion
+        return _Linear(self.constant, [(self.shifts[0][0] + other * power(self.constant, -1), 1)])
+
+    def __mul__(self, other: Value) -> Value:
+        if type(other) is _Linear:
+            return _Linear(self.constant * other.constant, self.shifts + other.shifts)
+        if rank(other) >= self.rank:
+            raise _NoExpansion
+        return 0 if is_zero(other) else _Linear(self.constant * other, self.shifts)
+
+    def apply(self, name: str, *arguments: Value) -> Value:
+        if name != "pow" or type(n := arguments[1]) is not int:
+            raise _NoExpansion
+        return _Linear(power(self.constant, n), [(shift, count * n) for shift, count in self.shifts])
+
+
+def _factorised(factor: Callable[[Value], Value], m: Node) -> _Linear:
+    with suppress(Unknown):
+        return _Linear(1, []) * factor(_Linear(1, [(0, 1)])) or _Linear(0, [])
+    found = _Linear(1, [])
+    for part in graphs.factors(factor(m)):
+        if not rank(part):
+            found *= part
+            continue
+        if type(part) is not Node or not (ratio := rational_parts(graphs.schedule(part, m.mask), m).get(part)):
+            raise _NoExpansion
+        for polynomial, side in zip(ratio, (1, -1), strict=True):
+            roots = polynomial.roots()
+            if sum(count for _, count in roots) != polynomial.degree():
+                raise _NoExpansion
+            found *= _Linear(power(polynomial.leading_coefficient(), side), [(-r, side * count) for r, count in roots])
+    return found
 
 
 def partial_product(factor: Callable[[Value], Value], low: int, high: Asymptotic, m: Node) -> Value:
     """A product of linear factors in m, as a ratio of Γ's."""
-    if not high.is_whole():
-        raise Unknown("the end of a product may not be whole")
-    constant, shifts = 1, list[tuple[Value, int]]()
-    for part in graphs.factors(factor(m)):
-        if not rank(part):
-            constant *= part
-            continue
-        if type(part) is not Node or not (ratio := rational_parts(graphs.schedule(part, m.mask), m).get(part)):
-            raise Unknown("a partial product has no expansion")
-        for polynomial, side in zip(ratio, (1, -1), strict=True):
-            roots = polynomial.roots()
-            if sum(count for _, count in roots) != polynomial.degree():
-                raise Unknown("a partial product has no expansion")
-            constant *= power(polynomial.leading_coefficient(), side)
-            shifts += [(tidy(-root), side * count) for root, count in roots]
-    start = max([low, *(floor(-shift) + 1 for shift, _ in shifts)])  # from which each m + shift is positive
-    if start > min(_least(high), low + _MOST_PEELED):
-        raise Unknown("a partial product has no expansion")
-    ratios = (power(gamma(high + 1 + shift) * power(gamma(start + shift), -1), count) for shift, count in shifts)
-    return product([factor(k) for k in range(low, start)]) * power(constant, high + 1 - start) * math.prod(ratios)
+    linear = _factorised(factor, m)
+    fixed = [floor(-shift) + 1 for shift, _ in linear.shifts if not rank(shift) and not shift + low > 0]
+    start = max([low, *fixed])  # from which each m + shift is positive, unless the shift varies
+    if not high.is_whole() or start > min(_least(high), low + _MOST_PEELED):
+        raise _NoExpansion
+
+    def rising(shift: Value) -> Value:
+        if _is_positive(start + shift):
+            return gamma(high + 1 + shift) * power(gamma(start + shift), -1)
+        if not _is_positive(-high - shift):
+            raise _NoExpansion
+        return gamma(1 - start - shift) * power(gamma(-high - shift), -1)
+
+    constant = linear.constant
+    for shift, count in linear.shifts:
+        constant *= 1 if _is_positive(start + shift) else power(-1, count)
+    ratios = [power(rising(shift), count) for shift, count in linear.shifts]
+    return product([*(factor(k) for k in range(low, start)), power(constant, high + 1 - start), *ratios])
+
+
+def _is_positive(x: Value) -> bool:
+    return bool(x.compared() > 0 if rank(x) else x > 0)
 
 
 def partial_integral(f: Callable[[Value], Value], interval: Interval, integral: Callable[..., Value]) -> Value:
@@ -84,10 +147,10 @@ def partial_integral(f: Callable[[Value], Value], interval: Interval, integral: 
     try:
         (low, below), (high, above) = (_settled(f, end, way) for end, way in zip(interval, (-1, 1), strict=True))
         if not (low is None or high is None or low <= high):
-            raise Unknown("an integral with a varying end has no expansion")
+            raise _NoExpansion
         return below + above + integral(Interval(low, high), f)
     except Undefined:
-        raise Unknown("an integral with a varying end has no expansion") from None
+        raise _NoExpansion from None
 
 
 def _settled(f: Callable[[Value], Value], end: Value, way: int) -> tuple[Value, Value]:
@@ -97,7 +160,7 @@ def _settled(f: Callable[[Value], Value], end: Value, way: int) -> tuple[Value, 
     gap = power(end, -1) if limit is None else end - limit
     side, depth = gap.compared(), -gap.range().abs_upper().log().upper()
     if not depth > 4 or (limit is None and side != way):
-        raise Unknown("an integral with a varying end has no expansion")
+        raise _NoExpansion
     t = near_zero(depth.lower())
     sliver = f(side * power(t, -1)) * power(t, -2) if limit is None else f(limit + side * t)
     return limit, end.within(arb(0, tails.integral(absolute(sliver), t).abs_upper()))

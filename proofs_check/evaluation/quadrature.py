@@ -6,21 +6,23 @@ The domain is cut at the integrand's rational singularities. Each piece becomes 
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import count, pairwise
+from itertools import chain, count, islice, pairwise
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
 from numeric.operations import working_precision
-from proofs_check.evaluation import graphs, tails
+from proofs_check.evaluation import graphs, singularities, tails
 from proofs_check.evaluation.asymptotics import near_zero
+from proofs_check.evaluation.budget import at_precision
+from proofs_check.evaluation.gauss import gauss_legendre
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.numerics import Numerics
 from proofs_check.evaluation.ratios import breaks, inside, simplified
-from proofs_check.evaluation.scalars import TooLarge, Undefined, Unknown, Value, finite, power
-from proofs_check.evaluation.tapes import tape
+from proofs_check.evaluation.scalars import Undefined, Unknown, Value, finite, power
+from proofs_check.evaluation.tapes import Tape
 
-_DEPTHS = (4, 6, 10, 16, 32, 64, 128, 256, 1024, 4096)  # a tail is 0 < t ≤ exp(−depth)
+_DEPTHS = (3, 4, 5, 6, 8, 11, 16, 32, 45, 64, 90, 128, 180, 256, 512, 1024, 2048, 4096)  # a tail is 0 < t ≤ exp(−depth)
 _LEVELS = 7  # halvings of the step of an estimate
 _MOST_SPARE_BITS = 4000
 _CONDITIONAL = "an oscillating integral may converge only conditionally, and only absolute convergence counts"
@@ -33,14 +35,21 @@ def quadrature(f: Node, x: Node, numerics: Numerics) -> arb:
         _Piece(simplified(graphs.substitute(f, {x: place}) * slope, t), t, numerics.spend)
         for place, slope in _cut(f, x, t)
     ]
-    for piece in pieces:
-        piece.check_convergence()
-    if not numerics.rigorous and not any(piece.oscillating for piece in pieces):
-        return _estimate(pieces, numerics.digits)
+    if not numerics.rigorous:
+        for piece in pieces:
+            piece.check_convergence()
+        if not any(piece.oscillating for piece in pieces):
+            return _estimate(pieces, numerics.digits)
     if any(piece.nested for piece in pieces):
         raise Unknown("an integral in several variables can only be estimated")
-    size = max(piece.size() for piece in pieces)
-    return finite(sum((piece.enclose(numerics.digits, size) for piece in pieces), arb(0)))
+    try:
+        size = max(piece.size() for piece in pieces)
+        size = size if size > 0 else arb(1)
+        return finite(sum((piece.enclose(numerics.digits, size) for piece in pieces), arb(0)))
+    except Unknown:
+        for piece in pieces:
+            piece.check_convergence()
+        raise
 
 
 def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
@@ -63,34 +72,42 @@ class _Piece:
     def __init__(self, f: Value, t: Node, spend: Callable[[int], None]) -> None:
         self.f, self.t, self.spend, self.steps = f, t, spend, graphs.schedule(f, t.mask)
         self.nested = any(step.op == "integral" for step in self.steps)
-        self._cost = graphs.cost(self.steps)
-        self.oscillating = False  # ever faster, as t falls to 0
-        self._tapes: dict[tuple[int, bool], Callable[..., Any]] = {}
+        self.cost = graphs.cost(self.steps)
+        self._tapes: dict[int, Callable[..., Any]] = {}
 
-    def tape(self, analytic: bool = False) -> Callable[..., Any]:
-        if (key := (ctx.prec, analytic)) not in self._tapes:
-            self._tapes[key] = tape(self.f, [self.t], analytic)
-        return self._tapes[key]
-
-    def cost(self) -> int:
-        return int(self._cost * (1 + (ctx.prec / 600) ** 1.5))
+    def at(self, t: arb) -> arb:
+        """f(t), which is not finite where f may be undefined."""
+        if ctx.prec not in self._tapes:
+            self._tapes[ctx.prec] = Tape(self.f, [self.t])
+        self.spend(at_precision(self.cost))
+        return self._tapes[ctx.prec](t)  # type: ignore[no-any-return]
 
     def checked(self, t: Value) -> Value:
         return graphs.run(self.steps, {self.t: t}) if self.steps else self.f
 
     @cached_property
-    def smooth(self) -> bool:
-        """Whether f is analytic at 0."""
-        return not self.nested and bool(self.tape(True)(acb(arb(0, 2**-12), arb(0, 2**-12))).is_finite())
+    def smooth_form(self) -> Value | None:
+        """An integrand with the same integral that is analytic at 0, if a change of variable gives one."""
+        with suppress(Unknown, Undefined):
+            if not self.nested and (g := singularities.in_root(self.f, self.t)) is not None:
+                return g if Tape(g, [self.t], True)(acb(arb(0, 2**-12), arb(0, 2**-12))).is_finite() else None
+        return None
 
-    def sample(self, t: arb, spare_bits: int) -> arb:
-        """f(t), with more bits where t is so small that c + t would lose it."""
-        if spare_bits >= 30 and not self.smooth:
+    @cached_property
+    def oscillating(self) -> bool:
+        """Ever faster, as t falls to 0."""
+        angles = [] if self.nested else [step.left for step in self.steps if step.op in ("sin", "cos")]
+        return any(not Tape(angle, [self.t])(arb(2) ** -4000).abs_upper() < 1e100 for angle in angles)
+
+    def sample(self, t: arb, spare_bits: int = 0) -> arb:
+        """f(t), with more bits where t is so small that c + t loses it."""
+        if self.nested:
+            self.spend(self.cost)
+        elif (value := self.at(t)).is_finite() and (spare_bits < 30 or value.rel_accuracy_bits() > ctx.prec // 2):
+            return value
+        if spare_bits >= 30:
             with working_precision(ctx.prec + min(1 << spare_bits.bit_length(), _MOST_SPARE_BITS)):
-                return self.sample(t, 0)
-        self.spend(self.cost())
-        if not self.nested and (value := self.tape()(t)).is_finite():
-            return value  # type: ignore[no-any-return]
+                return self.sample(t)
         try:
             return arb(self.checked(t))
         except Undefined:
@@ -100,75 +117,68 @@ class _Piece:
 
     def check_convergence(self) -> None:
         """Raises `Divergent`, if an expansion at 0 shows that."""
-        if self.nested or self.smooth:
+        if self.nested or self.smooth_form is not None:
             return
-        waves = [step.left for step in self.steps if step.op in ("sin", "cos")]
-        self.oscillating = any(not tape(angle, [self.t])(arb(2) ** -4000).abs_upper() < 1e100 for angle in waves)
-        for depth, order in ((4096, 1), (4096, 4)):
-            try:
-                self.tail(depth, order)
-                return
-            except TooLarge:
-                raise
-            except Unknown:
-                continue
-        if self.oscillating:
+        if self.tail(4096, 1) is None and self.tail(4096, 4) is None and self.oscillating:
             raise Unknown(_CONDITIONAL)
 
-    def tail(self, depth: int, order: int) -> arb:
-        """An enclosure of the integral up to exp(−depth)."""
+    def tail(self, depth: float, order: int) -> arb | None:
+        """An enclosure of the integral up to exp(−depth), if an expansion gives one."""
         self.spend(6 * (3 + len(self.steps)) * order**2)
-        t = near_zero(depth, order)
-        return tails.integral(self.checked(t), t)
+        with suppress(Unknown):
+            t = near_zero(depth, order)
+            return tails.integral(self.checked(t), t)
+        return None
 
-    def tight_tail(self, tolerance: arb, digits: int) -> tuple[int, arb]:
+    def tight_tail(self, tolerance: arb) -> tuple[float, arb]:
         """A depth, and the tail there, which is as tight as asked for if one is."""
+        depths = [depth for depth in _DEPTHS if depth <= 6 or not self.oscillating]
+        samples = ((depth, self.at(t := arb(-depth).exp()) * t) for depth in depths)
+        negligible = (depth for depth, value in samples if value.abs_upper() * 100 < tolerance)
+        likely = [(depth, 1) for depth in islice(negligible, 2) if depth <= 256]
         best = None
-        for order in (2, 6):
-            for depth in _DEPTHS:
-                if best and self.oscillating and depth > 6:
+        for depth, order in chain(likely, ((depth, order) for order in (2, 6) for depth in depths[1::2])):
+            if (tail := self.tail(depth, order)) is not None and (best is None or tail.rad() < best[1].rad()):
+                best = depth, tail
+                if tail.rad() <= tolerance:
                     break
-                with suppress(Unknown):
-                    tail = self.tail(depth, order)
-                    best = (depth, tail) if best is None or tail.rad() < best[1].rad() else best
-                    if tail.rad() <= tolerance:
-                        return best
         if best is None:
             raise Unknown("the end of an integral cannot be bounded")
         return best
 
     def size(self) -> arb:
-        """A guess, which only sets tolerances: the largest of some values of |t f(t)|."""
-        largest = arb(0)
-        for depth in (0.05, 0.7, 1.6, 3, 6, 12, 24):
+        """A guess, which only sets tolerances: the largest value of |t f(t)| that a grid and bisection find."""
+
+        def at(depth: float) -> tuple[arb, float]:
+            value = self.at(t := arb(-depth).exp().mid()) * t
+            return value.abs_lower() if value.is_finite() else arb(0), depth
+
+        for depth in (0.05, 1.6, 6):
             with suppress(Unknown):
-                largest = largest.max(abs(self.sample(t := arb(-depth).exp().mid(), 0) * t).lower())
+                self.sample(arb(-depth).exp().mid())  # for the sake of `Undefined`
+        largest, depth = max(map(at, (0.05, 0.7, 1.6, 3, 4.5, 6, 9, 14, 24)))
+        for step in range(1, 25 if depth > 1 else 0):
+            near = [at(depth * (1 + way * 0.6**step / 2)) for way in (1, -1)]
+            settled = all(value * 4 > largest for value, _ in near)
+            largest, depth = max((largest, depth), *near)
+            if settled and step > 1:
+                break
         return largest
 
     def enclose(self, digits: int, size: arb) -> arb:
-        """Arb's rigorous quadrature, in log t if f is singular at 0. `size` is what the digits are relative to."""
-        relative = arb(10) ** -digits
-        depth, tail = (0, arb(0)) if self.smooth else self.tight_tail(size * relative, digits)
-        ends = [1, 0] if self.smooth else [0, *(-d for d in (2, *_DEPTHS) if d <= depth)]
-        tolerance = (size * relative).max(tail.rad())
-        with working_precision(int(3.4 * digits) + 40 + 3 * depth // 2):
-            real, analytic, cost, spend = self.tape(), self.tape(True), self.cost(), self.spend
-            failures: list[BaseException] = []
-
-            def integrand(u: acb, on_ellipse: bool) -> acb:
-                try:
-                    spend(cost)
-                    f, v = (analytic, u) if on_ellipse else (real, u.real)
-                    return acb(0 if failures else (t := v.exp()) * f(t) if depth else f(v))
-                except BaseException as failure:  # which must not pass through Arb
-                    failures.append(failure)
-                    return acb(0)
-
-            options: Any = {"rel_tol": relative, "abs_tol": tolerance, "eval_limit": 20_000 + 400 * digits}
-            total = sum((acb.integral(integrand, a, b, **options) for b, a in pairwise(ends)), acb(0))
-        if failures:
-            raise failures[0]
-        return finite(total.real + tail)
+        """`size` is what the digits are relative to."""
+        tolerance, bits = size * arb(10) ** -digits, int(3.33 * digits) + 26
+        if self.smooth_form is not None:
+            with working_precision(bits):
+                return gauss_legendre(self.smooth_form, self.t, [0, 1], tolerance, self.spend)
+        depth, tail = self.tight_tail(tolerance)
+        u = graphs.variable("line", 0)
+        g = singularities.in_logarithm(self.f, self.t, u)
+        with working_precision(bits):
+            cancels = not Tape(g, [u])(arb(-depth)).rad() * depth < tolerance
+        with working_precision(bits + int(1.5 * depth * cancels)):
+            ends = [-depth, *(-(4**n) for n in range(6, 0, -1) if 2 * 4**n < depth), 0]
+            return tail + gauss_legendre(g, u, ends, tolerance.max(tail.rad()), self.spend)
 
 
 @cache

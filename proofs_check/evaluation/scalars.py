@@ -63,7 +63,7 @@ class Varying:
         raise NotImplementedError
 
     def apply(self, name: str, *arguments: Value) -> Value:
-        """The function of this name in `functions.py`, at arguments of which this number is one."""
+        """The function of this name in `functions`, at arguments of which this number is one."""
         raise NotImplementedError
 
     def compared(self) -> int:

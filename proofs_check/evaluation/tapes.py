@@ -2,6 +2,8 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import islice, repeat
 from typing import Any
 
 from flint import acb, arb
@@ -9,14 +11,7 @@ from flint import acb, arb
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.functions import FUNCTIONS
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.scalars import EXACT, HALF, Value
-
-_POWERS: dict[Value, tuple[Callable[[arb], arb], Callable[[acb], acb]]] = {
-    2: (lambda x: x * x, lambda x: x * x),
-    -1: (lambda x: 1 / x, lambda x: 1 / x),
-    HALF: (arb.sqrt, lambda x: x.sqrt(analytic=True)),
-    -HALF: (arb.rsqrt, lambda x: x.rsqrt(analytic=True)),
-}
+from proofs_check.evaluation.scalars import EXACT, Value, is_whole, tidy
 
 
 def _wide_product(x: arb, y: arb) -> arb:
@@ -29,43 +24,64 @@ def _wide_power(x: arb, exponent: arb) -> arb:
     return ends if x != 0 else ends.union(0) if exponent > 0 else arb("nan")
 
 
-def tape(f: Value, variables: Sequence[Node], analytic: bool = False, wide: bool = False) -> Callable[..., Any]:
+class Tape:
     """`f` as a function of real balls or, if `analytic`, of complex ones. Where it may be singular it is not finite.
 
     Its exact constants are rounded to the precision of the moment. For `wide` real balls, products and powers are
     taken at the ends, which is slower and much tighter.
     """
-    number: Any = acb if analytic else arb
-    steps = [step for step in graphs.schedule(f, graphs.mask(f)) if step.op != "variable"]
-    if not steps:
-        return (lambda *x: x[variables.index(f)]) if type(f) is Node else lambda *_: number(f)
-    places = {node: place for place, node in enumerate([*variables, *steps])}
-    slots: list[Any] = [None] * len(places)
 
-    def place(argument: Value) -> int:
+    def __init__(self, f: Value, variables: Sequence[Node], analytic: bool = False, wide: bool = False) -> None:
+        self._analytic, self._wide = analytic, wide
+        steps = [step for step in graphs.schedule(f, graphs.mask(f)) if step.op != "variable"]
+        self._places = {node: place for place, node in enumerate([*variables, *steps])}
+        self._slots: list[Any] = [None] * len(self._places)
+        self._program = [(self._places[node], *self._instruction(node)) for node in steps]
+        self._result = self._place(f)
+
+    def _place(self, argument: Value) -> int:
         if type(argument) is Node:
-            return places[argument]
-        slots.append(number(argument))
-        return len(slots) - 1
+            return self._places[argument]
+        self._slots.append(acb(argument) if self._analytic else arb(argument))
+        return len(self._slots) - 1
 
-    def instruction(node: Node) -> tuple[int, Callable[..., Any], int, int | None]:
-        function: Callable[..., Any] = FUNCTIONS[node.op].analytic if analytic else FUNCTIONS[node.op].ball
-        if wide and node.op in ("mul", "pow"):
-            return places[node], _wide_product if node.op == "mul" else _wide_power, *map(place, node.args)  # type: ignore[return-value]
-        if node.op == "pow" and isinstance(node.right, EXACT) and node.right in _POWERS:
-            return places[node], _POWERS[node.right][analytic], places[node.left], None
-        first, *others = map(place, node.args)
-        if len(others) < 2:
-            return places[node], function, first, others[0] if others else None
-        rest = operator.itemgetter(*others)
-        return places[node], lambda x: function(x, *rest(slots)), first, None
+    def _instruction(self, node: Node) -> tuple[Callable[..., Any], list[int]]:
+        function: Callable[..., Any] = FUNCTIONS[node.op].analytic if self._analytic else FUNCTIONS[node.op].ball
+        if self._wide and node.op in ("mul", "pow"):
+            function = _wide_product if node.op == "mul" else _wide_power
+        elif node.op == "pow" and isinstance(node.right, EXACT) and is_whole(2 * node.right):
+            return _half_whole_power(tidy(2 * node.right), self._analytic), [self._place(node.left)]
+        return function, [self._place(argument) for argument in node.args]
 
-    program, count, result = [instruction(node) for node in steps], len(variables), places[f]
+    def __call__(self, *point: Any) -> Any:
+        slots = self._slots
+        slots[: len(point)] = point
+        for target, function, places in self._program:
+            if len(places) == 1:
+                slots[target] = function(slots[places[0]])
+            elif len(places) == 2:
+                slots[target] = function(slots[places[0]], slots[places[1]])
+            else:
+                slots[target] = function(*[slots[place] for place in places])
+        return slots[self._result]
 
-    def run(*point: Any) -> Any:
-        slots[:count] = point
-        for target, function, first, second in program:
-            slots[target] = function(slots[first]) if second is None else function(slots[first], slots[second])
-        return slots[result]
+    def over(self, *columns: list[Any]) -> list[Any]:
+        """Its values at many points, one operation at a time."""
+        slots: list[Any] = [repeat(slot) for slot in self._slots]
+        slots[: len(columns)] = columns
+        for target, function, places in self._program:
+            slots[target] = list(map(function, *[slots[place] for place in places]))
+        return list(islice(slots[self._result], len(columns[0])))
 
-    return run
+
+@cache
+def _half_whole_power(twice: int, analytic: bool) -> Callable[[Any], Any]:
+    """x to the power `twice`/2, by a square root and products, which are quicker than a logarithm."""
+    if twice % 2:
+        name, rest = "sqrt" if twice > 0 else "rsqrt", _half_whole_power(2 * abs(twice), analytic)
+        root = operator.methodcaller(name, analytic=True) if analytic else getattr(arb, name)
+        return root if abs(twice) == 1 else lambda x: rest(root(x))
+    n = twice // 2
+    if n in (-1, 2):
+        return (lambda x: x * x) if n == 2 else partial(operator.truediv, acb(1) if analytic else arb(1))
+    return (lambda x: x**n) if analytic or n < 0 else lambda x: x**n if x != 0 else arb(0, (x.abs_upper() ** n).upper())

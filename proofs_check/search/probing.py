@@ -17,7 +17,7 @@ from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.ratios import breaks, real_roots
 from proofs_check.evaluation.scalars import Undefined, Unknown
-from proofs_check.evaluation.tapes import tape
+from proofs_check.evaluation.tapes import Tape
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.numbers import Limits
 
@@ -89,7 +89,7 @@ def _scan(f: Node, x: Node, limits: Limits, budget: Budget, found: Landmarks) ->
     steps = graphs.schedule(f, x.mask)
     if any(step.op == "integral" for step in steps) or f.mask != x.mask:
         return
-    function, cost = tape(f, [x]), graphs.cost(steps)
+    function, cost = Tape(f, [x]), graphs.cost(steps)
 
     def value(at: float) -> float:
         """NaN where there is none, or its sign is not known."""

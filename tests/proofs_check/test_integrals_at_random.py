@@ -24,8 +24,17 @@ def integrand(seed, x, number, exp, log, absolute):
         if not depth:
             return random.choice([x, x - c, x + c, 1 / x, 1 + x**2])
         a, b = part(depth - 1), part(random.randrange(depth))
-        forms = [a + b, a * b, exp(-(a**2)), log(1 + a**2), (1 + a**2) ** -c, absolute(a) ** (c - 1), a * exp(-c * x)]
-        return random.choice([*forms, a / (1 + x**2) ** 2])
+        forms = [
+            lambda: a + b,
+            lambda: a * b,
+            lambda: exp(-(a**2)),
+            lambda: log(1 + a**2),
+            lambda: (1 + a**2) ** -c,
+            lambda: absolute(a) ** (c - 1),
+            lambda: a * exp(-c * x),
+            lambda: a / (1 + x**2) ** 2,
+        ]
+        return random.choice(forms)()
 
     return part(2)
 

@@ -1,0 +1,185 @@
+"""Γ, polygamma, and the incomplete gamma and beta functions."""
+
+import math
+from functools import partial
+from typing import Any
+
+from flint import acb, arb, fmpq, fmpz
+
+from proofs_check.evaluation import scalars
+from proofs_check.evaluation.functions.records import (
+    COMPLEX_NAN,
+    NAN,
+    NONNEGATIVE,
+    Function,
+    any_sign,
+    apply,
+    enclosed,
+    enveloping,
+    frugal,
+    if_positive,
+    only_if,
+    require,
+    require_constant,
+    require_no_pole,
+    require_positive,
+    rising,
+    terms_past,
+)
+from proofs_check.evaluation.monomials import UP_TO_ONE
+from proofs_check.evaluation.scalars import (
+    EXACT,
+    HALF,
+    Value,
+    exp,
+    is_whole,
+    is_zero,
+    log,
+    power,
+    rank,
+    tidy,
+)
+
+_LARGEST_FACTORIAL = 1000
+gamma = partial(apply, "gamma")
+polygamma = partial(apply, "polygamma")
+_betainc = partial(apply, "betainc")
+_hyp1f1 = partial(apply, "hyp1f1")
+_hyp2f1 = partial(apply, "hyp2f1")
+_BETA, _LOWER = frugal("beta_lower"), frugal("gamma_lower")
+
+
+def _gamma_value(x: Value) -> Value:
+    require_no_pole(x, "Γ")
+    return fmpq(fmpz.fac_ui(tidy(x) - 1)) if is_whole(x) and x <= _LARGEST_FACTORIAL else enclosed("gamma", x)
+
+
+def _steps_from_pole(x: Any) -> int:
+    """How far x must be moved up to tend to 1, if it tends to a pole. If it tends to any other number, 0."""
+    end = tidy(x.tends())
+    return 1 - end if type(end) is int and -100 < end <= 0 else 0
+
+
+def _gamma_asymptotic(x: Any) -> Value:
+    """Stirling's series, §5.11(ii)."""
+    if x.is_bounded():
+        steps = _steps_from_pole(x)
+        return gamma(x + steps) * power(rising(x, steps), -1) if steps else None
+    if x.compared() < 0:  # the reflection formula, where x is a constant less a whole number
+        offset = x.constant()
+        return power(-1, x - offset) * arb.pi() * power(arb(offset).sin_pi(), -1) * power(gamma(1 - x), -1)
+    terms = [fmpq.bernoulli(2 * n) / (2 * n * (2 * n - 1)) * power(x, 1 - 2 * n) for n in range(1, x.order // 2 + 2)]
+    return exp((x - HALF) * log(x) - x + enveloping(x, terms)) * (2 * arb.pi()).sqrt()
+
+
+def _polygamma_value(n: Value, x: Value) -> Value:
+    n = tidy(n)
+    require(type(n) is int and n >= 0, isinstance(n, EXACT) or n < 0, "the order of polygamma is not 0, 1, 2, …")
+    require_no_pole(x, "polygamma")
+    return enclosed("polygamma", n, x)
+
+
+def _polygamma_ball(n: arb, x: arb) -> arb:
+    return x.digamma() if n == 0 else acb(x).polygamma(acb(n)).real if n > 0 and n.is_integer() else NAN
+
+
+def _polygamma_asymptotic(n: Value, x: Any) -> Value:
+    """§5.11(ii), and its derivatives."""
+    require_constant(n)
+    _polygamma_value(n := tidy(n), 1)
+    side = (-1) ** (n + 1)
+    if x.is_bounded():
+        steps = _steps_from_pole(x)
+        poles = sum(power(x + i, -n - 1) for i in range(steps))
+        return polygamma(n, x + steps) + side * math.factorial(n) * poles if steps else None
+    scalars.rate(x, False)
+    terms = [
+        fmpq.bernoulli(2 * k) * math.factorial(2 * k + n - 1) / math.factorial(2 * k) * power(x, -2 * k - n)
+        for k in range(1, x.order // 2 + 2)
+    ]
+    first = math.factorial(n - 1) * power(x, -n) if n else -log(x)
+    return side * (first + HALF * math.factorial(n) * power(x, -n - 1) + enveloping(x, terms))
+
+
+def _lowergamma_value(a: Value, x: Value) -> Value:
+    require_positive("the incomplete gamma function of a shape that is not positive", a)
+    require(x >= 0, x < 0, "the incomplete gamma function at a negative number")
+    return 0 if is_zero(x) else enclosed("lowergamma", a, x)
+
+
+def _lowergamma_asymptotic(a: Value, x: Any) -> Value:
+    """§8.5.1 and §8.11(i)."""
+    scalars.rate(a, False), scalars.rate(x, False)
+    if rank(a):  # the integrand's e⁻ᵗ lies between e⁻ˣ and 1
+        return (
+            a.within(UP_TO_ONE) * gamma(a) if rank(x) else a.within(arb(exp(-x)).union(1)) * power(x, a) * power(a, -1)
+        )
+    if x.is_bounded():
+        return power(x, a) * power(a, -1) * _hyp1f1(a, a + 1, -x) if x.tends() == 0 else None
+    terms = [rising(1 - a, n) * power(-x, -n) for n in range(terms_past(a, x) + 1)]
+    return gamma(a) - power(x, a - 1) * exp(-x) * enveloping(x, terms)
+
+
+def _betainc_value(a: Value, b: Value, x: Value) -> Value:
+    require_positive("the incomplete beta function of a shape that is not positive", a, b)
+    require(0 <= x <= 1, x < 0 or x > 1, "the incomplete beta function at a number outside [0, 1]")
+    if x == 1:
+        return gamma(a) * gamma(b) * power(gamma(a + b), -1)
+    return 0 if is_zero(x) else enclosed("betainc", a, b, x)
+
+
+def _betainc_asymptotic(a: Value, b: Value, x: Any) -> Value:
+    """§8.17.4 and §8.17.7."""
+    require_constant(a, b)
+    whole, end = _betainc_value(a, b, 1), x.tends()
+    if end == 0:
+        return power(scalars.rate(x, False), a) * power(a, -1) * _hyp2f1(a, 1 - b, a + 1, x)
+    return whole - _betainc(b, a, 1 - x) if end == 1 else None
+
+
+RECORDS = {
+    "gamma": Function(
+        _gamma_value,
+        arb.gamma,
+        acb.gamma,
+        lambda x: gamma(x) * polygamma(0, x),
+        if_positive,
+        _gamma_asymptotic,
+        edges=(0,),
+        cost=10,
+    ),
+    "polygamma": Function(
+        _polygamma_value,
+        _polygamma_ball,
+        only_if(lambda n, x: n.is_exact() and x.real > 0, lambda n, x: x.polygamma(n), COMPLEX_NAN),
+        lambda n, x: polygamma(n + 1, x),
+        any_sign,
+        _polygamma_asymptotic,
+        edges=(0,),
+        cost=30,
+    ),
+    "lowergamma": Function(
+        _lowergamma_value,
+        only_if(lambda a, x: a > 0 and x >= 0, _LOWER, NAN),
+        only_if(lambda a, x: a.real > 0 and x.real > 0, _LOWER, COMPLEX_NAN),
+        lambda a, x: power(x, a - 1) * exp(-x),
+        lambda _, x: max(x, NONNEGATIVE),
+        _lowergamma_asymptotic,
+        edges=(0,),
+        cost=40,
+    ),
+    "betainc": Function(
+        _betainc_value,
+        only_if(lambda a, b, x: a > 0 and b > 0 and 0 <= x <= 1, _BETA, NAN),
+        only_if(
+            lambda a, b, x: a.real > 0 and b.real > 0 and 0 < x.real < 1,
+            _BETA,
+            COMPLEX_NAN,
+        ),
+        lambda a, b, x: power(x, a - 1) * power(1 - x, b - 1),
+        lambda _a, _b, x: max(x, NONNEGATIVE),
+        _betainc_asymptotic,
+        edges=(0, 1),
+        cost=100,
+    ),
+}

@@ -1,0 +1,131 @@
+"""What a record of a function holds, and what several records share."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from flint import acb, arb, ctx, fmpq
+
+from numeric.operations import working_precision
+from proofs_check.evaluation import scalars
+from proofs_check.evaluation.monomials import UP_TO_ONE
+from proofs_check.evaluation.scalars import (
+    Undefined,
+    Unknown,
+    Value,
+    Varying,
+    finite,
+    power,
+    rank,
+    tidy,
+)
+
+POSITIVE, NONNEGATIVE = 2, 1  # signs; their negatives are the opposite signs, and 0 is "not known"
+NAN, COMPLEX_NAN = arb("nan"), acb("nan")
+
+
+class Function(NamedTuple):
+    value: Callable[..., Value]  # at numbers, exact where it can be; it checks the domain
+    ball: Callable[..., arb]  # at balls, with no check but that it is not finite outside the domain
+    analytic: Callable[..., acb]  # its continuation, not finite on a complex ball where it may fail to be analytic
+    slope: Callable[..., Value] | None  # its derivative in x
+    sign: Callable[..., int]  # from the signs of its arguments
+    asymptotic: Callable[..., Value] | None = None  # where x grows or nears an edge; None where Taylor's series serves
+    edges: tuple[int, ...] = ()  # the values of x at which it has a kink, its first pole, or an end of its domain
+    cost: int = 1  # of one value, in steps of a `Budget`
+
+
+def _power_ball(x: arb, exponent: arb) -> arb:
+    if x.contains(0) and exponent > 0 and exponent.is_integer():
+        return arb(0, (x.abs_upper() ** exponent).upper())
+    return x**exponent
+
+
+def if_positive(*signs: int) -> int:
+    return POSITIVE if min(signs) == POSITIVE else 0
+
+
+def any_sign(*_: int) -> int:
+    return 0
+
+
+# Each kind of number does these itself. `rate` is the identity on positive numbers, and guards a closed form.
+_ARITHMETIC = {
+    "add": Function(operator.add, operator.add, operator.add, None, any_sign),
+    "mul": Function(operator.mul, operator.mul, operator.mul, None, any_sign),
+    "pow": Function(power, _power_ball, lambda x, e: x.pow(e, analytic=not e.real.is_integer()), None, any_sign),
+    "rate": Function(
+        scalars.rate,
+        lambda x, _: x if x > 0 else NAN,
+        lambda x, _: x if x.real > 0 or x.imag != 0 else COMPLEX_NAN,
+        None,
+        lambda *_: POSITIVE,
+    ),
+}
+FUNCTIONS = dict(_ARITHMETIC)  # the package adds the others
+
+
+def apply(name: str, *arguments: Value) -> Value:
+    """A function at any kinds of number. One with no record raises `KeyError`."""
+    function = FUNCTIONS[name]
+    if name in _ARITHMETIC or not isinstance(highest := max(arguments, key=rank), Varying):
+        return function.value(*arguments)
+    return highest.apply(name, *arguments)
+
+
+def require(inside: bool, outside: bool, fault: str) -> None:
+    """Of a ball, it may be that neither is known."""
+    if not inside:
+        raise Undefined(fault) if outside else Unknown("an argument is too near the edge of its function's domain")
+
+
+def require_no_pole(x: Value, name: str) -> None:
+    x = tidy(x)
+    inside = x > 0 or type(x) is fmpq or (isinstance(x, arb) and not x.contains_integer())
+    require(inside, type(x) is int or (isinstance(x, arb) and x.is_exact()), f"a pole of {name}")
+
+
+def require_positive(fault: str, *numbers: Value) -> None:
+    for x in numbers:
+        require(x > 0, x <= 0, fault)
+
+
+def enclosed(name: str, *arguments: Value) -> arb:
+    return finite(FUNCTIONS[name].ball(*map(arb, arguments)))
+
+
+def only_if(condition: Callable[..., bool], function: Callable[..., Any], otherwise: Any) -> Callable[..., Any]:
+    return lambda *arguments: function(*arguments) if condition(*arguments) else otherwise
+
+
+def frugal(method: str) -> Callable[..., Any]:
+    """A method of x, with few more bits than its arguments have. Otherwise Arb can spend seconds on a wide ball."""
+
+    def call(*arguments: Any, **flags: bool) -> Any:
+        *parameters, x = arguments
+        with working_precision(min(ctx.prec, 30 + max(0, min(a.rel_one_accuracy_bits() for a in arguments)))):
+            return getattr(x, method)(*parameters, **flags)
+
+    return call
+
+
+def require_constant(*parameters: Value) -> None:
+    if any(map(rank, parameters)):
+        raise Unknown("the asymptotics of a special function in its parameters are not known")
+
+
+def enveloping(x: Any, terms: list[Value]) -> Value:
+    """The sum of an asymptotic series whose remainder lies between 0 and the last of these terms."""
+    return sum(terms[:-1]) + x.within(UP_TO_ONE) * terms[-1]
+
+
+def rising(a: Value, n: int) -> Value:
+    return math.prod(a + i for i in range(n))
+
+
+def terms_past(parameter: Value, x: Any) -> int:
+    """Enough terms for an asymptotic series to envelop its function."""
+    if not abs(parameter) < 200:
+        raise Unknown("a parameter of a special function is too large for its asymptotic series")
+    return int(max(x.order, float(abs(parameter)) + 2))

@@ -1,0 +1,102 @@
+"""Changes of variable that remove a singularity at t = 0, or move it to infinity.
+
+Each part of a graph is written as tᵃ · exp(e) · g, with the first two factors drawn out of sums, powers and logarithms.
+That is valid for t > 0. Where t is then exp(u) or sᵠ, no power or logarithm is taken of a ball around 0.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from proofs_check.evaluation import graphs
+from proofs_check.evaluation.functions import apply
+from proofs_check.evaluation.graphs import Node
+from proofs_check.evaluation.scalars import EXACT, Value, exp, is_zero, log, power, tidy
+from proofs_check.evaluation.tapes import Tape
+
+_HIGHEST_ROOT = 12
+
+
+class Split(NamedTuple):
+    a: Value
+    e: Value
+    g: Value
+
+
+def in_logarithm(f: Value, t: Node, u: Node) -> Value:
+    """f dt/du, where t = exp(u)."""
+    return _Change(lambda a: exp(u * a), u, lambda e: Tape(e, [u])(arb(-6)) > 0).of(f, t, 1)
+
+
+def in_root(f: Value, t: Node) -> Value | None:
+    """f dt/ds, where t = sᵠ and q clears the denominators of all powers of t. `t` then stands for s."""
+    plain = _Change(lambda a: power(t, a), log(t), lambda _: False)
+    unchanged = plain.of(f, t, 0)
+    q = math.lcm(*(int(fmpq(a).q) for a in plain.powers))
+    if q > _HIGHEST_ROOT or min(plain.powers) <= -1:
+        return None
+    if q == 1:
+        return unchanged
+    return _Change(lambda a: power(t, a * q), q * log(t), lambda _: False).of(f, t, 1 - fmpq(1, q)) * q
+
+
+class _Change:
+    """`grows` guesses whether an exponent is positive near t = 0. A wrong guess only costs time."""
+
+    def __init__(self, power_of_t: Callable[[Value], Value], log_t: Value, grows: Callable[[Value], bool]) -> None:
+        self.power_of_t, self.log_t, self.grows = power_of_t, log_t, grows
+        self.powers: dict[Value, Value] = {0: 1}
+        self.splits: dict[Node, Split] = {}
+
+    def of(self, f: Value, t: Node, extra: Value) -> Value:
+        """f · t^extra."""
+        for node in graphs.schedule(f, t.mask):
+            self.splits[node] = Split(1, 0, 1) if node is t else self._step(node)
+        a, e, g = self._split(f)
+        return self._joined(a + extra, e, g)
+
+    def _split(self, x: Value) -> Split:
+        return self.splits[x] if type(x) is Node else Split(0, 0, x)
+
+    def _joined(self, a: Value, e: Value, g: Value) -> Value:
+        if (a := tidy(a)) not in self.powers:
+            self.powers[a] = self.power_of_t(a)
+        return self.powers[a] * exp(e) * g
+
+    def _step(self, node: Node) -> Split:
+        (a, e, g), (b, f, h) = self._split(node.left), self._split(node.right)
+        match node.op:
+            case "mul":
+                return Split(a + b, e + f, g * h)
+            case "add":
+                return self._exponential_less_one(node) or self._sum(Split(a, e, g), Split(b, f, h))
+            case "pow" if isinstance(h, EXACT):
+                return Split(a * h, e * h, power(g, h))
+            case "pow":
+                return Split(0, (self.log_t * a + e) * h, power(g, h))
+            case "exp" if a < 0 or not is_zero(e):
+                return Split(0, self._joined(a, e, g), 1)
+            case "log":
+                return Split(0, 0, self.log_t * a + e + log(g))
+            case "abs" | "rate":
+                return Split(a, e, apply(node.op, g, *node.args[1:]))
+        return Split(0, 0, apply(node.op, *(self._joined(*self._split(argument)) for argument in node.args)))
+
+    def _sum(self, x: Split, y: Split) -> Split:
+        if x.e is y.e or (is_zero(x.e) and is_zero(y.e)):
+            a = min(x.a, y.a)
+            return Split(a, x.e, self._joined(x.a - a, 0, x.g) + self._joined(y.a - a, 0, y.g))
+        x, y = (y, x) if self.grows(y.e - x.e) else (x, y)
+        return Split(x.a, x.e, x.g + self._joined(y.a - x.a, y.e - x.e, y.g))
+
+    def _exponential_less_one(self, node: Node) -> Split | None:
+        """c · exp(v) − c as c · v · ₁F₁(1; 2; v), where v vanishes."""
+        if type(node.left) is not Node or not isinstance(node.right, EXACT):
+            return None
+        inner, c = node.left.args if node.left.op == "mul" else (node.left, 1)
+        if not (isinstance(c, EXACT) and c == -node.right and inner.op == "exp"):
+            return None
+        v = self._split(inner.left)
+        return v._replace(g=c * v.g * apply("hyp1f1", 1, 2, self._joined(*v))) if v.a > 0 and is_zero(v.e) else None
