@@ -3,7 +3,9 @@ from .checking import check as check
 from .contrasts import contrast as contrast
 from .contrasts import contrast_from_statistic as contrast_from_statistic
 from .contrasts import contrast_from_summary as contrast_from_summary
+from .derivations import closed_form as closed_form
 from .derivations import divergence_prior as divergence_prior
+from .derivations import information as information
 from .derivations import intrinsic_prior as intrinsic_prior
 from .designs import derive_design as derive_design
 from .files import read_data as read_data

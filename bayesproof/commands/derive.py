@@ -1,5 +1,6 @@
-"""`bayesproof derive`: priors and marginal likelihoods for models that neither paper has."""
+"""`bayesproof derive`: closed forms, and priors and marginal likelihoods for models that neither paper has."""
 
+import sys
 from typing import Annotated, Literal
 
 import typer
@@ -29,11 +30,60 @@ Timeout = Annotated[float, typer.Option(help="Seconds, after which the derivatio
 
 @app.callback(no_args_is_help=True)
 def derive() -> None:
-    """Derive a prior or a marginal likelihood for a new model.
+    """Derive a closed form, or the information, a prior or a marginal likelihood of a new model.
 
     Example: `bayesproof derive intrinsic-prior "exp(-x/theta)/theta" --support "(0, oo)" --reference "1/theta"
     --assume "theta > 0"`
     """
+
+
+@app.command(context_settings=MAY_START_WITH_MINUS)
+def closed_form(
+    expression: Annotated[str, typer.Argument(help="Any expression, written as for `check`.")],
+    assume: Assume = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print only the value, as LaTeX.")] = False,
+    sympy: Annotated[bool, typer.Option("--sympy", help="Print only the value, as SymPy reads it.")] = False,
+    timeout: Timeout = DEFAULT_SECONDS,
+    as_json: JsonFlag = False,
+) -> None:
+    """Derive and prove the value of an integral, sum, limit, derivative or expectation. Exits 3 if it cannot.
+
+    Example: `bayesproof derive closed-form "Integral(x^(a-1)*exp(-b*x), (x, 0, oo))" --assume "a > 0"`
+    """
+    if latex + sympy + as_json > 1:
+        raise ValueError("choose one of --latex, --sympy and --json")
+    result = derivations.closed_form(expression, assume or (), timeout=timeout)
+    if not (result and (latex or sympy)):
+        _finish(result, as_json)
+    value = result["value"]
+    print(value.latex() if latex else value.to_sympy())
+    if value.conditions:
+        print(f"bayesproof: provided that {' and '.join(value.conditions)}", file=sys.stderr)
+
+
+@app.command(context_settings=MAY_START_WITH_MINUS)
+def information(
+    density: Annotated[
+        str, typer.Argument(help='A distribution, such as "Gamma(a, b)"; or with --support, a density.')
+    ],
+    support: Annotated[str | None, typer.Option(help='Where the observation lies, such as "(0, oo)".')] = None,
+    parameter: Annotated[
+        list[str] | None, typer.Option(help="An unknown parameter. Repeat it. By default, each real variable is one.")
+    ] = None,
+    assume: Assume = None,
+    variable: Variable = "x",
+    timeout: Timeout = DEFAULT_SECONDS,
+    as_json: JsonFlag = False,
+) -> None:
+    """Derive Fisher's information, the orthogonal parameters and Jeffreys's prior. Exits 3 if it cannot.
+
+    Example: `bayesproof derive information "Normal(mu, sigma^2)" --assume "sigma > 0"`
+    """
+    chosen, assumed = parameter or (), assume or ()
+    result = derivations.information(
+        density, support, parameters=chosen, assume=assumed, variable=variable, timeout=timeout
+    )
+    _finish(result, as_json)
 
 
 @app.command(context_settings=MAY_START_WITH_MINUS)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from bayesproof.display import Displayed, Table
 
@@ -24,26 +24,35 @@ class Formula(Displayed):
     shown: str | None = None  # the digits of an integral that has no closed form
     value: str | None = None  # more of them, with a radius, if it is a plain number
     radius: str | None = None
+    conditions: Sequence[str] = ()  # what its proof needs, beyond the assumptions
+    rules: Sequence[str] = ()  # that its proof rests on
+    infinite: int = 0  # 1 for ∞ and −1 for −∞; the term is then the formula which says so
+    noted: bool = False  # its reason must be read, though it is proved
 
     @property
     def text(self) -> str:
-        return self.shown or str(self.term)
+        return ("−∞", self.shown or str(self.term), "∞")[self.infinite + 1]
 
     def latex(self) -> str:
         from derive.printing import latex
 
-        return latex(self.term)
+        return (r"-\infty", latex(self.term), r"\infty")[self.infinite + 1]
 
     def to_sympy(self, **values: object) -> Any:
         """As a SymPy expression, at any values given. A normaliser without a closed form stays an `Integral`."""
+        import sympy
+
         from derive.export import to_sympy
 
-        return to_sympy(self.term, **values)
+        return self.infinite * sympy.oo if self.infinite else to_sympy(self.term, **values)
 
     def to_dict(self) -> dict[str, Any]:
         written = {"text": self.text, "latex": self.latex(), "expression": str(self.to_sympy())}
         digits = {"value": self.value, "radius": self.radius} if self.value else {}
-        return {"title": self.title, **written, "verdict": self.verdict, "reason": self.reason, **digits}
+        proof = (
+            {"conditions": list(self.conditions), "rules": list(self.rules)} if self.rules or self.conditions else {}
+        )
+        return {"title": self.title, **written, "verdict": self.verdict, "reason": self.reason, **digits, **proof}
 
     def blocks(self) -> Iterator[str]:
         yield f"{self.title} = {self.text}\n{self.verdict}: {self.reason}"
@@ -56,9 +65,10 @@ class Derivation(Displayed):
     model: Mapping[str, str]
     formulas: Mapping[str, Formula]
     obstacle: str | None = None  # why the derivation stops short of the prior
+    goal: ClassVar[str] = "prior"
 
     def __bool__(self) -> bool:
-        return "prior" in self.formulas
+        return self.goal in self.formulas
 
     def __getitem__(self, name: str) -> Formula:
         if name not in self.formulas:
@@ -70,7 +80,7 @@ class Derivation(Displayed):
     @property
     def verdict(self) -> str:
         """That of the prior, or `undecided`."""
-        return self["prior"].verdict if self else "undecided"
+        return self[self.goal].verdict if self else "undecided"
 
     def to_dict(self) -> dict[str, Any]:
         formulas = {name: formula.to_dict() for name, formula in self.formulas.items()}
@@ -83,7 +93,7 @@ class Derivation(Displayed):
         if formulas := self.formulas.values():
             rows_of = [(formula.verdict, formula.title, formula.text) for formula in formulas]
             yield Table("", ("verdict", "result", "formula"), rows_of, text_columns=3)
-        if notes := [f"{formula.title}: {formula.reason}" for formula in formulas if formula.verdict != "proved"]:
-            yield "\n".join(notes)
+        if noted := [one for one in formulas if one.verdict != "proved" or one.conditions or one.noted]:
+            yield "\n".join(f"{formula.title}: {formula.reason}" for formula in noted)
         if self.obstacle:
             yield f"undecided: {self.obstacle}"

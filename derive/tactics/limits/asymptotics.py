@@ -163,7 +163,7 @@ class Asymptotics(Arithmetic):
         raise Refused(lambda: f"no expansion is known for {t}")
 
     def _constant(self, t: Term) -> Expansion:
-        step = with_known_values(self.near.outer, t)
+        step = with_known_values(self.near.prover, self.near.outer, t)
         outer = self.near.outer
         using = assumed_totals(outer, step.sides[1])
         c = self.constants.factored(outer.facts.resolved(step.sides[1]), using)

@@ -16,6 +16,7 @@ from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import axiom, chained
 from derive.proposers.ratios import gathered
 from derive.tactics.nearby.neighbourhood import Neighbourhood
+from derive.tactics.prover import Prover
 from derive.tactics.rewriting import innermost
 from derive.tactics.scope import Scope
 from derive.tactics.simplify import simplify, tidied
@@ -105,7 +106,7 @@ def assumed_totals(scope: Scope, t: Term) -> list[Theorem]:
     return [known for known in equations if known.sides[0].op == "sum" and known.hypotheses == {known.conclusion}]
 
 
-def with_known_values(scope: Scope, t: Term) -> Theorem:
+def with_known_values(prover: Prover, scope: Scope, t: Term) -> Theorem:
     """t = the same with sin(0), Γ(1) and the like evaluated."""
 
     def value(inner: Scope, part: Term) -> Theorem | None:

@@ -28,7 +28,7 @@ def limit(near: NearInfinity, t: Term) -> Theorem | None:
 
     def convert(scope: Scope, part: Term) -> Theorem | None:
         varies = part.op in ("sum", "prod") and part.args[0].op == "range" and n in part.args[0].free
-        return _closed_form(near.prover, scope, part) if varies else None
+        return closed_sum(near.prover, scope, part) if varies else None
 
     step = innermost(convert, lambda part: n in part.free and not heads(part).isdisjoint(("sum", "prod")))(
         whole, general
@@ -48,7 +48,7 @@ def _along(near: NearInfinity, count: Term, family: Term) -> Theorem:
     return asymptotics.growths.composed(found, count, asymptotics.value(1 / count), positive)
 
 
-def _closed_form(prover: Prover, scope: Scope, t: Term) -> Theorem:
+def closed_sum(prover: Prover, scope: Scope, t: Term) -> Theorem:
     """A finite sum or product = what SymPy proposes for it, if that is then proved."""
     import sympy
 

@@ -1,0 +1,110 @@
+"""Fisher's information in one observation, and Jeffreys's prior."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from derive.kernel.terms import Term, fresh, function, make, term
+from derive.language import Integer, derivative_by, log
+from derive.order import order
+from derive.parsing import TypedIdentity, parse_expression, parse_quantity
+from derive.parsing.declarations import Declarations
+from derive.parsing.identities import declare, read_under
+from derive.parsing.probability import law
+from derive.parsing.syntax import syntax
+from derive.priors.supports import read_support
+from derive.proof import Proof
+
+MOST_PARAMETERS = 5
+
+
+@dataclass(frozen=True)
+class Family:
+    """The density of an observation x, with its unknown parameters."""
+
+    density: Term
+    x: Term
+    total: Callable[[Term], Term]  # the integral or sum over x
+    support: Term
+    parameters: tuple[Term, ...]
+    typed: TypedIdentity
+
+    def information(self, a: Term, b: Term) -> Term:
+        """The expected product of two scores."""
+        one, other = (derivative_by(log(self.density), parameter) for parameter in (a, b))
+        return self.total((one**2 if a is b else one * other) * self.density)
+
+    def curvature(self, a: Term, b: Term) -> Term:
+        """Minus the expected second derivative of the log density, which in a regular model is the same."""
+        return -self.total(derivative_by(derivative_by(log(self.density), a), b) * self.density)
+
+
+def read_family(
+    density: str, support: str | None, parameters: Sequence[str], assume: Sequence[str], observation: str = "x"
+) -> Family:
+    """A density on a support, or without one a named distribution. By default, each real variable is a parameter."""
+    x = parse_expression(observation)
+    if x.op != "var":
+        raise ValueError(f"the observation needs a name, not {observation}")
+    if support is None:
+        typed = _named(density, assume)
+        mass = typed.statement
+        x = fresh(x.data.name) if x in mass.free else x
+        f, domain = mass.args[1][x].args[-1], mass.args[0]
+
+        def total(body: Term) -> Term:
+            return make(mass.op, domain, function(x, body))
+    else:
+        typed, where = parse_quantity(density, assume), read_support(support)
+        f, domain = typed.statement, where.domain
+        if x not in f.free:
+            raise ValueError(f"the observation, {x}, is not a variable of the density")
+        if any(x in hypothesis.free for hypothesis in typed.hypotheses):
+            raise ValueError(f"an assumption cannot depend on the observation {x}, whose values the support gives")
+
+        def total(body: Term) -> Term:
+            return where.total(body, x)
+
+    return Family(f, x, total, domain, _parameters(f, x, domain, parameters, typed.hypotheses), typed)
+
+
+def _named(text: str, assume: Sequence[str]) -> TypedIdentity:
+    declared = Declarations()
+    assumed = declare(assume, declared)
+    return read_under(syntax(text), assumed, declared, lambda reader, node: law(reader, node).expectation(lambda x: x))
+
+
+def _parameters(f: Term, x: Term, domain: Term, names: Sequence[str], given: Sequence[Term]) -> tuple[Term, ...]:
+    known, variables = Proof(given).scope, [v for v in _in_order(f) if v is not x and not v.arity]
+    counts = domain.free if domain.op == "range" else frozenset()
+    chosen = [parse_expression(name) for name in names]
+    for parameter in chosen:
+        if parameter not in variables:
+            listed = ", ".join(v.data.name for v in variables) or "none"
+            raise ValueError(f"the parameter {parameter} is not a variable of the density, which has: {listed}")
+        if known.holds(Integer(parameter)):
+            raise ValueError(f"the parameter {parameter} is an integer, so it has no score")
+    chosen = chosen or [v for v in variables if v not in counts and not known.holds(Integer(v))]
+    if not 0 < len(set(chosen)) <= MOST_PARAMETERS:
+        raise ValueError(f"a model needs from 1 to {MOST_PARAMETERS} parameters, and this has {len(set(chosen))}")
+    return tuple(dict.fromkeys(chosen))
+
+
+def _in_order(f: Term) -> list[Term]:
+    """The variables of a density: those of a named one in the order of its arguments, and else by name."""
+    parts = f.args if f.op == "call" else [f]
+    return list(dict.fromkeys(v for part in parts for v in sorted(part.free, key=order)))
+
+
+def determinant(entries: Mapping[tuple[Term, Term], Term], rows: Sequence[Term], columns: Sequence[Term]) -> Term:
+    """Laplace's expansion along the first row."""
+    if not rows:
+        return term(1)
+    minors = (
+        (-1) ** place
+        * entries[rows[0], column]
+        * determinant(entries, rows[1:], [c for c in columns if c is not column])
+        for place, column in enumerate(columns)
+        if entries[rows[0], column] is not term(0)
+    )
+    return reduce(Term.__add__, minors, term(0))

@@ -1,0 +1,123 @@
+"""The closed form of any quantity, as a lemma; and conditions under which it has one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+
+from derive.functions import infinite_integral, tends_to_infinity, tends_to_minus_infinity
+from derive.kernel import theorem as kernel
+from derive.kernel.defined import conditions, within_domain
+from derive.kernel.terms import Refused, Term, subterms
+from derive.kernel.theorem import Theorem
+from derive.language import Integer
+from derive.lemma import Lemma, ProofError
+from derive.matching import heads
+from derive.order import order
+from derive.proof import Proof
+from derive.tactics.auto import auto, ranges
+from derive.tactics.auto.functions import evaluated
+from derive.tactics.auto.goals import Goals
+from derive.tactics.auto.steps import GivenUp
+from derive.tactics.limits.constants import with_known_values
+from derive.tactics.limits.sequences import closed_sum
+from derive.tactics.rewriting import Conversion, innermost
+from derive.tactics.scope import Scope, chained
+from derive.tactics.simplify import tidied
+
+_INFINITE = {"limit": (tends_to_infinity, tends_to_minus_infinity), "integral": (infinite_integral,)}
+_MOST_ROUNDS = 4
+
+
+def closed(prover: Goals, scope: Scope, t: Term) -> Theorem:
+    """`t` = a plain formula without integrals, series, limits or derivatives, and with as few sums as can be."""
+    step = prover.evaluated(scope, t)
+    if step.sides[1].partial:
+        raise Refused(lambda: f"no closed form is found for {t}")
+
+    def proposed(inner: Scope, part: Term) -> Theorem:
+        return closed_sum(prover, inner, part)
+
+    def apply(convert: Conversion) -> None:
+        nonlocal step, scope
+        scope = prover.with_signs(scope, step.sides[1])
+        step = chained(step, convert(scope, step.sides[1]) or kernel.reflexive(step.sides[1]))
+
+    for _ in range(_MOST_ROUNDS):
+        for convert in (ranges.binomial_sum, ranges.written_out, ranges.power_sum):
+            apply(_at_each_range(convert))
+    apply(_at_each_range(proposed))
+    apply(innermost(evaluated, lambda part: not heads(part).isdisjoint(("abs", "cases"))))
+    apply(lambda inner, value: with_known_values(prover, inner, value))
+    apply(tidied)
+    return step
+
+
+def _at_each_range(convert: Conversion) -> Conversion:
+    def carefully(scope: Scope, t: Term) -> Theorem | None:
+        with suppress(Refused):
+            return convert(scope, t) if t.op in ("sum", "prod") and t.args[0].op == "range" else None
+        return None
+
+    return innermost(carefully, lambda t: not heads(t).isdisjoint(("sum", "prod")))
+
+
+def value_of(t: Term, hypotheses: Sequence[Term]) -> Lemma | None:
+    """The proved lemma that gives `t` a closed form, if one is found."""
+
+    def script(p: Proof) -> None:
+        prover = Goals()
+        p.scope = prover.prepared(p.scope, t)
+        theorem = closed(prover, p.scope, t)
+        p.scope = prover.prepared(p.scope, theorem.sides[1])
+        p.add(theorem)
+
+    return _if_proved(Lemma("closed_form", "A closed form", hypotheses, None, script))
+
+
+def value_or_infinity(t: Term, hypotheses: Sequence[Term]) -> Lemma | None:
+    """The same, or else the lemma that a limit, integral or series is infinite."""
+    claims = (Lemma("infinite", "It is infinite", hypotheses, says(*t.args), auto) for says in _INFINITE.get(t.op, ()))
+    return value_of(t, hypotheses) or next(filter(None, map(_if_proved, claims)), None)
+
+
+def _if_proved(lemma: Lemma) -> Lemma | None:
+    with suppress(ProofError, GivenUp):
+        lemma.prove()
+        return lemma
+    return None
+
+
+def under_conditions(t: Term, hypotheses: Sequence[Term], can_hold: Callable[[list[Term]], bool]) -> Iterator[Lemma]:
+    """Closed forms under further conditions, which follow the hypotheses. Each lemma needs fewer than the last."""
+    for more in _likely_conditions(t, hypotheses):
+        if (lemma := value_of(t, [*hypotheses, *more])) and can_hold([*hypotheses, *more]):
+            yield lemma
+            for condition in list(more):
+                fewer = [other for other in more if other is not condition]
+                if fewer and (lemma := value_of(t, [*hypotheses, *fewer])):
+                    more = fewer
+                    yield lemma
+            return
+
+
+def _likely_conditions(t: Term, hypotheses: Sequence[Term]) -> Iterator[list[Term]]:
+    """That the variables are positive, and then also that one is below 1, large, or above another."""
+    known = Proof(hypotheses).scope
+    arrays = {x for part in subterms(t) if part.op == "matrix" for x in part.args[0].free}
+    numbers = sorted((x for x in t.free - arrays if not x.arity and x not in known.facts.values), key=order)
+    positive = [x > 0 for x in numbers if not (known.holds(x > 0) or known.holds(x <= 0))]
+    plain = [c.formula for c in conditions(t, within_domain) if c.formula.op in ("lt", "le", "not")]
+    needed = [
+        formula for formula in plain if not known.holds(formula) and not any(a.partial for a in subterms(formula))
+    ]
+    bounds = chain(
+        (x < 1 for x in numbers if not known.holds(Integer(x))),
+        (x > least for least in (1, 2) for x in numbers),
+        (x > y for x in numbers for y in numbers if x is not y),
+    )
+    candidates = chain([needed, positive, [*positive, *needed]], ([*positive, bound] for bound in bounds))
+    seen: set[frozenset[Term]] = {frozenset()}
+    for candidate in candidates:
+        if frozenset(candidate) not in seen:
+            seen.add(frozenset(candidate))
+            yield list(dict.fromkeys(candidate))
