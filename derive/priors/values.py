@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 from derive.functions import infinite_integral, tends_to_infinity, tends_to_minus_infinity
@@ -9,8 +10,9 @@ from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
 from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Integer
+from derive.language import Eq, Integer
 from derive.lemma import Lemma, ProofError
+from derive.library.binomials import binomial
 from derive.matching import heads
 from derive.order import order
 from derive.proof import Proof
@@ -25,31 +27,43 @@ from derive.tactics.scope import Scope, chained
 from derive.tactics.simplify import tidied
 
 _INFINITE = {"limit": (tends_to_infinity, tends_to_minus_infinity), "integral": (infinite_integral,)}
-_MOST_ROUNDS = 4
+_MOST_ROUNDS = 5
 
 
 def closed(prover: Goals, scope: Scope, t: Term) -> Theorem:
-    """`t` = a plain formula without integrals, series, limits or derivatives, and with as few sums as can be."""
+    """`t` = a plain formula without integrals, series, limits or derivatives. Only sums over data may be left."""
     step = prover.evaluated(scope, t)
-    if step.sides[1].partial:
+    for convert in (
+        _at_each_range(partial(_summed, prover)),
+        innermost(evaluated, lambda part: not heads(part).isdisjoint(("abs", "cases"))),
+        partial(with_known_values, prover),
+        tidied,
+    ):
+        if not step.sides[1].partial:
+            scope = prover.with_signs(scope, step.sides[1])
+            step = chained(step, convert(scope, step.sides[1]) or kernel.reflexive(step.sides[1]))
+    if step.sides[1].partial or any(map(_is_open_sum, subterms(step.sides[1]))):
         raise Refused(lambda: f"no closed form is found for {t}")
-
-    def proposed(inner: Scope, part: Term) -> Theorem:
-        return closed_sum(prover, inner, part)
-
-    def apply(convert: Conversion) -> None:
-        nonlocal step, scope
-        scope = prover.with_signs(scope, step.sides[1])
-        step = chained(step, convert(scope, step.sides[1]) or kernel.reflexive(step.sides[1]))
-
-    for _ in range(_MOST_ROUNDS):
-        for convert in (ranges.binomial_sum, ranges.written_out, ranges.power_sum):
-            apply(_at_each_range(convert))
-    apply(_at_each_range(proposed))
-    apply(innermost(evaluated, lambda part: not heads(part).isdisjoint(("abs", "cases"))))
-    apply(lambda inner, value: with_known_values(prover, inner, value))
-    apply(tidied)
     return step
+
+
+def _is_open_sum(t: Term) -> bool:
+    """Whether it is a sum whose terms are a formula in the index, and not data."""
+    return t.op == "sum" and bool(t.args[1].args[0].loose) and not any(x.arity for x in t.args[1].free)
+
+
+def _summed(prover: Goals, scope: Scope, t: Term) -> Theorem | None:
+    """A finite sum or product = what it comes to over a long range, or what SymPy proposes, if that is then proved."""
+    if any(x.arity for x in t.free):
+        return ranges.written_out(scope, t)
+    (first, last), value = t.args[0].args, t
+    long = scope if scope.holds(last < first + _MOST_ROUNDS) else scope.given(last >= first + _MOST_ROUNDS)
+    for convert in (ranges.binomial_sum, ranges.written_out, ranges.power_sum) * _MOST_ROUNDS:
+        step = _at_each_range(convert)(prover.with_signs(long, value), value)
+        value = step.sides[1] if step else value
+    if not heads(value).isdisjoint(("sum", "prod")):
+        return None if binomial in heads(t) else closed_sum(prover, scope, t)
+    return prover.prove(scope, Eq(t, tidied(prover.with_signs(long, value), value).sides[1]))
 
 
 def _at_each_range(convert: Conversion) -> Conversion:
