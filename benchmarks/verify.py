@@ -111,7 +111,7 @@ def largest(work: Callable[[Size], None], sizes: Iterable[Size], budget: float) 
 def command(*arguments: str) -> float:
     """Seconds on the clock for a new Python process."""
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "bayesproof", "verify", *arguments], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, "-m", "bayesproof", *arguments], check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
@@ -132,11 +132,13 @@ def main() -> None:
     print(f"| Plain SymPy: Lemma 2(c) on one 2×3 layout, by `Matrix.det` and `expand` | {peer:.2f} | 1 |")
     with tempfile.TemporaryDirectory() as folder:
         for work, arguments in {
-            "`verify`: both papers, at every size": [],
-            "`verify --jobs 1`": ["--jobs", "1"],
-            "`verify --html`": ["--html", f"{folder}/report.html"],
-            "`verify minsun.eq22`: Lemma 2(c), at every size": ["minsun.eq22"],
-            "`verify minsun.eq24`: Lemma 2(e), at every size": ["minsun.eq24"],
+            "`verify`: both papers, at every size": ["verify"],
+            "`verify --jobs 1`": ["verify", "--jobs", "1"],
+            "`verify --html`": ["verify", "--html", f"{folder}/report.html"],
+            "`verify --proofs`": ["verify", "--proofs", f"{folder}/papers.proofs"],
+            "`replay` of those proofs": ["replay", f"{folder}/papers.proofs"],
+            "`verify minsun.eq22`: Lemma 2(c), at every size": ["verify", "minsun.eq22"],
+            "`verify minsun.eq24`: Lemma 2(e), at every size": ["verify", "minsun.eq24"],
         }.items():
             seconds = min(command(*arguments) for _ in runs)
             print(f"| {work} | {seconds:.2f} | {seconds / peer:.2f} |", flush=True)

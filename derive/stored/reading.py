@@ -9,6 +9,7 @@ from typing import Any, TypeVar, get_args
 
 from derive.kernel.certify import certify
 from derive.kernel.definitions import Definition
+from derive.kernel.polynomials import whole_exponent
 from derive.kernel.rules import RULES
 from derive.kernel.terms import Kind, Mark, Refused, Term, Variable, make
 from derive.kernel.theorem import STEPS, Theorem
@@ -27,7 +28,7 @@ from derive.stored.format import (
 
 T = TypeVar("T")
 _MOST_ROWS = 1_000_000  # in all tables
-_MOST_PARTS = 10**8  # of one term, written as a tree
+_MOST_PARTS = 10**8  # of one term, written as a tree with its powers as products
 _MOST_DIGITS, _MOST_INDICES = 300_000, 1000
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -149,10 +150,13 @@ class _Tables:
                 "bound": _small,
             }
             data, places = readers[op](places[0]), places[1:]
-        self.parts.append(1 + sum(_row(self.parts, place) for place in places))
+        t = make(_typed(op, str), *map(self.term, places), data=data)
+        own = 1 + (t.data.numerator * t.data.denominator).bit_length() // 8 if op == "num" else 1
+        parts = [_row(self.parts, place) for place in places]
+        self.parts.append(own + sum(parts) + sum(parts[:1]) * max(abs(whole_exponent(t) or 0) - 1, 0))
         if self.parts[-1] > _MOST_PARTS:
             raise BadProofs(f"it is too large: a term expands to over {_MOST_PARTS:,} parts")
-        self.terms.append(make(_typed(op, str), *map(self.term, places), data=data))
+        self.terms.append(t)
 
     def definition(self, place: int) -> Definition:
         """It is made when it is first used, and so can only use earlier terms."""

@@ -63,6 +63,9 @@ def test_nothing_is_written_if_nothing_is_proved(run, tmp_path):
     assert "no claim is proved" in done.stderr and not list(tmp_path.iterdir())
 
 
+TOWER = [["num", "400/1"], *(["pow", place, 0] for place in range(4))]
+
+
 def doubling(times):
     terms = [["num", "1/1"], *(["add", place, place] for place in range(times))]
     claim = {"id": "", "title": "", "defines": False, "hypotheses": [], "statement": times + 1, "evidence": [0]}
@@ -99,6 +102,7 @@ def without_hypotheses():
         (lambda: document() | {"claims": []}, "no claim"),
         (lambda: doubling(40), "expands to over"),
         (lambda: doubling(20), "expands to over"),
+        (lambda: document() | {"terms": TOWER}, "expands to over"),
         (swapped_statement, "the kernel refuses claim 1"),
         (without_hypotheses, "the kernel refuses claim 2"),
     ],
