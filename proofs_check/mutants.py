@@ -4,12 +4,12 @@ The kernel and the search each get the mutant alone, so no numeric check helps t
 `refuted` by a witness, `equivalent` by a proof, and else `unresolved`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, get_args
 
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
@@ -18,6 +18,7 @@ from proofs_check.mutations import KINDS, Mutation, mutations
 from proofs_check.search import THOROUGH, Witness, search
 from proofs_check.time_limit import DEFAULT_SECONDS, OutOfTime, run_within
 
+T = TypeVar("T")
 Outcome: TypeAlias = Literal["refuted", "equivalent", "still_proved", "unresolved"]
 _NEVER_BROKEN = "No point was found that breaks this hypothesis and meets the others."
 _EFFORT = replace(THOROUGH, points=100, patience=37, steps=1_500_000, digits=6, shrinking=10_000)
@@ -96,19 +97,24 @@ def judge_mutant(
 
 
 def _judged(change: Change, seed: int, method: Method | None, seconds: float) -> tuple[Outcome, str, Witness | None]:
-    lemma, proved = change.lemma, False
-    with suppress(OutOfTime):
-        proved = run_within(seconds / 3, lambda: _goes_through(lemma))
+    lemma = change.lemma
+    proved = _in_time(seconds / 3, lambda: _goes_through(lemma))
     effort = replace(_EFFORT, digits=27, glance=0) if change.kind == "factor of 1 + 1e-20" else _EFFORT
     found = search(lemma.statement, lemma.hypotheses, effort=effort, seed=seed, breaking=change.dropped)
     if not found.witness:
-        if why := "the same proof goes through" if proved else why_true(change, method):
+        if why := "the same proof goes through" if proved else _in_time(seconds / 3, lambda: why_true(change, method)):
             return "equivalent", f"It is true: {why}.", None
         found = search(lemma.statement, lemma.hypotheses, effort=THOROUGH, seed=seed, breaking=change.dropped)
     if found.witness:
         return "still_proved" if proved else "refuted", str(found.witness), found.witness
     untested = change.dropped is not None and not found.admissible and not found.doubt
     return "unresolved", f"Not proved. {_NEVER_BROKEN if untested else found}", None
+
+
+def _in_time(seconds: float, attempt: Callable[[], T]) -> T | None:
+    with suppress(OutOfTime):
+        return run_within(seconds, attempt)
+    return None
 
 
 def why_true(change: Change, method: Method | None) -> str:
