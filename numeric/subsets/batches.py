@@ -57,9 +57,9 @@ class Integrals:
         stride = max(_ENTRIES // (self.grams[0].size * SHIFTS * points), 1)
         for start in range(0, count, stride):
             part = slice(start, start + stride)
-            if not start % (8 * stride):  # fresh shifts, so that the errors of many models average out
-                ordered, places = _shifted_points(axes, points, random)
-            nodes = _nodes(cumulative[part], ordered, places)
+            # Several sets of shifts, so that the errors of many models average out.
+            ordered, places = _shifted_points(-(-axes // 8) * 8, points, int(random.integers(max(256 // points, 1))))
+            nodes = _nodes(cumulative[part], ordered[:axes], places[:axes])
             logs, control = (table[part].swapaxes(0, 1).take(nodes).sum(axis=0) for table in tables)
             logs += self._log_terms(self.grams[part], np.tile(1 / self.h, axes * len(logs)).take(nodes))
             means[:, part] = log_sum_exp(np.array([logs, control]).reshape(2, len(logs), SHIFTS, points))
@@ -133,18 +133,15 @@ def _nodes(cumulative: Floats, ordered: Floats, places: Integers) -> Integers:
     return np.array([part.take(order, axis=1) for part, order in zip(nodes, places, strict=True)])
 
 
-def _shifted_points(axes: int, count: int, random: np.random.Generator) -> tuple[Floats, Integers]:
+@lru_cache(maxsize=48)
+def _shifted_points(axes: int, count: int, seed: int) -> tuple[Floats, Integers]:
     """Sobol points under `SHIFTS` random digital shifts: each axis's values in order, and each point's place there."""
-    shifts = random.integers(1 << 30, size=(axes, SHIFTS, 1))
-    values = (_sobol(axes, count)[:, None] ^ shifts).reshape(axes, -1)
+    from scipy.stats.qmc import Sobol  # slow to import, and seldom needed
+
+    random = np.random.default_rng([count, seed])
+    points = (Sobol(axes, bits=30, rng=random).random(count).T * (1 << 30)).astype(np.int64)
+    values = (points[:, None] ^ random.integers(1 << 30, size=(axes, SHIFTS, 1))).reshape(axes, -1)
     order = values.argsort(axis=1)
     places = np.empty_like(order)
     np.put_along_axis(places, order, np.arange(order.shape[1]), 1)
     return (np.take_along_axis(values, order, 1) + 0.5) / (1 << 30), places
-
-
-@lru_cache(maxsize=64)
-def _sobol(axes: int, count: int) -> Integers:
-    from scipy.stats.qmc import Sobol  # slow to import, and seldom needed
-
-    return (Sobol(axes, bits=30, rng=0).random(count).T * (1 << 30)).astype(np.int64)

@@ -35,7 +35,7 @@ KEPT_WITH_OWN_G = 1000  # models, each of which needs an integral
 
 _PER_SECOND = 5e6  # steps × terms
 _ENTRIES = 5000  # chains × terms in one task, at most
-_RECORDED = 1 << 16  # states of one round
+_RECORDED = 1 << 22  # states × terms, of one round
 _LEAST_ATTENTION = 0.01
 _BURN_IN = 0.2  # the first rounds are dropped, up to this share of all steps
 
@@ -86,7 +86,7 @@ def search(
     attention = np.ones(terms)
     blocks, most = (96 + terms) // target.block, MOST_WORK / (chains * terms * target.block)
     while True:
-        stride = blocks * target.block * chains // _RECORDED | 1  # odd, since sizes alternate between odd and even
+        stride = blocks * target.block * chains * max(terms, 64) // _RECORDED | 1  # odd, since sizes alternate between odd and even
         advance = partial(run, target, hierarchy, attention, blocks, stride)
         tasks = [partial(advance, state, (seed, len(rounds), group)) for group, state in enumerate(states)]
         runs = spread(tasks, blocks * target.block * chains * terms / _PER_SECOND)

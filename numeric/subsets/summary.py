@@ -41,7 +41,7 @@ class Summary:
     @property
     def mass(self) -> float:
         """The posterior probability that the kept models cover."""
-        return min(float(self.posterior.sum()), 1)
+        return min(float(self.posterior.sum()), 1.0)
 
     @property
     def inclusion(self) -> Floats:
