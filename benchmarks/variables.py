@@ -72,7 +72,9 @@ def search(growth: pd.DataFrame) -> None:
     )
     hardest = np.argsort(errors.mean(axis=0))[-HARDEST:]
     spread = np.hypot(peer[:, 1:].std(axis=0, ddof=1), inclusion.std(axis=0, ddof=1)) / np.sqrt(RUNS)
-    assert (np.abs(peer[:, 1:].mean(axis=0) - inclusion.mean(axis=0)) < 5 * spread).all()
+    assert (
+        np.abs(peer[:, 1:].mean(axis=0) - inclusion.mean(axis=0)) < 5 * spread + 1e-3
+    ).all()  # BMS never drops GDP60
     sides = {"BMS": (peer[:, 0].mean() * ITERATIONS / (BURN_IN + ITERATIONS), peer[:, 1:])}
     sides["bayesproof"] = seconds.mean(), inclusion
     print("| Search | Seconds a run | Standard error | Seconds to reach 0.01 |\n|---|---|---|---|")

@@ -26,6 +26,8 @@ from numeric.subsets.variables import IN_BATCHES, ONE_G, Variables, estimates_of
 
 LEAST_SEARCH_TOLERANCE = 0.001
 
+_WORTH_WORKERS = 4  # seconds, as forecast
+
 
 @dataclass(frozen=True, eq=False)
 class Space:
@@ -112,4 +114,9 @@ class Space:
 
 
 def _spread(description: str, tasks: Sequence[Callable[[], Any]], seconds: float) -> Sequence[Any]:
-    return map_parallel(call, tasks, description)
+    """A search has too few tasks to try one first, so the forecast decides, unless joblib has been told the workers."""
+    if seconds < _WORTH_WORKERS:
+        return map_parallel(call, tasks, description)
+    from joblib.parallel import get_active_backend
+
+    return map_parallel(call, tasks, description, jobs=get_active_backend()[1] or -1)

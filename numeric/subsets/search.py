@@ -34,7 +34,7 @@ MOST_WORK = 2e9  # steps × terms, which is a few minutes of one core
 KEPT_WITH_OWN_G = 1000  # models, each of which needs an integral
 
 _PER_SECOND = 5e6  # steps × terms
-_ENTRIES = 5000  # chains × terms in one task, at most
+_ENTRIES = 8000  # chains × terms in one task, at most
 _RECORDED = 1 << 22  # states × terms, of one round
 _LEAST_ATTENTION = 0.01
 _BURN_IN = 0.2  # the first rounds are dropped, up to this share of all steps

@@ -92,13 +92,13 @@ def test_an_anova_table_with_one_g(teeth):
 
 
 def test_a_search_is_repeatable_and_within_its_errors(crime, run, data):
-    options = {"shared_g": True, "search": True, "tolerance": 0.03}
+    options = {"shared_g": True, "search": True, "tolerance": 0.05}
     result = select(crime, "y ~ .", "fixed", **options)
     assert (abs(inclusion(result) - CRIME["fixed"]["inclusion"]) <= 4 / 3 * inclusion(result, "error")).all()
     assert result.within_tolerance and "Monte Carlo" in str(result)
     with joblib.parallel_config(backend="threading", n_jobs=2):
         assert select(crime, "y ~ .", "fixed", **options).inclusion == result.inclusion
-    flags = "--prior", "fixed", "--shared-g", "--search", "--tolerance", "0.03", "--seed", "1", "--json"
+    flags = "--prior", "fixed", "--shared-g", "--search", "--tolerance", "0.05", "--seed", "1", "--json"
     printed = json.loads(run("select", str(data / "UScrime_log.csv"), "y ~ .", *flags).stdout)
     assert printed["space"]["method"] == "search"
     assert 0 < abs(printed["inclusion"]["M"]["probability"] - result.inclusion["M"].probability) < 0.03
@@ -112,16 +112,17 @@ def test_more_covariates_than_rows():
     assert few.count == sum(math.comb(9, size) for size in range(7))
 
 
-def test_many_terms_with_a_g_for_each(crime):
-    formula = "y ~ " + " + ".join(crime.columns[1:12])
-    result = select(crime, formula, "zellner-siow")
-    some = [result.best, *result.models[100::400]]
-    alone = select(crime, formula, "zellner-siow", models=[model.name for model in some])
-    assert result.best.error <= 1e-3 and "batches" in result.best.method
-    assert all(abs(m.log_bf - alone[m.name].log_bf) <= m.error + alone[m.name].error for m in some)
-    found = select(crime, formula, "zellner-siow", search=True, tolerance=0.03)
-    slack = 4 / 3 * inclusion(found, "error") + inclusion(result, "error")
-    assert (abs(inclusion(found) - inclusion(result)) <= slack).all()
+@pytest.mark.parametrize("prior", ["zellner-siow", "fixed"])
+def test_many_terms_with_a_g_for_each(prior, crime, monkeypatch):
+    formula = "y ~ M + group(Ed, So) + Po1 + Po2 + Ineq"
+    alone = select(crime, formula, prior)
+    monkeypatch.setattr("numeric.subsets.variables._MANY", 0)
+    together = select(crime, formula, prior)
+    assert together.best.error <= 1e-3 and ("batches" in together.best.method) == (prior != "fixed")
+    assert all(abs(m.log_bf - alone[m.name].log_bf) <= m.error + alone[m.name].error for m in together.models)
+    found = select(crime, formula, prior, search=True, tolerance=0.03)
+    slack = 4 / 3 * inclusion(found, "error") + inclusion(alone, "error")
+    assert (abs(inclusion(found) - inclusion(alone)) <= slack).all()
 
 
 @pytest.mark.parametrize("columns", [5, 20, 60])

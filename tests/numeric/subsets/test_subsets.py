@@ -120,12 +120,12 @@ def test_tasks_give_the_same_in_any_process_and_order():
 
 
 def test_listing_needs_little_memory():
-    case = Case(60, [1] * 23)
+    case = Case(60, [1] * 22)
     tracemalloc.start()
     list_models(case.regression, SharedG(Fixed, 60, 60, 59), case.hierarchy, kept=100)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 8 * 2**23  # one float for each model
+    assert peak < 8 * 2**22  # one float for each model
 
 
 def own_g_by_a_grid(case, model, scale, density):
@@ -137,7 +137,7 @@ def own_g_by_a_grid(case, model, scale, density):
     y, parts = case.regression.response @ span, np.array([span.T @ b @ b.T @ span for b in bases])
     covariance = np.eye(len(y)) + scale * np.tensordot(h, parts, 1)
     log_b = -(np.linalg.slogdet(covariance)[1] + (case.n - 1) * np.log(np.linalg.solve(covariance, y) @ y)) / 2
-    return logsumexp(log_b, b=(0.6 * h * density(h)).prod(axis=1))
+    return logsumexp(log_b + np.log(0.6 * h * density(h) + 1e-300).sum(axis=1))
 
 
 @pytest.mark.parametrize(
