@@ -91,6 +91,8 @@ class Space:
         own = variables.own_g(self.prior.law)
 
         def in_batches(models: Flags) -> tuple[Floats, Floats]:
+            for model in models[1:20]:
+                regression.check_residual(model)
             return own.estimates(models, log_odds[models.sum(axis=1)], None, partial(_spread, "Integrating"))
 
         summary = search.search(regression, own, hierarchy, in_batches, tolerance, spread, seed)

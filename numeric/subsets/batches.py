@@ -58,10 +58,14 @@ class Integrals:
         for start in range(0, count, stride):
             part = slice(start, start + stride)
             # Several sets of shifts, so that the errors of many models average out.
-            ordered, places = _shifted_points(-(-axes // 8) * 8, points, int(random.integers(max(256 // points, 1))))
+            ordered, places = _shifted_points(
+                -(-axes // 8) * 8, points, int(random.integers(max(256 // max(points, 16), 1)))
+            )
             nodes = _nodes(cumulative[part], ordered[:axes], places[:axes])
             logs, control = (table[part].swapaxes(0, 1).take(nodes).sum(axis=0) for table in tables)
-            logs += self._log_terms(self.grams[part], np.tile(1 / self.h, axes * len(logs)).take(nodes))
+            ridges = np.tile(1 / self.h, axes * len(logs)).take(nodes)
+            pieces = np.array_split(ridges, 1 + self.grams[0].size * logs.size // (4 * _ENTRIES), axis=-1)
+            logs += np.hstack([self._log_terms(self.grams[part], piece) for piece in pieces if piece.size])
             means[:, part] = log_sum_exp(np.array([logs, control]).reshape(2, len(logs), SHIFTS, points))
         totals = log_sum_exp(means)
         residuals = np.subtract(*np.exp(means - totals[..., None]))

@@ -31,10 +31,6 @@ def certified_with_one_g(
         inside, dof = models[1:] @ (data.weights > 0), data.dof
         ranks, shares = inside @ data.ranks, inside @ data.squares / (data.sse + data.squares.sum())
     else:
-        if any(block.factors for block in blocks):
-            raise ValueError(
-                "with one g, digits needs covariates alone, or an ANOVA table; ask for a tolerance instead"
-            )
         columns = ExactColumns(data, blocks, kept)
         pooled = [block for model in models[1:] for block in columns.orthogonal(model) or ()]  # one for each model
         dof, ranks, shares = columns.dof, [block.rank for block in pooled], [block.explained for block in pooled]

@@ -22,9 +22,11 @@ from numeric.subsets.sweeps import Sweeps
 
 MOST_SECONDS = 600  # of one core, as forecast, that a tolerance may ask for
 
-_FEWEST_POINTS, _MOST_POINTS = 16, 4096  # for each shift
-_FITTED = 256  # models whose proposals are fitted together
+_FEWEST_POINTS, _MOST_POINTS = 4, 4096  # for each shift
+_POINTS_AT_ONCE = 2048  # models × points for each shift, whose proposals are fitted together
 _SHOWN = 24  # models that every pass takes, at least
+_HARMLESS = 1e-7  # of a probability times its relative error
+_HARMFUL, _EXTRA_SECONDS = 0.02, 4  # past this sum of those, a pass takes as many models as these seconds allow
 _TASK_SECONDS = 0.5
 
 
@@ -106,21 +108,25 @@ class OwnG:
         """Each model's log Bayes factor against the null, and its error.
 
         Each pass has four times the points of the last. It takes the models that miss the `tolerance`; or, without
-        one, the eighth of the last pass's models whose errors weigh most on the posterior.
+        one, about a fifth of the last pass's models: those whose errors weigh most on the posterior.
         """
-        log_bf, error = np.zeros((2, len(models)))
-        rows, points = np.flatnonzero(models.any(axis=1)), _FEWEST_POINTS
-        while rows.size and points <= _MOST_POINTS and self.seconds(models[rows], points) < MOST_SECONDS:
-            log_bf[rows], error[rows] = self._pass(models[rows], points, spread)
-            count, rows = max(len(rows) // 8, _SHOWN), np.flatnonzero((error > (tolerance or 1e-3)) & bool(self.law))
-            if tolerance is None:
-                rows = rows[np.argsort(-(log_bf + log_odds)[rows] - np.log(error[rows]), kind="stable")[:count]]
-            points *= 4
-        if points == _FEWEST_POINTS and rows.size:
+        if self.seconds(models) > MOST_SECONDS:
             raise ValueError(
                 f"these models may take {self.seconds(models) / 60:,.0f} minutes, and the limit is "
                 f"{MOST_SECONDS // 60}. List the models to compare, keep some terms in every model, or share one g"
             )
+        log_bf, error = np.zeros((2, len(models)))
+        rows, points = np.flatnonzero(models.any(axis=1)), _FEWEST_POINTS
+        while rows.size and points <= _MOST_POINTS and self.seconds(models[rows], points) <= MOST_SECONDS:
+            log_bf[rows], error[rows] = self._pass(models[rows], points, spread)
+            count, rows = max(len(rows) // 5, _SHOWN), np.flatnonzero((error > (tolerance or 1e-3)) & bool(self.law))
+            if tolerance is None:
+                harm = np.exp(log_bf + log_odds - log_sum_exp(log_bf + log_odds))[rows] * error[rows]
+                order = np.argsort(-harm, kind="stable")
+                if harm.sum() > _HARMFUL:
+                    count = max(count, int(len(rows) * _EXTRA_SECONDS / self.seconds(models[rows], 4 * points)))
+                rows = rows[order[: min(count, max((harm > _HARMLESS).sum(), _SHOWN))]]
+            points *= 4
         return log_bf, error
 
     def are_doubtful(self, models: Flags, error: Floats) -> Flags:
@@ -131,7 +137,7 @@ class OwnG:
     def seconds(self, models: Flags, points: int = _FEWEST_POINTS) -> float:
         """A forecast for one pass on one core."""
         columns = (models @ self.regression.widths).astype(float)
-        return float((SHIFTS * points if self.law else 64) * (60 * columns + columns**3 / 4).sum() * 1e-9)
+        return float((64 + SHIFTS * points * bool(self.law)) * (60 * columns + columns**3 / 4).sum() * 1e-9)
 
     def _pass(self, models: Flags, points: int, spread: Runner) -> Floats:
         seconds, batches = self.seconds(models, points), list(self._batches(models, points))
@@ -149,7 +155,7 @@ class OwnG:
         counts = models @ (widths[:, None] == np.unique(widths)).astype(int)
         which = np.unique(counts, axis=0, return_inverse=True)[1].ravel()
         for alike in np.split(np.argsort(which, kind="stable"), np.cumsum(np.bincount(which))[:-1]):
-            for rows in np.array_split(alike, 1 + len(alike) * points // (_FITTED * _FEWEST_POINTS)):
+            for rows in np.array_split(alike, 1 + len(alike) * points // _POINTS_AT_ONCE):
                 if rows.size:
                     yield rows, order[models[rows][:, order].nonzero()[1]].reshape(len(rows), -1)
 

@@ -126,6 +126,13 @@ class Regression:
             pair = np.searchsorted(self.starts, np.unravel_index(cosines.argmax(), cosines.shape), "right") - 1
             self._refuse_collinear(np.isin(np.arange(len(self.bases)), pair))
 
+    def check_residual(self, model: Flags) -> None:
+        """Refuse a model that fits perfectly though it has degrees of freedom to spare. It may be collinear."""
+        columns = self._columns(model)
+        residual = self.response - columns @ (np.linalg.pinv(columns) @ self.response)
+        if residual @ residual < LEAST_PIVOT and 2 * (needed := self._trimmed(model)) @ self.ranks < self.dof:
+            raise perfect_fit(self.name(needed))
+
     def _by_width(self, models: Flags) -> Iterator[tuple[Integers, Integers]]:
         """Rows of models that have equally many columns, and those columns with y after them."""
         totals = models @ self.widths
@@ -153,6 +160,8 @@ class Regression:
         raise ValueError(
             f"the terms {', '.join(names[:-1])} and {names[-1]} share one g but are collinear, so their prior does not "
             "exist; leave one of them out"
+            + ". An empty cell of crossed factors has this effect"
+            * (":" in "".join(names))
         )
 
 

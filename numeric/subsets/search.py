@@ -40,7 +40,7 @@ _LEAST_ATTENTION = 0.01
 _BURN_IN = 0.2  # the first rounds are dropped, up to this share of all steps
 
 Weigh = Callable[[Flags], tuple[Floats, Floats]]
-"""The log Bayes factors and errors of models, of which the first is the null."""
+"""The log Bayes factors and errors of models, which are the null and then the best, in order."""
 
 
 class _Round(NamedTuple):
@@ -86,7 +86,9 @@ def search(
     attention = np.ones(terms)
     blocks, most = (96 + terms) // target.block, MOST_WORK / (chains * terms * target.block)
     while True:
-        stride = blocks * target.block * chains * max(terms, 64) // _RECORDED | 1  # odd, since sizes alternate between odd and even
+        stride = (
+            blocks * target.block * chains * max(terms, 64) // _RECORDED | 1
+        )  # odd, since sizes alternate between odd and even
         advance = partial(run, target, hierarchy, attention, blocks, stride)
         tasks = [partial(advance, state, (seed, len(rounds), group)) for group, state in enumerate(states)]
         runs = spread(tasks, blocks * target.block * chains * terms / _PER_SECOND)
@@ -165,6 +167,7 @@ def _best_models(
         sets = [np.argsort(-share, kind="stable")[: KEPT_WITH_OWN_G // 2] for share in shares]
         sets = [chosen[share[chosen] > 0] for chosen, share in zip(sets, shares, strict=True)]
         kept = np.union1d(*sets)
+        kept = kept[np.argsort(-shares[:, kept].sum(axis=0), kind="stable")]
     else:
         kept = np.argsort(-visits.log_odds[first], kind="stable")[:KEPT]
         sets = [kept[np.isin(kept, which[half])] for half in (odd, ~odd)]

@@ -77,11 +77,20 @@ def test_groups_factors_and_kept_terms_share_one_g(cars):
     assert result.count == 10
 
 
-@pytest.mark.parametrize("formula", ["mpg ~ wt + group(disp, hp)", "mpg ~ wt * hp"])
+@pytest.mark.parametrize("formula", ["mpg ~ wt + group(disp, hp)", "mpg ~ wt * C(am) + C(cyl) * C(am)"])
 def test_digits_with_one_g(formula, cars):
     floats, exact = (select(cars, formula, "hyper-g-n", keep="qsec", digits=digits) for digits in (None, 30))
     assert all(model.value.certified for model in exact.models)
     assert [float(m.value) for m in exact.models] == pytest.approx([m.log_bf for m in floats.models], abs=1e-10)
+
+
+@pytest.mark.parametrize(("formula", "levels"), [("a + x0", 60), ("a / b + x0", 3)])
+def test_many_levels_and_nesting_share_one_g(formula, levels):
+    frame = noise(240, 1, x0=1).assign(a=[f"a{i % levels}" for i in range(240)], b=["u"] * 100 + ["v"] * 140)
+    cells = pd.get_dummies(frame.a + frame.b if "b" in formula else frame.a)
+    d = odds_of_fit(frame.y, np.column_stack([cells, frame.x0]), np.ones((240, 1)))
+    truth = numeric.log_bf_block(d, 240, cells.shape[1], "hyper-g-n")
+    assert select(frame, f"y ~ {formula}", "hyper-g-n")[formula].log_bf == pytest.approx(truth, abs=1e-9)
 
 
 def test_an_anova_table_with_one_g(teeth):
@@ -141,6 +150,11 @@ def test_degenerate_columns_are_named(columns, change, cause):
         select(frame.assign(**change(frame)), "y ~ .", "robust", tolerance=0.1)
 
 
+def test_a_search_with_a_g_for_each_finds_a_perfect_fit():
+    with pytest.raises(ValueError, match=r"the model x1 \+ x2 fits the response perfectly"):
+        select(noise(16, 18).assign(y=lambda f: f.x1 - f.x2), "y ~ .", "zellner-siow", tolerance=0.1)
+
+
 @pytest.mark.parametrize(
     ("formula", "options", "cause"),
     [
@@ -149,6 +163,7 @@ def test_degenerate_columns_are_named(columns, change, cause):
         ("mpg ~ wt", {"prior": "robust", "random": "cyl"}, "no room for random terms"),
         ("mpg ~ wt + C(am)", {"shared_g": True}, "For one g, name a prior"),
         ("mpg ~ wt + hp", {"prior": "robust", "scales": {"wt": 1, "hp": 2}}, "all terms share one g"),
+        ("mpg ~ C(cyl) * C(gear)", {"prior": "robust"}, "empty cell"),
         ("mpg ~ wt + hp", {"search": True, "models": ["wt"]}, "cannot be given a list"),
         ("mpg ~ wt + hp", {"search": True, "tolerance": 1e-6}, "at least 0.001"),
         ("mpg ~ wt + C(am)", {"search": True}, "covariates alone or factors alone"),

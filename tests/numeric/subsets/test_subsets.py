@@ -120,12 +120,12 @@ def test_tasks_give_the_same_in_any_process_and_order():
 
 
 def test_listing_needs_little_memory():
-    case = Case(60, [1] * 22)
+    case = Case(60, [1] * 23)
     tracemalloc.start()
     list_models(case.regression, SharedG(Fixed, 60, 60, 59), case.hierarchy, kept=100)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 8 * 2**22  # one float for each model
+    assert peak < 8 * 2**23  # one float for each model
 
 
 def own_g_by_a_grid(case, model, scale, density):
