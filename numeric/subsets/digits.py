@@ -29,7 +29,7 @@ def certified_with_one_g(
         raise ValueError(f"digits must be from 1 to {MAX_DIGITS:,} for these models, not {digits}")
     if isinstance(data, Strata):
         inside, dof = models[1:] @ (data.weights > 0), data.dof
-        ranks, shares = inside @ data.ranks, inside @ data.squares / (data.sse + data.squares.sum())
+        ranks, shares = list(inside @ data.ranks), inside @ data.squares / (data.sse + data.squares.sum())
     else:
         columns = ExactColumns(data, blocks, kept)
         pooled = [block for model in models[1:] for block in columns.orthogonal(model) or ()]  # one for each model

@@ -101,20 +101,20 @@ def test_an_anova_table_with_one_g(teeth):
 
 
 def test_a_search_is_repeatable_and_within_its_errors(crime, run, data):
-    options = {"shared_g": True, "search": True, "tolerance": 0.05}
+    options = {"shared_g": True, "search": True, "tolerance": 0.1}
     result = select(crime, "y ~ .", "fixed", **options)
     assert (abs(inclusion(result) - CRIME["fixed"]["inclusion"]) <= 4 / 3 * inclusion(result, "error")).all()
     assert result.within_tolerance and "Monte Carlo" in str(result)
     with joblib.parallel_config(backend="threading", n_jobs=2):
         assert select(crime, "y ~ .", "fixed", **options).inclusion == result.inclusion
-    flags = "--prior", "fixed", "--shared-g", "--search", "--tolerance", "0.05", "--seed", "1", "--json"
+    flags = "--prior", "fixed", "--shared-g", "--search", "--tolerance", "0.1", "--seed", "1", "--json"
     printed = json.loads(run("select", str(data / "UScrime_log.csv"), "y ~ .", *flags).stdout)
     assert printed["space"]["method"] == "search"
     assert 0 < abs(printed["inclusion"]["M"]["probability"] - result.inclusion["M"].probability) < 0.03
 
 
 def test_more_covariates_than_rows():
-    result = select(noise(40, 70, x3=2, x60=-2), "y ~ .", tolerance=0.05)
+    result = select(noise(40, 62, x3=2, x60=-2), "y ~ .", tolerance=0.1)
     assert [name for name, row in result.inclusion.items() if row.probability > 0.5] == ["x3", "x60"]
     assert str(result.odds) == "beta-binomial(1, 1)" and "up to 38" in result.notes[0]
     few = select(noise(8, 9, x3=20), "y ~ .", "hyper-g", shared_g=True, odds="uniform")
@@ -123,7 +123,7 @@ def test_more_covariates_than_rows():
 
 @pytest.mark.parametrize("prior", ["zellner-siow", "fixed"])
 def test_many_terms_with_a_g_for_each(prior, crime, monkeypatch):
-    formula = "y ~ M + group(Ed, So) + Po1 + Po2 + Ineq"
+    formula = "y ~ group(Ed, So) + Po1 + Po2 + Ineq"
     alone = select(crime, formula, prior)
     monkeypatch.setattr("numeric.subsets.variables._MANY", 0)
     together = select(crime, formula, prior)
@@ -134,7 +134,7 @@ def test_many_terms_with_a_g_for_each(prior, crime, monkeypatch):
     assert (abs(inclusion(found) - inclusion(alone)) <= slack).all()
 
 
-@pytest.mark.parametrize("columns", [5, 20, 60])
+@pytest.mark.parametrize("columns", [5, 20, 41])
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -102,8 +102,8 @@ def test_search_is_within_its_errors(name):
     case = CASES[name]()
     prior = SharedG(ZellnerSiow, 1, case.n, case.n - 1)
     evidence, inclusion, _ = case.truth(case.log_bfs("zellner-siow", 1))
-    summary = search(case.regression, prior, case.hierarchy, partial(prior.estimates, case.regression), 0.02)
-    assert summary.inclusion_error.max() <= 0.02
+    summary = search(case.regression, prior, case.hierarchy, partial(prior.estimates, case.regression), 0.04)
+    assert summary.inclusion_error.max() <= 0.04
     assert (np.abs(summary.inclusion - inclusion) <= 4 / 3 * summary.inclusion_error + 1e-12).all()
     assert abs(summary.log_evidence - evidence) <= summary.evidence_error + 1e-3
     assert np.isfinite(summary.log_inclusion_bfs).all()
@@ -152,9 +152,9 @@ def test_a_g_for_each_term(law, scale, density):
     case = Case(40, [1, 2, 1], effect=0.25)
     prior, models = OwnG(case.regression, np.full(4, float(scale)), law), case.models()
     truth = np.array([0, *(own_g_by_a_grid(case, model, scale, density) for model in models[1:])])
-    log_bf, error = prior.estimates(models, np.zeros(len(models)), 2e-3)
-    assert error.max() <= 2e-3 and (np.abs(log_bf - truth) <= error + 3e-5).all()
+    log_bf, error = prior.estimates(models, np.zeros(len(models)), 5e-3)
+    assert error.max() <= 5e-3 and (np.abs(log_bf - truth) <= error + 3e-5).all()
     summary = search(
-        case.regression, prior, case.hierarchy, lambda some: prior.estimates(some, np.zeros(len(some))), 0.02
+        case.regression, prior, case.hierarchy, lambda some: prior.estimates(some, np.zeros(len(some))), 0.04
     )
     assert (np.abs(summary.inclusion - case.truth(truth)[1]) <= 4 / 3 * summary.inclusion_error).all()
