@@ -47,4 +47,5 @@ THOROUGH = Effort(
     steps_per_point=1_000_000,
     steps=4_000_000,
     deep=True,
+    edge_steps=200_000,
 )

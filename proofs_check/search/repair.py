@@ -1,6 +1,6 @@
 """Satisfying hypotheses by local search: walk through them, and repair the assignment wherever one fails."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from functools import cache
 from typing import TypeAlias
@@ -76,14 +76,17 @@ def define_missing(assignment: Assignment, hypotheses: Sequence[Term], rounded: 
                 break
 
 
-def boundaries(hypothesis: Term) -> list[Term]:
-    """For each `≤` that a hypothesis asserts, the formula that it holds with equality."""
+def boundaries(hypothesis: Term, whole: Set[Term]) -> list[Term]:
+    """For each `≤` that a hypothesis asserts, the formula that it holds with equality.
+
+    A numeral below one of the `whole` variables is left out, since the least sizes are tried anyway.
+    """
+    args = hypothesis.args
     if hypothesis.op == "le":
-        return [make("eq", *hypothesis.args)]
+        return [] if args[0].op == "num" and _head(args[1]) in whole else [make("eq", *args)]
     if hypothesis.op == "forall":
-        domain, (body,) = hypothesis.args[0], hypothesis.args[1].args
-        return [make("forall", domain, make("lambda", edge)) for edge in boundaries(body)]
-    return [edge for part in hypothesis.args for edge in boundaries(part)] if hypothesis.op == "and" else []
+        return [make("forall", args[0], make("lambda", edge)) for edge in boundaries(args[1].args[0], whole)]
+    return [edge for part in args for edge in boundaries(part, whole)] if hypothesis.op == "and" else []
 
 
 def _is_universal(formula: Term) -> bool:
@@ -173,6 +176,8 @@ class _Repairer:
                 continue
             elif op == "eq" and not wanted:
                 limits.avoided[key] = value
+            elif op == "eq" and not other.free and isinstance(value, EXACT):
+                limits.choices = [tidy(value)]
             elif op != "eq" and isinstance(value, NUMBERS):
                 limits.edges[key] = Edge(
                     value, strict=(op == "lt") == wanted, upper=first == wanted, fixed=not other.free

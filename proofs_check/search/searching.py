@@ -119,6 +119,7 @@ class _Search:
         self.too_large = math.inf  # the least size that took too much work
         self.seen: set[str] = set()
         self.deep = self.nearly_met = False
+        self.edge_steps = effort.edge_steps
         self.suspect: Unconfirmed | None = None
 
     def findings(self) -> Findings:
@@ -146,18 +147,31 @@ class _Search:
                 self._point(self._assignment(plan, number))
 
     def edge_points(self) -> None:
-        """Sizes 0 and 1, and equality in each hypothesis that allows it, as far as a little work goes."""
-        edges = [edge for hypothesis in self.question.hypotheses for edge in boundaries(hypothesis)]
-        tries = [(Plan(0, "edge"), []), (Plan(1, "plain"), []), *((Plan(1 + i % 2), [e]) for i, e in enumerate(edges))]
-        left, self.deep = self.effort.edge_steps * (1 + 9 * self.effort.deep), False
-        doubt, obstacle = self.doubt, self.obstacle
-        for number, (plan, extra) in enumerate([*tries, (Plan(2, "edge"), [])] if self.kinds else []):
-            assignment, budget = self._assignment(plan, f"edge {number}"), Budget(max(left // 2, 0), self.deadline)
-            with suppress(TooLarge, RecursionError):
-                if started := satisfy(assignment, [*self.conditions, *((edge, True) for edge in extra)], budget):
-                    self._test(assignment, budget, started)
-            left -= budget.spent + 300
+        """The least sizes, size 1, and equality in each hypothesis that allows it, as far as a little work goes."""
+        if not self.kinds:
+            return
+        doubt, obstacle, self.deep = self.doubt, self.obstacle, False
+        least = self._edge_point(Plan(0, "edge"), "least")
+        whole = {cell.variable for cell, limits in least.limits.items() if limits.whole}
+        sizes = [
+            len(x) if type(x) is frozenset else x
+            for c, x in least.values.items()
+            if type(x) is frozenset or c.variable in whole
+        ]
+        if 0 in sizes or not whole:  # otherwise the least sizes were 1 or more
+            self._edge_point(Plan(1), "one")
+        edges = [edge for hypothesis in self.question.hypotheses for edge in boundaries(hypothesis, whole)]
+        for number, edge in enumerate(edges):
+            self._edge_point(Plan(1 + number % 2), number, edge)
         self.doubt, self.obstacle = doubt, obstacle or self.obstacle  # an edge is a hard place for the evaluator
+
+    def _edge_point(self, plan: Plan, label: object, *equations: Term) -> Assignment:
+        assignment, budget = self._assignment(plan, f"edge {label}"), Budget(self.edge_steps // 2, self.deadline)
+        with suppress(TooLarge, RecursionError):
+            if started := satisfy(assignment, [*self.conditions, *((e, True) for e in equations)], budget):
+                self._test(assignment, budget, started)
+        self.edge_steps -= budget.spent + 300
+        return assignment
 
     def _assignment(self, plan: Plan, label: object) -> Assignment:
         plan = plan._replace(constants=self.constants)
