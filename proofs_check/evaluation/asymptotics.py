@@ -196,6 +196,10 @@ class Asymptotic(Varying):
             return self
         if name in _ELEMENTARY:
             return _ELEMENTARY[name](self)
+        if any(map(rank, arguments[:-1])):  # a parameter varies, so only the range of the values is found
+            with suppress(Unknown, Undefined):
+                if all(type(a) is Asymptotic and a.near is self.near for a in arguments if rank(a)):
+                    return self.within(arb(apply(name, *(a.range() if rank(a) else a for a in arguments))))
         special = FUNCTIONS[name].asymptotic
         if special and (found := special(*arguments)) is not None:
             return found

@@ -58,7 +58,7 @@ def _one_sided(f: Callable[[Value], Value], numerics: Numerics, unknown: Node) -
     for order, (expansion, discrete) in product(_ORDERS, ways):
         if found and (found.exists or expansion is by_graph or _is_tight(found.value)):
             continue
-        numerics.spend(100 * order**2)
+        numerics.spend(30 * order**2)
         try:
             found = _expanded(expansion, near_zero(_DEPTH, order, discrete), strict=expansion is f)
         except TooLarge:

@@ -1,9 +1,9 @@
 """Dense matrices: `fmpq_mat` while every entry is exact, else `Dense`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, fmpq_mat
 
@@ -35,6 +35,12 @@ class Dense:
         return Dense(
             self._columns, self._rows, [x for c in range(self._columns) for x in self._entries[c :: self._columns]]
         )
+
+
+class Pattern(NamedTuple):
+    """A matrix of whatever shape is asked for."""
+
+    entry: Callable[[int, int], Value]
 
 
 class Basis(Dense):

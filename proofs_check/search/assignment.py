@@ -15,7 +15,7 @@ from proofs_check.evaluation.limits import Approach
 from proofs_check.evaluation.scalars import Value
 from proofs_check.evaluation.sets import Integers, Interval, Point
 from proofs_check.evaluation.truth import FALSE, TRUE
-from proofs_check.search.curves import CONDITIONS, CONVERGENT, INTEGRANDS, Curve
+from proofs_check.search.curves import CONDITIONS, CONVERGENT, INTEGRANDS, MATRICES, Curve
 from proofs_check.search.designs import STYLES, Designs, Style
 from proofs_check.search.kinds import Kind, Kinds
 from proofs_check.search.numbers import Limits, Plan, number
@@ -57,7 +57,7 @@ class Assignment:
         if cell not in self.values:
             indices, kind = self.kinds[cell.variable].applied(cell.variable.arity)
             if len(cell.indices) < len(indices):  # a whole family
-                if not any("real" in index.roles for index in indices) or kind.form not in ("open", "number", "truth"):
+                if not any("real" in index.roles for index in indices) or kind.form in ("set", "point", "region"):
                     return None
                 self.values[cell] = self.draw(cell, kind)
             elif kind.form == "matrix" and not cell.shape:
@@ -91,7 +91,9 @@ class Assignment:
 
     def _curve(self, variable: Term, result: Kind) -> Curve:
         roles = {role for index in self.kinds[variable].applied(variable.arity)[0] for role in index.roles}
-        profiles = CONDITIONS if result.form == "truth" else INTEGRANDS if "integrated" in roles else CONVERGENT
+        profiles = {"truth": CONDITIONS, "matrix": MATRICES}.get(
+            result.form, INTEGRANDS if "integrated" in roles else CONVERGENT
+        )
         drawn = [curve for curve in self.values.values() if type(curve) is Curve and curve.profile in profiles]
         again = drawn and self.random.random() < 0.25  # a hypothesis may need two families to be equal
         return self.random.choice(drawn) if again else Curve(self.random.choice(list(profiles)))

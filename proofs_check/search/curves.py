@@ -6,6 +6,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from proofs_check.evaluation import functions, matrices, scalars
+from proofs_check.evaluation.matrices import Pattern
 from proofs_check.evaluation.scalars import NUMBERS, Unknown, Value, exp, power
 from proofs_check.evaluation.sets import Point, in_order
 from proofs_check.evaluation.truth import FALSE, TRUE, below, every
@@ -22,7 +23,11 @@ CONVERGENT: dict[str, Callable[[Value], Value]] = {  # smooth, and most have a l
     "1/(1 + x^2)": lambda x: power(1 + x * x, -1),
     "(2 + 3 x^2)/(1 + x^2)": lambda x: 3 - power(1 + x * x, -1),
     "x/(2 + x^2) - 1/2": lambda x: x * power(2 + x * x, -1) - fmpq(1, 2),
+    "(1 + x^2)/(3 + 2 x^2)": lambda x: (1 + x * x) * power(3 + 2 * x * x, -1),
     "2 + atan(x)": lambda x: 2 + functions.apply("atan", x),
+    "x^2/(1 + x^4)": lambda x: x * x * power(1 + power(x, 4), -1),
+    "-x^2/(2 + 3 x^4)": lambda x: -x * x * power(2 + 3 * power(x, 4), -1),
+    "1/x^2 + x^2": lambda x: power(x, -2) + x * x,
     "x": lambda x: x,
     "1 + x^2": lambda x: 1 + x * x,
 }
@@ -34,7 +39,13 @@ CONDITIONS: dict[str, Callable[[Value], Value]] = {
     "x <= 1": lambda x: below(x, 1, False),
     "false": lambda x: FALSE,
 }
-PROFILES = INTEGRANDS | CONVERGENT | CONDITIONS
+MATRICES: dict[str, Callable[[Value], Value]] = {
+    "A[r][c] = x^(1 + r) + (r - 2 c) x + [r = c]": lambda x: Pattern(
+        lambda r, c: power(x, 1 + r) + (r - 2 * c) * x + int(r == c)
+    ),
+    "A[r][c] = 1/(1 + c + x^2) + r c x": lambda x: Pattern(lambda r, c: power(1 + c + x * x, -1) + r * c * x),
+}
+PROFILES = INTEGRANDS | CONVERGENT | CONDITIONS | MATRICES
 
 
 class Curve(NamedTuple):
@@ -43,6 +54,8 @@ class Curve(NamedTuple):
     profile: str
 
     def __call__(self, *arguments: Value) -> Value:
+        if self.profile in MATRICES:
+            return MATRICES[self.profile](scalars.total([x for a in arguments for x in _coordinates(a)]))
         values = [PROFILES[self.profile](x) for a in arguments for x in _coordinates(a)]
         if self.profile in CONDITIONS:
             return every(lambda value=value: value for value in values)

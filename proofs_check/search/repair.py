@@ -229,7 +229,7 @@ class _Repairer:
             if not (atom.op == "eq" and wanted and self._define(cell, atom.args[side is atom.args[0]], bound)):
                 assignment.values.pop(cell, None)
         elif (
-            blocks and atom.op == "eq" and wanted and random.random() < 0.6 and self._solve_matrix(atom, bound, blocks)
+            blocks and atom.op == "eq" and wanted and random.random() < 0.9 and self._solve_matrix(atom, bound, blocks)
         ):
             pass
         elif blocks and random.random() < 0.7:
@@ -251,7 +251,10 @@ class _Repairer:
         return [cell for cell in self.evaluation.read if cell in self.assignment.values]
 
     def _define(self, cell: Cell, other: Term, bound: Bound) -> bool:
-        if cell in self.reads(other, bound) or (value := self.value(other, bound)) is None:
+        if cell in (read := self.reads(other, bound)) or (value := self.value(other, bound)) is None:
+            return False
+        if read and isinstance(value, NUMBERS) and not self.assignment.limits[cell].plausible(value):
+            del self.assignment.values[self.random.choice(read)]  # the other side must change first
             return False
         exact = isinstance(value, (*EXACT, frozenset, fmpq_mat, sets.Point))
         self.assignment.values[cell] = tidy(value) if exact else Formula(other, bound)

@@ -10,12 +10,14 @@ from proofs_check.search import QUICK, THOROUGH, search
 
 BROAD = replace(QUICK, plans=THOROUGH.plans, points=8, steps=150_000, steps_per_point=40_000, shrinking=0)
 n, z = variables("n z")
+f, h = variable("f", 1), variable("h", 1)
 A = Matrix("A", n, n)
 
 # Values for variables, and further hypotheses, where what is drawn at random would seldom meet the rule's own.
 INSTANCES = {
     "inverse_unique": ({variable("B"): A.inv}, [Ne(det(A), 0)]),
     "series_first": ({variable("f", 1): Lambda(lambda k: (k + z) / 3**k)}, []),
+    "taylor_step": ({f: Lambda(lambda u: z * u**3 + u**4), h: Lambda(lambda u: 3 * z * u**2 + 4 * u**3)}, []),
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from proofs_check.evaluation import scalars
-from proofs_check.evaluation.functions.gammas import gamma
+from proofs_check.evaluation.functions.gammas import gamma, polygamma
 from proofs_check.evaluation.functions.records import (
     COMPLEX_NAN,
     NAN,
@@ -88,10 +88,14 @@ def _hyp2f1_asymptotic(a: Value, b: Value, c: Value, x: Any) -> Value:
         return power(gap, c - a - b) * _hyp2f1(c - a, c - b, c, x)
     if is_zero(a) or is_zero(b):
         return 1
+    farthest = gap.range().upper().max(arb(2) ** (-ctx.prec // 2))
+    if a > 0 and b > 0 and c == a + b and farthest < 1:  # B(a, b) ₂F₁ + log(1 − x) has negative Taylor coefficients
+        beta = gamma(a) * gamma(b) * power(gamma(c), -1)
+        at_one = 2 * polygamma(0, 1) - polygamma(0, a) - polygamma(0, b)
+        return (x.within(at_one.union(beta * _hyp2f1(a, b, c, 1 - farthest) + log(farthest))) - log(gap)) * (1 / beta)
     if not (a > 0 and b > 0 and c - a - b > 0):
         raise Unknown("₂F₁ cannot be bounded near 1")
     at_one = gamma(c) * gamma(c - a - b) * power(gamma(c - a) * gamma(c - b), -1)
-    farthest = gap.range().upper().max(arb(2) ** (-ctx.prec // 2))
     return x.within(arb(at_one).union(_hyp2f1(a, b, c, 1 - farthest)))
 
 

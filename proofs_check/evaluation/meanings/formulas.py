@@ -1,18 +1,19 @@
 """Formulas."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, wraps
 from typing import TypeAlias
 
 from flint import arb
 
 from derive.kernel.terms import Term
-from proofs_check.evaluation import limits, matrices, regions, truth
+from proofs_check.evaluation import limits, matrices, quadratics, regions, truth
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.meanings.scope import Scope
-from proofs_check.evaluation.scalars import NUMBERS, Divergent, Meaningless, Value
+from proofs_check.evaluation.scalars import NUMBERS, Divergent, Meaningless, Undefined, Unknown, Value
 from proofs_check.evaluation.sets import element
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, every
 
@@ -58,6 +59,13 @@ class FormulaMeanings(Scope):
         def at(x: Value) -> Truth:
             return self.value(t.args[1].args[0], (x, *bound))  # type: ignore[no-any-return]
 
+        if t.args[0].op == "vectors" and (body := t.args[1].args[0]).op == "le":
+            x, _, variables = regions.chart(self.value(t.args[0], bound), self.evaluation.integrator.variable)
+            self.spend(30 * (1 + len(variables)) ** 4)
+            with suppress(Unknown, Undefined):
+                low, high = (self.number(side, (x, *bound)) for side in body.args)
+                if (holds := quadratics.is_nonnegative(high - low, variables)) is not None:
+                    return Truth(holds)
         if t.args[0].sort == "region":
             return regions.throughout(self.value(t.args[0], bound), at, self.evaluation.integrator.variable)
         return every(partial(at, x) for x in self.members(t, bound))

@@ -19,6 +19,8 @@ class MatrixMeanings(Scope):
         a, shape = self.value(t.args[0], bound), self.shape(t, bound)
         if type(a) is Cell:
             a = self.evaluation.cell(a._replace(shape=shape))
+        if type(a) is matrices.Pattern:
+            a = matrices.build(*shape, [a.entry(r, c) for r in range(shape[0]) for c in range(shape[1])])
         matrices.require(matrices.is_matrix(a) and matrices.shape(a) == shape)
         return a
 
