@@ -141,14 +141,15 @@ limit_cases = rule(
     Implies(phi, _to_a),
     Implies(Not(phi), _to_b),
 )
-limit_sum, limit_product = (
-    rule(
-        f"limit_{name}",
-        f"The limit of a finite {name}",
-        Eq(Limit(F, lambda x, Over=Over: Over(J, lambda j: _f2[j][x])), Over(J, w)),
-        ForAll(J, lambda j: Eq(Limit(F, _f2[j]), w[j])),
-    )
-    for name, Over in (("sum", Sum), ("product", Product))
+_termwise = ForAll(J, lambda j: Eq(Limit(F, _f2[j]), w[j]))
+limit_sum = rule(
+    "limit_sum", "The limit of a finite sum", Eq(Limit(F, lambda x: Sum(J, lambda j: _f2[j][x])), Sum(J, w)), _termwise
+)
+limit_product = rule(
+    "limit_product",
+    "The limit of a finite product",
+    Eq(Limit(F, lambda x: Product(J, lambda j: _f2[j][x])), Product(J, w)),
+    _termwise,
 )
 limit_squeezed = rule(
     "limit_squeezed",

@@ -82,7 +82,7 @@ class Continuity:
 
     def _function(self, t: Term) -> Theorem:
         rule, limits = rules.RULES[f"{t.op}_continuous"], [self.limit(part) for part in t.args]
-        values = {}
+        values: dict[str, Term] = {}
         for variable, part, limit in zip(rule.statement.args[1].args, t.args, limits, strict=True):
             values |= {variable.data.name: limit.sides[1], f"f_{variable.data.name}": function(self.x, part)}
         return self._by(rule, *limits, **values)
