@@ -52,7 +52,7 @@ from derive.kernel.notation import (
 )
 from derive.kernel.rules.limits import no_pole
 from derive.kernel.rules.rule import Rule, rule
-from derive.kernel.rules.variables import J, a, b, c, f, f2, f_, h, h_, n, p, phi, q, w, x, y
+from derive.kernel.rules.variables import J, U, a, b, c, f, f2, f_, h, h_, n, p, phi, q, w, x, y
 from derive.kernel.terms import Like, Term, function
 
 _f2 = variable("f", 2, partial=True)
@@ -169,6 +169,19 @@ derivative_upper_limit = _by_limit("upper_limit", "its upper limit", lambda u: B
 derivative_lower_limit = _by_limit("lower_limit", "its lower limit", lambda u: Between(u, b), -1, x < b)
 derivative_below = _by_limit("below", "the end of a lower half-line", Below, 1)
 derivative_above = _by_limit("above", "the end of an upper half-line", Above, -1)
+
+
+def _transform(u: Term) -> Term:
+    return Integral(U, lambda y: f[y] * exp(u * h[y]))
+
+
+derivative_transform = _slope(
+    "transform",
+    "A Laplace transform may be differentiated under the sign, inside the interval where it converges",
+    _transform,
+    Integral(U, lambda y: h[y] * f[y] * exp(x * h[y])),
+    Eventually(Toward(x), lambda u: Converges(_transform(u))),
+)
 
 # Matrices, entry by entry
 

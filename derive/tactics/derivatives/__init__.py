@@ -5,17 +5,19 @@ from functools import partial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Toward
-from derive.kernel.terms import Term, function, substitute
+from derive.kernel.terms import Term, function, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
 from derive.proposers.proofs import chained, cut
 from derive.tactics.derivatives.differentiation import Differentiation
 from derive.tactics.derivatives.members import sifted
+from derive.tactics.derivatives.tilting import tilted
 from derive.tactics.nearby.cases import in_cases
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.nearby.steps import applied, restored, shown
 from derive.tactics.prover import Prover
+from derive.tactics.rewriting import outermost
 from derive.tactics.scope import Scope
 from derive.tactics.simplify import simplify
 
@@ -33,6 +35,8 @@ def _value(prover: Prover, variable: Term, t: Term, scope: Scope, questions: lis
     if "integral" in heads(body):
         _learn_assumptions(near, variable)
     same = near.evaluated(body)
+    if step := outermost(partial(tilted, prover, near.x), ["integral"])(near.scope, same.sides[1]):
+        same = chained(same, step)
     scope = prover.with_signs(scope, substitute(same.sides[1], {near.x: point}))
     slope = Differentiation(prover, scope, point, near.x).of(same.sides[1])
     if same.sides[1] is not body:
@@ -62,6 +66,6 @@ def _tidied(scope: Scope, t: Term) -> Theorem:
     step = restored(scope, t)
     if t.partial:
         return step
-    step = chained(step, simplify(scope, step.sides[1]))
-    further = sifted(scope, step.sides[1])
-    return chained(step, further, simplify(scope, further.sides[1])) if further else step
+    step = chained(step, sifted(scope, step.sides[1]) or kernel.reflexive(step.sides[1]))
+    varied = any(part.op == "cases" and part.args[2].op == "apply" for part in subterms(step.sides[1]))
+    return step if varied else chained(step, simplify(scope, step.sides[1]))  # indicators would hide its signs

@@ -6,7 +6,7 @@ from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Integer, Ne, Not, Or, Toward
 from derive.kernel.operations import FUNCTIONS
-from derive.kernel.terms import Like, Refused, Term, function, make, substitute
+from derive.kernel.terms import Like, Refused, Term, fresh, function, make, substitute
 from derive.kernel.theorem import Theorem
 from derive.proposers.proofs import chained
 from derive.tactics.nearby.continuity import Continuity
@@ -61,6 +61,8 @@ class Differentiation:
                 return self._finite(t)
             case "integral" if u not in args[1].free:
                 return self._integral(*args)
+            case "integral" if u not in args[0].free:
+                return self._transform(*args)
             case "trace" | "det":
                 theorem, slope = self._matrix(args[0])
                 rule = rules.derivative_trace if t.op == "trace" else rules.derivative_det
@@ -131,6 +133,13 @@ class Differentiation:
         f, h = function(self.u, end), second.sides[0].args[1]
         premises = first, kernel.reflexive(y), second
         return self._by(rules.chain_rule, *premises, f=f, h=h, y=y, a=first.sides[1], b=second.sides[1])
+
+    def _transform(self, region: Term, integrand: Term) -> Theorem:
+        """Of an integral in the form that `tilted` gives it."""
+        y = fresh("y")
+        g, growth = integrand[y].args
+        r, s = growth.args[0].args
+        return self._chained(r, rules.derivative_transform, U=region, f=function(y, g), h=function(y, s))
 
     def _matrix(self, t: Term) -> Slope:
         u, args, (n, p) = self.u, t.args, t.shape

@@ -1,50 +1,54 @@
-"""A derivative by one member of a family leaves sums in which only that member's term counts."""
+"""A derivative by one member of a family leaves sums in which that member's term stands apart."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.notation import Eq, In, Ne
-from derive.kernel.terms import Refused, Term, subterms, term
+from derive.kernel.notation import In, Indicator, Ne
+from derive.kernel.terms import Refused, Term, function, make, subterms, term, transform
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.proposers.proofs import chained
 from derive.tactics.nearby.steps import applied
 from derive.tactics.rewriting import in_arguments
 from derive.tactics.scope import Scope
-from derive.tactics.simplify import simplify
 
 
 def sifted(scope: Scope, t: Term) -> Theorem | None:
-    """t, with that term for each sum whose other terms vanish, from the outermost sum inward."""
+    """t, without the indicators of j = h in its sums over j, from the outermost sum inward."""
     if not {"sum", "cases"} <= heads(t):
         return None
-    if t.op != "sum" or (step := _one_term(scope, t)) is None:
+    if t.op != "sum" or (step := _term_apart(scope, t)) is None:
         return in_arguments(scope, t, sifted)
     further = sifted(scope, step.sides[1])
     return chained(step, further) if further else step
 
 
-def _chosen(summand: Term, j: Term) -> Iterator[Term]:
-    """What the cases in a summand compare its index with."""
-    for part in subterms(summand):
-        if part.op == "eq" and j in part.args and not (other := part.args[part.args[0] is j]).loose:
-            yield other
+def _tests(t: Term) -> tuple[Term, ...]:
+    """What must all hold for an indicator to be 1."""
+    if t.op != "cases" or t is not Indicator(t.args[0]):
+        return ()
+    return t.args[0].args if t.args[0].op == "and" else t.args[:1]
 
 
-def _one_term(scope: Scope, t: Term) -> Theorem | None:
-    (domain, summand), (j, _) = t.args, scope.enter(t.args[0])
-    for h in dict.fromkeys(_chosen(summand[j], j)):
-        if j in h.free or not scope.holds(In(h, domain)):
-            continue
-        split = applied(rules.sum_split, scope.logic(In(h, domain)), J=domain, f=summand, i=h)
-        rest = split.sides[1].args[1]
-        k, inner = scope.enter(rest.args[0])
-        with suppress(Refused):
-            inner = inner.knowing(inner.logic(Ne(k, h)))
-            inner = inner.knowing(inner.logic(Ne(h, k))) if Eq(h, k) in subterms(summand[k]) else inner
-            zeros = kernel.congruent_body(rest, kernel.generalise(inner.algebra(summand[k], term(0)), k, rest.args[0]))
-            alone = chained(split, kernel.congruent(split.sides[1], 1, zeros))
-            return chained(alone, simplify(scope, alone.sides[1]))
+def _term_apart(scope: Scope, t: Term) -> Theorem | None:
+    (domain, family), (j, _) = t.args, scope.enter(t.args[0])
+    for test in dict.fromkeys(test for part in subterms(family[j]) for test in _tests(part)):
+        if test.op == "eq" and not test.loose and test.args[0] is j and j not in test.args[1].free:
+            with suppress(Refused):
+                others = transform(family[j], lambda part: term(0) if test in _tests(part) else part)  # noqa: B023
+                return _exchanged(scope, t, make("sum", domain, function(j, others)), test.args[1])
     return None
+
+
+def _exchanged(scope: Scope, t: Term, other: Term, h: Term) -> Theorem:
+    """One sum by another, if only their terms at h differ."""
+    member = scope.logic(In(h, t.args[0]))
+    one, two = (applied(rules.sum_split, member, J=t.args[0], f=total.args[1], i=h) for total in (t, other))
+    (own, rest), (others, _) = one.sides[1].args, two.sides[1].args
+    k, inner = scope.enter(rest.args[0])
+    inner = inner.knowing(inner.logic(Ne(k, h)))
+    alike = kernel.generalise(inner.algebra(t.args[1][k], other.args[1][k]), k, rest.args[0])
+    step = chained(one, kernel.congruent(one.sides[1], 1, kernel.congruent_body(rest, alike)))
+    regrouped = kernel.polynomial(step.sides[1], (own - others) + two.sides[1])
+    return chained(step, regrouped, kernel.congruent(regrouped.sides[1], 1, kernel.symmetric(two)))

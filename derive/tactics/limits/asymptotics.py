@@ -8,19 +8,36 @@ from typing import Self
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.notation import Abs, And, Eq, From, Gamma, Integer, Integral, Ne, Sum, exp, log, upward, variable
+from derive.kernel.notation import (
+    Abs,
+    And,
+    Eq,
+    From,
+    Gamma,
+    Integer,
+    Integral,
+    Ne,
+    Sum,
+    Toward,
+    exp,
+    log,
+    upward,
+    variable,
+)
 from derive.kernel.operations import FUNCTIONS
-from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild, substitute, term
+from derive.kernel.terms import Refused, Term, fresh, function, make, rebuild, substitute, subterms, term, transform
 from derive.kernel.theorem import Theorem
 from derive.proposers.proofs import Deferred, carried, chained, cut
 from derive.tactics.closing import equal
+from derive.tactics.integrals import cite
 from derive.tactics.limits.constants import ONE, ZERO, assumed_totals, with_known_values
 from derive.tactics.limits.edges import EDGES
 from derive.tactics.limits.expansions import Arithmetic, Expansion, Summand
 from derive.tactics.limits.growth import CONSTANT, Growth, as_growth, as_scale
 from derive.tactics.limits.taylor import Taylor, taylor
+from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.neighbourhood import Neighbourhood
-from derive.tactics.nearby.steps import applied, in_pairs, met, shown
+from derive.tactics.nearby.steps import applied, in_pairs, met, restored, shown
 from derive.tactics.prover import Prover
 from derive.tactics.scope import Scope
 
@@ -158,6 +175,8 @@ class Asymptotics(Arithmetic):
                 return self._floor(t, length)
             case "sum" if args[0].op == "range" and x not in args[0].args[0].free | args[1].free:
                 return self._partial_sum(t)
+            case "trace" | "det":
+                return self._of_matrices(t)
             case op if op in FUNCTIONS:
                 return self._function(t, length)
         raise Refused(lambda: f"no expansion is known for {t}")
@@ -240,18 +259,13 @@ class Asymptotics(Arithmetic):
         return result.of(t, lambda: self._by_law(t, same(), w, left, lead.term * (1 + _w) ** a))
 
     def _varying_power(self, t: Term, length: int) -> Expansion:
-        near, (base, a) = self.near, t.args
+        base, a = t.args
         if not (expansion := self.leading(base)).summands:
             zero = applied(rules.power_of_zero, self.positive(a), a=a)
             return self._through(chained(kernel.congruent(t, 0, expansion.equation()), zero), length)
         if self.constants.sign(expansion.summands[0].coefficient) is None:
             raise self.constants.ask(expansion.summands[0].coefficient)
-        if self.constants.sign(expansion.summands[0].coefficient) == 1:
-            return self._through(applied(rules.power_as_exp, self.positive(base), x=base, a=a), length)
-        near.learn(base < 0)
-        unit, size = term(-1) ** a, near.scope.algebra(Abs(term(-1) ** a), ONE)
-        self._settled[unit] = self._bounded(unit, kernel.linear(Abs(unit) <= 1, [(size, 1)]))
-        return self._through(met(near.prover, near.scope, rules.power_of_negative, x=base, n=a), length)
+        return self._through(applied(rules.power_as_exp, self.positive(base), x=base, a=a), length)
 
     def _exp(self, t: Term, length: int) -> Expansion:
         def is_enough(found: Expansion) -> bool:
@@ -344,14 +358,26 @@ class Asymptotics(Arithmetic):
         point = self.constant_term(expansion)
         if t.op == "gamma" and point is ZERO:
             near.learn(And(u > -1, u > 0))
-            rule = rules.gamma_step if near.scope.holds(u > 0) else rules.gamma_step_between_poles
-            step = met(near.prover, near.scope, rule, x=u)
-            return self._through(near.scope.algebra(t, Gamma(u + 1) / u, [step]), length)
+            step = kernel.instantiate(_gamma_near_zero(near.scope.holds(u > 0)), {_w: u})
+            return self._through(cut(step, [shown(near.prover, near.scope, h) for h in step.hypotheses]), length)
         w = self.plain(*expansion.summands[point is not ZERO :])
         f = function(_v, make(t.op, *parameters, point + _v))
         degree = length - bool(self._constant(f[0]).summands)
         result = self._series(f, w, degree, length)
         return result.of(t, lambda: kernel.congruent(t, len(parameters), self._regrouped(expansion, point + _w, w)))
+
+    def _of_matrices(self, t: Term) -> Expansion:
+        """By continuity, if x is in just one number that multiplies matrices."""
+        near = self.near
+        factors = {part.args[0] for part in subterms(t) if part.op == "scale" and near.x in part.args[0].free}
+        general = transform(t, lambda part: _v if part in factors else part)
+        if len(factors) != 1 or near.x in general.free or (c := factors.pop()).loose:
+            raise Refused(lambda: f"no expansion is known for {t}")
+        inner, h = self.value(c), function(_v, general)
+        continuous = Continuity(near.prover, near.outer, Toward(inner.sides[1]), _v).differentiable(inner.sides[1], h)
+        limit = applied(rules.limit_composed, inner, continuous, F=upward, f=function(near.x, c), h=h, a=inner.sides[1])
+        limit = chained(limit, restored(near.outer, limit.sides[1]))
+        return self._by_continuity(t, {t: Deferred(None, limit)}, limit.sides[1])
 
     def _at_edge(self, t: Term, u: Term, length: int) -> Expansion | None:
         """By a rule for the function where its argument u tends to an end of its domain."""
@@ -500,6 +526,17 @@ class Asymptotics(Arithmetic):
 
 _LESS_AND_PLUS = kernel.polynomial(_w, _v + (_w - _v))
 _WITH_ERROR = kernel.polynomial(_w, _v + _a * ((_w + -1 * _v) / _a), (), [kernel.assume(Ne(_a, 0))])
+
+
+@cache
+def _gamma_near_zero(above: bool) -> Theorem:
+    """Γ(w) = Γ(w + 1)/w, on one side of 0."""
+    scope = Scope().given(_w > 0) if above else Scope().given(_w < 0).given(_w > -1)
+    if not above:
+        gap = cite(scope.given(Integer(_w)), rules.integer_gap, a=-1, b=_w)
+        scope = scope.knowing(denied(Integer(_w), kernel.linear(false, [(gap, 1), (kernel.assume(_w < 0), 1)])))
+    step = cite(scope, rules.gamma_step if above else rules.gamma_step_between_poles, x=_w)
+    return scope.algebra(Gamma(_w), Gamma(_w + 1) / _w, [step])
 
 
 @cache

@@ -74,7 +74,7 @@ class Continuity:
                 step = kernel.write_out(t)
                 return chained(self.same(step), self.limit(step.sides[1]))
             case "trace" | "det" if self.approach.op == "toward":
-                limit = self._differentiable(self.approach.args[0], function(x, t))
+                limit = self.differentiable(self.approach.args[0], function(x, t))
                 return chained(limit, restored(self.scope, limit.sides[1]))
             case op if op in FUNCTIONS and op != "polygamma":
                 return self._function(t)
@@ -89,12 +89,12 @@ class Continuity:
 
     def _polygamma(self, t: Term) -> Theorem:
         inner, outer = self.limit(t.args[1]), function(self.x, make(t.op, t.args[0], self.x))
-        continuous = self._differentiable(inner.sides[1], outer)
+        continuous = self.differentiable(inner.sides[1], outer)
         return self._by(
             rules.limit_composed, inner, continuous, f=function(self.x, t.args[1]), h=outer, a=inner.sides[1]
         )
 
-    def _differentiable(self, point: Term, family: Term) -> Theorem:
+    def differentiable(self, point: Term, family: Term) -> Theorem:
         slope = self.prover.evaluated(self.scope, Derivative(point, family))
         if slope.sides[1].partial:
             raise Refused(lambda: f"{family} is not known to be continuous at {point}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Self
@@ -12,6 +12,7 @@ from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
 from derive.kernel.notation import Abs, Eq, Eventually, ForAll, Implies, Ne, Not, false
+from derive.kernel.operations import PARTIAL
 from derive.kernel.terms import Refused, Term, fresh, function, subterms
 from derive.kernel.theorem import Theorem
 from derive.library.binomials import binomial, binomial_gammas
@@ -21,7 +22,7 @@ from derive.proposers.formulas import negation
 from derive.proposers.proofs import Deferred, chained, denied, forced, instance
 from derive.tactics.integrals import cite
 from derive.tactics.nearby.continuity import Continuity
-from derive.tactics.nearby.steps import always, applied, met
+from derive.tactics.nearby.steps import always, applied, met, restored
 from derive.tactics.prover import Prover
 from derive.tactics.rewriting import in_arguments
 from derive.tactics.scope import Scope
@@ -104,8 +105,9 @@ class Neighbourhood:
                     if part.op in ("lt", "le", "eq") and not part.loose:
                         self.learn(part)
             case "eventually" if args[0].op == "toward":
-                self.learn_domain(args[1][args[0].args[0]])
-                self.learn(args[1][args[0].args[0]])
+                there = restored(self.scope, args[1][args[0].args[0]]).sides[1]
+                self.learn_domain(there)
+                self.learn(there)
             case "lt" | "le" | "eq" if args[0].sort == "value":
                 gap = args[0] if _is_zero(args[1]) else args[1] if _is_zero(args[0]) else args[1] - args[0]
                 self.prover.keep_time()
@@ -114,10 +116,12 @@ class Neighbourhood:
                         self.settle(gap)
 
     def learn_domain(self, t: Term) -> None:
-        for condition in conditions(t, within_domain):
+        """Settle what makes `t` defined and smooth."""
+        for condition in conditions(t, _smoothness):
             self.learn(condition.formula)
+        self._learn_rates(t)
 
-    def learn_rates(self, t: Term) -> None:
+    def _learn_rates(self, t: Term) -> None:
         """Settle the signs on which the integrals in `t` may converge: those of rates, and of powers plus 1."""
         for integral in subterms(t):
             if integral.op == "integral" and not integral.loose and self.x in integral.args[1].free:
@@ -193,10 +197,9 @@ class Neighbourhood:
     def evaluated(self, t: Term) -> Theorem:
         """t = the same, with the case that eventually holds, and a value for each integral, limit and derivative."""
         step = self.decided(t)
-        if not step.sides[1].partial and all(isinstance(name, str) for name in heads(step.sides[1])):
+        if all(isinstance(name, str) and name not in PARTIAL for name in heads(step.sides[1])):
             return step
         self.learn_domain(step.sides[1])
-        self.learn_rates(step.sides[1])
         self.scope = self.prover.with_signs(self.scope, step.sides[1])
         step = chained(step, self.prover.evaluated(self.scope, step.sides[1]))
         return chained(step, self.decided(step.sides[1]))
@@ -231,6 +234,12 @@ def _case(scope: Scope, t: Term) -> Theorem | None:
     with suppress(Refused):
         return cite(scope, binomial_gammas, n=t.args[0], r=t.args[1]) if t.data is binomial else None
     return None
+
+
+def _smoothness(t: Term) -> Iterator[Term]:
+    yield from within_domain(t)
+    if t.op in ("abs", "cases"):
+        yield Ne(t.args[0], 0) if t.op == "abs" else t.args[0]
 
 
 def _rates(integrand: Term, y: Term, forms: Algebra) -> list[Term]:

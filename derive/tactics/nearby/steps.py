@@ -68,7 +68,7 @@ def restored(scope: Scope, t: Term) -> Theorem:
 
     def collapse(inner: Scope, part: Term) -> Theorem | None:
         with suppress(Refused):
-            if part.op == "cases" and part.args[1].op == part.args[2].op == "apply":
+            if part.op == "cases" and {part.args[1].op, part.args[2].op} <= {"apply", "cases"}:
                 return equal(inner, part, part.args[2])
             if part.op == "madd" and part.args[1].op == "scale" and part.args[1].args[0] is term(0):
                 return inner.algebra(part, part.args[0])
