@@ -22,7 +22,7 @@ from proofs_check.evaluation.ratios import simplified
 from proofs_check.evaluation.scalars import Unknown, Value, absolute, exp, is_zero, log, power, rank
 
 Problem = tuple[Value, list[Node]]  # an integrand, and its variables from the outermost in
-Move = tuple[Value, list[Node], Node]  # another form of a problem, and a variable that it might give up
+Move = tuple[Value, list[Node], Node]  # another form of a problem, and a variable that may then have a closed form
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Integrator:
         return collapsed(self.finish(*self._reduce(*(_flattened(f, variables) if sign else (f, variables))), sign))
 
     def finish(self, f: Value, variables: list[Node], sign: int = 0) -> Value:
-        """The integral by quadrature, or a promise of it."""
+        """The integral by quadrature; or a `Pending` one, if it still depends on outer variables."""
         numerics = self.numerics
         if not variables or is_zero(f):
             return f

@@ -92,7 +92,7 @@ def sample(region: Region, number: int) -> Value:
 
 
 def throughout(region: Region, condition: Callable[[Value], Truth], variable: Callable[[Domain], Node]) -> Truth:
-    """Whether a condition holds on a whole region: certainly if its signs show it, else at a few points."""
+    """Whether a condition holds on a whole region: certainly if signs or roots show it, else from a few points."""
     points = [sample(region, number) for number in range(len(_SAMPLES["line"]))]
     with suppress(Unknown, Undefined):
         x, slope, variables = chart(region, variable)

@@ -48,7 +48,7 @@ class Assignment:
         self.cropping = False  # a matrix whose size falls keeps its first rows and columns
 
     def changed(self, values: dict[Cell, Value]) -> Assignment:
-        """A copy with only these values, near to this point."""
+        """A copy that keeps only these values. If a size falls, matrices are cropped and not drawn again."""
         copy = Assignment(self.kinds, self.plan, self.random)
         vars(copy).update(vars(self), values=dict(values), cropping=True)
         return copy

@@ -1,4 +1,4 @@
-"""Proposals for matrices. Equations between matrices are met by structure, never by luck."""
+"""Proposals for matrices. A random matrix meets no equation, so these have a structure, or solve a linear system."""
 
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -27,7 +27,7 @@ class Designs:
         self._bases: dict[int, list[fmpq_mat]] = {}
 
     def matrix(self, style: Style, rows: int, columns: int, base: bool = False) -> fmpq_mat:
-        """A `base`, such as X₀, tends to keep apart from the rest, so that it does not hide how they overlap."""
+        """A `base`, such as X₀, is mostly orthogonal to the other blocks, so that their own overlap shows."""
         random = self.random
         if style == "zero" or not rows * columns:
             return fmpq_mat(rows, columns)

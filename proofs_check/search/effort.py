@@ -1,4 +1,4 @@
-"""How hard to look."""
+"""The settings of a search: which points it tries, and how much work it may do."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class Effort:
     steps_per_point: int
     steps: int
     deep: bool  # raise the precision, enclose integrals, and solve for singularities
-    glance: int = 5  # most mistakes show at once, so this many first points get no deep look
+    glance: int = 5  # the first points, which get only a cheap trial, since most mistakes show at once
     patience: int = 1000  # plans after which to give up, if none has met the hypotheses
     digits: int = 64  # a deep search is conclusive only if it has compared the sides to this many, somewhere
     edge_steps: int = 12_000  # for the points of size 0 and 1, and those on the edges of the hypotheses

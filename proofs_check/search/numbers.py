@@ -44,7 +44,7 @@ class Edge(NamedTuple):
 
 @dataclass
 class Limits:
-    """What is known of one cell. Each entry is filed under the hypothesis that gave it."""
+    """The constraints on one cell. Each is keyed by its hypothesis, so that it is replaced when other cells change."""
 
     whole: bool | None = None
     edges: dict[object, Edge] = field(default_factory=dict)
@@ -56,7 +56,7 @@ class Limits:
         return fits and all(edge.allows(x) for edge in self.edges.values()) and x not in self.avoided.values()
 
     def plausible(self, x: Value) -> bool:
-        """Whether `x` is worth trying once the other cells have moved, and with them some edges."""
+        """Whether `x` meets the constraints that do not depend on other cells."""
         fixed = [edge for edge in self.edges.values() if edge.fixed]
         return (not self.whole or is_whole(x)) and all(edge.allows(x) for edge in fixed)
 

@@ -102,7 +102,7 @@ class _Repairer:
         return Evaluation(self.assignment, self.budget, 8, in_proof=self.assignment.in_proof)
 
     def value(self, t: Term, bound: Bound) -> Value:
-        """`None` if there is none."""
+        """That of a term, or `None` if it is undefined or cannot be found."""
         try:
             return self.evaluation.scope.value(t, bound)
         except TooLarge:
@@ -115,7 +115,7 @@ class _Repairer:
         return not wanted if truth is None else truth.holds == wanted
 
     def walk(self, formula: Term, bound: Bound, wanted: bool, noting: bool = False) -> None:
-        """If `noting`, only learn the limits that can be read off before anything is drawn."""
+        """Repair the assignment until the formula holds or fails, as wanted. If `noting`, only record simple bounds."""
         op, args = formula.op, formula.args
         if op == "not":
             return self.walk(args[0], bound, not wanted, noting)
@@ -142,7 +142,7 @@ class _Repairer:
                 self._repair(formula, bound, wanted)
 
     def cell(self, t: Term, bound: Bound) -> Cell | None:
-        """The cell that `t` is, if it is one."""
+        """The cell that `t` names, if `t` is a variable, a member of a family or a matrix variable."""
         with suppress(Unknown):
             if t.op == "var":
                 return Cell(t)
@@ -159,7 +159,7 @@ class _Repairer:
 
     def _note(self, atom: Term, bound: Bound, wanted: bool, noting: bool) -> None:
         op, args, assignment = atom.op, atom.args, self.assignment
-        if op == "posdef" or (op == "eq" and args[0].shape):
+        if op == "posdef" or (op == "eq" and args[0].shape) or (op == "forall" and args[0].op == "vectors"):
             if wanted and noting:
                 self._note_styles(atom)
             return
@@ -184,7 +184,7 @@ class _Repairer:
                 )
 
     def _choices(self, op: str, container: Term, bound: Bound, wanted: bool) -> Sequence[Value]:
-        """Members or subsets of the container; if not `wanted`, ones that just miss."""
+        """Members or subsets of the container; if not `wanted`, ones just outside it."""
         domain = self.value(container, bound)
         if wanted and domain is not None and container.sort == "region":
             return [regions.sample(domain, number) for number in range(6)]
@@ -203,6 +203,10 @@ class _Repairer:
         if atom.op == "posdef":
             if atom.args[0].op == "matrix":
                 assignment.styles[_head(atom.args[0].args[0])] = "definite"
+            return
+        if atom.op == "forall":  # most likely, that a quadratic form is not negative
+            square = [_head(block.args[0]) for block in _blocks(atom) if block.shape[0] is block.shape[1]]
+            assignment.styles |= dict.fromkeys(square, self.random.choice(("definite", "projection")))
             return
         for block in _blocks(atom):
             variable, (rows, columns) = _head(block.args[0]), block.shape
@@ -242,7 +246,7 @@ class _Repairer:
         self._note(atom, bound, wanted, False)
 
     def _in_layout(self, cell: Cell) -> bool:
-        """A layout stands or falls as a whole."""
+        """The blocks and sizes of a factorial layout are drawn together, so none is drawn again alone."""
         return self.assignment.styles.get(cell.variable) == "layout" or cell.variable in self.assignment.layout_sizes
 
     def reads(self, t: Term, bound: Bound) -> list[Cell]:

@@ -231,7 +231,7 @@ class _Search:
         return best
 
     def _settled(self, assignment: Assignment, failure: Agreement | Failure | None) -> Agreement | None:
-        """A failure raises `_Found` with the simplest one that is certain, unless an estimate was wrong."""
+        """Shrink and confirm a failure, and raise `_Found` with it, unless it came from a wrong estimate."""
         if not isinstance(failure, Failure):
             return failure
         simpler = shrunk(self.question, assignment, failure, Budget(self.effort.shrinking, self.deadline))

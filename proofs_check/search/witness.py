@@ -118,7 +118,7 @@ def shrunk(question: Question, assignment: Assignment, failure: Failure, budget:
 
 
 def _changes(current: Callable[[], Assignment]) -> Iterator[dict[Cell, Value]]:
-    """Sizes first, then whole families at once, then each cell. A cell is left once it has changed."""
+    """Sizes first, then whole families at once, then each cell. After one change succeeds, move to the next cell."""
 
     def numbers() -> list[Cell]:
         return [cell for cell, value in current().values.items() if isinstance(value, EXACT)]

@@ -61,7 +61,7 @@ class FormulaMeanings(Scope):
 
         if t.args[0].op == "vectors" and (body := t.args[1].args[0]).op == "le":
             x, _, variables = regions.chart(self.value(t.args[0], bound), self.evaluation.integrator.variable)
-            self.spend(30 * (1 + len(variables)) ** 4)
+            self.spend(15 * (1 + len(variables)) ** 4)
             with suppress(Unknown, Undefined):
                 low, high = (self.number(side, (x, *bound)) for side in body.args)
                 if (holds := quadratics.is_nonnegative(high - low, variables)) is not None:
