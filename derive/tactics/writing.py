@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property, reduce
 
+from derive.kernel.operations import FUNCTIONS
 from derive.kernel.polynomials import Ratio
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from derive.kernel.terms import Term, fresh, function, make, memoised, rebuild, subterms
@@ -226,7 +227,7 @@ class Writer:
             return self(laws.atom(atom))
         if atom in laws.magnitudes:
             return log(self._base(atom)) if atom.op == "log" else Abs(self(laws.magnitudes[atom]))
-        if atom.op in ("gamma", "pow", "log"):
+        if atom.op == "pow" or (atom.op in FUNCTIONS and atom.op not in ("exp", "abs") and not atom.partial):
             return rebuild(atom, [self(self.forms.form(argument)) for argument in atom.args])
         if atom.op in ("sum", "prod"):
             index, inner = self.forms.enter(atom.args[0])

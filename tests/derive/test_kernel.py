@@ -208,9 +208,7 @@ def test_the_kernel_is_small():
 
 
 def test_the_kernel_stands_alone():
-    program = (
-        "import sys, derive.kernel.certify; print(len(derive.kernel.rules.RULES), *sys.modules)"
-    )
+    program = "import sys, derive.kernel.certify; print(len(derive.kernel.rules.RULES), *sys.modules)"
     count, *modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert int(count) == len(rules.RULES) == sum(map(len, rules.TOPICS.values()))
     assert all(name.startswith("derive.kernel") for name in modules if name.startswith("derive."))

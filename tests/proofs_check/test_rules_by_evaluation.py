@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from derive.kernel.rules import RULES
-from derive.language import Eq, Lambda, Matrix, Ne, det, substitute, variable, variables
+from derive.language import Eq, Lambda, Matrix, Ne, det, exp, substitute, variable, variables
 from proofs_check.search import QUICK, THOROUGH, search
 
 BROAD = replace(QUICK, plans=THOROUGH.plans, points=8, steps=150_000, steps_per_point=40_000, shrinking=0)
@@ -15,6 +15,23 @@ A = Matrix("A", n, n)
 
 # Values for variables, and further hypotheses, where what is drawn at random would seldom meet the rule's own.
 INSTANCES = {
+    "ratio_test": (
+        {
+            variable("f", 1): Lambda(lambda k: (k + 1) * z**k),
+            variable("h", 1): Lambda(lambda k: z * (k + 2) / (k + 1)),
+            variable("a"): z,
+        },
+        [],
+    ),
+    "fundamental_above": (
+        {
+            variable("f", 1): Lambda(lambda x: exp(-x)),
+            variable("h", 1): Lambda(lambda x: z - exp(-x)),
+            variable("c"): z - exp(-variable("a")),
+            variable("e"): z,
+        },
+        [],
+    ),
     "inverse_unique": ({variable("B"): A.inv}, [Ne(det(A), 0)]),
     "series_first": ({variable("f", 1): Lambda(lambda k: (k + z) / 3**k)}, []),
     "taylor_step": ({f: Lambda(lambda u: z * u**3 + u**4), h: Lambda(lambda u: 3 * z * u**2 + 4 * u**3)}, []),

@@ -7,13 +7,18 @@ from derive.kernel.notation import (
     Below,
     Between,
     Converges,
+    Derivative,
     Eq,
     ForAll,
+    FromAbove,
+    FromBelow,
     Gamma,
     In,
     Integral,
+    Limit,
     Ne,
     Not,
+    Or,
     Product,
     Put,
     Space,
@@ -25,10 +30,13 @@ from derive.kernel.notation import (
     positives,
     reals,
     sqrt,
+    upward,
 )
 from derive.kernel.rules.rule import Rule, rule
-from derive.kernel.rules.variables import J, U, V, a, b, c, e, f, f2, h, i, r, regions, w, z
+from derive.kernel.rules.variables import J, U, V, a, b, c, e, f, f2, f_, h, i, p, q, r, regions, s, w, z
 from derive.kernel.terms import Term
+
+_unit = Between(0, 1)
 
 integral_scale = rule(
     "integral_scale", "A nonzero constant factor", Eq(Integral(U, lambda x: c * f[x]), c * Integral(U, f)), Ne(c, 0)
@@ -165,3 +173,130 @@ substitute_exp_below = _exponential("substitute_exp_below", "from 0 to b", Betwe
 substitute_exp_between = _exponential(
     "substitute_exp_between", "between a and b", Between(a, b), Between(log(a), log(b)), a > 0, a <= b
 )
+
+
+substitute_unit = rule(
+    "substitute_unit",
+    "The substitution x = a + (b − a)u between a and b",
+    Eq(Integral(Between(a, b), f_), Integral(_unit, lambda u: (b - a) * f_[a + (b - a) * u])),
+    a < b,
+)
+substitute_reflection = rule(
+    "substitute_reflection",
+    "The substitution x = 1 − u between 0 and 1",
+    Eq(Integral(_unit, f_), Integral(_unit, lambda u: f_[1 - u])),
+)
+substitute_unit_power = rule(
+    "substitute_unit_power",
+    "The substitution x = uʳ between 0 and 1",
+    Eq(Integral(_unit, f), Integral(_unit, lambda u: r * u ** (r - 1) * f[u**r])),
+    r > 0,
+)
+substitute_inverse_power = rule(
+    "substitute_inverse_power",
+    "The substitution x = 1/uʳ between 0 and 1",
+    Eq(Integral(_unit, f), Integral(Above(1), lambda u: r * u ** (-r - 1) * f[u**-r])),
+    r > 0,
+)
+substitute_odds = rule(
+    "substitute_odds",
+    "The substitution x = bu/(1 − u) on the half-line",
+    Eq(Integral(positives, f_), Integral(_unit, lambda u: b / (1 - u) ** 2 * f_[b * u / (1 - u)])),
+    b > 0,
+)
+substitute_decay = rule(
+    "substitute_decay",
+    "The substitution x = −log(u)/c on the half-line",
+    Eq(Integral(positives, f), Integral(_unit, lambda u: f[-log(u) / c] / (c * u))),
+    c > 0,
+)
+substitute_growth = rule(
+    "substitute_growth",
+    "The substitution x = log(u)/c on the line",
+    Eq(Integral(reals, f), Integral(positives, lambda u: f[log(u) / c] / (Abs(c) * u))),
+    Ne(c, 0),
+)
+
+
+# Parts of a region
+
+interval_empty = rule("interval_empty", "An empty interval", Eq(Integral(Between(a, b), f), 0), b <= a)
+line_split = rule(
+    "line_split", "The line, cut at a point", Eq(Integral(reals, f), Integral(Below(z), f) + Integral(Above(z), f))
+)
+below_split = rule(
+    "below_split",
+    "A half-line as a half-line and an interval",
+    Eq(Integral(Below(b), f), Integral(Below(z), f) + Integral(Between(z, b), f)),
+    z <= b,
+)
+below_moved = rule(
+    "below_moved",
+    "Moving the end of a half-line, in either direction",
+    Eq(Integral(Below(z), f), a + (z - c) * b),
+    Eq(Integral(Below(c), f), a),
+    Eq(Integral(_unit, lambda u: f[c + (z - c) * u]), b),
+)
+integral_of_zero = rule("integral_of_zero", "The integral of 0", Eq(Integral(U, lambda x: 0), 0))
+integral_multiple = rule(
+    "integral_multiple",
+    "A multiple of a convergent integral, which may hold another",
+    Eq(Integral(U, lambda x: c * f_[x]), c * a),
+    Eq(Integral(U, f_), a),
+)
+
+
+# Convergence
+
+comparison_test = rule(
+    "comparison_test",
+    "The comparison test, for one factor of an integrand",
+    Converges(Integral(U, lambda x: f[x] * h[x])),
+    Converges(Integral(U, lambda x: f[x] * w[x])),
+    ForAll(U, lambda x: Abs(h[x]) <= w[x]),
+)
+bounded_power_test = rule(
+    "bounded_power_test",
+    "A power of a factor that stays between two positive numbers does not affect convergence",
+    Converges(Integral(U, lambda x: f[x] * h[x] ** p)),
+    Converges(Integral(U, f)),
+    a > 0,
+    ForAll(U, lambda x: And(a <= h[x], h[x] <= b)),
+)
+binomial_test = rule(
+    "binomial_test",
+    "For convergence on the half-line, a + bxʳ is as good as (1 + x)ʳ",
+    Converges(Integral(positives, lambda x: f[x] * ((a + b * x**r) / (1 + x) ** r) ** p)),
+    Converges(Integral(positives, f)),
+    a > 0,
+    b > 0,
+    r > 0,
+)
+power_test = rule(
+    "power_test",
+    "Convergence at 0 and at infinity, by a power or by an exponential",
+    Converges(Integral(positives, lambda x: x ** (s - 1) * (1 + x) ** p * exp(-a * x**r - b * x**-q))),
+    And(a >= 0, b >= 0, r > 0, q > 0),
+    Or(b > 0, s > 0),
+    Or(a > 0, s + p < 0),
+)
+
+
+# The fundamental theorem of calculus
+
+
+def _fundamental(name: str, words: str, region: Term, upper: Term, *order: Term) -> Rule:
+    return rule(
+        name,
+        f"The fundamental theorem of calculus, {words}",
+        Eq(Integral(region, f), e - c),
+        ForAll(region, lambda x: Eq(Derivative(x, h), f[x])),
+        Eq(Limit(FromAbove(a), h), c),
+        Eq(Limit(upper, h), e),
+        Or(Converges(Integral(region, f)), ForAll(region, lambda x: f[x] >= 0)),
+        *order,
+    )
+
+
+fundamental_between = _fundamental("fundamental_between", "between two points", Between(a, b), FromBelow(b), a < b)
+fundamental_above = _fundamental("fundamental_above", "on a half-line", Above(a), upward)

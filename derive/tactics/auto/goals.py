@@ -15,11 +15,12 @@ from derive.matching import heads
 from derive.proposers.definedness import Stuck, established
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import forced
-from derive.tactics import derivatives, inequalities, integration, limits, linear_algebra
+from derive.tactics import derivatives, inequalities, integration, limits, linear_algebra, special
 from derive.tactics.auto.identities import Identities
 from derive.tactics.auto.signs import with_sign, with_signs
 from derive.tactics.auto.steps import keep_time
 from derive.tactics.closing import introducing, show
+from derive.tactics.instances import fractional
 from derive.tactics.rewriting import innermost
 from derive.tactics.scope import Scope, chained
 
@@ -125,11 +126,16 @@ class Goals:
             scope = self._knowing_convergence(with_signs(scope, args), goal)
             if "integral" in heads(goal):
                 yield partial(integration.equal, self, scope, *args)
+            if special.applies(goal):
+                yield partial(special.equal, self, scope, args[0], args[1])
             yield partial(self.identities.equal, scope, args[0], args[1])
         elif relation.op in ("lt", "le", "eq") and relation.args[0].sort == "value":
             scope = self._knowing_convergence(scope, goal)
             yield lambda: show(_with_sign_of(scope, goal), goal)
             yield partial(inequalities.prove, self, scope, goal)
+        elif goal.op == "not" and relation.op == "integer":
+            yield partial(show, scope, goal)
+            yield partial(fractional, self, scope, relation.args[0])
         elif goal.op == "or":
             yield lambda: scope.logic(goal)
             yield from (partial(self._by_option, scope, goal, option) for option in args)

@@ -15,6 +15,7 @@ from derive.library.elementary import same_exponential, same_square
 from derive.matching import heads
 from derive.order import order
 from derive.proposers.algebra import Algebra
+from derive.tactics import special
 from derive.tactics.auto import ranges
 from derive.tactics.auto.functions import evaluated, questions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
@@ -55,6 +56,7 @@ class Identities:
             return scope.algebra(a, b)
         if (absurd := absurdity(scope)) is not None:
             return from_premises(Eq(a, b), (absurd,))
+        scope = _with_boundaries(scope)
         given = _equations(scope)
         scope, steps = _simplified(scope, [a, b, *(side for equation in given for side in equation.sides)])
         pairs = zip(given, steps[2::2], steps[3::2], strict=True)
@@ -77,6 +79,8 @@ class Identities:
             yield partial(scope.logic, Eq(a, b))
         for equation in using:
             yield partial(_as_multiple, scope, a, b, equation)
+        if allowed is not _ANYTHING and special.applies(Eq(a, b)):
+            yield partial(special.equal, self.prover, scope, a, b)
         has_ranges = bool(ranges.ranges_in([a, b]))
         if has_ranges and allowed.rearranging:
             yield from self._rearrangements(scope, a, b, replace(allowed, inductions=0, rearranging=False))
@@ -145,6 +149,15 @@ class Identities:
             return kernel.cut(kernel.specialise(every, k), [case.logic(In(k, Range(first, k)))])
 
         return prove(scope) if scope.holds(first <= k) else scope.by_cases(first <= k, prove)
+
+
+def _with_boundaries(scope: Scope) -> Scope:
+    """The scope, with x = y if the last case that was assumed leaves nothing between them."""
+    last = next((t.conclusion for t in reversed(scope.theorems) if t.step == "assume"), None)
+    relation = last.args[0] if last is not None and last.op == "not" else last
+    if relation is None or relation.op not in ("lt", "le") or (same := Eq(*relation.args)) in scope.facts.known:
+        return scope
+    return scope.knowing(scope.logic(same)) if scope.holds(same) else scope
 
 
 def _equations(scope: Scope) -> list[Theorem]:

@@ -10,9 +10,10 @@ from derive.kernel.linear import linear_form
 from derive.kernel.operations import BINDERS
 from derive.kernel.terms import Refused, Term, fresh, substitute, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Eq, Ne, false, term
+from derive.language import Eq, Ne, false, pi, term
 from derive.library.elementary import abs_above, abs_below, abs_bounds, exp_increases
 from derive.library.sums import sum_positive
+from derive.matching import heads
 from derive.order import order
 from derive.proposers.algebra import Algebra
 from derive.proposers.formulas import negation
@@ -38,6 +39,8 @@ def with_signs(scope: Scope, terms: Iterable[Term]) -> Scope:
         for part in t.args:
             visit(part)
         if t.loose:
+            if t.op in ("pow", "log") and t.args[0].op == "mul":
+                scope = reduce(with_sign, [part for part in t.args[0].args if not (part.loose or part.partial)], scope)
             return
         if t.op in BINDERS:
             index, inner = scope.enter(t.args[0])
@@ -51,9 +54,14 @@ def with_signs(scope: Scope, terms: Iterable[Term]) -> Scope:
                     scope = scope.knowing(scope.logic(test))
                 elif not scope.holds(test) and not scope.holds(negation(test)):
                     scope = _knowing(scope, [kernel.discharge(f, test) for f in _news(scope.given(test), branch)])
+        elif t.op in ("sin", "cos") and not t.partial and pi in subterms(t):
+            (x,) = t.args
+            scope = reduce(with_sign, (x, pi - x) if t.op == "sin" else (pi / 2 + x, pi / 2 - x), scope)
         elif t.op in ("pow", "log", "gamma", "abs") and not t.partial:
             if t.op != "pow" or t.args[1].op != "num" or t.args[1].data < 0 or t.args[1].data.denominator > 1:
                 scope = with_sign(scope, t.args[0])
+            if t.args[0].op == "add" and "sum" in heads(t) and scope.holds(t.args[0] > 0):
+                scope = _knowing(scope, [scope.logic(t.args[0] > 0)])  # so that values are written around this sum
             if t.op == "log":
                 scope = with_sign(scope, t.args[0] - 1, effort=False)
 

@@ -1,27 +1,47 @@
 """Integrals and series: their values, their convergence, and equations between them."""
 
+from functools import partial
+
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Eq
 from derive.proposers.definedness import Stuck
-from derive.tactics.integrals import integrated
+from derive.tactics.instances import first_success
+from derive.tactics.integration.antiderivatives import Antiderivatives
+from derive.tactics.integration.convergence import Convergence
+from derive.tactics.integration.equations import Equations
+from derive.tactics.integration.intervals import Intervals
+from derive.tactics.integration.nested import Nested
+from derive.tactics.integration.series import Summation
+from derive.tactics.integration.steps import INTERVALS, Steps, then
 from derive.tactics.prover import Prover
 from derive.tactics.scope import Scope
-from derive.tactics.series import summed
 
 
 def value(prover: Prover, scope: Scope, t: Term) -> Theorem:
-    """`t`, an integral or a series, = its value."""
-    if step := (summed if t.args[0].op == "from" else integrated).convert(scope, t):
-        return step
-    raise Refused(lambda: f"no value is found for {t}")
+    """`t`, an integral or a series, = its value. A double integral may become a product of single ones."""
+    if t.args[0].op not in (*INTERVALS, "from"):
+        raise Refused(lambda: f"no value is found for {t}")
+    if t.args[1].partial:
+        return Nested(prover).simpler(scope, t)
+    searches = [Summation(prover)] if t.args[0].op == "from" else [Intervals(prover), Antiderivatives(prover)]
+    step = first_success(scope, (partial(search.value, scope, t) for search in searches))
+    return then(step, lambda found: Steps(prover).tidy(scope, found, t))
 
 
 def convergence(prover: Prover, scope: Scope, t: Term) -> Theorem:
     """That an integral converges, though it has found no value."""
+    try:
+        if t.args[0].op in (*INTERVALS, "from") and not t.args[1].partial:
+            return Convergence(prover).prove(scope, t)
+    except Refused:
+        pass
     raise Stuck(Converges(t))
 
 
 def equal(prover: Prover, scope: Scope, a: Term, b: Term) -> Theorem:
     """a = b, where integrals that have found no value remain."""
-    raise Stuck(Eq(a, b))
+    try:
+        return Equations(prover).prove(scope, Eq(a, b))
+    except Refused:
+        raise Stuck(Eq(a, b)) from None

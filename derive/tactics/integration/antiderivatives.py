@@ -1,0 +1,113 @@
+"""The fundamental theorem of calculus. SymPy proposes an antiderivative, and the kernel checks it by differentiating."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from derive.kernel import rules
+from derive.kernel import theorem as kernel
+from derive.kernel.notation import Derivative, FromAbove, FromBelow, Limit, upward, variable
+from derive.kernel.terms import Refused, Term, function, substitute, subterms
+from derive.kernel.theorem import Theorem
+from derive.language import Converges, Eq, ForAll, Or
+from derive.order import order
+from derive.proposers.proofs import forced
+from derive.proposers.ratios import constant_of
+from derive.tactics.integration.convergence import Convergence
+from derive.tactics.integration.shapes import Shape, with_shape
+from derive.tactics.integration.steps import Steps, then
+from derive.tactics.scope import Scope
+
+_FUNCTIONS = frozenset({"sin", "cos", "atan", "asin", "erf", "log"})
+_MOST_CALLS = 1_000_000
+_LARGEST = 60  # distinct parts of an integrand
+
+
+class Antiderivatives(Steps):
+    def value(self, scope: Scope, t: Term) -> Theorem:
+        region, f = t.args
+        scope = self.prover.with_signs(scope, t)
+        if region.op == "line" or not with_shape(scope, t, _is_elementary):
+            raise Refused("an antiderivative is not worth looking for")
+        if region.op == "below":
+            return then(self.cite(scope, rules.substitute_below, f=f, b=region.args[0]), lambda u: self.value(scope, u))
+        x, inner = scope.enter(region)
+        self.prover.keep_time()
+        h = function(x, self.prover.evaluated(inner, _proposed(f[x], x)).sides[1])
+        slopes = kernel.generalise(self.prover.prove(inner, Eq(Derivative(x, h), f[x])), x, region)
+        upper = FromBelow(region.args[1]) if region.op == "between" else upward
+        first, last = (self.prover.evaluated(scope, Limit(end, h)) for end in (FromAbove(region.args[0]), upper))
+        if first.sides[1].partial or last.sides[1].partial:
+            raise Refused("the antiderivative finds no limit at an end")
+        signed = ForAll(region, lambda u: f[u] >= 0)
+        reason = self.prover.glance(scope, signed) or Convergence(self.prover).prove(scope, t)
+        premises = slopes, first, last, forced(Or(Converges(t), signed), reason)
+        rule = rules.fundamental_between if region.op == "between" else rules.fundamental_above
+        ends = dict(zip("ab", region.args, strict=False))
+        return self.cite(scope, rule, *premises, f=f, h=h, c=first.sides[1], e=last.sides[1], **ends)
+
+
+def _is_elementary(shape: Shape) -> bool:
+    """Whether SymPy is likely to answer, and soon."""
+    for w in (group.weight for group in shape.groups):
+        powers = [constant_of(power) for power in (w.power, *w.bases.values())]
+        if any(power is None or power.denominator > 2 for power in powers):
+            return False
+        roots = sum(power.denominator == 2 for power in powers if power is not None)
+        if roots > 2 or not {atom.op for atom in w.functions} <= _FUNCTIONS or min(w.functions.values(), default=0) < 0:
+            return False
+        has_divisor = bool(w.bases) or (powers[0] or 0) < 0
+        waves = any(atom.op in ("sin", "cos", "erf") for atom in w.functions)
+        if (shape.varies(w.exponent) or waves) and (has_divisor or roots):
+            return False
+    return len(list(subterms(shape.body))) <= _LARGEST
+
+
+class _OutOfCalls(BaseException):
+    """SymPy catches ordinary exceptions."""
+
+
+@contextmanager
+def _within(calls: int) -> Iterator[None]:
+    """Stop after so many function calls, since SymPy has no limit of its own. Unlike time, that is reproducible."""
+    left, before = count(calls, -1), sys.getprofile()
+
+    def watch(frame: object, event: str, argument: object) -> None:
+        if event == "call" and next(left) < 0:
+            raise _OutOfCalls
+
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(before)
+
+
+def _proposed(integrand: Term, x: Term) -> Term:
+    import sympy  # which takes long, and so waits until it is needed
+
+    from derive.export import from_sympy, to_sympy
+
+    symbols = {v: sympy.Symbol(f"v{place}", real=True) for place, v in enumerate(sorted(integrand.free, key=order))}
+    if any(v.arity for v in symbols):
+        raise Refused("the integrand holds a family")
+    named = substitute(integrand, {v: variable(symbol.name) for v, symbol in symbols.items()})
+    try:
+        expression = to_sympy(named, **{symbol.name: symbol for symbol in symbols.values()})
+        with _within(_MOST_CALLS):
+            found = sympy.integrate(expression, symbols[x], conds="none", meijerg=False)
+        found = found.replace(sympy.Piecewise, lambda *pieces: pieces[0][0])
+        proposal = from_sympy(found, {symbol: v for v, symbol in symbols.items()})
+    except (
+        _OutOfCalls,
+        ValueError,
+        TypeError,
+        ArithmeticError,
+        NotImplementedError,
+        sympy.polys.PolynomialError,
+    ) as error:
+        raise Refused("SymPy proposes no antiderivative") from error
+    if proposal.partial:
+        raise Refused("SymPy proposes no antiderivative")
+    return proposal
