@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, TypeVar, get_args
 
-from derive.kernel.certify import certify
+from derive.kernel.certify import certify, obligations
 from derive.kernel.definitions import Definition
 from derive.kernel.polynomials import whole_exponent
 from derive.kernel.rules import RULES
@@ -74,11 +74,20 @@ def checked(document: dict[str, Any]) -> Iterator[StoredClaim | None]:
     with _reading(lambda: f"claim {len(ids) + 1}"):
         for row in claims:
             claim = tables.claim(**row)
-            certify(claim.hypotheses, claim.statement, claim.evidence)
+            certify(claim.hypotheses, claim.statement, _in_order(claim))
             if claim.id in ids:
                 raise BadProofs("it is damaged: two claims have one id")
             ids.add(claim.id)
             yield claim
+
+
+def _in_order(claim: StoredClaim) -> Iterator[Theorem]:
+    """The theorem for each obligation. A later kernel may ask for fewer than were stored, or in another order."""
+    stored: dict[Term, list[Theorem]] = {}
+    for theorem in claim.evidence:
+        stored.setdefault(theorem.conclusion, []).append(theorem)
+    for allowed, condition in obligations(claim.hypotheses, claim.statement):
+        yield from [theorem for theorem in stored.get(condition.formula, ()) if theorem.hypotheses <= allowed][:1]
 
 
 @contextmanager

@@ -112,6 +112,12 @@ def test_a_bad_file_gets_one_message(run, tmp_path, contents, cause):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and cause in done.stderr
 
 
+def test_the_order_of_the_evidence_does_not_matter():
+    changed = document()
+    changed["claims"][1]["evidence"] = [0, *changed["claims"][1]["evidence"][::-1]]
+    assert [claim.id for claim in checked(changed) if claim] == ["square", "total"]
+
+
 def test_a_changed_step_is_refused_or_proves_the_same():
     random, refused = Random(0), 0
     original = [Spelling().formula(claim.statement) for claim in checked(document()) if claim]
