@@ -23,7 +23,7 @@ _ENDS: dict[Term, tuple[Term | None, int]] = {  # a rule's argument: its finite 
 
 
 @dataclass(frozen=True)
-class Edge:
+class DomainEnd:
     rule: rules.Rule
     parameters: tuple[Term, ...]
     point: Term | None  # None for ±∞
@@ -51,12 +51,12 @@ class Edge:
         return cut(theorem, proofs)
 
 
-def _edges() -> dict[str, list[Edge]]:
-    edges: dict[str, list[Edge]] = {}
+def _edges() -> dict[str, list[DomainEnd]]:
+    edges: dict[str, list[DomainEnd]] = {}
     for rule in rules.limits.EXPANSIONS:
         function = rule.statement.args[0].args[1][_x].args[0].args[0]
         *parameters, argument = function.args[0].args if function.op == "log" else function.args
-        edges.setdefault(function.op, []).append(Edge(rule, tuple(parameters), *_ENDS[argument]))
+        edges.setdefault(function.op, []).append(DomainEnd(rule, tuple(parameters), *_ENDS[argument]))
     return edges
 
 

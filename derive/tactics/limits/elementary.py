@@ -17,7 +17,7 @@ from derive.kernel.theorem import Theorem
 from derive.proposers.proofs import Deferred, chained
 from derive.tactics.limits.constants import ONE, ZERO
 from derive.tactics.limits.expanding import LONGEST, A, Expanding, V, W
-from derive.tactics.limits.expansions import Expansion, Summand
+from derive.tactics.limits.expansions import Expanded, Summand
 from derive.tactics.limits.growth import CONSTANT, Growth, as_growth, as_scale
 from derive.tactics.limits.taylor import Taylor, taylor
 from derive.tactics.nearby.steps import applied
@@ -29,13 +29,13 @@ _ELEMENTARY: dict[tuple[Term, int], Taylor] = {}  # these assume nothing, so eve
 
 
 class Elementary(Expanding):
-    def _by_law(self, t: Term, inside: Theorem, w: Expansion, left: Term, right: Term) -> Theorem:
+    def _by_law(self, t: Term, inside: Theorem, w: Expanded, left: Term, right: Term) -> Theorem:
         """t = `right`, given that its first argument is `left`. Both are in terms of w."""
         law = self.growths.scope.given(1 + W > 0) if t.op != "exp" else self.growths.scope
         identity = law.algebra(rebuild(t, [left, *t.args[1:]]), right)
         return chained(kernel.congruent(t, 0, inside), kernel.instantiate(identity, {W: w.term}))
 
-    def _power(self, t: Term, length: int) -> Expansion:
+    def _power(self, t: Term, length: int) -> Expanded:
         near, (base, a) = self.near, t.args
         if near.x in a.free:
             return self._varying_power(t, length)
@@ -53,7 +53,7 @@ class Elementary(Expanding):
         left = c * self.growths.term(growth) * (1 + W)
         return result.of(t, lambda: self._by_law(t, same(), w, left, lead.term * (1 + W) ** a))
 
-    def _varying_power(self, t: Term, length: int) -> Expansion:
+    def _varying_power(self, t: Term, length: int) -> Expanded:
         base, a = t.args
         if not (expansion := self.leading(base)).summands:
             zero = applied(rules.power_of_zero, self.positive(a), a=a)
@@ -62,8 +62,8 @@ class Elementary(Expanding):
             raise self.constants.ask(expansion.summands[0].coefficient)
         return self._through(applied(rules.power_as_exp, self.positive(base), x=base, a=a), length)
 
-    def _exp(self, t: Term, length: int) -> Expansion:
-        def is_enough(found: Expansion) -> bool:
+    def _exp(self, t: Term, length: int) -> Expanded:
+        def is_enough(found: Expanded) -> bool:
             return self.growths.known_trend(found.summands[-1].growth) <= 0
 
         expansion = self._until(t.args[0], 1, is_enough)
@@ -76,7 +76,7 @@ class Elementary(Expanding):
         result, left = self.times([lead, self._series(_EXP, w, length - 1, length)], length), self.written(large) + W
         return result.of(t, lambda: self._by_law(t, self._regrouped(expansion, left, w), w, left, lead.term * exp(W)))
 
-    def _log(self, t: Term, length: int) -> Expansion:
+    def _log(self, t: Term, length: int) -> Expanded:
         (u,) = t.args
         expansion = self.leading(u, length)
         if not expansion.summands:
@@ -93,7 +93,7 @@ class Elementary(Expanding):
         left, right = c * self.growths.term(growth) * (1 + W), make("add", *(p.term for p in parts), log(1 + W))
         return result.of(t, lambda: self._by_law(t, same(), w, left, right))
 
-    def _series(self, f: Term, w: Expansion, degree: int, length: int, a: Term = A) -> Expansion:
+    def _series(self, f: Term, w: Expanded, degree: int, length: int, a: Term = A) -> Expanded:
         """f(w) for a w that vanishes, by Taylor's theorem. The family f may have a parameter."""
         near, t = self.near, substitute(f, {A: a})[w.term] if f is _POWER else f[w.term]
         if not w.summands:

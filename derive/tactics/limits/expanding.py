@@ -16,7 +16,7 @@ from derive.kernel.terms import Refused, Term, fresh, function, substitute
 from derive.kernel.theorem import Theorem
 from derive.proposers.proofs import Deferred, carried, chained
 from derive.tactics.limits.constants import ONE, ZERO, assumed_totals, with_known_values
-from derive.tactics.limits.expansions import Arithmetic, Expansion, Summand
+from derive.tactics.limits.expansions import Arithmetic, Expanded, Summand
 from derive.tactics.limits.growth import CONSTANT, Growth
 from derive.tactics.limits.taylor import Taylor
 from derive.tactics.nearby.neighbourhood import Neighbourhood
@@ -32,27 +32,27 @@ class Expanding(Arithmetic):
 
     def __init__(self, near: Neighbourhood) -> None:
         super().__init__(near)
-        self._expansions: dict[tuple[Term, int], Expansion] = {}
-        self._settled: dict[Term, Expansion] = {}  # those that no greater length would improve
+        self._expansions: dict[tuple[Term, int], Expanded] = {}
+        self._settled: dict[Term, Expanded] = {}  # those that no greater length would improve
         self._taylor: dict[tuple[Term, int], Taylor] = {}  # by function and degree
 
-    def _until(self, t: Term, length: int, enough: Callable[[Expansion], bool]) -> Expansion:
+    def _until(self, t: Term, length: int, enough: Callable[[Expanded], bool]) -> Expanded:
         for more in range(length, LONGEST + 1):
             if (expansion := self.expand(t, more)).error is None or enough(expansion):
                 return expansion
         raise Refused(lambda: f"too much cancels in {t}")
 
-    def leading(self, t: Term, length: int = 1) -> Expansion:
+    def leading(self, t: Term, length: int = 1) -> Expanded:
         """An expansion that is 0, or starts with a term which is not."""
         expansion = self._until(t, length, lambda found: bool(found.known))
         if expansion.known and not self.constants.is_nonzero(expansion.known[0].coefficient):
             raise self.constants.ask(expansion.known[0].coefficient)
         return expansion
 
-    def _is_bounded(self, expansion: Expansion) -> bool:
+    def _is_bounded(self, expansion: Expanded) -> bool:
         return all(self.growths.known_trend(summand.growth) <= 0 for summand in expansion.summands[:1])
 
-    def _decisive(self, t: Term, length: int = 1) -> Expansion:
+    def _decisive(self, t: Term, length: int = 1) -> Expanded:
         """An expansion in which nothing grows, or whose first term does."""
         expansion = self._until(t, length, lambda found: bool(found.known) or self._is_bounded(found))
         return expansion if self._is_bounded(expansion) else self.leading(t, length)
@@ -87,7 +87,7 @@ class Expanding(Arithmetic):
             self.sign(t)
         return shown(self.near.prover, self.near.scope, t > 0)
 
-    def expand(self, t: Term, length: int) -> Expansion:
+    def expand(self, t: Term, length: int) -> Expanded:
         """Up to `length` terms, or fewer if some cancel."""
         if t in self._settled:
             return self._settled[t]
@@ -97,10 +97,10 @@ class Expanding(Arithmetic):
                 self._settled[t] = found
         return self._expansions[t, length]
 
-    def _through(self, equation: Theorem, length: int) -> Expansion:
+    def _through(self, equation: Theorem, length: int) -> Expanded:
         return self.expand(equation.sides[1], length).of(equation.sides[0], lambda: equation)
 
-    def _constant(self, t: Term) -> Expansion:
+    def _constant(self, t: Term) -> Expanded:
         step = with_known_values(self.near.prover, self.near.outer, t)
         outer = self.near.outer
         using = assumed_totals(outer, step.sides[1])
@@ -108,7 +108,7 @@ class Expanding(Arithmetic):
         found = self.plain(*([] if c is ZERO else [Summand(c, CONSTANT)]))
         return found if c is t else found.of(t, lambda: chained(step, outer.algebra(step.sides[1], c, using)))
 
-    def _rest(self, expansion: Expansion, start: int, c: Term, growth: Growth) -> Expansion:
+    def _rest(self, expansion: Expanded, start: int, c: Term, growth: Growth) -> Expanded:
         """The summands from `start` on, over c · growth."""
         inverse = self.constants.factored(c**-1) if c is not ONE else c
         scaled = [
@@ -117,13 +117,13 @@ class Expanding(Arithmetic):
         ]
         return self.plain(*scaled)
 
-    def _regrouped(self, expansion: Expansion, form: Term, rest: Expansion) -> Theorem:
+    def _regrouped(self, expansion: Expanded, form: Term, rest: Expanded) -> Theorem:
         """The term of an expansion = `form`, with the term of `rest` for w."""
         left = self.written(expansion.summands, in_variables=True)
         right = substitute(form, {W: self.written(rest.summands, in_variables=True)})
         return chained(expansion.equation(), self.identity(left, right, expansion.summands))
 
-    def _relative(self, expansion: Expansion) -> tuple[Expansion, Deferred]:
+    def _relative(self, expansion: Expanded) -> tuple[Expanded, Deferred]:
         """w, which vanishes, and the proof that the term is its leading term times 1 + w, which is positive."""
         near, (c, growth, _) = self.near, expansion.summands[0]
         w = self._rest(expansion, 1, c, growth)
@@ -136,7 +136,7 @@ class Expanding(Arithmetic):
         near.add(1 + w.term > 0, positive, quietly=True)
         return w, Deferred(lambda: self._regrouped(expansion, c * self.growths.term(growth) * (1 + W), w))
 
-    def _by_continuity(self, t: Term, limits: dict[Term, Deferred], value: Term) -> Expansion:
+    def _by_continuity(self, t: Term, limits: dict[Term, Deferred], value: Term) -> Expanded:
         """`t` as its limit, and a function that vanishes."""
 
         def vanishes() -> Theorem:
@@ -145,5 +145,5 @@ class Expanding(Arithmetic):
         result = self.plus([self._constant(value), self.small(t - value, vanishes)], 1)
         return result.of(t, lambda: kernel.instantiate(LESS_AND_PLUS, {W: t, V: value}))
 
-    def _expand(self, t: Term, length: int) -> Expansion:
+    def _expand(self, t: Term, length: int) -> Expanded:
         raise NotImplementedError

@@ -36,7 +36,7 @@ class Summand(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Expansion:
+class Expanded:
     """`term` is the sum of its summands, the largest first. Only the last, the error, may have a null factor."""
 
     term: Term
@@ -51,7 +51,7 @@ class Expansion:
     def known(self) -> tuple[Summand, ...]:
         return self.summands if self.error is None else self.summands[:-1]
 
-    def of(self, t: Term, same: Callable[[], Theorem]) -> Expansion:
+    def of(self, t: Term, same: Callable[[], Theorem]) -> Expanded:
         """The expansion of `t`, which `same` proves equal to this one's term."""
         return replace(self, term=t, equation=Deferred(lambda: chained(same(), self.equation())))
 
@@ -69,11 +69,11 @@ class Arithmetic:
 
         return reduce(Term.__add__, [product(summand) for summand in summands] or [ZERO])
 
-    def plain(self, *summands: Summand) -> Expansion:
+    def plain(self, *summands: Summand) -> Expanded:
         t = self.written(summands)
-        return Expansion(t, summands, Deferred(lambda: kernel.reflexive(t)))
+        return Expanded(t, summands, Deferred(lambda: kernel.reflexive(t)))
 
-    def small(self, value: Term, limit: Callable[[], Theorem], growth: Growth = CONSTANT) -> Expansion:
+    def small(self, value: Term, limit: Callable[[], Theorem], growth: Growth = CONSTANT) -> Expanded:
         return self.plain(Summand(ONE, growth, (null(value, limit),)))
 
     def identity(self, left: Term, right: Term, summands: Iterable[Summand]) -> Theorem:
@@ -84,10 +84,10 @@ class Arithmetic:
 
     # Sums and products
 
-    def plus(self, parts: Sequence[Expansion], length: int) -> Expansion:
+    def plus(self, parts: Sequence[Expanded], length: int) -> Expanded:
         return self._combined("add", parts, [summand for part in parts for summand in part.summands], length)
 
-    def times(self, parts: Sequence[Expansion], length: int) -> Expansion:
+    def times(self, parts: Sequence[Expanded], length: int) -> Expanded:
         def product(a: Summand, b: Summand) -> Summand:
             coefficient = self.constants.times(a.coefficient, b.coefficient)
             return Summand(coefficient, self.growths.times(a.growth, b.growth), a.nulls + b.nulls)
@@ -95,7 +95,7 @@ class Arithmetic:
         one, other = parts
         return self._combined("mul", parts, [product(a, b) for a in one.summands for b in other.summands], length)
 
-    def _combined(self, op: str, parts: Sequence[Expansion], summands: list[Summand], length: int) -> Expansion:
+    def _combined(self, op: str, parts: Sequence[Expanded], summands: list[Summand], length: int) -> Expanded:
         """The sum or product of the parts, which multiplies out to the summands, cut to `length` and an error."""
         self.near.prover.keep_time()
         kept, error, dropped = self._largest(summands, length)
@@ -115,7 +115,7 @@ class Arithmetic:
             inputs = [summand for part in parts for summand in part.summands]
             return chained(step, self.identity(left, right, inputs))
 
-        return Expansion(t, (*kept, *remainder), Deferred(prove))
+        return Expanded(t, (*kept, *remainder), Deferred(prove))
 
     def _largest(self, summands: list[Summand], length: int) -> tuple[list[Summand], Growth, list[Summand]]:
         """The leading summands, the growth of the error, and the summands that the error takes in."""
@@ -162,10 +162,10 @@ class Arithmetic:
         limit = continuity.limit(self.written(summands))
         return limit if limit.sides[1] is value else chained(limit, self.near.outer.algebra(limit.sides[1], value))
 
-    def constant_term(self, expansion: Expansion) -> Term:
+    def constant_term(self, expansion: Expanded) -> Term:
         return next((summand.coefficient for summand in expansion.known if summand.growth == CONSTANT), ZERO)
 
-    def limit(self, expansion: Expansion) -> Theorem:
+    def limit(self, expansion: Expanded) -> Theorem:
         """The limit of an expansion in which nothing grows."""
         limit, same = self._limit(expansion.summands, self.constant_term(expansion)), expansion.equation()
         return limit if same.step == "reflexive" else chained(self.near.same_limit(same), limit)

@@ -8,26 +8,22 @@ from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import (
     Abs,
-    And,
     Gamma,
-    Integer,
     Ne,
     Toward,
     exp,
-    false,
     log,
     upward,
 )
 from derive.kernel.terms import Refused, Term, function, make, rebuild, subterms, transform
 from derive.kernel.theorem import Theorem
-from derive.proposers.proofs import Deferred, chained, cut, denied
+from derive.proposers.proofs import Deferred, chained, cut
 from derive.tactics.closing import equal
-from derive.tactics.integrals import cite
 from derive.tactics.limits.constants import ZERO
 from derive.tactics.limits.edges import EDGES
 from derive.tactics.limits.elementary import Elementary
 from derive.tactics.limits.expanding import A, V, W
-from derive.tactics.limits.expansions import Expansion
+from derive.tactics.limits.expansions import Expanded
 from derive.tactics.limits.growth import CONSTANT, as_growth
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import applied, met, restored, shown
@@ -37,7 +33,7 @@ _WITH_ERROR = kernel.polynomial(W, V + A * ((W + -1 * V) / A), (), [kernel.assum
 
 
 class Functions(Elementary):
-    def _abs(self, t: Term, length: int) -> Expansion:
+    def _abs(self, t: Term, length: int) -> Expanded:
         (u,) = t.args
         if not (expansion := self.leading(u)).summands:
             return self._through(kernel.congruent(t, 0, expansion.equation()), length)
@@ -46,13 +42,13 @@ class Functions(Elementary):
         rule = rules.abs_of_nonnegative if sign > 0 else rules.abs_of_nonpositive
         return self._through(met(self.near.prover, self.near.scope, rule, x=u), length)
 
-    def _cases(self, t: Term, length: int) -> Expansion:
+    def _cases(self, t: Term, length: int) -> Expanded:
         if (step := self.near.decided(t)).sides[1] is t:
             self.near.questions += [t.args[0]] if t.op == "cases" and self.near.x not in t.args[0].free else []
             raise Refused(lambda: f"it is not known which case of {t} holds eventually")
         return self._through(step, length)
 
-    def _function(self, t: Term, length: int) -> Expansion:
+    def _function(self, t: Term, length: int) -> Expanded:
         near, (*parameters, u) = self.near, t.args
         if any(near.x in parameter.free for parameter in parameters):
             parts = {part: self._decisive(part) for part in t.args}
@@ -72,16 +68,15 @@ class Functions(Elementary):
             return self._through(near.scope.algebra(t, exp(log(t))), length)
         point = self.constant_term(expansion)
         if t.op == "gamma" and point is ZERO:
-            near.learn(And(u > -1, u > 0))
-            step = kernel.instantiate(_gamma_near_zero(near.scope.holds(u > 0)), {W: u})
-            return self._through(cut(step, [shown(near.prover, near.scope, h) for h in step.hypotheses]), length)
+            step = applied(rules.gamma_step, self.positive(u), x=u)
+            return self._through(near.scope.algebra(t, Gamma(u + 1) / u, [step]), length)
         w = self.plain(*expansion.summands[point is not ZERO :])
         f = function(V, make(t.op, *parameters, point + V))
         degree = length - bool(self._constant(f[0]).summands)
         result = self._series(f, w, degree, length)
         return result.of(t, lambda: kernel.congruent(t, len(parameters), self._regrouped(expansion, point + W, w)))
 
-    def _of_matrices(self, t: Term) -> Expansion:
+    def _of_matrices(self, t: Term) -> Expanded:
         """By continuity, if x is in just one number that multiplies matrices."""
         near = self.near
         factors = {part.args[0] for part in subterms(t) if part.op == "scale" and near.x in part.args[0].free}
@@ -94,7 +89,7 @@ class Functions(Elementary):
         limit = chained(limit, restored(near.outer, limit.sides[1]))
         return self._by_continuity(t, {t: Deferred(None, limit)}, limit.sides[1])
 
-    def _at_edge(self, t: Term, u: Term, length: int) -> Expansion | None:
+    def _at_edge(self, t: Term, u: Term, length: int) -> Expanded | None:
         """By a rule for the function where its argument u tends to an end of its domain."""
         near = self.near
         for edge in EDGES.get(t.op, ()):
@@ -122,7 +117,7 @@ class Functions(Elementary):
             return self.written([first]), others[0].coefficient
         return u, ZERO
 
-    def _by_edge(self, t: Term, rule: Theorem, large: Term, length: int) -> Expansion:
+    def _by_edge(self, t: Term, rule: Theorem, large: Term, length: int) -> Expanded:
         near = self.near
         positive, quotient = self.positive(large), rule.sides[0].args[1][large]
         (value, (_, approximation)), error = (
@@ -139,7 +134,7 @@ class Functions(Elementary):
         split = cut(kernel.instantiate(_WITH_ERROR, parts), [shown(near.prover, near.scope, Ne(error, 0))])
         return self._through(chained(same, split), length)
 
-    def _bounded(self, t: Term, bound: Theorem) -> Expansion:
+    def _bounded(self, t: Term, bound: Theorem) -> Expanded:
         """What is at most 1 in size is small beside log log x, which is small beside everything else in use."""
         near, slow = self.near, as_growth(2)
         level = self.growths.term(slow)
@@ -156,17 +151,6 @@ class Functions(Elementary):
             return kernel.instantiate(self.growths.scope.algebra(W, level * (W / level)), {W: t})
 
         return self.small(t / level, vanishes, slow).of(t, same)
-
-
-@cache
-def _gamma_near_zero(above: bool) -> Theorem:
-    """Γ(w) = Γ(w + 1)/w, on one side of 0."""
-    scope = Scope().given(W > 0) if above else Scope().given(W < 0).given(W > -1)
-    if not above:
-        gap = cite(scope.given(Integer(W)), rules.integer_gap, a=-1, b=W)
-        scope = scope.knowing(denied(Integer(W), kernel.linear(false, [(gap, 1), (kernel.assume(W < 0), 1)])))
-    step = cite(scope, rules.gamma_step if above else rules.gamma_step_between_poles, x=W)
-    return scope.algebra(Gamma(W), Gamma(W + 1) / W, [step])
 
 
 @cache

@@ -16,14 +16,14 @@ from derive.kernel.theorem import Theorem
 from derive.proposers.proofs import Deferred, chained, cut
 from derive.tactics.limits.constants import ONE, ZERO
 from derive.tactics.limits.expanding import LESS_AND_PLUS, Expanding, V, W
-from derive.tactics.limits.expansions import Expansion, Summand
+from derive.tactics.limits.expansions import Expanded, Summand
 from derive.tactics.limits.functions import Functions
 from derive.tactics.limits.growth import CONSTANT, as_growth
 from derive.tactics.nearby.steps import applied, met
 
 
-class Sums(Functions):
-    def _floor(self, t: Term, length: int) -> Expansion:
+class Summation(Functions):
+    def _floor(self, t: Term, length: int) -> Expanded:
         """The number of integers from 1 to u is within 1 of u."""
         u = t.args[0].args[1]
         self.positive(u)
@@ -31,7 +31,7 @@ class Sums(Functions):
         result = self.plus([self.expand(u, length), gap], length)
         return result.of(t, lambda: kernel.instantiate(LESS_AND_PLUS, {W: t, V: u}))
 
-    def _finite(self, t: Term, length: int) -> Expansion:
+    def _finite(self, t: Term, length: int) -> Expanded:
         near, (domain, family) = self.near, t.args
         if t.op == "prod":
             positive = make("forall", domain, function(V, family[V] > 0))
@@ -50,7 +50,7 @@ class Sums(Functions):
         limit = applied(rule, kernel.generalise(each, j, domain), F=upward, **values)
         return self._by_continuity(t, {t: Deferred(None, limit)}, limit.sides[1])
 
-    def _partial_sum(self, t: Term) -> Expansion:
+    def _partial_sum(self, t: Term) -> Expanded:
         near, (first, last), summand = self.near, t.args[0].args, t.args[1]
         series = near.prover.evaluated(near.outer, Integral(From(first), summand))
         if (total := series.sides[1]).partial:
@@ -63,7 +63,7 @@ class Sums(Functions):
             t, {t: Deferred(None, self.growths.composed(sums, last, reciprocal, positive))}, total
         )
 
-    def _sum(self, t: Term, j: Term, inner: Expanding, expansion: Expansion, length: int) -> Expansion:
+    def _sum(self, t: Term, j: Term, inner: Expanding, expansion: Expanded, length: int) -> Expanded:
         """Term by term, when each summand has the same growths."""
         domain, last = t.args[0], expansion.summands[-1].growth
         error = expansion.error or self.growths.times(last, self.growths.power(as_growth(0), term(-length)))
