@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from derive.kernel.definitions import plain, unfolded
+from derive.kernel.definitions import unfolded
 from derive.kernel.notation import And, Converges, Implies, In, Integer, Natural, Ne, Not, Or, Range, Toward, det, reals
 from derive.kernel.operations import OPERATIONS
 from derive.kernel.terms import Term, fresh, function, make, memoised, substitute
@@ -60,8 +60,12 @@ def within_domain(t: Term) -> Iterator[Term]:
 
 def limits_in_order(t: Term) -> Iterator[Term]:
     """Only what an integral demands of its limits."""
-    if t.op == "integral" and (region := plain(t.args[0])).op == "between":
-        yield region.args[0] <= region.args[1]
+    if t.op == "integral":
+        yield from (c.formula for c in conditions(t.args[0], within_domain) if c.part.op == "between")
+    elif t.op == "call" and t.data.itself is not None and conditions(t.data.body, limits_in_order):
+        yield _requirement(t)
+    elif t.op == "eq" and t.args[0].sort == "region":
+        yield from (c.formula for c in conditions(t, within_domain) if c.part.op == "between")
 
 
 @memoised
@@ -97,6 +101,8 @@ def conditions(t: Term, demands: Demands, recursions: frozenset[object] = frozen
     elif len(args) > 1 and args[1].op == "lambda":
         index = fresh("j")
         add(args[1][index], lambda c: _for_all([(index, args[0])], c))
+    if t.op in ("msum", "mprod", "eigenbasis", "eigenspace"):  # their shape counts even if there is no member
+        add(make("zero", *make("msum", *args[:2]).shape))
     found += [Condition(formula, t) for formula in demands(t)]
     return tuple({condition.formula: condition for condition in found}.values())
 

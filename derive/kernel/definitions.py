@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from derive.kernel.terms import Callee, Like, Refused, Term, fresh, function, make, memoised, substitute, subterms, term
+from derive.kernel.terms import (
+    Callee,
+    Like,
+    Refused,
+    Term,
+    fresh,
+    function,
+    make,
+    memoised,
+    stands_for,
+    substitute,
+    subterms,
+    term,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +49,21 @@ class Definition(Callee):
     def _descends(self, itself: Term) -> bool:
         if self.body.op != "cases" or self.body.partial or self.requires is None or itself in self.requires.free:
             return False
+        if self.requires.sort != "truth" or self.requires.arity or self.requires.loose:
+            return False
         if itself.op != "var" or not itself.arity or itself.arity != len(self.indices):
             return False
         (test, base, step), depth = self.body.args, self.indices[0]
         uses = {part for part in subterms(step) if any(a is itself for a in part.args)}
         stops = test.op == "le" and test.args[0] is depth and test.args[1].op == "num"
         return stops and itself not in base.free and uses <= {itself[depth - 1]}
+
+    def accepts(self, args: tuple[Term, ...]) -> bool:
+        """Whether the body can be written out at these arguments. Only a matrix's array may be given as a matrix."""
+        fits = len(args) == len(self.variables) and all(map(stands_for, args, self.variables))
+        if fits and any(a.sort != variable.sort for a, variable in zip(args, self.variables, strict=True)):
+            fits = substitute(self.body, dict(zip(self.variables, args, strict=True))).sort == self.body.sort
+        return fits and (self.itself is None or not any(a.partial for a in args))
 
     def __call__(self, *indices: Like) -> Term:
         return make("call", *map(term, indices), *self.variables[len(self.indices) :], data=self)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -208,7 +209,7 @@ def _kind(op: str, args: tuple[Term, ...], data: Any) -> tuple[Kind, int]:
             if op in ("det", "trace", "posdef"):
                 _square(args[0].shape)
             return _KINDS.get(result[0], "value"), 0
-    elif op == "var" and not args and type(data) is Variable and data.arity >= 0:
+    elif op == "var" and not args and type(data) is Variable and type(data.arity) is int and data.arity >= 0:
         return _KINDS.get(data.sort, "value"), data.arity
     elif op == "bound" and not args and type(data) is int and data >= 0:
         return "value", 0
@@ -245,16 +246,13 @@ def stands_for(value: Term, variable: Term) -> bool:
     return sorts and value.arity == variable.arity
 
 
-class Callee:
+class Callee(ABC):
     """What a term needs to know of the definition that it calls: see `definitions.py`."""
 
     body: Term
-    variables: tuple[Term, ...]
-    itself: Term | None
 
-    def accepts(self, args: tuple[Term, ...]) -> bool:
-        ends = self.itself is None or not any(a.partial for a in args)
-        return ends and len(args) == len(self.variables) and all(map(stands_for, args, self.variables))
+    @abstractmethod
+    def accepts(self, args: tuple[Term, ...]) -> bool: ...
 
 
 def _same_shape(one: tuple[Term, ...], other: tuple[Term, ...]) -> tuple[Term, ...]:

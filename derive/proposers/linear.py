@@ -16,6 +16,7 @@ from derive.kernel.terms import Term, make, memoised, term
 from derive.kernel.theorem import Theorem
 from derive.order import order
 from derive.proposers.proofs import Deferred, assumed, cut, denied, instance
+from derive.proposers.ratios import gathered
 
 _MOST_BOUNDS = 400
 
@@ -47,6 +48,15 @@ def bounds_of(literal: Term) -> tuple[Bound, ...]:
     if is_denial or relation.op == "lt":
         return (bound(b - a, "!=" if is_denial else ">"),)
     return (bound(b - a, ">="),) if relation.op == "le" else (bound(b - a, ">="), bound(a - b, ">="))
+
+
+def limit_of(b: Bound, atom: Term) -> Term:
+    """What a bound compares one of its atoms with."""
+    slope = dict(b.coefficients)[atom]
+    others = [
+        Fraction(c, -slope) * x for x, c in sorted(b.coefficients, key=lambda pair: order(pair[0])) if x is not atom
+    ]
+    return gathered("add", [*others, term(Fraction(b.constant, -slope))] if b.constant else others)
 
 
 # The search

@@ -158,6 +158,9 @@ class Powers(Forms):
                 return self._with_exponent(t, power, self.of(base**n))
         elif self.signs(base) <= POSITIVE:
             return self.by_rule(t, rules.power_as_exp, self.of(exp(exponent * log(base))), x=base, a=exponent)
+        elif self.signs(exponent) <= POSITIVE and not (zero := self.tidied(self.of(base))).value:
+            vanishes = self.by_rule(0**exponent, rules.power_of_zero, self.number(0), a=exponent)
+            return self.rewritten(t, Deferred(lambda: kernel.congruent(t, 0, self.equation(zero))), vanishes)
         elif self.signs(base) <= NEGATIVE and self._is_integer_polynomial(power.value):
             whole = self.written(power.value)
             if base is _MINUS_ONE:

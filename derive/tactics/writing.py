@@ -49,7 +49,7 @@ class Writer:
             if laws.term(factor) not in laws.exponents:
                 sign, base = self._oriented(factor)
                 if sign < 0 and len(factor.top) == 1 and base not in powers:
-                    sign, base = 1, self._polynomial(factor)
+                    sign, base = 1, self.polynomial(factor)
                 constant *= sign ** abs(n)
                 if base in self._multiples:
                     multiple, base = self._multiples[base]
@@ -125,17 +125,17 @@ class Writer:
 
     def _oriented(self, factor: Ratio) -> tuple[int, Term]:
         """An irreducible factor, as ±1 times a term that is positive or at least starts with a plus."""
-        written = self._polynomial(factor)
+        written = self.polynomial(factor)
         if self._signs(written) <= NEGATIVE | ZERO:
-            return -1, self._polynomial(-factor)
+            return -1, self.polynomial(-factor)
         if not self._signs(written) <= NONNEGATIVE and len(factor.top) > 1:
-            self._negatives[written] = turned = self._polynomial(-factor)
+            self._negatives[written] = turned = self.polynomial(-factor)
             self._negatives[turned] = written
             if _awkwardness(turned) < _awkwardness(written):
                 return -1, turned
         return 1, written
 
-    def _polynomial(self, polynomial: Ratio) -> Term:
+    def polynomial(self, polynomial: Ratio) -> Term:
         key = self.laws.term(polynomial)
         if key not in self._polynomials:
             best = self._polynomials[key] = self._expanded(polynomial)

@@ -10,7 +10,7 @@ import pytest
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.terms import Refused, function, make
+from derive.kernel.terms import Refused, Variable, function, make
 from derive.language import (
     Abs,
     Between,
@@ -32,13 +32,16 @@ from derive.language import (
     Ne,
     Or,
     Part,
+    Product,
     Put,
     Range,
     Set,
     Size,
+    Space,
     Subsets,
     Sum,
     Without,
+    define,
     det,
     empty,
     exp,
@@ -112,6 +115,8 @@ CORRUPT = {
     "a fraction as an integer": lambda: kernel.integer(term(Fraction(1, 2))),
     "an integral that just converges": lambda: kernel.convergence(Integral(reals, f)),
     "an operation with no record": lambda: make("zeta", x),
+    "half an index": lambda: make("var", data=Variable("f", 0.5)),
+    "a matrix as a number, through a name": lambda: define("D", "D", lambda x: x)(Identity(2)),
     "a 64-bit number": lambda: make("num", data=Fraction(np.int64(987654321987))),
     "links that do not meet": lambda: kernel.transitive(kernel.reflexive(x), kernel.reflexive(y)),
     "the wrong argument": lambda: kernel.congruent(x + y, 0, kernel.assume(Eq(y, a))),
@@ -223,6 +228,7 @@ def test_the_kernel_stands_alone():
         Part(Range(1, 2), lambda j: 1, term(3)),
         Part(Range(1, 2), lambda j: j / 0, term(1)),
         First(-1, 2),
+        Product(empty, lambda j: Identity(n)),
         Eigenbasis(J, lambda j: log(-1) * Identity(2)),
     ],
     ids=str,
@@ -238,6 +244,12 @@ def test_limits_in_a_hypothesis_must_be_in_order():
     same_area = Eq(area(1), x), Eq(area(2), y)
     assert proves(Eq(x, x), a <= b, *same_area)
     assert not proves(Eq(x, x), b < a, *same_area)
+
+
+def test_limits_must_be_in_order_inside_a_space_too():
+    volume = Eq(Integral(Space(Set(1), lambda j: Between(a, b)), lambda t: 1), x)
+    assert proves(Eq(y, y), a <= b, volume)
+    assert not proves(Eq(y, y), volume)
 
 
 def test_a_case_does_not_outlive_its_block():

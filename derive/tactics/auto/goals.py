@@ -21,6 +21,7 @@ from derive.tactics.auto.signs import with_sign, with_signs
 from derive.tactics.auto.steps import keep_time
 from derive.tactics.closing import introducing, show
 from derive.tactics.instances import fractional
+from derive.tactics.nearby.steps import shown
 from derive.tactics.rewriting import innermost
 from derive.tactics.scope import Scope, chained
 
@@ -46,7 +47,7 @@ class Goals:
                 established(scope.facts, condition)
             except Refused:
                 with suppress(Refused):
-                    scope = scope.knowing(self.prove(scope, condition.formula))
+                    scope = scope.knowing(shown(self, scope, condition.formula))
         return scope
 
     # Values
@@ -92,6 +93,8 @@ class Goals:
         keep_time()
         if scope.holds(goal):
             return scope.logic(goal)
+        if compared := inequalities.compared_integrals(self, scope, goal):
+            return compared
         if goal in self._open:
             raise Stuck(goal)
         self._open.add(goal)

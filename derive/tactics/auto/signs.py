@@ -14,10 +14,9 @@ from derive.language import Eq, Ne, false, pi, term
 from derive.library.elementary import abs_above, abs_below, abs_bounds, exp_increases
 from derive.library.sums import sum_positive
 from derive.matching import heads
-from derive.order import order
 from derive.proposers.algebra import Algebra
 from derive.proposers.formulas import negation
-from derive.proposers.linear import Bound
+from derive.proposers.linear import limit_of
 from derive.proposers.ratios import gathered
 from derive.proposers.signs import signs
 from derive.tactics.auto.steps import canonical, closed_parts, in_algebra
@@ -102,7 +101,7 @@ def with_sign(scope: Scope, t: Term, effort: bool = True) -> Scope:
 
 
 def _factored(forms: Algebra, t: Term) -> tuple[Term, list[Term]]:
-    number, powers = forms.laws.factors(forms.tidy(forms.form(t)))
+    number, powers = forms.laws.factors(forms.tidy(forms.form(forms.facts.resolved(t))))
     factors = {forms.laws.term(factor): n for factor, n in powers}
     return gathered("mul", [term(number), *(f if n == 1 else f**n for f, n in factors.items())]), list(factors)
 
@@ -160,13 +159,6 @@ def _atoms(scope: Scope, t: Term) -> list[Term]:
     return in_algebra(scope, lambda forms: list(forms.laws.within(forms.form(t).top)))
 
 
-def _limit(bound: Bound, atom: Term) -> Term:
-    """What a linear fact compares the atom with."""
-    slope = dict(bound.coefficients)[atom]
-    others = [c * x for x, c in sorted(bound.coefficients, key=lambda pair: order(pair[0])) if x is not atom]
-    return gathered("add", [*others, term(bound.constant)]) / -slope
-
-
 def _from_bounds(scope: Scope, t: Term) -> Term:
     """`t` as a polynomial in the distances of its atoms from their bounds. Often every coefficient has one sign."""
     distances: dict[Term, Term] = {}
@@ -178,8 +170,8 @@ def _from_bounds(scope: Scope, t: Term) -> Term:
         bounds = [b for b in scope.facts.bounds(atom) if b.relation != "!="]
         lows = [b for b in bounds if dict(b.coefficients)[atom] > 0 and len(done & dict(b.coefficients).keys()) == 1]
         highs = [b for b in bounds if dict(b.coefficients)[atom] < 0 and len(b.coefficients) == 1]
-        low = _limit(max(lows, key=lambda b: (len(b.coefficients), -b.constant)), atom) if lows else None
-        high = _limit(min(highs, key=lambda b: b.constant), atom) if highs else None
+        low = limit_of(max(lows, key=lambda b: (len(b.coefficients), -b.constant)), atom) if lows else None
+        high = limit_of(min(highs, key=lambda b: b.constant), atom) if highs else None
         u, v = fresh("u"), fresh("v")
         if low is not None and high is not None:
             value, inner = (low * v + high * u) / (u + v), inner.given(u + v > 0)

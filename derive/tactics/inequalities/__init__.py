@@ -1,12 +1,162 @@
-"""Inequalities."""
+"""Inequalities. Each becomes the sign of a gap, and each method reduces that to the signs of simpler gaps."""
 
-from derive.kernel.terms import Term
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from derive.kernel import rules
+from derive.kernel import theorem as kernel
+from derive.kernel.operations import FUNCTIONS
+from derive.kernel.polynomials import whole_exponent
+from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
+from derive.language import Eq
+from derive.matching import heads
+from derive.order import order
+from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.definedness import Stuck
+from derive.proposers.formulas import negation
+from derive.proposers.proofs import carried
+from derive.tactics.inequalities import bounds, monotone, polynomial, totals
+from derive.tactics.inequalities.gaps import Gap, Search
+from derive.tactics.inequalities.sampling import seems_negative
+from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover
 from derive.tactics.scope import Scope
+from derive.tactics.writing import Writer
+
+_DEEPEST, _MOST_GAPS = 5, 60
+Method = Callable[[Search, Scope, Gap], Theorem]
 
 
 def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
     """a < b, a ≤ b or a ≠ b, where the sign of the difference is not plain."""
-    raise Stuck(goal)
+    if goal.op == "not":
+        a, b = goal.args[0].args
+        for stronger in (b < a, a < b) if goal.args[0].op == "eq" else (b <= a if goal.args[0].op == "lt" else b < a,):
+            with suppress(Refused):
+                return scope.knowing(prover.prove(scope, stronger)).logic(goal)
+        raise Stuck(goal)
+    (a, b), search = goal.args, _Search(prover)
+    if any(map(_is_product_of_powers, goal.args)):
+        with suppress(Refused):
+            return bounds.by_their_logarithms(search, scope, goal)
+    try:
+        return scope.facts.settled(kernel.linear(goal, [(search.shown(scope, Gap(b - a, goal.op == "lt")), 1)]))
+    except Refused:
+        raise Stuck(goal) from None
+
+
+def compared_integrals(prover: Prover, scope: Scope, goal: Term) -> Theorem | None:
+    """∫f ≤ ∫h, if f ≤ h throughout. This comes before their values, of which only one may be found."""
+    if goal.op == "le" and all(side.op == "integral" and side.args[0] is goal.args[0].args[0] for side in goal.args):
+        (region, f), (_, h) = (side.args for side in goal.args)
+        with suppress(Refused):
+            return met(prover, scope, rules.integral_monotone, U=region, f=f, h=h)
+    return None
+
+
+def _is_product_of_powers(t: Term) -> bool:
+    if t.op == "mul":
+        return any(map(_is_product_of_powers, t.args)) and heads(t).isdisjoint(FUNCTIONS.keys() - {"exp", "log", "abs"})
+    return t.op == "prod" or (t.op == "pow" and t.args[1].op != "num")
+
+
+class _Search:
+    def __init__(self, prover: Prover) -> None:
+        self.prover, self._count = prover, 0
+        self._path: list[Method] = []  # the methods that led to the present gap
+
+    def shown(self, scope: Scope, gap: Gap) -> Theorem:
+        self.prover.keep_time()
+        if scope.holds(gap.formula):
+            return scope.logic(gap.formula)
+        self._count += 1
+        if len(self._path) > _DEEPEST or self._count > _MOST_GAPS or seems_negative(scope, gap.term):
+            raise Stuck(gap.formula)
+        scope = self.prover.with_signs(scope, gap.term)
+        for written in dict.fromkeys([gap.term, self._plain(scope, gap.term)]):
+            simpler = Gap(written, gap.strict)
+            if found := self.prover.glance(scope, simpler.formula):
+                return self.concluded(scope, gap, written, found)
+            if totals.totals_in(written) and (found := self._by(totals.by_cauchy_schwarz, scope, simpler)):
+                return self.concluded(scope, gap, written, found)
+        if seems_negative(scope, simpler.term):
+            raise Stuck(gap.formula)
+        for method in _methods(simpler.term):
+            if found := self._by(method, self.prover.with_signs(scope, simpler.term), simpler):
+                return self.concluded(scope, gap, simpler.term, found)
+        raise Stuck(gap.formula)
+
+    def _by(self, method: Method, scope: Scope, gap: Gap) -> Theorem | None:
+        if self._path.count(method) >= _REPEATS.get(method, 1):
+            return None
+        self._path.append(method)
+        try:
+            return method(self, scope, gap)
+        except Refused:
+            return None
+        finally:
+            self._path.pop()
+
+    def concluded(self, scope: Scope, gap: Gap, other: Term, *facts: Theorem) -> Theorem:
+        scope = scope.knowing(*facts)
+        sign = scope.logic(Gap(other, gap.strict).formula)
+        if other is gap.term:
+            return sign
+        try:
+            return carried(sign, scope.algebra(other, gap.term), 1)
+        except Refused:
+            inner = self.prover.with_signs(scope, other)
+            return carried(sign, inner.algebra(other, gap.term, _equations(inner)), 1)
+
+    def _plain(self, scope: Scope, t: Term) -> Term:
+        """`t`, simplified by the equations that are assumed."""
+
+        def write(forms: Algebra) -> Term:
+            for equation in _equations(scope):
+                forms.solve(equation)
+            return Writer(forms, resolved)(forms.form(resolved))
+
+        resolved = scope.facts.resolved(t)
+        plain = with_algebra(scope.facts, write)
+        with suppress(Refused):
+            return self.prover.with_signs(scope, plain).algebra(plain, t, _equations(scope)).sides[0]
+        return t
+
+
+def _equations(scope: Scope) -> list[Theorem]:
+    assumed = [t for t in scope.theorems if t.conclusion.op == "eq" and t.conclusion in t.hypotheses]
+    numbers = [t for t in assumed if t.sides[0].sort == "value" and scope.facts.sides_converge(t.conclusion)]
+    return [t for t in numbers if t.conclusion.free.isdisjoint(scope.facts.values)]
+
+
+def _by_cases(search: Search, scope: Scope, gap: Gap) -> Theorem:
+    """Split where an absolute value or a choice of cases turns, or where the base of a power may be 0."""
+    for t in reversed(list(subterms(gap.term))):
+        if t.op in ("abs", "cases") and not t.loose:
+            test = t.args[0] >= 0 if t.op == "abs" else t.args[0]
+            if not (scope.holds(test) or scope.holds(negation(test))):
+                return scope.by_cases(test, lambda case: search.shown(case, gap))
+    for base in [t.args[0] for t in subterms(gap.term) if t.op == "pow" and whole_exponent(t) is None and not t.loose]:
+        for x in sorted(base.free, key=order) if not scope.holds(base > 0) else ():
+            if not x.arity and scope.holds(x >= 0) and not (scope.holds(x > 0) or scope.holds(Eq(x, 0))):
+                return scope.by_cases(Eq(x, 0), lambda case: search.shown(case, gap))
+    raise Refused("there is no case to split")
+
+
+_REPEATS: dict[Method, int] = {
+    _by_cases: 4,
+    polynomial.by_factors: 3,
+    polynomial.by_squaring: 2,
+    monotone.by_derivative: 3,
+}
+
+
+def _methods(t: Term) -> Iterator[Method]:
+    has_totals, is_transcendental = bool(totals.totals_in(t)), not heads(t).isdisjoint(FUNCTIONS.keys() - {"abs"})
+    is_transcendental |= any(part.op == "pow" and part.args[1].op != "num" for part in subterms(t))
+    yield from (totals.by_terms, bounds.by_jensen) if has_totals else ()
+    yield from (polynomial.by_factors, _by_cases, polynomial.by_squaring)
+    yield from (bounds.by_logarithms, bounds.by_tangents, monotone.by_derivative) if is_transcendental else ()
+    yield polynomial.by_products
+    yield from () if is_transcendental or has_totals else (monotone.by_derivative,)

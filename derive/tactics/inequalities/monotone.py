@@ -1,0 +1,185 @@
+"""The sign of a function from its value at one point, and the sign of its derivative on either side of that point."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from derive.kernel import rules
+from derive.kernel import theorem as kernel
+from derive.kernel.signs import NONZERO
+from derive.kernel.terms import Refused, Term, function, substitute, subterms, term
+from derive.kernel.theorem import Theorem
+from derive.language import (
+    Above,
+    Abs,
+    Below,
+    Between,
+    Derivative,
+    Eq,
+    FromAbove,
+    FromBelow,
+    Limit,
+    Not,
+    downward,
+    exp,
+    log,
+    upward,
+)
+from derive.order import order
+from derive.proposers.algebra import Algebra, with_algebra
+from derive.proposers.linear import Bound, limit_of
+from derive.proposers.proofs import carried
+from derive.tactics.inequalities.bounds import logarithms
+from derive.tactics.inequalities.gaps import Gap, Search, slope
+from derive.tactics.nearby.steps import met
+from derive.tactics.scope import Scope
+from derive.tactics.writing import Writer
+
+_MOST_ANCHORS = 3
+
+
+class Anchor(NamedTuple):
+    """Where the gap may be least, as one variable varies: at a number, or as it goes to ±∞."""
+
+    variable: Term
+    place: Term
+
+
+def by_derivative(search: Search, scope: Scope, gap: Gap) -> Theorem:
+    for anchor in _anchors(search, scope, gap.term)[:_MOST_ANCHORS]:
+        with suppress(Refused):
+            return _from_anchor(search, scope, gap, anchor)
+    raise Refused("no derivative shows the sign")
+
+
+def _from_anchor(search: Search, scope: Scope, gap: Gap, anchor: Anchor) -> Theorem:
+    x, place = anchor
+    if place.sort == "approach":
+        return _on_one_side(search, scope, gap, anchor, above=place is downward)
+    cases = []
+    for case in x < place, Eq(x, place), place < x:
+        inner = scope.given(case)
+        if not (never := search.prover.glance(scope, Not(case))):
+            proof = (
+                search.shown(inner, gap)
+                if case.op == "eq"
+                else _on_one_side(search, inner, gap, anchor, case.args[1] is x)
+            )
+        cases.append(never or kernel.discharge(proof, case))
+    return Scope(tuple(cases)).logic(gap.formula)
+
+
+def _on_one_side(search: Search, scope: Scope, gap: Gap, anchor: Anchor, above: bool) -> Theorem:
+    """The gap grows from the anchor to x, so the function f, which is the gap or its negative, rises."""
+    (x, place), prover = anchor, search.prover
+    f = function(x, gap.term if above else -gap.term)
+    if place.sort == "approach":
+        region, far = (Below(x) if above else Above(x)), place
+    else:
+        region, far = (Between(place, x), FromAbove(place)) if above else (Between(x, place), FromBelow(place))
+    at_anchor = _limit(search, scope, far, f)
+    least = at_anchor.sides[1] if above else -at_anchor.sides[1]
+    start = prover.glance(scope, least > 0) or search.shown(scope, Gap(least, False))
+    strict = gap.strict and start.conclusion.op == "le"
+    t, inner = scope.enter(region, "t")
+    rate = _value(search, inner, Derivative(t, f))
+    rising = carried(search.shown(inner, Gap(rate.sides[1], strict)), kernel.symmetric(rate), 1)
+    at_x = _by_continuity(search, scope, FromBelow(x) if above else FromAbove(x), f)
+    first, last = (at_anchor, at_x) if above else (at_x, at_anchor)
+    ends = {"a": region.args[0], "b": region.args[-1], "c": first.sides[1], "e": last.sides[1]}
+    grown = met(
+        prover, scope, _RULES[region.op][strict], kernel.generalise(rising, t, region), first, last, f=f, **ends
+    )
+    return scope.facts.settled(kernel.linear(gap.formula, [(grown, 1), (start, 1)]))
+
+
+_RULES = {
+    "between": (rules.never_falls_between, rules.rises_between),
+    "above": (rules.never_falls_above, rules.rises_above),
+    "below": (rules.never_falls_below, rules.rises_below),
+}
+
+
+def _value(search: Search, scope: Scope, t: Term) -> Theorem:
+    step = search.prover.evaluated(scope, t)
+    if step.sides[1].partial:
+        raise Refused(lambda: f"no value is found for {t}")
+    return step
+
+
+def _by_continuity(search: Search, scope: Scope, side: Term, f: Term) -> Theorem:
+    (point,), rate = side.args, _value(search, scope, Derivative(side.args[0], f))
+    rule = rules.continuous_from_above if side.op == "from_above" else rules.continuous_from_below
+    return met(search.prover, scope, rule, rate, x=point, f=f, a=rate.sides[1])
+
+
+def _limit(search: Search, scope: Scope, approach: Term, f: Term) -> Theorem:
+    with suppress(Refused):
+        if approach.args:
+            return _by_continuity(search, search.prover.with_signs(scope, f[approach.args[0]]), approach, f)
+    return _value(search, scope, Limit(approach, f))
+
+
+def _anchors(search: Search, scope: Scope, t: Term) -> list[Anchor]:
+    """First the places at which the gap is 0, then stationary points, then the ends of a variable's range."""
+    found: dict[Anchor, int] = {}
+    for x in sorted(t.free - _indices(t) - scope.facts.values.keys(), key=order, reverse=True):
+        if x.arity or x.sort != "value":
+            continue
+        try:
+            rate = _value(search, scope, Derivative(x, function(x, t))).sides[1]
+        except Refused:
+            continue
+        roots = with_algebra(scope.facts, lambda forms: list(_roots(forms, rate, x)))  # noqa: B023
+        ends = [end for b in scope.facts.bounds(x) if (end := _end(b, x)) is not None]
+        others = [y for y in sorted(t.free, key=order) if y is not x and not y.arity]
+        for place in dict.fromkeys([*roots, *ends, *others, term(0), term(1)]):
+            if place in roots or place in ends or not (scope.holds(x < place) or scope.holds(x > place)):
+                if _vanishes(search, scope, t, x, place):
+                    found[Anchor(x, place)] = 0 if place in roots else 1
+                elif place in roots or place in ends:
+                    found[Anchor(x, place)] = 3 if place in roots else 5
+        for approach, sign in (upward, -1), (downward, 1):
+            if min(found.values(), default=2) > 1 and not any(
+                sign * dict(b.coefficients)[x] > 0 for b in scope.facts.bounds(x) if b.relation != "!="
+            ):
+                with suppress(Refused):
+                    found[Anchor(x, approach)] = (
+                        2 if _value(search, scope, Limit(approach, function(x, t))).sides[1] is term(0) else 4
+                    )
+    return sorted(found, key=found.__getitem__)
+
+
+def _indices(t: Term) -> frozenset[Term]:
+    """The variables of subscripts, ranges and matrices, which cannot vary smoothly."""
+    return frozenset[Term]().union(*(part.free for part in subterms(t) if part.op in ("apply", "range", "matrix")))
+
+
+def _roots(forms: Algebra, t: Term, x: Term, depth: int = 2) -> Iterator[Term]:
+    """Where a factor is 0 that is linear in x, or is the logarithm of such a ratio, or a difference of exponentials."""
+    laws = forms.laws
+    for factor, n in laws.factors(forms.tidy(forms.form(t)))[1]:
+        if n > 0 and depth and x in laws.term(factor).free:
+            if pairs := logarithms(forms, laws.term(factor), x):
+                yield from _roots(forms, exp(laws.term(factor) / pairs[0][0]) - 1, x, depth - 1)
+            elif len(factor.top) == 2 and laws.exponents.keys() & laws.within(factor.top):
+                a, b = laws.term(factor).args
+                yield from _roots(forms, log(Abs(a)) - log(Abs(b)), x, depth - 1)
+        if n > 0 and (lead := slope(forms, factor, x)) and forms.signs(forms.laws.term(lead)) <= NONZERO:
+            root = Writer(forms)(forms.laws.atom(x) - factor * lead**-1)
+            if x not in root.free:
+                yield root
+
+
+def _end(bound: Bound, x: Term) -> Term | None:
+    end = limit_of(bound, x)
+    return None if x in end.free else end
+
+
+def _vanishes(search: Search, scope: Scope, t: Term, x: Term, place: Term) -> bool:
+    there = substitute(t, {x: place})
+    with suppress(Refused):
+        return with_algebra(
+            search.prover.with_signs(scope, there).facts, lambda forms: not forms.tidy(forms.form(there))
+        )
+    return False

@@ -1,0 +1,110 @@
+"""Inequalities with sums and integrals: term by term, and by Cauchy and Schwarz."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import combinations
+
+from derive.kernel import rules
+from derive.kernel import theorem as kernel
+from derive.kernel.terms import Refused, Term, function, make, term
+from derive.kernel.theorem import Theorem
+from derive.language import And, Size
+from derive.proposers.algebra import Algebra, with_algebra
+from derive.tactics.abstraction import by_abstraction
+from derive.tactics.inequalities.gaps import Gap, Search, slope
+from derive.tactics.nearby.steps import met
+from derive.tactics.scope import Scope
+from derive.tactics.writing import Writer
+
+_MOST_TOTALS = 7
+
+
+def totals_in(t: Term) -> list[Term]:
+    """The outermost sums and integrals."""
+    if t.op in ("sum", "integral"):
+        return [t]
+    return list({total: None for part in t.args if not part.arity for total in totals_in(part)})
+
+
+def merged(scope: Scope, t: Term, wanted: Callable[[Term], bool]) -> list[tuple[Term, Term]]:
+    """For each domain, `t` as one sum of all the wanted sums in which it is linear, and the rest."""
+
+    def merge(forms: Algebra) -> Iterator[tuple[Term, Term]]:
+        laws, form = forms.laws, forms.tidy(forms.form(t))
+        atoms = [atom for atom in laws.within(form.top) if atom.op == "sum" and wanted(atom)]
+        for domain in dict.fromkeys(atom.args[0] for atom in atoms):
+            j, rest, parts = scope.enter(domain)[0], form, []
+            for atom in atoms:
+                if atom.args[0] is domain and (weight := slope(forms, rest, atom)):
+                    rest -= weight * laws.atom(atom)
+                    parts.append(Writer(forms)(weight) * atom.args[1][j])
+            if parts:
+                yield make("sum", domain, function(j, make("add", *parts))), Writer(forms)(rest)
+
+    return with_algebra(scope.facts, lambda forms: list(merge(forms)))
+
+
+def by_terms(search: Search, scope: Scope, gap: Gap) -> Theorem:
+    """One sum, each of whose terms has the sign, perhaps with a share of the rest."""
+    for total, rest in merged(scope, gap.term, lambda atom: True):
+        domain, (j, inner) = total.args[0], scope.enter(total.args[0])
+        inner = _with_shares(search, inner, domain, j)
+        weights = [t.args[1][j] / t for t in _assumed_totals(scope, domain) if scope.holds(t > 0)] + [1 / Size(domain)]
+        for share in [term(0)] + [rest * weight for weight in weights if rest is not term(0)]:
+            with suppress(Refused):
+                left = Gap(rest if share is term(0) else term(0), False)
+                others = search.shown(scope, left)
+                strict = gap.strict and not scope.holds(left.term > 0)
+                each = search.shown(inner, Gap(total.args[1][j] + share, strict))
+                whole = make("sum", domain, function(j, each.conclusion.args[1]))
+                return search.concluded(scope, gap, whole + left.term, kernel.generalise(each, j, domain), others)
+    raise Refused("the terms of the sum lack the sign")
+
+
+def _assumed_totals(scope: Scope, domain: Term) -> list[Term]:
+    facts = [fact for fact in scope.facts.known if fact.op in ("eq", "lt", "le") and fact in scope.hypotheses]
+    return list({t: None for fact in facts for t in fact.args if t.op == "sum" and t.args[0] is domain})
+
+
+def _with_shares(search: Search, scope: Scope, domain: Term, j: Term) -> Scope:
+    """The scope inside a sum, knowing that no term is more than a total of which something is assumed."""
+    for total in _assumed_totals(scope, domain):
+        if scope.holds(total.args[1][j] >= 0):
+            scope = scope.knowing(met(search.prover, scope, rules.term_at_most_sum, J=domain, f=total.args[1], i=j))
+    return scope
+
+
+def by_cauchy_schwarz(search: Search, scope: Scope, gap: Gap) -> Theorem:
+    """With (Σu)² ≤ Σf Σh wherever u² = fh, the gap may have its sign for any values of the sums."""
+    assumed = [t for fact in scope.facts.known if fact.op in ("eq", "lt", "le") for t in totals_in(fact)]
+    totals = list(dict.fromkeys([*totals_in(gap.term), *assumed]))[:_MOST_TOTALS]
+    counts = [Size(domain) for domain in dict.fromkeys(t.args[0] for t in totals if t.op == "sum")]
+    bounds = [
+        bound
+        for f, h in combinations(dict.fromkeys(totals + counts), 2)
+        for bound in _cauchy_schwarz(search, scope, f, h, totals + counts)
+    ]
+    if not bounds:
+        raise Refused("no three sums are as Cauchy and Schwarz need")
+    scope = scope.knowing(*bounds)
+    return by_abstraction(
+        scope,
+        gap.formula,
+        [t for t in totals if t not in counts],
+        lambda inner, goal: search.shown(inner, Gap(goal.args[1], gap.strict)),
+    )
+
+
+def _cauchy_schwarz(search: Search, scope: Scope, f: Term, h: Term, totals: list[Term]) -> Iterator[Theorem]:
+    if f.args[0] is not h.args[0]:
+        return
+    domain, (j, inner) = f.args[0], scope.enter(f.args[0])
+    product = f.args[1][j] * h.args[1][j]
+    for u in totals if inner.holds(f.args[1][j] >= 0) and inner.holds(h.args[1][j] >= 0) else ():
+        if u.args[0] is domain and u not in (f, h):
+            with suppress(Refused):
+                same = inner.knowing(inner.algebra(u.args[1][j] ** 2, product))
+                rule = rules.cauchy_schwarz_sum if f.op == "sum" else rules.cauchy_schwarz_integral
+                each = same.logic(And(f.args[1][j] >= 0, h.args[1][j] >= 0, u.args[1][j] ** 2 <= product))
+                values = {"J": domain, "U": domain, "f": f.args[1], "h": h.args[1], "u": u.args[1]}
+                yield met(search.prover, scope, rule, kernel.generalise(each, j, domain), **values)
