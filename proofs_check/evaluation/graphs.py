@@ -107,6 +107,16 @@ def schedule(root: Value, bits: int) -> list[Node]:
     return sorted(found, key=attrgetter("serial"))
 
 
+def is_total(f: Value) -> bool:
+    """Whether the form of a number shows that it is defined for all values of its variables."""
+    return all(
+        node.op in ("variable", "add", "mul", "exp", "abs", "step", "sin", "cos", "atan", "erf")
+        or (node.op in ("pow", "log", "gamma") and sign(node.left) == POSITIVE)
+        or (node.op == "pow" and type(node.right) is int and node.right > 0)
+        for node in schedule(f, mask(f))
+    )
+
+
 def cost(steps: list[Node]) -> int:
     """That of running these steps once, as a `Budget` counts it."""
     return 3 + sum(FUNCTIONS[step.op].cost if step.op in FUNCTIONS else 1 for step in steps)

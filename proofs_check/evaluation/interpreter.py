@@ -127,7 +127,7 @@ class Interpreter(NumberMeanings, SetMeanings, FormulaMeanings, CalculusMeanings
         return self.evaluation.call(t.data, tuple([tidy(self.value(a, bound)) for a in t.args]))
 
 
-_MEANINGS: Meanings = {name: Interpreter.function for name in FUNCTIONS if name != "rate"}
+_MEANINGS: Meanings = {name: Interpreter.function for name in FUNCTIONS if name not in ("rate", "step")}
 _MEANINGS |= {name[1:]: getattr(Interpreter, name) for name in dir(Interpreter) if name[0] == "_" and name[1] != "_"}
 _QUICK = ("var", "bound", "num", "apply", "at", "add", "mul", "cases", "set", "member")
 Interpreter.meanings, Interpreter.quick = _MEANINGS, {op: _MEANINGS[op] for op in _QUICK}

@@ -99,6 +99,12 @@ class _Piece:
         angles = [] if self.nested else [step.left for step in self.steps if step.op in ("sin", "cos")]
         return any(not Tape(angle, [self.t])(arb(2) ** -4000).abs_upper() < 1e100 for angle in angles)
 
+    @cached_property
+    def kinked(self) -> bool:
+        """Whether an inner integrand has a kink or a step. It is cut there if the outer variable is exact."""
+        inner = [getattr(step.left, "f", 0) for step in self.steps if step.op == "integral"]
+        return any(step.op in ("abs", "step") for f in inner for step in graphs.schedule(f, graphs.mask(f)))
+
     def sample(self, t: arb, spare_bits: int = 0) -> arb:
         """f(t), with more bits where t is so small that c + t loses it."""
         if self.nested:
@@ -109,7 +115,7 @@ class _Piece:
             with working_precision(ctx.prec + min(1 << spare_bits.bit_length(), _MOST_SPARE_BITS)):
                 return self.sample(t)
         try:
-            return arb(self.checked(t))
+            return arb(self.checked(t.fmpq() if self.kinked and t > 1e-40 else t))
         except Undefined:
             # One point has no measure. The integrand must be undefined on a whole interval.
             self.checked((t * (1 - arb(2) ** -40 / 3)).mid() if self.nested else t * arb(1, 2.0**-60))

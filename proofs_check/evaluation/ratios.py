@@ -109,6 +109,11 @@ def breaks(steps: list[Node], x: Node) -> Iterator[fmpq_poly | Node]:
                 yield from zeros(node.right - edge, x, None if edge else parts)
 
 
+class UnknownSign(Unknown):
+    def __init__(self) -> None:
+        super().__init__("a condition varies under an integral")
+
+
 class SignChange(Unknown):
     """A comparison is decided once the domain of this variable is cut at these places."""
 
@@ -146,4 +151,4 @@ def constant_sign(f: Node) -> int:
         others = [root for root in others if not any(root.overlaps(arb(known)) for known in exact)]
         if (x.left != "line" and all(root < 0 or (x.left == "unit" and root > 1) for root in others)) or not others:
             return 1 if polynomial(fmpq(1, 2)) > 0 else -1
-    raise Unknown("a condition varies under an integral")
+    raise UnknownSign

@@ -66,7 +66,7 @@ def _pending(term: Summand, first: int, numerics: Numerics) -> Node | None:
 
 def _classes(term: Summand, start: int, order: int, numerics: Numerics) -> list[Value]:
     """The general term at k = n or, if its sign alternates, at k = 2n and 2n + 1; for the whole n ≥ `start`."""
-    numerics.spend(200 * order**2)
+    numerics.spend(1000 + 250 * order**2)
     n = power(near_zero(arb(start).log(), order, discrete=True), -1)
     try:
         return [term(n)]
@@ -131,7 +131,7 @@ def _enclosures(
         except Unknown:
             continue
         if start >= reached:
-            numerics.spend(20 * (start - reached) * (1 + numerics.digits // 50))
+            numerics.spend(30 * (start - reached) * (1 + numerics.digits // 50))
             terms = [term(k) for k in range(reached, start)]
             if is_zero(rest):
                 yield total([head, *terms]), None

@@ -212,7 +212,7 @@ class _Search:
             return
         if self.effort.digits > Precision().digits:
             yield Precision(256, 30)
-        if self.effort.digits > 30:  # an enclosure also shows a peak that the estimate has missed
+        if self.effort.digits > 30 and first.estimated:  # an enclosure also shows a peak that the estimate has missed
             yield Precision(256, 10, True)
         if self.effort.digits > 30 and early:
             yield Precision(400 + 3 * literal, self.effort.digits + 6 + min(literal // 3, 60), True)

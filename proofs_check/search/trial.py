@@ -40,6 +40,7 @@ class Precision(NamedTuple):
 class Agreement(NamedTuple):
     digits: float  # infinite if the statement holds exactly
     truncated: bool  # the digits are limited by a quadrature or a series, and not by the working precision
+    estimated: bool = False
 
 
 class Failure(NamedTuple):
@@ -153,7 +154,7 @@ def _rising(
                 return Failure("", truth.sides, evaluation.read, precision, _caveat(question, evaluation, precision))
             enough = precision.digits - 3 if numerics.truncated else wanted
             if truth.holds and truth.digits >= min(FEWEST_DIGITS, enough):
-                best = Agreement(truth.digits, numerics.truncated)
+                best = Agreement(truth.digits, numerics.truncated, bool(numerics.caveats))
                 if truth.digits >= enough and (rise or not truth.vanishing or numerics.truncated):
                     break
             if (numerics.truncated and rise) or precision.bits > _MOST_BITS:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from derive import printing, vocabulary
+from derive import export, printing, vocabulary
 from derive.kernel.operations import FUNCTIONS, OPERATIONS
 from derive.kernel.terms import make, term
 from derive.language import Between, Cases, Entries, Eq, Identity, In, Integral, Part, Range, Zero, half, log, trace
@@ -22,6 +22,7 @@ FIRST_COLUMNS = " ".join(re.findall(r"^\|([^|]*)\|", SEMANTICS, re.MULTILINE))
 LAYERS = {
     "semantics": set(re.findall(r"`(\w+)`", FIRST_COLUMNS)),
     "evaluator": HANDLED,
+    "export": export.OPERATIONS,
     "printer": printing.OPERATIONS,
 }
 STRUCTURAL = {"var", "bound", "lambda", "apply", "call"}
@@ -34,7 +35,7 @@ def test_every_operation_is_handled(layer):
 
 def test_every_function_has_a_record_in_each_layer():
     assert {name for name in vocabulary.FUNCTIONS if isinstance(name, str)} == set(FUNCTIONS)
-    assert set(functions.FUNCTIONS) - {"add", "mul", "pow", "rate"} == set(FUNCTIONS)
+    assert set(functions.FUNCTIONS) - {"add", "mul", "pow", "rate", "step"} == set(FUNCTIONS)
     with pytest.raises(KeyError):
         functions.apply("zeta", 2)
 

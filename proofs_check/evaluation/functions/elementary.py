@@ -9,6 +9,7 @@ from flint import acb, arb, fmpq
 from proofs_check.evaluation import scalars
 from proofs_check.evaluation.functions.records import (
     COMPLEX_NAN,
+    NAN,
     NONNEGATIVE,
     POSITIVE,
     Function,
@@ -20,14 +21,17 @@ from proofs_check.evaluation.functions.records import (
     require,
     rising,
 )
+from proofs_check.evaluation.monomials import UP_TO_ONE
 from proofs_check.evaluation.scalars import (
     HALF,
+    Unknown,
     Value,
     exp,
     is_whole,
     is_zero,
     log,
     power,
+    rank,
     tidy,
 )
 from proofs_check.evaluation.symbolic import half_turns, pi
@@ -73,8 +77,14 @@ def _erf_asymptotic(x: Any) -> Value:
     if x.is_bounded():
         return None
     side, step = x.compared(), -power(x, -2)
-    series = enveloping(x, [rising(HALF, n) * power(step, n) for n in range(x.order + 1)])
+    series = enveloping(x, [rising(HALF, n) for n in range(x.order + 1)], step)
     return side - exp(-x * x) * power(x, -1) * series * (1 / arb.pi().sqrt())
+
+
+def _step_value(x: Value) -> int:
+    if not (x > 0 or x < 0):
+        raise Unknown("a condition is too close to call")
+    return int(x > 0)
 
 
 def _same(sign: int) -> int:
@@ -90,6 +100,15 @@ RECORDS = {
         lambda x: x.real_abs(analytic=True),
         lambda x: x * power(scalars.absolute(x), -1),
         lambda sign: abs(sign) or NONNEGATIVE,
+        edges=(0,),
+    ),
+    "step": Function(  # the indicator of x > 0. It stands for `Cases` in an integrand, and is not the kernel's.
+        _step_value,
+        lambda x: arb(int(x > 0)) if x != 0 else UP_TO_ONE if x.is_finite() else NAN,
+        lambda x: acb(int(x.real > 0)) if x.real != 0 else COMPLEX_NAN,
+        lambda x: 0 if not rank(x) else 0 * x.compared(),
+        lambda _: NONNEGATIVE,
+        lambda x: int(x.compared() > 0),
         edges=(0,),
     ),
     "sin": Function(partial(_wave, "sin", 0), arb.sin, acb.sin, _cos, any_sign, _oscillating),

@@ -68,8 +68,9 @@ def _gamma_asymptotic(x: Any) -> Value:
     if x.compared() < 0:  # the reflection formula, where x is a constant less a whole number
         offset = x.constant()
         return power(-1, x - offset) * arb.pi() * power(arb(offset).sin_pi(), -1) * power(gamma(1 - x), -1)
-    terms = [fmpq.bernoulli(2 * n) / (2 * n * (2 * n - 1)) * power(x, 1 - 2 * n) for n in range(1, x.order // 2 + 2)]
-    return exp((x - HALF) * log(x) - x + enveloping(x, terms)) * (2 * arb.pi()).sqrt()
+    inverse = power(x, -1)
+    terms = [fmpq.bernoulli(2 * n) / (2 * n * (2 * n - 1)) for n in range(1, x.order // 2 + 2)]
+    return exp((x - HALF) * log(x) - x + inverse * enveloping(x, terms, inverse * inverse)) * (2 * arb.pi()).sqrt()
 
 
 def _polygamma_value(n: Value, x: Value) -> Value:
@@ -94,11 +95,13 @@ def _polygamma_asymptotic(n: Value, x: Any) -> Value:
         return polygamma(n, x + steps) + side * math.factorial(n) * poles if steps else None
     scalars.rate(x, False)
     terms = [
-        fmpq.bernoulli(2 * k) * math.factorial(2 * k + n - 1) / math.factorial(2 * k) * power(x, -2 * k - n)
+        fmpq.bernoulli(2 * k) * math.factorial(2 * k + n - 1) / math.factorial(2 * k)
         for k in range(1, x.order // 2 + 2)
     ]
     first = math.factorial(n - 1) * power(x, -n) if n else -log(x)
-    return side * (first + HALF * math.factorial(n) * power(x, -n - 1) + enveloping(x, terms))
+    return side * (
+        first + HALF * math.factorial(n) * power(x, -n - 1) + power(x, -n - 2) * enveloping(x, terms, power(x, -2))
+    )
 
 
 def _lowergamma_value(a: Value, x: Value) -> Value:
@@ -116,8 +119,8 @@ def _lowergamma_asymptotic(a: Value, x: Any) -> Value:
         )
     if x.is_bounded():
         return power(x, a) * power(a, -1) * _hyp1f1(a, a + 1, -x) if x.tends() == 0 else None
-    terms = [rising(1 - a, n) * power(-x, -n) for n in range(terms_past(a, x) + 1)]
-    return gamma(a) - power(x, a - 1) * exp(-x) * enveloping(x, terms)
+    terms = [rising(1 - a, n) for n in range(terms_past(a, x) + 1)]
+    return gamma(a) - power(x, a - 1) * exp(-x) * enveloping(x, terms, -power(x, -1))
 
 
 def _betainc_value(a: Value, b: Value, x: Value) -> Value:

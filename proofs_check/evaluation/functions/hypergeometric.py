@@ -112,10 +112,9 @@ def _besselk_asymptotic(p: Value, x: Any) -> Value:
     scalars.rate(x, False)
     if not x.is_bounded():
         terms = [
-            rising(HALF - p, n) * rising(HALF + p, n) * fmpq(1, math.factorial(n)) * power(-2 * x, -n)
-            for n in range(terms_past(p, x) + 1)
+            rising(HALF - p, n) * rising(HALF + p, n) * fmpq(1, math.factorial(n)) for n in range(terms_past(p, x) + 1)
         ]
-        return (arb.pi() / 2).sqrt() * power(x, -HALF) * exp(-x) * enveloping(x, terms)
+        return (arb.pi() / 2).sqrt() * power(x, -HALF) * exp(-x) * enveloping(x, terms, -HALF * power(x, -1))
     if x.tends() != 0:
         return None
     p, most = abs(p), x.range().upper().max(arb(2) ** -400)

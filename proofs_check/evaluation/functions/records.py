@@ -115,9 +115,12 @@ def require_constant(*parameters: Value) -> None:
         raise Unknown("the asymptotics of a special function in its parameters are not known")
 
 
-def enveloping(x: Any, terms: list[Value]) -> Value:
-    """The sum of an asymptotic series whose remainder lies between 0 and the last of these terms."""
-    return sum(terms[:-1]) + x.within(UP_TO_ONE) * terms[-1]
+def enveloping(x: Any, coefficients: list[Value], step: Value) -> Value:
+    """Σ coefficients[n] · stepⁿ, of an asymptotic series whose remainder lies between 0 and the last of these terms."""
+    result = x.within(UP_TO_ONE) * coefficients[-1]
+    for coefficient in reversed(coefficients[:-1]):
+        result = result * step + coefficient
+    return result
 
 
 def rising(a: Value, n: int) -> Value:

@@ -1,15 +1,18 @@
 """Arithmetic, functions, and finite sums and products."""
 
+from contextlib import suppress
 from functools import cache
 
 from flint import arb, fmpq
 
 from derive.kernel.terms import Term
-from proofs_check.evaluation import functions, partial_sums, scalars, symbolic
+from proofs_check.evaluation import functions, graphs, partial_sums, scalars, symbolic
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
+from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.meanings.scope import Scope
-from proofs_check.evaluation.scalars import Undefined, Value, is_zero, tidy
+from proofs_check.evaluation.ratios import UnknownSign
+from proofs_check.evaluation.scalars import Undefined, Value, is_zero, rank, tidy
 
 _ARBITRARY = fmpq(17, 7)  # inside a proof, the value of a function outside its domain
 
@@ -41,7 +44,30 @@ class NumberMeanings(Scope):
             return 0 if t.op == "pow" and is_zero(arguments[0]) else _ARBITRARY
 
     def _cases(self, t: Term, bound: Bound) -> Value:
-        return self.value(t.args[1 if self.sure(t.args[0], bound) else 2], bound)
+        try:
+            holds = self.sure(t.args[0], bound)
+        except UnknownSign:
+            with suppress(Undefined):
+                branches = [self.number(branch, bound) for branch in t.args[1:]]
+                if all(rank(x) <= Node.rank and graphs.is_total(x) for x in branches):
+                    return sum(
+                        self.indicator(t.args[0], bound, way) * x for way, x in zip((1, -1), branches, strict=True)
+                    )
+            raise
+        return self.value(t.args[1 if holds else 2], bound)
+
+    def indicator(self, condition: Term, bound: Bound, way: int) -> Value:
+        """That of a condition on variables of integration, or with `way` −1 of its negation, except at ties."""
+        if condition.op == "and":
+            every = scalars.product([self.indicator(part, bound, 1) for part in condition.args])
+            return every if way > 0 else 1 - every
+        if condition.op == "not":
+            return self.indicator(condition.args[0], bound, -way)
+        if condition.op in ("lt", "le"):
+            low, high = (self.number(side, bound) for side in condition.args)
+            if type(gap := high - low) is Node:
+                return functions.apply("step", way * gap)
+        return int(self.sure(condition, bound) == (way > 0))
 
     def _sum(self, t: Term, bound: Bound) -> Value:
         if ends := self.growing_range(t, bound):
