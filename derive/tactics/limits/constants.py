@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 
-from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Eq, Ne
 from derive.kernel.operations import FUNCTIONS
@@ -13,16 +11,15 @@ from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
 from derive.proposers.algebra import Algebra, with_algebra
-from derive.proposers.proofs import axiom, chained
+from derive.proposers.proofs import chained
 from derive.proposers.ratios import gathered
+from derive.tactics import special
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import innermost
 from derive.tactics.scope import Scope
-from derive.tactics.simplify import simplify, tidied
+from derive.tactics.simplify import tidied
 
 ZERO, ONE = term(0), term(1)
-_SPECIAL = frozenset(FUNCTIONS) - {"exp", "log", "abs"}
 
 
 class Constants:
@@ -108,18 +105,7 @@ def assumed_totals(scope: Scope, t: Term) -> list[Theorem]:
 
 def with_known_values(prover: Prover, scope: Scope, t: Term) -> Theorem:
     """t = the same with sin(0), Γ(1) and the like evaluated."""
-
-    def value(inner: Scope, part: Term) -> Theorem | None:
-        if part.op not in _SPECIAL or part.partial:
-            return None
-        step = tidied(inner, part) if part.op == "gamma" else simplify(inner, part)
-        rule = _known_values().get(step.sides[1])
-        return chained(step, axiom(rule)) if rule else step
-
-    return innermost(value, lambda part: not _SPECIAL.isdisjoint(heads(part)))(scope, t) or kernel.reflexive(t)
-
-
-@cache
-def _known_values() -> dict[Term, rules.Rule]:
-    equations = (rule for rule in rules.RULES.values() if rule.statement.op == "eq" and not rule.statement.free)
-    return {rule.statement.args[0]: rule for rule in equations if not rule.statement.args[1].partial}
+    if not special.applies(t):
+        return kernel.reflexive(t)
+    step = special.rewritten(prover, scope, t) or kernel.reflexive(t)
+    return chained(step, tidied(scope, step.sides[1])) if "gamma" in heads(step.sides[1]) else step

@@ -8,6 +8,7 @@ from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import (
     Abs,
+    Eq,
     Gamma,
     Ne,
     Toward,
@@ -70,6 +71,11 @@ class Functions(Elementary):
         if t.op == "gamma" and point is ZERO:
             step = applied(rules.gamma_step, self.positive(u), x=u)
             return self._through(near.scope.algebra(t, Gamma(u + 1) / u, [step]), length)
+        if t.op == "polygamma" and point is ZERO:
+            self.positive(u)
+            step = met(near.prover, near.scope, rules.polygamma_step, n=parameters[0], x=u)
+            shifted, pole = step.sides[0], step.sides[1].args[1]
+            return self._through(kernel.linear(Eq(t, shifted - pole), [(step, -1)]), length)
         w = self.plain(*expansion.summands[point is not ZERO :])
         f = function(V, make(t.op, *parameters, point + V))
         degree = length - bool(self._constant(f[0]).summands)
