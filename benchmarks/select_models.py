@@ -109,7 +109,9 @@ def estimates() -> None:
     ]:
         result = select(frame, f"y ~ {terms}", models=[terms], random=subject)
         model = f"{terms} + id + a:id + b:id, d, whichRandom = 'id'" if subject else f"{terms}, d"
-        peer = peer_seconds(frame, "summary(posterior(b, iterations = 10000))", 3, f"b <- lmBF(y ~ {model})")
+        peer = peer_seconds(
+            frame, "summary(posterior(b, iterations = 10000))", 1 if subject else 5, f"b <- lmBF(y ~ {model})"
+        )
         print_row(work, peer, timed(partial(lambda r, m: r.effects(m).rows, result, result[terms])))
 
 

@@ -96,8 +96,8 @@ class Coding:
                 rows[:, self.spans[block]] = _row_products(code, [products[p] for p in block.products])
         return rows
 
-    def reported(self) -> tuple[list[Reported], Floats]:
-        """Each effect, and the combination of coefficients that gives it in the data's own units.
+    def reported(self) -> tuple[list[Reported], Floats, Floats]:
+        """Each effect, the combination of coefficients that gives it, and its unit.
 
         A block of cell indicators spans its margins. What it has in common with a margin that is a term itself goes to
         that term, so effects sum to zero over the cells of every such margin, under every prior.
@@ -125,7 +125,7 @@ class Coding:
         combinations = np.vstack(list(tables.values()))
         self._check_estimable(effects, combinations)
         scales = [self.unit / math.prod(self.units[name] for name in effect.product) for effect in effects]
-        return effects, combinations * np.array(scales)[:, None]
+        return effects, combinations, np.array(scales)
 
     def _check_estimable(self, effects: Sequence[Reported], combinations: Floats) -> None:
         """A flat prior says nothing about a direction in which kept columns are collinear."""

@@ -21,6 +21,9 @@ class Summaries(NamedTuple):
     lower: Floats
     upper: Floats
 
+    def times(self, unit: Floats | float) -> "Summaries":
+        return Summaries(*(column * unit for column in self))
+
 
 class Parts(NamedTuple):
     """The components of several mixtures. The weight that a mixture lacks lies at 0."""

@@ -72,7 +72,7 @@ class Posterior:
     def estimates(self, level: float) -> Estimated:
         """R² is the variance of the fixed terms' fitted values, over that plus the variances of all random parts."""
         coding = self._coding(False) if self._subject or not self._random else self._coding(True)
-        effects, combinations = self._coding(False).reported()
+        effects, combinations, units = self._coding(False).reported()
         combinations = np.pad(combinations, ((0, 0), (0, coding.width - combinations.shape[1])))
         sizes = np.array(
             [self._random_size(block, coding.rows.products).sum() / self.design.n for block in self._random]
@@ -82,7 +82,7 @@ class Posterior:
         for batch in self._components(coding):
             parts.append(self._parts(batch, *batch.moments(combinations)))
             weights.append(batch.weights)
-            quadratics.append(batch.quadratics * coding.unit**2)
+            quadratics.append(batch.quadratics)
             nodes = np.repeat(np.arange(len(batch.weights)), allocated(batch.weights, DRAWS, start))
             sigma = np.sqrt(batch.quadratics[nodes] / random.chisquare(self.dof, len(nodes)))
             explained = batch.explained(nodes, sigma, random) / self.design.n
@@ -94,8 +94,8 @@ class Posterior:
         )
         return Estimated(
             effects,
-            of_t_laws(Parts.joined(parts), len(effects), self.dof, level),
-            of_variance(np.concatenate(weights), np.concatenate(quadratics), self.dof, level),
+            of_t_laws(Parts.joined(parts), len(effects), self.dof, level).times(units),
+            of_variance(np.concatenate(weights), np.concatenate(quadratics), self.dof, level).times(coding.unit**2),
             Summaries(*np.array([r_squared.mean(), r_squared.std(), *ends])[:, None]),
         )
 
@@ -110,13 +110,13 @@ class Posterior:
         unseen = [not block.factors <= levels.keys() for block in self._random]
         coding = self._coding(not all(unseen) or (bool(unseen) and not self._subject))
         products = coding.new_products(covariates, (*self.blocks, *self.kept), count)
-        rows = coding.new_rows(levels, products) * coding.unit
+        rows = coding.new_rows(levels, products)
         sizes = np.array([self._random_size(block, products) for block in self._random]).reshape(-1, count).T * unseen
         groups = np.array_split(np.arange(count), min(count, 1 + count * min(len(self.models), 64) * 1024 // _CHUNK))
         found: dict[tuple[bool, int], Parts] = {}  # by whether the noise is in, and by the group of rows
         for batch, (index, group) in ((batch, own) for batch in self._components(coding) for own in enumerate(groups)):
             means, variances = batch.moments(rows[group])
-            noise = coding.unit**2 * (1 + sizes[group] @ batch.random_variances)
+            noise = 1 + sizes[group] @ batch.random_variances
             for noisy in (False, True):
                 parts = self._parts(batch, means, variances + noisy * noise)
                 found[noisy, index] = Parts.joined([found[noisy, index], parts]) if (noisy, index) in found else parts
@@ -124,7 +124,7 @@ class Posterior:
             Summaries(*np.hstack([of_t_laws(found[noisy, i], len(g), self.dof, level) for i, g in enumerate(groups)]))
             for noisy in (False, True)
         )
-        return mean, observation
+        return mean.times(coding.unit), observation.times(coding.unit)
 
     def _parts(self, batch: Components, means: Floats, variances: Floats) -> Parts:
         return Parts.of(batch.weights, means, variances * (batch.quadratics / (self.dof - 2)))

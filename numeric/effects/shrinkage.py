@@ -61,11 +61,11 @@ def shrunk(
     table, flat_columns = (coding.triangle @ change).T, coding.triangle @ flat
     shared = flat[:-1], coding.triangle[:, -1] @ flat_columns, flat_columns[1:]
     dof, widths = coding.design.n - flat.shape[1], [basis.shape[1] for basis in bases]
-    kinds = 2 * (models @ widths) + (weights < _LIGHT)
+    kinds = 2 * (models @ np.array(widths, np.intp)) + (weights < _LIGHT)
     for kind in np.unique(kinds).tolist():
         (rank, light), alike = divmod(kind, 2), np.flatnonzero(kinds == kind)
         for rows in np.array_split(alike, min(len(alike), 1 + len(alike) * (1 + rank // 16) ** 2 // _MODELS)):
-            chosen = np.column_stack([models[rows].repeat(widths, axis=1), np.ones(len(rows), bool)])
+            chosen = np.column_stack([models[rows].repeat(np.array(widths, np.intp), axis=1), np.ones(len(rows), bool)])
             chosen = chosen.nonzero()[1].reshape(len(rows), -1)
             triangle = upper_triangle(table[chosen].mT)
             response, sse = triangle[:, :rank, -1], (triangle[:, rank:, -1] ** 2).sum(axis=1)

@@ -16,6 +16,7 @@ Block j adds hⱼKⱼ to the covariance of y/σ. The matrix Kⱼ holds the prior
     factorised  integrals that factorise given 1/σ², for many models and data sets at once
     grid        integrals over a few g's
     sampling    integrals over many
+    slices      the same, slice by slice, where random terms leave no residual
     tree        a density to draw from, where the design is near to balance
     proposal    and one that is fitted to weighted points, where it is not
     integrator  the choice among these rules

@@ -117,7 +117,7 @@ def check_size(cells: int, columns: int) -> None:
             f"the design is too large: it has covariates or is unbalanced, and needs {columns:,} columns"
             f"{f' over {cells:,} cells' if cells else ''}. The limits are {MAX_COLUMNS:,} columns beside the factor "
             f"with most levels, and {MAX_ENTRIES:,} for cells × columns. Leave out the interactions with most cells, "
-            "or check that no numeric column is read as a factor"
+            "or check that no numeric column is read as a factor. Under zellner-siow, one interaction may have any size"
         )
 
 

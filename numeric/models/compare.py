@@ -17,6 +17,7 @@ from numeric.models.laws import Flags, Floats, Law, rounding_error, tail_rate
 from numeric.models.layouts import strata_of_layout
 from numeric.models.matrices import Matrices
 from numeric.models.reduction import Reduction
+from numeric.models.slices import SLICES
 from numeric.models.strata import Strata
 from numeric.models.subjects import BySubject, Subjects
 from numeric.priors import Prior
@@ -116,7 +117,8 @@ class _Comparison:
         for row, model in enumerate(self.models):
             integrator = common.over(self.blocks[group[0]] for group in groups_of(self.blocks, model))
             count = int(integrator.free.sum())
-            self._admit(count > 3, largest.seconds(integrator.points(count), integrator.uses_grid(count)))
+            points = integrator.points(count) * (1 if largest.spare or integrator.uses_grid(count) else SLICES)
+            self._admit(count > 3, largest.seconds(points, integrator.uses_grid(count)))
             tasks.append((row, partial(_from_subjects, integrator, reduction, model)))
         return iter(tasks)
 

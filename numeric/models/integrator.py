@@ -18,6 +18,7 @@ from numeric.models.likelihood import Integrated, Likelihood, Pinned, WeightedPo
 from numeric.models.matrices import Matrices
 from numeric.models.polynomials import Polynomials
 from numeric.models.sampling import MOST_POINTS, log_bf_sampled
+from numeric.models.slices import log_bf_sliced
 from numeric.models.strata import Strata
 from numeric.models.subjects import Subjects
 from numeric.priors import InverseGamma
@@ -160,6 +161,8 @@ class Integrator:
             likelihood = Pinned(likelihood.dof, likelihood, free)
         if self.uses_grid(len(laws)):
             found = log_bf_grid(likelihood, laws, tolerance)
+        elif self._near_tree and rank == likelihood.dof:
+            found = log_bf_sliced(likelihood, laws, tolerance)
         else:
             found = log_bf_sampled(likelihood, laws, tolerance, likelihood.dof - rank, self._near_tree)
 

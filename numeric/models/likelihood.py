@@ -10,6 +10,8 @@ import numpy as np
 
 from numeric.models.laws import Extent, Flags, Floats
 
+UNRESOLVED = 1e30  # stands for log |V| at h's that float64 cannot resolve, and at which the posterior has no mass
+
 
 class WeightedPoints(NamedTuple):
     """The posterior of a model's h's. A posterior mean is `f(h) @ weights`."""

@@ -24,6 +24,7 @@ from numeric.models.columns import (
 )
 from numeric.models.design import Block, Codes, Design, representatives
 from numeric.models.laws import Floats
+from numeric.models.likelihood import UNRESOLVED
 
 NULL = 1e-11  # an eigenvalue of a scaled Gram matrix that counts as 0
 
@@ -63,7 +64,7 @@ class Patterns:
             pivots = _sweep(stack)
         lost = (greatest > _WELL_CONDITIONED * pivots.min(axis=0)).any(axis=0)
         stack[..., lost] = np.eye(size)[..., None, None]
-        return np.where(lost, 1e30, self.counts @ np.log(pivots).sum(axis=0)), stack
+        return np.where(lost, UNRESOLVED, self.counts @ np.log(pivots).sum(axis=0)), stack
 
 
 @dataclass(frozen=True, eq=False)

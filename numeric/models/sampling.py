@@ -36,17 +36,29 @@ _HUGE = 1e3  # a `signal`, in units of ν, from which it can
 
 
 def log_bf_sampled(
-    likelihood: Likelihood, laws: Sequence[Law], tolerance: float, spare: int, near_tree: bool = False
+    likelihood: Likelihood,
+    laws: Sequence[Law],
+    tolerance: float,
+    spare: int,
+    near_tree: bool = False,
+    seed: int = 0,
+    bias: float | None = None,
 ) -> Integrated:
-    """log E[B] of a model with `spare` residual degrees of freedom. A tree is tried if it may be near, or is needed."""
+    """log E[B] of a model with `spare` residual degrees of freedom. A tree is tried if it may be near, or is needed.
+
+    `bias` is the part of the error that the steps and ends of the axes may take; by default, 3% of the tolerance.
+    """
     extents = likelihood.extents()
-    share = tolerance / (100 * len(extents))
+    share = (bias or 0.03 * tolerance) / (3 * len(extents))
     ridge = spare <= _FEW_SPARE * len(extents) and max(e.signal for e in extents) > _HUGE * likelihood.dof
+
+    most_deviation = max(1, 100 * tolerance)  # of a tree's weights, for it to need few enough points
 
     def adapted(margin: float) -> tuple[_TreeSampler | _MixtureSampler, float]:
         axes = [axis(law, extent, share, margin) for law, extent in zip(laws, extents, strict=True)]
-        tree = _TreeSampler.fitted(Lattice(likelihood, axes), margin - math.log(share)) if near_tree or ridge else None
-        sampler = tree or _MixtureSampler(likelihood, laws, axes)
+        lattice = Lattice(likelihood, axes)
+        tree = _TreeSampler.fitted(lattice, margin - math.log(share), seed) if near_tree or ridge else None
+        sampler = tree if tree and tree.deviation < most_deviation else _MixtureSampler(likelihood, laws, axes, seed)
         return sampler, sampler.lost
 
     sampler = widened(adapted, min(laws, key=tail_rate), len(extents) * share)
@@ -64,8 +76,8 @@ def log_bf_sampled(
 class _TreeSampler:
     """Its weights are nearly constant, so that few points are needed."""
 
-    def __init__(self, lattice: Lattice, tree: Tree) -> None:
-        self.lattice, self.tree, self.random = lattice, tree, np.random.default_rng(0)
+    def __init__(self, lattice: Lattice, tree: Tree, seed: int) -> None:
+        self.lattice, self.tree, self.random = lattice, tree, np.random.default_rng(seed)
         self.lost = 0.0
         for branch, masses in zip(tree.branches, tree.marginals().values(), strict=True):
             ends = masses[-1] + masses[0] * (branch.nodes[0] > 0)
@@ -73,11 +85,11 @@ class _TreeSampler:
         self.deviation = self._deviation()
 
     @classmethod
-    def fitted(cls, lattice: Lattice, nats: float) -> "_TreeSampler | None":
-        """None if the posterior is too far from a tree."""
+    def fitted(cls, lattice: Lattice, nats: float, seed: int) -> "_TreeSampler | None":
+        """None if the likelihood gives no tree."""
         branches, unit = grow(lattice, 1.5 * nats)
         tree = Tree.fitted(branches, lattice.likelihood.dof, unit)
-        return sampler if tree and (sampler := cls(lattice, tree)).deviation < 1 else None
+        return cls(lattice, tree, seed) if tree else None
 
     def estimates(self, aim: float) -> Iterator[tuple[float, float, int]]:
         """As for a mixture. No estimate comes before the points are enough to meet the rare ones of other weights."""
@@ -121,9 +133,9 @@ class _MixtureSampler:
     proposal: Proposal
     marginals: Floats
 
-    def __init__(self, likelihood: Likelihood, laws: Sequence[Law], axes: list[Axis]) -> None:
+    def __init__(self, likelihood: Likelihood, laws: Sequence[Law], axes: list[Axis], seed: int) -> None:
         self.likelihood, self.axes, self.bins = likelihood, axes, Bins(axes, laws)
-        self.random, self.polished = np.random.default_rng(0), False
+        self.random, self.polished = np.random.default_rng(seed), False
         self.log_control: Floats | None = None
         self._anneal(self.bins.broad, 1, 1024 if len(axes) <= 8 else 2048, 1)
         log_tails = np.log(self.bins.prior[:, ::-1].cumsum(axis=1)[:, ::-1] + 1e-300)

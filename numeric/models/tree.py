@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.models.laws import Axis, Floats, log_sum_exp
-from numeric.models.likelihood import Likelihood
+from numeric.models.likelihood import UNRESOLVED, Likelihood
 
 Indices = NDArray[np.intp]  # a column for each point: its node on each axis
 
 _SHARP = 20  # the shape of an axis from which only the nodes around its peak are looked at
 _LINKED = 0.03  # nats of interaction, from which two axes get a table together
+_MOST_SWEEPS = 20
 _MOST_PRECISIONS = 400
 _NEGLIGIBLE = 18  # nats
 
@@ -45,18 +46,26 @@ class Lattice:
 
     def mode(self) -> Indices:
         """Each h in turn comes down from its greatest, so that effects which explain nearly everything are found."""
-        point = np.array([len(nodes.u) - 1 for nodes in self.axes])
+        # The greatest h's may be past what the likelihood can resolve.
+        starts = np.outer([len(nodes.u) - 1 for nodes in self.axes], np.linspace(1, 0, 8)).astype(np.intp)
+        point = starts[:, (self.log_terms(starts) > -UNRESOLVED / 4).argmax()]
         order = sorted(range(len(point)), key=lambda index: -self.axes[index].shape)
         for index in order:
             point[index] = self._peak(point, index, 0, len(self.axes[index].u) - 1)
-        for index in order:
-            last = len(self.axes[index].u) - 1
-            reach = 4 if self.axes[index].shape > _SHARP else last
-            low, high = max(point[index] - reach, 0), min(point[index] + reach, last)
-            point[index] = self._peak(point, index, low, high)
-            if point[index] in {low, high} - {0, last}:
-                point[index] = self._peak(point, index, 0, last)
+        for _ in range(_MOST_SWEEPS):
+            before = point.copy()
+            for index in order:
+                point[index] = self._nearby_peak(point, index)
+            if np.abs(point - before).max() <= 2:
+                break
         return point
+
+    def _nearby_peak(self, point: Indices, index: int) -> int:
+        last = len(self.axes[index].u) - 1
+        reach = 4 if self.axes[index].shape > _SHARP else last
+        low, high = max(point[index] - reach, 0), min(point[index] + reach, last)
+        best = self._peak(point, index, low, high)
+        return self._peak(point, index, 0, last) if best in {low, high} - {0, last} else best
 
     def _peak(self, point: Indices, index: int, low: int, high: int) -> int:
         """The best node between these on one axis. A sharp axis has many, so it is searched from coarse to fine."""

@@ -172,6 +172,11 @@ def test_units_and_origins_carry_over(cars):
     assert moved["(intercept)"].mean == pytest.approx(plain["(intercept)"].mean * 1e3 + 1e9, abs=1e-2)
 
 
+def test_huge_units_and_the_null_model(cars):
+    variance = select(cars.assign(mpg=cars.mpg * 1e120), "mpg ~ wt", "robust").effects("1")["sigma2"]
+    assert variance.mean == pytest.approx(cars.mpg.var() * 31 / 29 * 1e240)
+
+
 def test_a_close_fit():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"x": random.normal(size=40), "a": list("pq") * 20})

@@ -10,6 +10,7 @@ import pytest
 
 from bayesproof import select
 from numeric.models import subjects
+from numeric.models.integrator import Integrator
 
 HERE = Path(__file__).parent
 
@@ -85,6 +86,16 @@ def test_sampled_slopes_agree_with_the_grid():
     sampled, fine = (select(frame, "y ~ a + b", random="c", models=["a"], tolerance=t)["a"] for t in (None, 9e-5))
     assert "Sobol" in sampled.method and "trapezoid" in fine.method
     assert abs(sampled.log_bf - fine.log_bf) <= sampled.error <= 1e-3
+
+
+def test_slices_agree_with_the_factorised_rule_where_no_residual_is_left(monkeypatch):
+    arguments = {"frame": subjects_with(5, 1, 0, a=2, b=2), "formula": "y ~ a * b * c"}
+    arguments |= {"random": "c", "models": ["a"]}
+    expected = select(**arguments)["a"]
+    monkeypatch.setattr(Integrator, "are_quick", lambda self, strata, models: np.zeros(len(models), bool))
+    sliced = select(**arguments, tolerance=0.05)["a"]
+    assert "factorised" in expected.method and "Sobol" in sliced.method
+    assert abs(sliced.log_bf - expected.log_bf) <= sliced.error <= 0.05
 
 
 def test_slopes_do_not_depend_on_units():
