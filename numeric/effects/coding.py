@@ -151,7 +151,7 @@ class Coding:
         code = (parts[:, None] == np.arange(self.design.partition(block.factors - block.contrasts).max() + 1)) * 1.0
         for name in sorted(block.contrasts):
             code = _row_products(code, contrasts(self.design.level_counts[name])[:, levels[name]])
-        return code
+        return np.asarray(code)
 
     def _known_cells(self, block: Block, levels: Mapping[str, Codes], count: int) -> Codes:
         plain = block.factors - block.contrasts

@@ -50,7 +50,7 @@ class Parts(NamedTuple):
         places = np.rint(self.means / widths)
         keys = places.clip(-1e18, 1e18).astype(np.int64) * 32771 + scales.astype(np.int64)
         order = np.argsort(keys * (self.owners.max(initial=0) + 1) + self.owners)
-        owners, weights, means, variances = (np.asarray(column)[order] for column in self)
+        owners, weights, means, variances = self.owners[order], *(column[order] for column in self[1:])
         fresh = np.diff(keys[order], prepend=keys.min(initial=0) - 1) | np.diff(owners, prepend=0) != 0
         starts = np.flatnonzero(fresh)
         if not starts.size:
@@ -99,7 +99,9 @@ def of_variance(weights: Floats, quadratics: Floats, dof: int, level: float) -> 
     shifts = np.bincount(cells, (weights + 1e-300) * logs) / masses
 
     def law(x: Floats) -> tuple[Floats, Floats]:
-        return special.gammaincc(half, np.exp(-x)), np.exp(-half * x - np.exp(-x) - math.lgamma(half))
+        return np.asarray(special.gammaincc(half, np.exp(-x)), float), np.exp(
+            -half * x - np.exp(-x) - math.lgamma(half)
+        )
 
     targets = np.array([[1 - level], [1 + level]]) / 2
     standard = -np.log(special.gammainccinv(half, targets))
