@@ -49,6 +49,7 @@ class Distribution:
     density: Definition  # of a value in the support, then of the parameters
     support: Term  # a region or a range; it and the constraints are in terms of the density's indices
     constraints: tuple[Term, ...]
+    light_tailed: tuple[int, ...] | None = None  # None unless it has all moments; see `_LIGHT_TAILED`
 
     @property
     def parameters(self) -> tuple[Term, ...]:
@@ -108,6 +109,20 @@ class Law:
         return -self.total(lambda x: self.density(x) * log(self.density(x)))
 
 
+# Those with all moments, and the places of the parameters in which each moment is below a polynomial.
+_LIGHT_TAILED: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(["Exponential", "LogNormal", "InverseGaussian", "Geometric", "Logarithmic"], ()),
+    **dict.fromkeys(
+        ["Gamma", "ChiSquared", "HalfNormal", "Rayleigh", "Poisson", "Bernoulli", "NegativeBinomial"], (0,)
+    ),
+    **dict.fromkeys(["Normal", "MultivariateNormal", "Laplace", "Logistic", "Gumbel", "Beta", "Uniform"], (0, 1)),
+    "Weibull": (1,),
+    "Binomial": (0, 1),
+    "DiscreteUniform": (0, 1),
+    "BetaBinomial": (0, 1, 2),
+}
+
+
 def _distribution(
     names: str,
     symbol: str,
@@ -120,7 +135,8 @@ def _distribution(
         density = define(f"{names.split()[0]}_density", rf"\operatorname{{{symbol}}}(#1 \mid {slots})", density)
     parameters = density.indices[1:]
     domain = support if isinstance(support, Term) else support(*parameters)
-    return Distribution(tuple(names.split()), density, domain, tuple(constraints(*parameters)))
+    typed = tuple(names.split())
+    return Distribution(typed, density, domain, tuple(constraints(*parameters)), _LIGHT_TAILED.get(typed[0]))
 
 
 def _positive(*parameters: Term) -> list[Term]:

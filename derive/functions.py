@@ -27,6 +27,7 @@ from derive.kernel.notation import (
     Matrix,
     Natural,
     Not,
+    Or,
     Product,
     Range,
     Size,
@@ -45,6 +46,7 @@ from derive.kernel.notation import (
     named,
     pi,
     polygamma,
+    reals,
     sin,
     sqrt,
     trace,
@@ -159,6 +161,24 @@ infinite_integral = Definition(
     (_region, _f),
     And(Converges(Integral(_region, lambda x: Min(_f[x], 0))), Not(Converges(Integral(_region, _f)))),
 )
+
+
+def joint_integral(iterated: Term, absolute: Term, majorant: Term) -> Term:
+    """An iterated integral, plus one that is 0 if `absolute` converges, and diverges if not.
+
+    The majorant converges only if `absolute` does, and is easier to decide.
+    """
+    return make("add", iterated, Integral(reals, lambda _: Cases(Or(Converges(majorant), Converges(absolute)), 0, 1)))
+
+
+def is_joint_integral(t: Term) -> bool:
+    if t.op != "add" or len(t.args) != 2 or t.args[1].op != "integral":
+        return False
+    body = t.args[1].args[1][fresh("x")]
+    tests = body.args[0].args if body.op == "cases" else ()
+    return [test.op for test in tests] == ["converges"] * 2 and t is joint_integral(
+        t.args[0], tests[1].args[0], tests[0].args[0]
+    )
 
 
 def family_and_subscripts(member: Term) -> tuple[Term, tuple[Term, ...]]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.distributions import Distribution
 from derive.kernel.definitions import Definition
 from derive.kernel.terms import Term
-from derive.language import From, Matrix, Range
+from derive.language import Eq, From, Matrix, Range
 from derive.parsing.arithmetic import refuse_placeholders
 from derive.parsing.calculus import interval
 from derive.parsing.conditions import condition
@@ -17,10 +17,11 @@ from derive.parsing.formulas import reader_of
 from derive.parsing.reader import Reader, finite
 from derive.parsing.syntax import Source, syntax
 from derive.printing import LATEX
+from derive.proposers.facts import Facts
 
 MOST_ARGUMENTS = 9
 _ON = re.compile(r"\son\s*(?=[({\[])")
-_INTEGERS = re.compile(r"\{([^,]+),(?:[^,]+,)*?\s*(?:\.\.\.|…)\s*(?:,(.+))?\}\s*", re.DOTALL)
+_INTEGERS = re.compile(r"\{([^,]+),((?:[^,]+,)*?)\s*(?:\.\.\.|…)\s*(?:,(.+))?\}\s*", re.DOTALL)
 
 
 def define(text: Source, declared: Declarations) -> Definition:
@@ -93,9 +94,14 @@ def _refuse_recursion(name: str, value: Term, body: Source) -> None:
 
 def _support(reader: Reader, text: Source) -> Term:
     if integers := _INTEGERS.fullmatch(text.text):
-        ends = [_reading(reader, text.part(*integers.span(group))) for group in (1, 2) if integers[group]]
+        ends = [_reading(reader, text.part(*integers.span(group))) for group in (1, 3) if integers[group]]
         with ends[0].at(ends[0].syntax.tree):
             values = [finite(end.integer(end.syntax.tree)) for end in ends]
+        for step, listed in enumerate(re.finditer("[^,]+", integers[2]), 1):
+            start = integers.start(2)
+            member = _reading(reader, source := text.part(start + listed.start(), start + listed.end()))
+            if not Facts().holds(Eq(member.number(member.syntax.tree), values[0] + step)):
+                raise source.error("the integers of a support go up in steps of 1")
         return Range(*values) if values[1:] else From(values[0])
     closed = re.sub(r"^\[(.*)[\])](\s*)$|^\((.*)\](\s*)$", r"(\1\3)\2\4", text.text, flags=re.DOTALL)
     if closed.startswith("("):

@@ -174,6 +174,8 @@ class Scope:
     def _work_out(self, t: Term, bound: tuple[Value, ...]) -> Value:
         args = t.args
         value, expression, element = (partial(f, bound=bound) for f in (self.value, self.expression, self._element))
+        if functions.is_joint_integral(t):
+            return value(args[0])
         if t.op in _PLAIN:
             return _PLAIN[t.op](*map(expression, args))
         if (meaning := t.data if t.op == "call" else t.op) in IN_SYMPY:

@@ -1,7 +1,7 @@
 """A SymPy expression or relation, with its symbols' assumptions, as the text that `check` reads."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import sympy
 from sympy.printing.str import StrPrinter
@@ -104,6 +104,21 @@ class _Typist(StrPrinter):  # type: ignore[misc]
     def _print_Limit(self, e: Value) -> str:
         return f"Limit({self.stringify(e.args[:3], ', ')}, '{e.args[3]}')"
 
+    def _print_Sum(self, e: Value) -> str:
+        """SymPy follows Karr: from a to b < a − 1 is minus the sum, or one over the product, from b + 1 to a − 1."""
+        name, text = type(e).__name__, self._print(e.function)
+        runs = [(limits, _may_be_reversed(limits, e.limits[place + 1 :])) for place, limits in enumerate(e.limits)]
+        if not any(doubtful for _, doubtful in runs):
+            return f"{name}({text}, {self.stringify(e.limits, ', ')})"
+        for (index, low, high), doubtful in runs:
+            j, a, b = map(self._print, (index, low, high))
+            forward = f"{name}({text}, ({j}, {a}, {b}))"
+            backward = f"{name}({text}, ({j}, {self._print(high + 1)}, {self._print(low - 1)}))"
+            text = f"({forward} {'-' if name == 'Sum' else '/'} {backward})" if doubtful else forward
+        return text
+
+    _print_Product = _print_Sum
+
     def _print_Exp1(self, e: Value) -> str:
         return "exp(1)"
 
@@ -147,8 +162,17 @@ class _Typist(StrPrinter):  # type: ignore[misc]
             yield from _facts(member, f"{_spelled(member.base.name)}[{', '.join(unused[: member.rank])}]")
 
 
+def _may_be_reversed(limits: Value, outer: Sequence[Value]) -> bool:
+    count = limits[2] - limits[1] + 1
+    for index, low, _ in outer:
+        count = count.subs(index, low + sympy.Dummy(nonnegative=True)) if low.is_finite else count
+    return not count.is_extended_nonnegative
+
+
 def _facts(x: Value, name: str) -> Iterator[str]:
     if unsaid := [kind for kind in _UNSAID if getattr(x, f"is_{kind}")]:
         raise ValueError(f"{x} is assumed to be {unsaid[0]}, which the language cannot say; every variable is real")
+    if x.is_real is False or x.is_commutative is False:
+        raise ValueError(f"{x} is assumed not to be a real number; every variable is real")
     yield from (fact.format(name) for kind, fact in _WHOLE.items() if getattr(x, f"is_{kind}"))
     yield from [fact.format(name) for kind, fact in _SIGNS.items() if getattr(x, f"is_{kind}")][:1]

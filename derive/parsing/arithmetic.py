@@ -7,7 +7,7 @@ which only tr(G′H) is known for each H. That is enough for an equation that is
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from derive.kernel.terms import Term, fresh, make
+from derive.kernel.terms import Term, fresh, make, substitute, subterms
 from derive.language import Identity, Matrix, term, trace
 from derive.parsing.declarations import Declarations
 from derive.parsing.syntax import Unreadable
@@ -48,7 +48,7 @@ def paired(matrix: Term, direction: Term, declared: Declarations) -> Term:
         return term(0) if matrix.op == "zero" else trace(matrix.T @ direction)
     match matrix.op:
         case "matrix":
-            return declared.pairings[args[0]](direction)
+            return _held_apart(declared.pairings[args[0]], direction)
         case "scale":
             return args[0] * paired(args[1], direction, declared)
         case "madd":
@@ -60,6 +60,13 @@ def paired(matrix: Term, direction: Term, declared: Declarations) -> Term:
         case "mmul" if not has_placeholder(args[1], declared):
             return paired(args[0], direction @ args[1].T, declared)
     return refuse_placeholders(matrix, declared)
+
+
+def _held_apart(pairing: Callable[[Term], Term], direction: Term) -> Term:
+    """The direction stands outside the derivative or expectation, which must not bind its variables."""
+    sizes = {x for part in subterms(direction) for size in part.shape for x in size.free}
+    copies = {x: fresh(x.data.name, x.arity) for x in direction.free - sizes}
+    return substitute(pairing(substitute(direction, copies)), {copy: x for x, copy in copies.items()})
 
 
 def entrywise(operation: Callable[[Term], Term], value: Term, declared: Declarations) -> Term:
@@ -139,4 +146,7 @@ def power(base: Term, exponent: Term, declared: Declarations) -> Term:
     if base.shape[0] is not base.shape[1]:
         raise Unreadable(f"{size_of(base)} has no powers")
     factors = [base.inv if exponent.data < 0 else base] * abs(int(exponent.data))
-    return reduce(Term.__matmul__, factors) if factors else Identity(base.shape[0])
+    if factors:
+        return reduce(Term.__matmul__, factors)
+    is_plain = base.op == "matrix" and base.args[0].op == "var" and not has_placeholder(base, declared)
+    return Identity(base.shape[0]) if is_plain else Identity(base.shape[0]) + 0 * base  # which must still be defined

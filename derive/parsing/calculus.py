@@ -8,8 +8,8 @@ from functools import partial
 from derive import functions, vocabulary
 from derive import language as say
 from derive.kernel.terms import Term, fresh, make, substitute, subterms
-from derive.parsing import arithmetic
-from derive.parsing.reader import Form, Reader, exactly, finite
+from derive.parsing import arithmetic, joint
+from derive.parsing.reader import Form, Reader, exactly, finite, unrounded
 from derive.parsing.syntax import Unreadable
 
 HIGHEST_ORDER = 12  # of a derivative
@@ -18,15 +18,63 @@ _SIDES = {"+": say.FromAbove, "-": say.FromBelow, "+-": say.Toward, "-+": say.To
 Body = Callable[[Reader], Term]
 
 
-def _over_limits(innermost: Callable[[Reader, ast.expr, Body], Term]) -> Form:
+def _over_limits(single: Callable[[Reader, ast.expr, Body], Term]) -> Form:
+    def nested(reader: Reader, limits: Sequence[ast.expr], read: Body) -> Term:
+        if not limits:
+            return read(reader)
+        with reader.at(limits[-1]) as inner:  # of several limits, the first is the innermost
+            return single(inner, limits[-1], lambda r: nested(r, limits[:-1], read))
+
     def form(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
         if len(arguments) < 2:
             raise Unreadable("it needs its limits, as in Sum(x[j], (j, 1, k)) or Integral(f, (x, 0, oo))")
-        *rest, limits = arguments  # of several limits, the first is the innermost
-        with reader.at(limits) as inner:
-            return innermost(inner, limits, lambda r: form(r, rest) if rest[1:] else r.value(rest[0]))
+        body, *limits = arguments
+        innermost: list[tuple[Reader, Term]] = []
+
+        def read(inner: Reader) -> Term:
+            innermost.append((inner, inner.value(body)))
+            return innermost[0][1]
+
+        value = nested(reader, limits, read)
+        (inner, integrand), names = innermost[0], [reader.word(_named(node)) for node in limits]
+        if not limits[1:] or single is _product or (single is _sum and _are_finite(reader, limits[1:])):
+            return value
+
+        def indices(r: Reader) -> list[Term]:
+            return [x.args[0] if (x := r.indices[name]).shape else x for name in names]
+
+        def again(t: Term) -> Term:
+            return nested(reader, limits, lambda r: substitute(t, dict(zip(indices(inner), indices(r), strict=True))))
+
+        def jointly(t: Term) -> Term:
+            variables, whole = indices(inner), reader.declared.expanded(t)
+            if joint.cannot_cancel(inner, whole, variables[:-1]) or _is_bounded(inner, whole, variables, limits):
+                return again(t)
+            parts = [again(joint.magnitude(inner, make("mul", *fs))) for fs in joint.summands(whole, variables)]
+            return joint.joint(reader, again(t), again(joint.magnitude(inner, t)), make("add", *parts))
+
+        return arithmetic.entrywise(jointly, integrand, reader.declared)
 
     return form
+
+
+def _named(limits: ast.expr) -> ast.expr:
+    return limits.elts[0] if isinstance(limits, ast.Tuple) and limits.elts else limits
+
+
+def _ends(limits: Sequence[ast.expr]) -> list[ast.expr]:
+    return [end for node in limits if isinstance(node, ast.Tuple) for end in node.elts[1:]]
+
+
+def _are_finite(reader: Reader, limits: Sequence[ast.expr]) -> bool:
+    return len(ends := _ends(limits)) == 2 * len(limits) and not any(map(reader.infinity, ends))
+
+
+def _is_bounded(reader: Reader, integrand: Term, variables: Sequence[Term], limits: Sequence[ast.expr]) -> bool:
+    """Whether it is plain that the region and the integrand both are."""
+    return _are_finite(reader, limits) and all(
+        joint.grows_polynomially(t, variables) for t in (integrand, *map(reader.number, _ends(limits)))
+    )
 
 
 def _limits(reader: Reader, limits: ast.expr) -> tuple[str, ast.expr, ast.expr]:
@@ -112,7 +160,7 @@ def interval(reader: Reader, low: ast.expr, high: ast.expr) -> tuple[Term, int]:
 
 
 def _integral(reader: Reader, limits: ast.expr, read: Body) -> Term:
-    named = limits.elts[0] if isinstance(limits, ast.Tuple) and limits.elts else limits
+    named = _named(limits)
     if reader.word(named) in reader.declared.matrices:
         return _over_vectors(reader, reader.word(named), limits, read)
     name, low, high = _limits(reader, limits)
@@ -175,7 +223,7 @@ def _limit(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
 
 
 def _counting(t: Term) -> set[Term]:
-    """The variables that stand in a subscript, a size or a limit of a sum."""
+    """The variables that stand, unrounded, in a subscript, a size or a limit of a sum."""
     integers = [
         number
         for part in subterms(t)
@@ -183,13 +231,13 @@ def _counting(t: Term) -> set[Term]:
             part.args if part.op in ("range", "from") else part.args[1:] if part.op == "apply" else part.shape
         )
     ]
-    return {x for number in integers for x in number.free}
+    return {x for number in integers for x in unrounded(number)}
 
 
 def _alternating(t: Term) -> set[Term]:
     """The variables in the exponents of negative numbers, as the n of (−1)^n."""
     powers = [part.args for part in subterms(t) if part.op == "pow"]
-    return {x for base, exponent in powers if base.op == "num" and base.data < 0 for x in exponent.free}
+    return {x for base, exponent in powers if base.op == "num" and base.data < 0 for x in unrounded(exponent)}
 
 
 def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
@@ -205,6 +253,7 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     if fixed := sorted(x.data.name for x in moving & _counting(declared.expanded(value))):
         raise Unreadable(f"{fixed[0]} is a subscript or a limit of a sum, so there is no derivative by it")
     matrices = [x for x in points if x.shape]
+    declared.partials.update((x, y) for x in moving for y in value.free - {x})
 
     def derivative(t: Term, directions: Sequence[Term] = ()) -> Term:
         unused = iter(directions)
@@ -277,7 +326,12 @@ def _substituted(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     body, named, point = exactly(3, arguments, "Subs(f, x, 0)")
     index, inner = reader.binding(reader.name(named, "be given a value"))
     value = reader.number(point)
-    return arithmetic.entrywise(lambda t: substitute(t, {index: value}), inner.value(body), reader.declared)
+
+    def at_the_value(t: Term) -> Term:
+        """A value that is not used must still be defined."""
+        return substitute(t, {index: value}) if index in t.free or not value.args else t + 0 * value
+
+    return arithmetic.entrywise(at_the_value, inner.value(body), reader.declared)
 
 
 def _hypergeometric(reader: Reader, arguments: Sequence[ast.expr]) -> Term:

@@ -45,7 +45,7 @@ class Declarations:
     hessians: set[Term] = field(default_factory=set)  # the placeholders that need H to be a column times a row
     doubts: set[Term] = field(default_factory=set)  # had one been known, something would have been read more simply
     outcomes: dict[tuple[str, tuple[Term, ...]], Term] = field(default_factory=dict)  # random variables, as read
-
+    partials: set[tuple[Term, Term]] = field(default_factory=set)  # a derivative by the first holds the second fixed
     expansions: dict[Term, Term] = field(default_factory=dict)
 
     def inner(self) -> Declarations:

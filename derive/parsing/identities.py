@@ -187,9 +187,23 @@ def _at_reading(statement: Term, whole: Term, running: Running, declared: Declar
         sizes=sizes,
         constraints=limited(c for c in demanded if not facts.holds(c)),
         densities=densities,
-        notes=tuple(declared.notes),
+        notes=(*declared.notes, *_held_fixed(conditions, declared)),
         names=declared.names,
     )
+
+
+def _held_fixed(conditions: Sequence[Term], declared: Declarations) -> list[str]:
+    """A note for each variable that an equation ties, perhaps through others, to that of a derivative."""
+    equations = [part for c in conditions for part in subterms(c) if part.op == "eq" and part.free]
+    tied = [
+        (x.data.name, y.data.name)
+        for x, y in declared.partials
+        if any(y in equation.free for equation in _bearing_on([x], equations))
+    ]
+    return [
+        f"The derivative by {x} is partial: {y} is held fixed, though an assumption ties it to {x}."
+        for x, y in sorted(tied)
+    ]
 
 
 def _densities(formulas: Sequence[Term], declared: Declarations) -> tuple[tuple[Distribution, ...], list[Term]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derive.functions import ceiling, entry, floor
+from derive.functions import ceiling, entry, floor, multigamma
 from derive.index_names import IndexNames
 from derive.kernel.terms import Term, subterms
 from derive.language import In, Integer, term
@@ -40,6 +40,8 @@ def implied_integers(statement: Term, conditions: Sequence[Term], names: IndexNa
 def _integers_of(t: Term) -> Sequence[Term]:
     if t.op == "call" and t.data is entry:
         return t.args[1:3]
+    if t.op == "call" and t.data is multigamma:
+        return t.args[1:]
     return t.args if t.op in ("range", "from") else t.args[1:] if t.op == "apply" else ()
 
 

@@ -1,16 +1,19 @@
 """Typed distributions and random variables, and their densities, moments, entropies and divergences."""
 
 import ast
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from derive import functions
 from derive import language as say
 from derive.distributions import DISTRIBUTIONS, MULTIVARIATE_NORMAL, Law
 from derive.kernel.terms import Term, fresh, make, substitute
-from derive.parsing import arithmetic
+from derive.parsing import arithmetic, joint
 from derive.parsing.conditions import condition
 from derive.parsing.declarations import DeclaredLaw
 from derive.parsing.reader import Form, Reader, exactly
+from derive.parsing.subscripts import conjuncts
 from derive.parsing.syntax import Unreadable
 
 MOST_RANDOM = 10
@@ -77,11 +80,11 @@ def random_variable(reader: Reader, name: str) -> Term:
 def _with_laws(reader: Reader, arguments: Sequence[ast.expr], count: int, example: str) -> Reader:
     """The reader inside E(f, x ~ Normal(0, 1)), which knows that each random variable is in its support."""
     exactly(count, arguments[:count], example)
+    local = [reader.word(node.left) for node in arguments[count:] if isinstance(node, ast.Compare)]
     if arguments[count:]:
-        local = {reader.word(node.left) for node in arguments[count:] if isinstance(node, ast.Compare)}
         random = {name: known for name, known in reader.declared.random.items() if name not in local}
         indices = {name: index for name, index in reader.indices.items() if name not in local}
-        given = tuple(fact for fact in reader.given if local.isdisjoint(x.data.name for x in fact.free))
+        given = tuple(fact for fact in reader.given if not any(x.data.name in local for x in fact.free))
         reader = replace(
             reader, declared=replace(reader.declared, random=random, outcomes={}), indices=indices, given=given
         )
@@ -89,30 +92,81 @@ def _with_laws(reader: Reader, arguments: Sequence[ast.expr], count: int, exampl
             raise Unreadable(f"write it as {example}")
     if not reader.declared.random:
         raise Unreadable("nothing is random here; assume X ~ Normal(0, 1), or write E(x^2, x ~ Normal(0, 1))")
-    return reader.knowing(*(_law_of(reader, name).contains(say.variable(name)) for name in reader.declared.random))
+    return _averaging(reader, local)
 
 
-def _averaged(reader: Reader, value: Term, narrowed: Callable[[Law, Term, Term], Term | None] | None = None) -> Term:
-    """The expectation over every random variable, each before those on which its distribution depends."""
-    laws = {say.variable(name): _law_of(reader, name) for name in reader.declared.random}
+def _averaging(reader: Reader, local: Sequence[str]) -> Reader:
+    """Inside another expectation, one that names its own variables is conditional on the rest."""
+    random = reader.declared.random
+    if is_conditional := bool(local and reader.averaging):
+        reader.declared.notes["An inner expectation that has its own distribution holds the outer variables fixed."] = (
+            None
+        )
+    reader = replace(reader, averaging=tuple(local if is_conditional else random))
+    return reader.knowing(*(_law_of(reader, name).contains(say.variable(name)) for name in random))
+
+
+def _averaged(reader: Reader, value: Term, *, convergent: bool = False, of_event: bool = False) -> Term:
+    """The expectation over every random variable. It is `convergent` if the statement demands that elsewhere."""
+    laws = {say.variable(name): _law_of(reader, name) for name in reader.averaging}
+
+    def iterated(t: Term, variables: Sequence[Term]) -> Term:
+        for x in variables:
+            density = _valid_density(reader, laws[x], x)
+            part = _tail(reader, laws[x], x, t) if of_event else None
+            t = _total(reader, laws[x].support, x, t * density) if part is None else _total(reader, part, x, density)
+        return t
+
+    def majorant(t: Term, variables: Sequence[Term]) -> Term:
+        """Expectations of one variable each, if the summands of t split so; else E(t²)."""
+        parts, singles = joint.summands(t, laws), []
+        if any(a.free & laws.keys() for x in variables for a in laws[x].arguments) or any(
+            len(factor.free & laws.keys()) > 1 for factors in parts for factor in factors
+        ):
+            return iterated(t**2, variables)
+        for factors, x in itertools.product(parts, variables):
+            own = make("mul", *(factor for factor in factors if x in factor.free))
+            singles += [] if joint.has_all_moments(own, laws) else [iterated(own, [x])]
+        return make("add", *dict.fromkeys(singles))
+
+    def average(t: Term) -> Term:
+        variables, whole = _innermost_first(t, laws), reader.declared.expanded(t)
+        if len(variables) > 1:
+            note = "Random variables are independent, except as the parameters of their distributions say."
+            reader.declared.notes[note] = None
+        if all(laws[x].support.op == "range" for x in variables[1:]):
+            return iterated(t, variables)
+        is_proper = all(laws[x].distribution in DISTRIBUTIONS.values() for x in variables)
+        if is_proper and (convergent or joint.has_all_moments(whole, laws)):
+            return iterated(t, variables)
+        if of_event or joint.cannot_cancel(reader, whole, variables[:-1]):
+            return iterated(t, variables)
+        absolute = iterated(joint.magnitude(reader, t), variables)
+        return joint.joint(reader, iterated(t, variables), absolute, majorant(whole, variables) if is_proper else None)
+
+    return arithmetic.entrywise(average, value, reader.declared)
+
+
+def _innermost_first(t: Term, laws: Mapping[Term, Law]) -> list[Term]:
+    """The random variables behind `t`, each before those on which its distribution depends."""
 
     def ancestors(t: Term) -> set[Term]:
         return {y for x in t.free & laws.keys() for y in {x}.union(*map(ancestors, laws[x].arguments))}
 
-    def average(t: Term) -> Term:
-        if len(ancestors(t)) > 1:
-            note = "Random variables are independent, except as the parameters of their distributions say."
-            reader.declared.notes[note] = None
-        while pending := ancestors(t):
-            x = next(
-                x for x in laws if x in pending and not any(x in a.free for y in pending for a in laws[y].arguments)
-            )
-            density = laws[x].density(laws[x].value(x))
-            part = narrowed(laws[x], x, t) if narrowed else None
-            t = _total(reader, laws[x].support, x, t * density) if part is None else _total(reader, part, x, density)
-        return t
+    pending, order = ancestors(t), []
+    while pending:
+        parents = {x for y in pending for argument in laws[y].arguments for x in argument.free}
+        order.append(next(x for x in laws if x in pending - parents))
+        pending.remove(order[-1])
+    return order
 
-    return arithmetic.entrywise(average, value, reader.declared)
+
+def _valid_density(reader: Reader, of: Law, x: Term) -> Term:
+    """It is undefined where a random parameter breaks a constraint. No assumption can rule that out."""
+    random = {say.variable(name) for name in reader.declared.random}
+    doubtful = [c for c in conjuncts(say.And(*of.constraints)) if c.free & random and not reader.holds(c)]
+    density = of.density(of.value(x))
+    return say.Cases(say.And(*doubtful), density, functions.undefined) if doubtful else density
 
 
 def _total(reader: Reader, domain: Term, x: Term, body: Term) -> Term:
@@ -130,10 +184,13 @@ def _random_values(
     """In E(Gamma(a, b)) and the like, a distribution stands for a variable that has it."""
     name, parts = reader.called(arguments[0]) if len(arguments) == 1 == count else ("", [])
     is_law = name in reader.declared.distributions and name not in reader.declared.definitions
-    if is_law and (name, len(parts)) != ("Gamma", 1) and not (name == "Beta" and reader.declared.random):
+    words = {reader.word(node) for part in parts for node in ast.walk(part) if isinstance(node, ast.Name)}
+    is_random = words & reader.declared.random.keys() or words & reader.declared.definitions.keys()
+    if is_law and (name, len(parts)) != ("Gamma", 1) and not (name == "Beta" and reader.declared.random and is_random):
         x = reader.declared.new_variable("x")
         random = reader.declared.random | {x.data.name: DeclaredLaw(reader.syntax, arguments[0])}
         inner = replace(reader, declared=replace(reader.declared, random=random, outcomes={}))
+        inner = _averaging(inner, [x.data.name])
         return inner, [random_variable(inner, x.data.name)]
     inner = _with_laws(reader, arguments, count, example)
     return inner, [inner.value(part) for part in arguments[:count]]
@@ -144,7 +201,7 @@ def _covariance_of(reader: Reader, a: Term, b: Term) -> Term:
     if arithmetic.is_number(a) and arithmetic.is_number(b):
         a, b = arithmetic.as_number(a, declared), arithmetic.as_number(b, declared)
         if a is b:
-            return _averaged(reader, a**2) - _averaged(reader, a) ** 2
+            return _averaged(reader, a**2) - _averaged(reader, a, convergent=True) ** 2
         return _averaged(reader, a * b) - _averaged(reader, a) * _averaged(reader, b)
     if a.shape[1:] != b.shape[1:] or a.shape[1] is not say.term(1):
         raise Unreadable("a covariance is taken of two numbers, or of two columns")
@@ -188,7 +245,7 @@ def _tail(reader: Reader, of: Law, x: Term, indicator: Term) -> Term | None:
 
 def _probability(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     inner = _with_laws(reader, arguments, 1, "P(X < a)")
-    return _averaged(inner, say.Indicator(condition(inner, arguments[0])), lambda *parts: _tail(reader, *parts))
+    return _averaged(inner, say.Indicator(condition(inner, arguments[0])), of_event=True)
 
 
 def _fixed_law(reader: Reader, node: ast.expr) -> Law:

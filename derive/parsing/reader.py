@@ -43,6 +43,7 @@ class Reader:
     indices: Mapping[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
     points: frozenset[Term] = frozenset()  # those of them that vary continuously
     defining: tuple[str, ...] = ()  # the random variables whose distributions are being read
+    averaging: tuple[str, ...] = ()  # those over which the nearest expectation around is taken
     level: int = 0
     signed_integrals: bool = True  # if not, an integral is undefined where its limits are reversed
 
@@ -124,7 +125,7 @@ class Reader:
 
     def integer(self, node: ast.expr) -> Term:
         t = self.number(node)
-        if t.partial or not self.points.isdisjoint(_unrounded(t)) or (t.op == "num" and t.data.denominator > 1):
+        if t.partial or not self.points.isdisjoint(unrounded(t)) or (t.op == "num" and t.data.denominator > 1):
             raise self.syntax.error(f"a subscript, a size or a limit of a sum must be an integer, unlike {t}", node)
         return t
 
@@ -257,11 +258,11 @@ def _entry(matrix: Term, subscripts: Sequence[Term]) -> Term:
     return functions.entry(matrix, *subscripts, *matrix.shape)
 
 
-def _unrounded(t: Term) -> frozenset[Term]:
+def unrounded(t: Term) -> frozenset[Term]:
     """The variables of `t`, but for those that are only rounded."""
     if t.op == "call" and t.data in (functions.floor, functions.ceiling):
         return frozenset()
-    return t.free if t.op == "var" else frozenset().union(*map(_unrounded, t.args))
+    return t.free if t.op == "var" else frozenset().union(*map(unrounded, t.args))
 
 
 def finite(t: Term) -> Term:

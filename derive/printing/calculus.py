@@ -37,6 +37,8 @@ class CalculusWriter(Writer):
                 return Piece(self._approached(t), Level.SUM)
             case "call" if t.data is functions.oriented_integral:
                 return self._integral(make("between", *args[:2]), _family(args[2]))
+            case "add" if functions.is_joint_integral(t):
+                return self.piece(args[0])
             case "call" if t.data in _LIMITS:
                 return self._is_infinite(make("limit", args[0], _family(args[1])), make(_LIMITS[t.data]))
             case "call" if t.data is functions.infinite_integral:

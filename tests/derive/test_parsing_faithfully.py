@@ -1,0 +1,153 @@
+"""Statements whose meaning is easily lost in translation."""
+
+import pytest
+import sympy
+
+from derive import functions
+from derive.claims_text import parse_claims
+from derive.export import as_typed, to_sympy
+from derive.kernel.defined import conditions, within_domain
+from derive.kernel.terms import subterms
+from derive.language import Integer, Matrix, Ne, Range, det, variables
+from derive.parsing import parse_identity, parse_quantity
+from proofs_check.typed import reports
+
+n, p, x = variables("n p x")
+NORMAL_AND_CAUCHY = ["X ~ Normal(0, 1)", "Y ~ Cauchy(0, 1)"]
+
+
+def _calls(text, assumptions, definition):
+    statement = parse_quantity(text, assumptions).statement
+    return [part for part in subterms(statement) if part.op == "call" and part.data is definition]
+
+
+def _is_joint(text, assumptions):
+    return any(map(functions.is_joint_integral, subterms(parse_quantity(text, assumptions).statement)))
+
+
+def _value(text, assumptions=()):
+    return to_sympy(parse_quantity(text, assumptions).statement).doit()
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("E(X*Y)", NORMAL_AND_CAUCHY),
+        ("Cov(X, Y)", NORMAL_AND_CAUCHY),
+        ("E(X*Y^2)", NORMAL_AND_CAUCHY),
+        ("E((2*B - 1)*Y)", ["B ~ Bernoulli(1/2)", "Y ~ Cauchy(0, 1)"]),
+        ("E(X)", ["V ~ InverseGamma(a, b)", "X ~ Normal(m, V)"]),
+        ("E(X)", ["T ~ Gamma(a, b)", "X ~ Normal(m, 1/T)"]),
+        ("E(X*G)", ["X ~ Normal(0, 1)", "G ~ Gamma(1, T)", "T ~ Exponential(1)"]),
+        ("E(X/Y)", ["X ~ Normal(0, 1)", "Y ~ Exponential(1)"]),
+        ("E(X*exp(Y))", ["X ~ Normal(0, 1)", "Y ~ Exponential(1)"]),
+        ("a.T*E(Y*z)", ["Vector(a, n)", "z ~ Normal(0, Identity(n))", "Y ~ Cauchy(0, 1)"]),
+        ("Integral(x*exp(-x^2), (x, -oo, oo), (y, -oo, oo))", []),
+        ("Integral(x/y, (x, -1, 1), (y, 0, 1))", []),
+        ("Integral(x, (x, -1/y, 1/y), (y, 0, 1))", []),
+        ("Sum(j, (j, -1, 1), (k, 1, oo))", []),
+    ],
+)
+def test_an_inner_integral_that_may_cancel_needs_joint_convergence(text, assumptions):
+    assert _is_joint(text, assumptions)
+    assert any("converge absolutely" in note for note in parse_quantity(text, assumptions).notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("Cov(X - G, X*N)", ["X ~ Normal(M, G)", "M ~ Normal(m, v)", "G ~ Gamma(a, b)", "N ~ Poisson(G)"]),
+        ("Var(X)", ["V ~ InverseGamma(a, b)", "X ~ Normal(m, V)"]),
+        ("E(X/Y)", ["X ~ Gamma(a, b)", "Y ~ Gamma(c, d)"]),
+        ("P(X < Y)", NORMAL_AND_CAUCHY),
+        ("Integral(y*exp(-x^2 - y^2), (x, -oo, oo), (y, -oo, oo))", []),
+        ("Integral(x - y, (x, 0, y), (y, 0, 1))", []),
+        ("Integral(Integral(x*exp(-x^2), (x, -oo, oo)), (y, -oo, oo))", []),
+    ],
+)
+def test_otherwise_the_iterated_integral_stands_alone(text, assumptions):
+    assert not _is_joint(text, assumptions)
+
+
+def test_a_random_parameter_must_meet_the_constraints():
+    assert _calls("E(X)", ["X ~ Poisson(M)", "M ~ Normal(0, 1)"], functions.undefined.data)
+    for parent in ("X ~ Binomial(N, Q)", "X ~ Normal(N, Q)", "X ~ Uniform(0, Q)"):
+        assert not _calls("E(X)", [parent, "N ~ Poisson(m)", "Q ~ Beta(a, b)"], functions.undefined.data)
+
+
+@pytest.mark.parametrize(
+    ("text", "demand"), [("inv(A)^0 = Identity(n)", Ne(det(Matrix("A", n, n)), 0)), ("Subs(1, y, 1/x) = 1", Ne(x, 0))]
+)
+def test_an_operand_that_is_not_used_must_still_be_defined(text, demand):
+    statement = parse_identity(text, "Matrix(A, n, n)").statement
+    assert demand in [condition.formula for condition in conditions(statement, within_domain)]
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions", "value"),
+    [
+        ("trace(Matrix([[x, 0], [0, 1]])*Derivative(Matrix([[x, 0], [0, 1]]), x)) - x", [], 0),
+        ("E(Matrix([X, X]).T*E(Matrix([X, X])))", ["X ~ Bernoulli(1/2)"], sympy.Rational(1, 2)),
+        ("Var(E(y, y ~ Uniform(0, 2*m)), m ~ DiscreteUniform(1, 2))", [], sympy.Rational(1, 4)),
+        ("E(Beta(1, 2))", ["X ~ Normal(0, 1)"], sympy.Rational(1, 3)),
+        ("P(X <= y, y ~ DiscreteUniform(2, 3))", ["X ~ Bernoulli(1/2)", "y = 1"], 1),
+    ],
+)
+def test_an_operator_binds_only_its_own_variables(text, assumptions, value):
+    assert sympy.simplify(_value(text, assumptions)) == value
+
+
+def test_a_rounded_variable_of_a_limit_stays_real():
+    assert len(_calls("Limit(x - Sum(1, (j, 1, floor(x))) + (-1)^floor(x), x, oo)", [], functions.floor)) == 1
+
+
+def test_the_dimension_of_multigamma_is_whole():
+    assert Integer(p) in parse_quantity("multigamma(x, p)").hypotheses
+
+
+@pytest.mark.parametrize(
+    ("assumptions", "is_noted"), [(["y = x"], True), (["y = z", "z = 2*x"], True), (["y = 1", "x = 0", "y > x"], False)]
+)
+def test_the_echo_says_that_a_derivative_is_partial(assumptions, is_noted):
+    assert (
+        any("y is held fixed" in note for note in parse_identity("Derivative(y, x) = 0", assumptions).notes) == is_noted
+    )
+
+
+def test_a_support_has_no_gaps():
+    text = "density f(k | n) = 1 on {%s}\nclaim c: E(k, k ~ f(n)) = 0"
+    assert Range(0, n) in subterms(parse_claims(text % "0, 1, 2, ..., n").claims[0].identity.statement)
+    with pytest.raises(ValueError, match="steps of 1"):
+        parse_claims(text % "0, 2, ..., n")
+
+
+@pytest.mark.parametrize("operator", [sympy.Sum, sympy.Product])
+@pytest.mark.parametrize("last", [1, 2, 4, 6])
+def test_reversed_sums_of_sympy_keep_their_value(operator, last):
+    j = sympy.Symbol("j")
+    total = operator(j, (j, 5, last))
+    assert _value(as_typed(total)[0]) == total.doit()
+
+
+@pytest.mark.parametrize("assumption", [{"commutative": False}, {"real": False}])
+def test_a_symbol_of_sympy_that_is_no_real_number_is_refused(assumption):
+    with pytest.raises(ValueError, match="every variable is real"):
+        as_typed(sympy.Eq(sympy.Symbol("A", **assumption), sympy.Symbol("B"), evaluate=False))
+
+
+def test_the_demand_for_joint_convergence_is_not_printed_as_a_term():
+    identity = parse_identity("1 - 2*E(X*Y)^2 + E(X*Y) = -E(X*Y)", NORMAL_AND_CAUCHY)
+    assert identity.page().write(identity.statement).count("∫") == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions", "verdict"),
+    [
+        ("E(X*Y) = 0", NORMAL_AND_CAUCHY, "refuted"),
+        ("E(X/Y) = 0", ["X ~ Normal(0, 1)", "Y ~ Exponential(1)"], "refuted"),
+        ("E(X*Y) = m/2", ["X ~ Normal(m, 1)", "Y ~ InverseGamma(3, 1)"], "proved"),
+    ],
+)
+def test_verdicts_on_joint_expectations(text, assumptions, verdict):
+    *_, outcome = reports(text, assumptions, 60)
+    assert outcome["verdict"] == verdict
