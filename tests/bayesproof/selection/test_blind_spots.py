@@ -8,6 +8,7 @@ import pytest
 
 from bayesproof import select
 from numeric.models.integrator import Integrator
+from numeric.models.tree import Tree
 
 
 @pytest.fixture
@@ -81,3 +82,13 @@ def test_a_prior_that_reaches_past_float64_is_refused_without_a_residual(frame):
     cells = pd.DataFrame(list(itertools.product("pqr", "stu"))[1:], columns=["a", "b"]).assign(y=frame.y)
     with pytest.raises(ValueError, match="leaves no residual"):
         select(cells, "y ~ a * b", "hyper-g", a=2.2)
+
+
+def test_an_error_that_may_not_cover_is_marked(monkeypatch):
+    """Huge effects meet two residual degrees of freedom, and the tree that would follow the ridge is turned down."""
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(7, 5)), columns=list("pqrsy"))
+    frame["y"] += 1e4 * (frame.p + frame.q + frame.r + frame.s)
+    monkeypatch.setattr(Tree, "fitted", lambda *_: None)
+    result = select(frame, "y ~ .", "zellner-siow", models=["p + q + r + s"], tolerance=0.05)
+    assert "may not cover the truth" in result.notes[0] and "?" in str(result).splitlines()[4]
+    assert not result.within_tolerance and result.to_dict()["models"][0]["error_may_not_cover"]
