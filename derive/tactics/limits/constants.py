@@ -6,7 +6,7 @@ from contextlib import suppress
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Eq, Ne
 from derive.kernel.operations import FUNCTIONS
-from derive.kernel.terms import Refused, Term, substitute, term
+from derive.kernel.terms import Refused, Term, substitute, term, transform
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
@@ -41,11 +41,17 @@ class Constants:
             factors = [forms.laws.term(factor) if n == 1 else forms.laws.term(factor) ** n for factor, n in powers]
             return gathered("mul", factors if number == 1 else [term(number), *factors])
 
-        if using:
-            return with_algebra(self.near.outer.facts, work)
-        if t.op != "num" and t not in self._factored:
-            self._factored[t] = with_algebra(self.near.outer.facts, work)
+        if t.op != "num" and (using or t not in self._factored):
+            self._factored[t] = transform(with_algebra(self.near.outer.facts, work), self._with_signs)
         return self._factored.get(t, t)
+
+    def _with_signs(self, t: Term) -> Term:
+        """Algebra writes log |a| for log a, and must be able to read it again, with what it divides by."""
+        if t.op == "abs" and not t.loose and self.sign(t.args[0]) == 1:
+            return t.args[0]
+        if t.op == "pow" and not t.loose and t.args[1].op == "num" and t.args[1].data < 0:
+            self.is_nonzero(t.args[0])
+        return t
 
     def plus(self, *parts: Term) -> Term:
         if all(part.op == "num" for part in parts):

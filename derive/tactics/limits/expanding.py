@@ -138,11 +138,12 @@ class Expanding(Arithmetic):
 
     def _by_continuity(self, t: Term, limits: dict[Term, Deferred], value: Term) -> Expanded:
         """`t` as its limit, and a function that vanishes."""
+        gap = t + -1 * value
 
         def vanishes() -> Theorem:
-            return self.growths.to_zero(t - value, known={part: limit() for part, limit in limits.items()})
+            return self.growths.to_zero(gap, known={part: limit() for part, limit in limits.items()})
 
-        result = self.plus([self._constant(value), self.small(t - value, vanishes)], 1)
+        result = self.plus([self._constant(value), self.small(gap, vanishes)], 1)
         return result.of(t, lambda: kernel.instantiate(LESS_AND_PLUS, {W: t, V: value}))
 
     def _expand(self, t: Term, length: int) -> Expanded:

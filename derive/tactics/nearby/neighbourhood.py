@@ -20,6 +20,7 @@ from derive.matching import heads
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import Deferred, chained, denied, forced, instance
+from derive.tactics import special
 from derive.tactics.integrals import cite
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import always, applied, met, restored
@@ -133,6 +134,7 @@ class Neighbourhood:
         """Add the eventual sign of `t`."""
         continuity, prover, outer = Continuity(self.prover, self.outer, self.approach, self.x), self.prover, self.outer
         value = outer.facts.resolved(continuity.limit(t).sides[1])
+        outer = special.with_bounds(prover, outer, value)
         for known in (outer.holds, lambda goal: prover.glance(outer, goal)):
             if known(value > 0):
                 return self.add_positive(continuity.limit(t))

@@ -12,6 +12,7 @@ from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
 from derive.proposers.proofs import chained, cut, instance
+from derive.tactics import special
 from derive.tactics.closing import equal
 from derive.tactics.prover import Prover
 from derive.tactics.rewriting import innermost
@@ -28,6 +29,7 @@ def shown(prover: Prover, scope: Scope, goal: Term) -> Theorem:
     if scope.holds(goal):
         return scope.logic(goal)
     step = restored(scope, goal)
+    scope = special.with_bounds(prover, scope, step.sides[1])
     proof = prover.glance(scope, step.sides[1]) or prover.prove(scope, step.sides[1])
     return proof if step.sides[1] is goal else kernel.transport(kernel.symmetric(step), proof)
 
