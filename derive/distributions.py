@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derive.functions import Beta
+from derive.functions import Beta, undefined
 from derive.kernel.definitions import Definition
 from derive.kernel.notation import (
     Above,
@@ -65,6 +65,7 @@ class Law:
 
     distribution: Distribution
     arguments: tuple[Term, ...]
+    doubts: tuple[Term, ...] = ()  # constraints that nothing ensures; the density is undefined where they fail
 
     def _here(self, t: Term) -> Term:
         return substitute(t, dict(zip(self.distribution.density.variables[1:], self.arguments, strict=True)))
@@ -92,7 +93,8 @@ class Law:
 
     def density(self, x: Term) -> Term:
         """At a value in the support."""
-        return make("call", x, *self.arguments, data=self.distribution.density)
+        call = make("call", x, *self.arguments, data=self.distribution.density)
+        return Cases(And(*self.doubts), call, undefined) if self.doubts else call
 
     def density_anywhere(self, x: Term) -> Term:
         return self.density(x) if self.contains(x) is true else Cases(self.contains(x), self.density(x), 0)

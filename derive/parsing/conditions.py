@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from derive import functions
 from derive import language as say
-from derive.kernel.terms import Term, make
+from derive.kernel.terms import Term, make, subterms
 from derive.parsing import arithmetic
 from derive.parsing.reader import Form, Reader, exactly, finite
 from derive.parsing.syntax import Unreadable
@@ -153,6 +153,8 @@ def _with_infinity(reader: Reader, relation: type, a: Term | int, b: Term | int)
         if relation is ast.Eq and t.op == "limit":
             return (functions.tends_to_infinity if infinity > 0 else functions.tends_to_minus_infinity)(*t.args)
         if relation is ast.Eq and t.op == "integral":
+            if any(part.op == "integral" for part in subterms(t.args[1])):  # if that diverges, it has no sign
+                raise Unreadable("only a single integral can equal oo; for several, write not Converges(...)")
             negated = make("lambda", -t.args[1].args[0])
             return functions.infinite_integral(t.args[0], t.args[1] if infinity > 0 else negated)
     raise Unreadable(

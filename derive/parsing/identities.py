@@ -114,7 +114,8 @@ def read_under(
     """
     declared.words.update(parsed.words.values())
     for name, (source, node) in declared.random.items():
-        law(replace(reader_of(source, declared), defining=(name,)), node)
+        constraints = law(replace(reader_of(source, declared), defining=(name,)), node).constraints
+        declared.demands += conjuncts(declared.expanded(And(*constraints)))
 
     def once(given: Sequence[Term]) -> TypedIdentity:
         def formulas(typed: Sequence[Assumption]) -> list[Term]:
@@ -216,4 +217,6 @@ def _densities(formulas: Sequence[Term], declared: Declarations) -> tuple[tuple[
             counted = [(index, domain) for index, domain in binders if domain.op == "range"]
             for constraint in conjuncts(And(*Law(known[part.data], part.args[1:]).constraints)):
                 demanded.append(closed(constraint, counted))
+    free = {x for formula in formulas for x in formula.free}
+    demanded += [c for c in declared.demands if c.free and c.free <= free]
     return tuple(used.values()), [c for c in demanded if all(x.data.mark is None for x in c.free)]

@@ -5,7 +5,6 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from derive import functions
 from derive import language as say
 from derive.distributions import DISTRIBUTIONS, MULTIVARIATE_NORMAL, Law
 from derive.kernel.terms import Term, fresh, make, substitute
@@ -44,14 +43,24 @@ def law(reader: Reader, node: ast.expr) -> Law:
         distribution, values = reader.declared.distributions[name], [inner.value(part) for part in arguments]
         if distribution in (MULTIVARIATE_NORMAL, DISTRIBUTIONS["Normal"]) and len(values) == 2:
             if distribution is MULTIVARIATE_NORMAL or not arithmetic.is_number(values[1]):
-                return _multivariate_normal(*(arithmetic.refuse_placeholders(v, reader.declared) for v in values))
+                matrices = (arithmetic.refuse_placeholders(value, reader.declared) for value in values)
+                return _with_doubts(reader, _multivariate_normal(*matrices))
         elif distribution is DISTRIBUTIONS["StudentT"] and len(values) == 3:
             distribution = DISTRIBUTIONS["ScaledStudentT"]
         names = [x.data.name for x in distribution.parameters][: 2 if distribution is MULTIVARIATE_NORMAL else None]
         if len(values) != len(names):
             raise Unreadable(f"write it as {name}({', '.join(names)})")
         numbers = [arithmetic.as_number(value, reader.declared) for value in values]
-        return Law(distribution, tuple(map(reader.in_scope, distribution.at(*numbers).arguments)))
+        arguments_here = tuple(map(reader.in_scope, distribution.at(*numbers).arguments))
+        return _with_doubts(reader, Law(distribution, arguments_here))
+
+
+def _with_doubts(reader: Reader, of: Law) -> Law:
+    """A constraint on a random variable or a variable of integration cannot be assumed, so it must be shown."""
+    varying = {say.variable(name) for name in reader.declared.random}
+    varying |= reader.points.intersection(fact.args[0] for fact in reader.given if fact.op == "member")
+    constraints = conjuncts(say.And(*of.constraints))
+    return replace(of, doubts=tuple(c for c in constraints if c.free & varying and not reader.holds(c)))
 
 
 def _multivariate_normal(mean: Term, covariance: Term) -> Law:
@@ -112,7 +121,7 @@ def _averaged(reader: Reader, value: Term, *, convergent: bool = False, of_event
 
     def iterated(t: Term, variables: Sequence[Term]) -> Term:
         for x in variables:
-            density = _valid_density(reader, laws[x], x)
+            density = laws[x].density(laws[x].value(x))
             part = _tail(reader, laws[x], x, t) if of_event else None
             t = _total(reader, laws[x].support, x, t * density) if part is None else _total(reader, part, x, density)
         return t
@@ -159,14 +168,6 @@ def _innermost_first(t: Term, laws: Mapping[Term, Law]) -> list[Term]:
         order.append(next(x for x in laws if x in pending - parents))
         pending.remove(order[-1])
     return order
-
-
-def _valid_density(reader: Reader, of: Law, x: Term) -> Term:
-    """It is undefined where a random parameter breaks a constraint. No assumption can rule that out."""
-    random = {say.variable(name) for name in reader.declared.random}
-    doubtful = [c for c in conjuncts(say.And(*of.constraints)) if c.free & random and not reader.holds(c)]
-    density = of.density(of.value(x))
-    return say.Cases(say.And(*doubtful), density, functions.undefined) if doubtful else density
 
 
 def _total(reader: Reader, domain: Term, x: Term, body: Term) -> Term:

@@ -75,6 +75,20 @@ def test_a_random_parameter_must_meet_the_constraints():
         assert not _calls("E(X)", [parent, "N ~ Poisson(m)", "Q ~ Beta(a, b)"], functions.undefined.data)
 
 
+def test_so_must_a_variable_of_integration():
+    assert _calls("Integral(E(Poisson(m)), (m, -1, 1))", [], functions.undefined.data)
+    assert not _calls("Integral(pdf(Binomial(n, p), k), (p, 0, 1))", [], functions.undefined.data)
+
+
+def test_the_constraints_of_an_assumed_distribution_hold_even_if_it_is_not_used():
+    assert parse_identity("Abs(x) = x", "X ~ Normal(0, x)").hypotheses == (x > 0,)
+
+
+def test_a_double_integral_cannot_equal_infinity():
+    with pytest.raises(ValueError, match="not Converges"):
+        parse_identity("Integral(1, (x, 0, oo), (y, 0, 1)) = oo")
+
+
 @pytest.mark.parametrize(
     ("text", "demand"), [("inv(A)^0 = Identity(n)", Ne(det(Matrix("A", n, n)), 0)), ("Subs(1, y, 1/x) = 1", Ne(x, 0))]
 )
