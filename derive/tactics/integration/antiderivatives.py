@@ -1,4 +1,4 @@
-"""The fundamental theorem of calculus. SymPy proposes an antiderivative, and the kernel checks it by differentiating."""
+"""The fundamental theorem of calculus. SymPy proposes an antiderivative, which is checked by differentiating."""
 
 import sys
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from derive.tactics.integration.steps import Steps, then
 from derive.tactics.scope import Scope
 
 _FUNCTIONS = frozenset({"sin", "cos", "atan", "asin", "erf", "log"})
-_MOST_CALLS = 1_000_000
+_MOST_CALLS = 400_000
 _LARGEST = 60  # distinct parts of an integrand
 
 

@@ -1,4 +1,4 @@
-"""Reading an integrand from its normal form: its terms, their factors, and what lies inside those. Nothing is trusted."""
+"""Reading an integrand from its normal form: its terms, their factors, and what is inside those. None is trusted."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Identities of the special functions. Each use of one is rewritten towards a simpler one, or towards its neighbours."""
+"""Identities of the special functions. Each use is rewritten towards a simpler one, or towards its neighbours."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
