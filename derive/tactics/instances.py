@@ -8,6 +8,7 @@ from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Integer, Not
 from derive.library.special import between_integers
+from derive.matching import heads
 from derive.proposers.algebra import with_algebra
 from derive.proposers.definedness import Stuck
 from derive.proposers.ratios import constant_of
@@ -21,7 +22,7 @@ def cited(prover: Prover, scope: Scope, source: Source, *premises: Theorem, **va
     citation, proved = at(source, **values), {premise.conclusion: premise for premise in premises}
 
     def show(inner: Scope, goal: Term) -> Theorem:
-        if (proof := proved.get(goal) or prover.glance(inner, goal) or _off_integers(prover, inner, goal)) is None:
+        if (proof := proved.get(goal) or prover.glance(inner, goal) or _with_effort(prover, inner, goal)) is None:
             raise Stuck(goal)
         return proof
 
@@ -50,8 +51,11 @@ def fractional(prover: Prover, scope: Scope, x: Term) -> Theorem:
     raise Stuck(Not(Integer(x)))
 
 
-def _off_integers(prover: Prover, scope: Scope, goal: Term) -> Theorem | None:
-    """A goal that holds because some number in it is not an integer."""
+def _with_effort(prover: Prover, scope: Scope, goal: Term) -> Theorem | None:
+    """A goal about the sums of some data, or one that holds because a number in it is not an integer."""
+    if "sum" in heads(goal) and goal.op in ("lt", "le", "and"):
+        with suppress(Refused):
+            return prover.prove(scope, goal)
     for part in subterms(goal):
         if part.op == "not" and part.args[0].op == "integer" and not part.loose:
             with suppress(Refused):

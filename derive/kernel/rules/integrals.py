@@ -16,6 +16,7 @@ from derive.kernel.notation import (
     In,
     Integral,
     Limit,
+    Natural,
     Ne,
     Not,
     Or,
@@ -33,7 +34,7 @@ from derive.kernel.notation import (
     upward,
 )
 from derive.kernel.rules.rule import Rule, rule
-from derive.kernel.rules.variables import J, U, V, a, b, c, e, f, f2, f_, h, i, p, q, r, regions, s, w, z
+from derive.kernel.rules.variables import J, U, V, a, b, c, e, f, f2, f_, h, i, n, p, q, r, regions, s, w, z
 from derive.kernel.terms import Term
 
 _unit = Between(0, 1)
@@ -255,13 +256,12 @@ comparison_test = rule(
     Converges(Integral(U, lambda x: f[x] * w[x])),
     ForAll(U, lambda x: Abs(h[x]) <= w[x]),
 )
-bounded_power_test = rule(
-    "bounded_power_test",
-    "A power of a factor that stays between two positive numbers does not affect convergence",
-    Converges(Integral(U, lambda x: f[x] * h[x] ** p)),
-    Converges(Integral(U, f)),
+quadratic_test = rule(
+    "quadratic_test",
+    "For convergence on the half-line, a + (x − b)² is as good as (1 + x)²",
+    Converges(Integral(positives, lambda x: f[x] * ((a + (x - b) ** 2) / (1 + x) ** 2) ** p)),
+    Converges(Integral(positives, f)),
     a > 0,
-    ForAll(U, lambda x: And(a <= h[x], h[x] <= b)),
 )
 binomial_test = rule(
     "binomial_test",
@@ -275,10 +275,11 @@ binomial_test = rule(
 power_test = rule(
     "power_test",
     "Convergence at 0 and at infinity, by a power or by an exponential",
-    Converges(Integral(positives, lambda x: x ** (s - 1) * (1 + x) ** p * exp(-a * x**r - b * x**-q))),
+    Converges(Integral(positives, lambda x: x ** (s - 1) * (1 + x) ** p * exp(-a * x**r - b * x**-q + c * x**e))),
     And(a >= 0, b >= 0, r > 0, q > 0),
     Or(b > 0, s > 0),
     Or(a > 0, s + p < 0),
+    Or(Eq(c, 0), And(a > 0, e > 0, e < r)),
 )
 
 
@@ -300,3 +301,10 @@ def _fundamental(name: str, words: str, region: Term, upper: Term, *order: Term)
 
 fundamental_between = _fundamental("fundamental_between", "between two points", Between(a, b), FromBelow(b), a < b)
 fundamental_above = _fundamental("fundamental_above", "on a half-line", Above(a), upward)
+power_integral = rule(
+    "power_integral",
+    "The integral of a natural power",
+    Eq(Integral(Between(a, b), lambda x: x**n), (b ** (n + 1) - a ** (n + 1)) / (n + 1)),
+    a <= b,
+    Natural(n),
+)

@@ -129,12 +129,12 @@ class Goals:
             scope = self._knowing_convergence(with_signs(scope, args), goal)
             if "integral" in heads(goal):
                 yield partial(integration.equal, self, scope, *args)
-            if special.applies(goal):
-                yield partial(special.equal, self, scope, args[0], args[1])
             yield partial(self.identities.equal, scope, args[0], args[1])
         elif relation.op in ("lt", "le", "eq") and relation.args[0].sort == "value":
             scope = self._knowing_convergence(scope, goal)
             yield lambda: show(_with_sign_of(scope, goal), goal)
+            if special.applies(goal) and (plainer := special.rewritten(self, scope, goal)):
+                yield lambda: kernel.transport(kernel.symmetric(plainer), self.prove(scope, plainer.sides[1]))
             yield partial(inequalities.prove, self, scope, goal)
         elif goal.op == "not" and relation.op == "integer":
             yield partial(show, scope, goal)

@@ -79,7 +79,7 @@ class Identities:
             yield partial(scope.logic, Eq(a, b))
         for equation in using:
             yield partial(_as_multiple, scope, a, b, equation)
-        if allowed is not _ANYTHING and special.applies(Eq(a, b)):
+        if special.applies(Eq(a, b)):
             yield partial(special.equal, self.prover, scope, a, b)
         has_ranges = bool(ranges.ranges_in([a, b]))
         if has_ranges and allowed.rearranging:

@@ -24,8 +24,9 @@ def value(prover: Prover, scope: Scope, t: Term) -> Theorem:
         raise Refused(lambda: f"no value is found for {t}")
     if t.args[1].partial:
         return Nested(prover).simpler(scope, t)
-    searches = [Summation(prover)] if t.args[0].op == "from" else [Intervals(prover), Antiderivatives(prover)]
-    step = first_success(scope, (partial(search.value, scope, t) for search in searches))
+    over_intervals = [Intervals(prover).value, Antiderivatives(prover).value]
+    searches = [Summation(prover).value] if t.args[0].op == "from" else over_intervals
+    step = first_success(scope, (partial(search, scope, t) for search in searches))
     return then(step, lambda found: Steps(prover).tidy(scope, found, t))
 
 

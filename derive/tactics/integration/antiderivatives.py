@@ -57,8 +57,12 @@ def _is_elementary(shape: Shape) -> bool:
         roots = sum(power.denominator == 2 for power in powers if power is not None)
         if roots > 2 or not {atom.op for atom in w.functions} <= _FUNCTIONS or min(w.functions.values(), default=0) < 0:
             return False
+        if shape.inside.rates or shape.coefficients(w.exponent) is None:
+            return False
         has_divisor = bool(w.bases) or (powers[0] or 0) < 0
         waves = any(atom.op in ("sin", "cos", "erf") for atom in w.functions)
+        if 2 in (shape.coefficients(w.exponent) or ()) and w.functions:
+            return False
         if (shape.varies(w.exponent) or waves) and (has_divisor or roots):
             return False
     return len(list(subterms(shape.body))) <= _LARGEST

@@ -7,11 +7,13 @@ from functools import partial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Limit, upward
-from derive.kernel.terms import Refused, Term, function, substitute, term
+from derive.kernel.polynomials import Ratio
+from derive.kernel.terms import Refused, Term, function, substitute
 from derive.kernel.theorem import Theorem
 from derive.language import Abs, Converges, Gamma, pi, positives
 from derive.proposers.proofs import carried
 from derive.tactics import special
+from derive.tactics.citing import Citation, at
 from derive.tactics.instances import first_success
 from derive.tactics.integration.intervals import Intervals
 from derive.tactics.integration.series import NATURALS, Summation
@@ -160,18 +162,33 @@ class Convergence(Steps):
     def _on_half_line(self, scope: Scope, t: Term, shape: Shape, w: Weight) -> Theorem:
         """Each base is as good as a power of 1 + x, and each part of the exponent that decays can only help."""
         laws, write = shape.laws, shape.write
-        binomials = [(shape.binomial(base), power) for base, power in w.bases.items()]
-        total = sum((r * power for (_, _, r), power in binomials), laws.zero)
-        decay = {"a": term(0), "r": ONE, "b": term(0), "q": ONE}
-        for degree, c in shape.power_terms(w.exponent):
-            upward_end = self.holds(scope, write(degree) > 0)
-            rate, order = "ar" if upward_end else "bq"
-            if decay[rate] is not term(0):
-                raise Refused("the exponent has two terms that grow at one end")
-            decay[rate], decay[order] = write(-c), write(degree if upward_end else -degree)
+        tests = [(*self._test_for(scope, shape, base), power) for base, power in w.bases.items()]
+        total = sum((degree * power for _, degree, power in tests), laws.zero)
+        decay = self._decay(scope, shape, w.exponent)
         known = self.cite(scope, rules.power_test, s=write(w.power + laws.one), p=write(total), **decay)
-        for (a, b, r), power in binomials:
-            a, b = (-a, -b) if self.holds(scope, write(a) < 0) else (a, b)
-            values = {"a": write(a), "b": write(b), "r": write(r), "p": write(power)}
-            known = self.cite(scope, rules.binomial_test, known, f=known.conclusion.args[0].args[1], **values)
+        for test, _, power in tests:
+            known = self.cite(scope, test, known, f=known.conclusion.args[0].args[1], p=write(power))
         return self._multiple_of(scope, t, known)
+
+    def _test_for(self, scope: Scope, shape: Shape, base: Term) -> tuple[Citation, Ratio]:
+        """The rule that puts a power of 1 + x for a base, and the degree of that base."""
+        write, two = shape.write, shape.laws.number(2)
+        if (c := shape.coefficients(shape.forms.form(base))) and c.keys() == {0, 1, 2}:
+            centre = -c[1] * (two * c[2]) ** -1
+            return at(rules.quadratic_test, a=write(c[0] * c[2] ** -1 - centre**2), b=write(centre)), two
+        a, b, r = shape.binomial(base)
+        a, b = (-a, -b) if self.holds(scope, write(a) < 0) else (a, b)
+        return at(rules.binomial_test, a=write(a), b=write(b), r=write(r)), r
+
+    def _decay(self, scope: Scope, shape: Shape, exponent: Ratio) -> dict[str, Term]:
+        """An exponent as −a x^r − b/x^q + c x^e, where e < r."""
+        write, terms = shape.write, shape.power_terms(exponent)
+        rising = [(degree, c) for degree, c in terms if self.holds(scope, write(degree) > 0)]
+        falling = [(-degree, c) for degree, c in terms if not self.holds(scope, write(degree) > 0)]
+        if len(rising) == 2 and self.holds(scope, write(rising[0][0]) < write(rising[1][0])):
+            rising.reverse()
+        if len(rising) > 2 or len(falling) > 1:
+            raise Refused("the exponent has too many terms")
+        absent = (shape.laws.one, shape.laws.zero)
+        (r, a), (e, c), (q, b) = [*rising, absent, absent][:2] + (falling or [absent])
+        return dict(zip("abcerq", map(write, (-a, -b, c, e, r, q)), strict=True))

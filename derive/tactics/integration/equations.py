@@ -10,7 +10,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.polynomials import Ratio
 from derive.kernel.terms import Refused, Term, make, subterms, term
 from derive.kernel.theorem import Theorem
-from derive.language import Converges, Eq, positives
+from derive.language import Converges, Eq, positives, reals, sqrt
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.tactics.instances import first_success
 from derive.tactics.integration.convergence import Convergence
@@ -38,7 +38,8 @@ class Equations(Steps):
             if (one.args[0].op == "from") == (other.args[0].op == "from"):
                 yield lambda: self._after(scope, goal, self.proportional(scope, other, one))  # noqa: B023
         for t in found:
-            if len({other.args[0] for other in found}) > 1 and t.args[0] not in (positives, NATURALS):
+            mixed = len({other.args[0] for other in found}) > 1
+            if (mixed and t.args[0] not in (positives, NATURALS)) or t.args[0] is reals:
                 yield lambda: self._after(scope, goal, self._standard(scope, t))  # noqa: B023
                 return
         if len(found) > 1:
@@ -67,6 +68,9 @@ class Equations(Steps):
         with suppress(Refused):
             if t.args[0] is other.args[0]:
                 return self._scaled(scope, t, kernel.reflexive(other))
+        if t.args[0] is reals and other.args[0] is reals:
+            with suppress(Refused):
+                return self._affine(scope, t, other)
         step, target = self._standard(scope, t), self._standard(scope, other)
         one, goal = step.sides[1], target.sides[1]
         if "add" in (one.op, goal.op):
@@ -80,6 +84,24 @@ class Equations(Steps):
             return chained(step, then(changed, lambda moved: self._scaled(scope, moved, target)))
 
         return first_success(scope, (partial(attempt, *change) for change in self._changes(scope, one, goal)))
+
+    def _affine(self, scope: Scope, t: Term, other: Term) -> Theorem:
+        """Two integrals over the line, by a substitution that gives one a quadratic of the other."""
+        scope = self.prover.with_signs(scope, t, other)
+        ours, theirs = (with_shape(scope, integral, _quadratics) for integral in (t, other))
+
+        def attempt(a: Term, b: Term) -> Theorem:
+            changed = self.cite(scope, rules.substitute_affine, f=t.args[1], a=a, b=b)
+            return then(changed, lambda moved: self._scaled(scope, moved, kernel.reflexive(other)))
+
+        changes = [
+            (centre - other_centre * b, b)
+            for kind, centre, spread in ours[:1]
+            for other_kind, other_centre, other_spread in theirs
+            for b in (sqrt(spread / other_spread), -sqrt(spread / other_spread))
+            if kind == other_kind
+        ]
+        return first_success(scope, (partial(attempt, *change) for change in [*changes, (term(0), term(-1))]))
 
     def _scaled(self, scope: Scope, t: Term, target: Theorem) -> Theorem:
         """t = c × the left side of `target`, if it is that multiple of the right side by algebra."""
@@ -133,6 +155,20 @@ class Equations(Steps):
         gap = scope.algebra(a - b, apart.sides[1] + rest)
         gap = chained(gap, kernel.congruent(gap.sides[1], 0, chained(kernel.symmetric(apart), value)), zero)
         return scope.facts.settled(kernel.linear(goal, [(gap, 1)]))
+
+
+def _quadratics(shape: Shape) -> list[tuple[str, Term, Term]]:
+    """m and v of each exponent −(x − m)²/v and of each base v + (x − m)², up to constants."""
+    found = []
+    for w in (group.weight for group in shape.groups):
+        for kind, form in [("exponent", w.exponent), *(("base", shape.forms.form(base)) for base in w.bases)]:
+            c = dict.fromkeys((0, 1), shape.laws.zero) | (shape.coefficients(form) or {})
+            if c.keys() == {0, 1, 2}:
+                m = c[1] * (shape.laws.number(-2) * c[2]) ** -1
+                found.append(
+                    (kind, shape.write(m), shape.write(c[0] * c[2] ** -1 - m**2 if kind == "base" else -(c[2] ** -1)))
+                )
+    return found
 
 
 def _scales(shape: Shape) -> list[Scale]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 from derive.kernel import rules
@@ -157,7 +158,12 @@ class _Routes:
         if region is positives or region is UNIT:
             routes = self._on_unit() if region is UNIT else self._on_half_line()
         else:
-            ways = {"line": self._on_line, "below": self._below, "above": self._above, "between": self._between}
+            ways: dict[str, Callable[..., Attempts]] = {
+                "line": self._on_line,
+                "below": self._below,
+                "above": self._above,
+                "between": self._between,
+            }
             routes = ways[region.op](*region.args)
         yield partial(first_success, self.scope, routes)
         yield self._by_summands
@@ -212,6 +218,8 @@ class _Routes:
         squared = any(
             shape.is_logarithm(a) for group in shape.groups for a in shape.laws.within(group.weight.exponent.top)
         )
+        if squared and not any(group.weight.bases for group in shape.groups):
+            return True
         return (shape.inside.logarithm or outside or squared) and not shape.inside.degrees
 
     def _is_bell(self) -> bool:
@@ -219,8 +227,14 @@ class _Routes:
         shape = self.shape
         weights = [group.weight for group in shape.groups]
         gaussian = [2 in (shape.coefficients(w.exponent) or ()) and not w.bases for w in weights]
-        cauchy = [[(constant_of(n), shape.root(base)) for base, n in w.bases.items()] == [(-1, None)] for w in weights]
-        return not shape.inside.rates and not any(w.power for w in weights) and (all(gaussian) or all(cauchy))
+        cauchy = [
+            [(constant_of(n), shape.root(base)) for base, n in w.bases.items()] == [(Fraction(-1), None)]
+            for w in weights
+        ]
+        return not shape.inside.rates and not any(w.power for w in weights) and (all(gaussian) or (all(cauchy) and self._is_algebraic()))
+
+    def _is_algebraic(self) -> bool:
+        return not any(self.shape.varies(group.weight.exponent) for group in self.shape.groups)
 
     def _centre(self) -> Term:
         shape = self.shape
@@ -265,7 +279,8 @@ class _Routes:
         yield self._by(rules.substitute_above, a=a)
         if not self.shape.inside.rates and self.search.holds(self.scope, a > 0):
             yield self._rest_of(positives, a)
-        yield self._rest_of(reals, a)
+        if self._is_algebraic():
+            yield self._rest_of(reals, a)
 
     def _on_half_line(self) -> Attempts:
         shape, degree = self.shape, self._degree()
@@ -277,9 +292,7 @@ class _Routes:
             yield self._by(rules.substitute_exp)
         elif self._is_bell():
             yield self._rest_of(reals, _ZERO)
-        elif degree is None and not any(
-            shape.varies(group.weight.exponent) and shape.coefficients(group.weight.exponent) for group in shape.groups
-        ):
+        elif degree is None and self._is_algebraic():
             yield self._by(rules.substitute_odds, b=self._scale())
 
     def _scale(self) -> Term:
@@ -301,6 +314,12 @@ class _Routes:
             yield self._by(rules.substitute_exp_below, b=1)
         if self._is_bell():
             yield self._rest_of(Below(1), _ZERO)
+        if any(
+            self.shape.is_logarithm(a, 1)
+            for g in self.shape.groups
+            for a in self.shape.laws.within(g.weight.exponent.top)
+        ):
+            yield self._by(rules.substitute_between, a=0, b=1)
         yield self._by_fractions
 
     def _between(self, a: Term, b: Term) -> Attempts:

@@ -105,7 +105,7 @@ class Summation(Steps):
         def quotient(shape: Shape) -> Term:
             if not shape.form:
                 raise Refused("the terms are 0")
-            return shape.laws.term(
+            return shape.write(
                 shape.forms.tidy(shape.forms.form(inner.facts.resolved(step.sides[1])) * shape.form**-1)
             )
 

@@ -120,7 +120,9 @@ class Shape(Integrand):
         """Each c/(x − root)ⁿ as (c, root, n), and the rest, which has no linear divisor."""
         found = []
         for factor, n in self.laws.factors(rational)[1]:
-            for order in range(-n, 0, -1) if (root := self._root(factor)) is not None else ():
+            if (root := self._root(factor)) is None:
+                continue
+            for order in range(-n, 0, -1):
                 pole = (self.variable - root) ** order
                 c = self.at(rational * pole, root)
                 found.append((c, root, order))

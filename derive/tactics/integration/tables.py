@@ -38,6 +38,10 @@ class Table:
         region, shape = self.region, self.shape
         if region.op in ("line", "below"):
             return list(self._bell(group))
+        for atom in group.weight.functions if region.op == "between" else ():
+            if atom.op == "pow" and atom.args[0] is shape.x:
+                ends = dict(zip("ab", region.args, strict=True))
+                return [self._part(group.ratio, self._cite(rules.power_integral, n=atom.args[1], **ends))]
         if region is positives:
             entry = self._on_half_line
         elif region.op == "between" and region.args[0] is term(0):

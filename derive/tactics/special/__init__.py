@@ -125,7 +125,7 @@ class _Rewriting:
         return None
 
     def _ask(self, scope: Scope, missing: Term) -> None:
-        if missing.op == "not" and missing.args[0].op == "eq":
+        if missing.op == "lt" or (missing.op == "not" and missing.args[0].op == "eq"):
             for zero in (Eq(x, 0) for x in sorted(missing.free, key=order) if not x.arity):
                 if not scope.holds(zero) and self.prover.glance(scope.given(Not(zero)), missing):
                     self.questions.append(zero)

@@ -18,7 +18,7 @@ def kummer(read: Reader, t: Term) -> Rewrites:
         yield at(rules.hyp1f1_contiguous, a=read.plain(a - 1), c=read.plain(c - 1), z=z)
     if read.whole(c - a) == 1:
         yield at(rules.hyp1f1_as_lowergamma, a=a, x=read.plain(-z))
-    if read.number(a) == 1 and read.scope.holds(z > 0) and read.scope.holds(c > 1):
+    if read.number(a) == 1 and read.scope.holds(z >= 0) and read.scope.holds(c > 1):
         yield turned
     if any(read.same([c - a, c, -z], args) for args in read.before(t)):
         yield turned
@@ -26,7 +26,7 @@ def kummer(read: Reader, t: Term) -> Rewrites:
 
 def gauss(read: Reader, t: Term) -> Rewrites:
     a, b, c, z = t.args
-    if 0 in map(read.number, (a, b, z)):
+    if any(read.number(part) == 0 for part in (a, b, z)):
         yield at(rules.hyp2f1_trivial, a=a, b=b, c=c, z=z)
     for first, second in ((a, b), (b, a)):
         yield from _simpler(read, first, second, c, z)
