@@ -46,6 +46,9 @@ class Goals:
             try:
                 established(scope.facts, condition)
             except Refused:
+                if condition.part.op == "pow" and condition.formula.op == "or":
+                    with suppress(Refused):  # algebra needs the sign of a base
+                        scope = scope.knowing(self.prove(scope, condition.formula.args[0]))
                 with suppress(Refused):
                     scope = scope.knowing(shown(self, scope, condition.formula))
         return scope

@@ -8,9 +8,10 @@ from derive.kernel import theorem as kernel
 from derive.kernel.definitions import unfolded
 from derive.kernel.linear import linear_form
 from derive.kernel.operations import BINDERS
+from derive.kernel.signs import read_sign
 from derive.kernel.terms import Refused, Term, fresh, substitute, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Eq, Ne, false, pi, term
+from derive.language import Eq, Ne, Size, Sum, false, pi, term
 from derive.library.elementary import abs_above, abs_below, abs_bounds, exp_increases
 from derive.library.sums import sum_positive
 from derive.matching import heads
@@ -121,6 +122,10 @@ def _through(scope: Scope, t: Term, form: Term, helped: Scope | None = None) -> 
 def _with_irreducible(scope: Scope, t: Term) -> Scope:
     if _settled(scope, t):
         return scope
+    for rewritten in (_as_known, _about_the_mean, _by_corners):
+        with suppress(Refused):
+            if (form := rewritten(scope, t)) is not t and _settled(scope := _through(scope, t, form), t):
+                return scope
     helped = _with_function_bounds(scope, t)
     scope = _through(scope, t, t, helped)
     for rewritten in (_from_bounds, _completed_square, _rationalised):
@@ -205,6 +210,51 @@ def _completed_square(scope: Scope, t: Term) -> Term:
             if x not in subterms(rest):
                 return square + (rest if _settled(scope, rest) else _completed_square(scope, rest))
     return t
+
+
+def _as_known(scope: Scope, t: Term) -> Term:
+    """`t` as a multiple of a sum whose sign is known, but which is not multiplied out."""
+    for fact in scope.facts.known:
+        reading = read_sign(fact)
+        if reading and (known := reading[0]).op == "add" and known.free == t.free and not known.partial:
+            with suppress(Refused):
+                if (multiple := canonical(scope, t / known)).op == "num":
+                    return multiple * known
+    return t
+
+
+def _about_the_mean(scope: Scope, t: Term) -> Term:
+    """A quadratic in some data by their sum of squares about the mean, and a square in that mean."""
+    sums = [x for x in _atoms(scope, t) if x.op == "sum"] if "sum" in heads(t) else []
+    for total in sums:
+        domain, y = total.args
+        squares, mean = Sum(domain, lambda j: y[j] ** 2), total / Size(domain)  # noqa: B023
+        if (atom := canonical(scope, squares)) in sums:
+            spread = Sum(domain, lambda j: (y[j] - mean) ** 2)  # noqa: B023
+            weight = canonical(scope, _in_polynomial(t, atom, term(1)) - _in_polynomial(t, atom, term(0)))
+            rest = canonical(scope, t - weight * spread)
+            middle, above, below = (_in_polynomial(rest, total, term(value)) for value in (0, 1, -1))
+            lead, half = canonical(scope, (above + below) / 2 - middle), canonical(scope, (above - below) / 4)
+            square = lead * (total + half / lead) ** 2 if lead is not term(0) else lead
+            return weight * spread + square + canonical(scope, rest - square)
+    return t
+
+
+def _by_corners(scope: Scope, t: Term) -> Term:
+    """What is linear in each variable of integration, by its values at the ends of their intervals."""
+    members = [(x, domain) for domain, xs in scope.facts.members.items() for x in xs if x in t.free and x.op == "var"]
+    intervals = [(x, domain.args) for x, domain in members if domain.op in ("above", "between")]
+
+    def spread(t: Term, left: list[tuple[Term, tuple[Term, ...]]]) -> Term:
+        if not left:
+            return canonical(scope, t)
+        (x, (a, *end)), others = left[0], left[1:]
+        low, high = substitute(t, {x: a}), substitute(t, {x: end[0] if end else a + 1})
+        if end:
+            return (spread(low, others) * (end[0] - x) + spread(high, others) * (x - a)) / (end[0] - a)
+        return spread(low, others) + spread(high - low, others) * (x - a)
+
+    return spread(t, intervals) if 0 < len(intervals) < 4 and len(t.free) > 2 else t
 
 
 def _rationalised(scope: Scope, t: Term) -> Term:

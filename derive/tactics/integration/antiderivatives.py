@@ -50,7 +50,10 @@ class Antiderivatives(Steps):
 
 def _is_elementary(shape: Shape) -> bool:
     """Whether SymPy is likely to answer, and soon."""
-    for w in (group.weight for group in shape.groups):
+    weights = [group.weight for group in shape.groups]
+    if not any(w.functions or any(shape.root(base) is None for base in w.bases) for w in weights):
+        return False  # the standard integrals cover these
+    for w in weights:
         powers = [constant_of(power) for power in (w.power, *w.bases.values())]
         if any(power is None or power.denominator > 2 for power in powers):
             return False

@@ -231,7 +231,11 @@ class _Routes:
             [(constant_of(n), shape.root(base)) for base, n in w.bases.items()] == [(Fraction(-1), None)]
             for w in weights
         ]
-        return not shape.inside.rates and not any(w.power for w in weights) and (all(gaussian) or (all(cauchy) and self._is_algebraic()))
+        return (
+            not shape.inside.rates
+            and not any(w.power for w in weights)
+            and (all(gaussian) or (all(cauchy) and self._is_algebraic()))
+        )
 
     def _is_algebraic(self) -> bool:
         return not any(self.shape.varies(group.weight.exponent) for group in self.shape.groups)
@@ -283,7 +287,7 @@ class _Routes:
             yield self._rest_of(reals, a)
 
     def _on_half_line(self) -> Attempts:
-        shape, degree = self.shape, self._degree()
+        degree = self._degree()
         if degree is not None:
             yield self._by(rules.substitute_power, b=1, r=degree**-1)
         if (rate := self._rate()) is not None:

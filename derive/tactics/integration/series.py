@@ -105,9 +105,7 @@ class Summation(Steps):
         def quotient(shape: Shape) -> Term:
             if not shape.form:
                 raise Refused("the terms are 0")
-            return shape.write(
-                shape.forms.tidy(shape.forms.form(inner.facts.resolved(step.sides[1])) * shape.form**-1)
-            )
+            return shape.write(shape.forms.tidy(shape.forms.form(inner.facts.resolved(step.sides[1])) * shape.form**-1))
 
         return step, with_shape(self.prover.with_signs(scope, over(NATURALS, k, step.sides[1])), series, quotient)
 
