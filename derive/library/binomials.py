@@ -190,3 +190,13 @@ def binomial_moment(p: Proof) -> None:
         )
     )
     chain.to(p.sides[1], at(binomial_absorb, n=n - 1), power_next).done()
+
+
+a, b = variables("a b")
+
+
+@lemma(Eq(Sum(Range(0, n), lambda k: binomial(a, k) * binomial(b, n - k)), binomial(a + b, n)), Natural(n))
+def binomial_convolution(p: Proof) -> None:
+    """Vandermonde's sum."""
+    known = p.use(rules.vandermonde)
+    p.calc(p.sides[0]).to(known.sides[0], binomial_factors).by(known).to(p.sides[1], binomial_factors).done()

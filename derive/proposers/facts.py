@@ -245,6 +245,8 @@ class Facts:
                 return each and Deferred(lambda: generalised(each(), element, args[0]))
             case "integer":
                 return signs.whole(self, args[0])
+            case "not" if args[0].op == "integer":
+                return signs.fractional(args[0].args[0])
             case "converges":
                 return self._convergence(goal)
             case "eq" if any(plain(side).op in SETS for side in args) and bounds_of(goal):

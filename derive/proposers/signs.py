@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import floor
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.definitions import plain, unfolded
-from derive.kernel.notation import Converges, Eq, Integer, Ne, Not
+from derive.kernel.linear import ONE, linear_form
+from derive.kernel.notation import Converges, Eq, Integer, Ne, Not, false
 from derive.kernel.rules import Rule
 from derive.kernel.signs import (
     ANY,
@@ -23,7 +25,7 @@ from derive.kernel.signs import (
     by_arithmetic,
     read_sign,
 )
-from derive.kernel.terms import Term, memoised, substitute
+from derive.kernel.terms import Term, memoised, substitute, term
 from derive.kernel.theorem import Theorem
 from derive.matching import match
 from derive.order import order
@@ -300,3 +302,17 @@ def whole(facts: Facts, t: Term) -> Deferred | None:
         proof = facts.justify(Integer(unfolded(t)))
         return proof and Deferred(lambda: carried(proof(), kernel.symmetric(kernel.write_out(t))))
     return next(filter(None, (_by_rule(facts, rule, t) for rule in _RULES.get((t.op, True), ()))), None)
+
+
+def fractional(t: Term) -> Deferred | None:
+    """The proof that `t` is no integer, if it is a constant fraction."""
+    form = linear_form(t)
+    if form.keys() != {ONE} or form[ONE].denominator == 1 or t.partial:
+        return None
+    below = term(floor(form[ONE]))
+
+    def prove() -> Theorem:
+        gap = cut(instance(rules.integer_gap, a=below, b=t), [kernel.linear(below < t, []), kernel.integer(below)])
+        return denied(Integer(t), kernel.linear(false, [(gap, 1)]))
+
+    return Deferred(prove)

@@ -6,10 +6,12 @@ from derive.kernel.notation import (
     Cases,
     Eq,
     ForAll,
+    Gamma,
     Implies,
     In,
     Indicator,
     Integer,
+    Natural,
     Ne,
     Orderings,
     Product,
@@ -34,6 +36,7 @@ from derive.kernel.rules.variables import (
     f2,
     holds,
     i,
+    n,
     r,
     s,
     v,
@@ -117,3 +120,44 @@ ordering_lists = rule(
     In(s, Orderings(J)),
 )
 put = rule("put", "A point with one coordinate set", Eq(Put(x, i, v)[r], Cases(Eq(r, i), v, x[r])))
+
+# Vandermonde's convolution, by falling products for any real a and b, and by Γ
+
+
+def _choose(x: Term, k: Term) -> Term:
+    return Product(Range(1, k), lambda i: (x - i + 1) / i)
+
+
+def _along_a_row(weight: Callable[[Term], Term]) -> Term:
+    return Sum(Range(0, n), lambda k: weight(k) / (Gamma(k + 1) * Gamma(n - k + 1)))
+
+
+vandermonde = rule(
+    "vandermonde",
+    "Vandermonde's convolution",
+    Eq(Sum(Range(0, n), lambda k: _choose(a, k) * _choose(b, n - k)), _choose(a + b, n)),
+    Natural(n),
+)
+vandermonde_rising = rule(
+    "vandermonde_rising",
+    "Vandermonde's convolution of rising factorials",
+    Eq(
+        _along_a_row(lambda k: Gamma(a + k) * Gamma(b + n - k)),
+        Gamma(a) * Gamma(b) * Gamma(a + b + n) / (Gamma(a + b) * Gamma(n + 1)),
+    ),
+    Natural(n),
+    a > 0,
+    b > 0,
+)
+vandermonde_falling = rule(
+    "vandermonde_falling",
+    "Vandermonde's convolution of falling factorials",
+    Eq(
+        _along_a_row(lambda k: 1 / (Gamma(a + k) * Gamma(b + n - k))),
+        Gamma(a + b + 2 * n - 1) / (Gamma(a + n) * Gamma(b + n) * Gamma(a + b + n - 1) * Gamma(n + 1)),
+    ),
+    Natural(n),
+    a > 0,
+    b > 0,
+    a + b + n > 1,
+)

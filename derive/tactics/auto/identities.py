@@ -7,6 +7,7 @@ from functools import partial
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
+from derive.kernel.polynomials import whole_exponent
 from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, In, Integer, Range, exp, term
@@ -16,7 +17,8 @@ from derive.matching import heads
 from derive.order import order
 from derive.proposers.algebra import Algebra
 from derive.tactics import special
-from derive.tactics.auto import ranges
+from derive.tactics.abstraction import by_abstraction
+from derive.tactics.auto import ranges, rows
 from derive.tactics.auto.functions import evaluated, questions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
 from derive.tactics.auto.steps import GivenUp, canonical, closed_parts, constant, in_algebra, keep_time, slope
@@ -54,6 +56,9 @@ class Identities:
         keep_time()
         with suppress(Refused):
             return scope.algebra(a, b)
+        if allowed is _ANYTHING and (inside := _sums_as_numbers(Eq(a, b))):
+            with suppress(Refused):
+                return by_abstraction(scope, Eq(a, b), inside, _by_algebra)
         if (absurd := absurdity(scope)) is not None:
             return from_premises(Eq(a, b), (absurd,))
         scope = _with_boundaries(scope)
@@ -81,6 +86,8 @@ class Identities:
             yield partial(_as_multiple, scope, a, b, equation)
         if special.applies(Eq(a, b)):
             yield partial(special.equal, self.prover, scope, a, b)
+        if swaps := ranges.other_orders(scope, a - b):
+            yield partial(scope.algebra, a, b, [*swaps, *using])
         has_ranges = bool(ranges.ranges_in([a, b]))
         if has_ranges and allowed.rearranging:
             yield from self._rearrangements(scope, a, b, replace(allowed, inductions=0, rearranging=False))
@@ -160,6 +167,18 @@ def _with_boundaries(scope: Scope) -> Scope:
     return scope.knowing(scope.logic(same)) if scope.holds(same) else scope
 
 
+def _sums_as_numbers(t: Term, is_number: bool = False) -> list[Term]:
+    """The largest sums that stand inside a root, a divisor, a function or another sum."""
+    if t.op == "sum" and is_number and not t.loose:
+        return [t]
+    is_polynomial = t.op in ("eq", "add", "mul") or (whole_exponent(t) or 0) > 0
+    return list({s: None for part in t.args for s in _sums_as_numbers(part, is_number or not is_polynomial)})
+
+
+def _by_algebra(scope: Scope, goal: Term) -> Theorem:
+    return with_signs(scope, [goal]).algebra(goal.args[0], goal.args[1])
+
+
 def _equations(scope: Scope) -> list[Theorem]:
     """The assumed equations of numbers, except those that the facts have already used to replace a variable."""
     assumed = [t for t in scope.theorems if t.conclusion.op == "eq" and t.conclusion in t.hypotheses]
@@ -184,6 +203,7 @@ def _simplified(scope: Scope, terms: Sequence[Term]) -> tuple[Scope, list[Theore
         before = [step.sides[1] for step in steps]
         scope = with_signs(scope, before)
         apply(_everywhere(ranges.binomial_sum, "sum"))
+        apply(_everywhere(rows.row_sum, "sum"))
         apply(_everywhere(ranges.written_out, "sum", "prod"))
         apply(_everywhere(ranges.power_sum, "sum"))
         apply(_everywhere(ranges.trimmed_to(ranges.ranges_in([s.sides[1] for s in steps])), "sum", "prod"))

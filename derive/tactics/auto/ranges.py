@@ -130,6 +130,22 @@ def swapped(scope: Scope, t: Term) -> Theorem | None:
     return cite(scope, _LAWS[t.op].swap, J=t.args[0], K=inner.args[0], f=make("lambda", inner.args[1]))
 
 
+def other_orders(scope: Scope, t: Term) -> list[Theorem]:
+    """For each double sum in the normal form of `t`, its equation with the other order of summation."""
+    equations = []
+    for total in in_algebra(scope, lambda forms: list(forms.laws.within(forms.form(t).top))):
+        if total.op == "sum":
+            j, _ = scope.enter(total.args[0])
+            factors = _factors(total.args[1][j])
+            inside = [f for f in factors if f.op == "sum" and j not in f.args[0].free]
+            if len(inside) == 1:
+                i, (domain, family) = fresh("i"), inside[0].args
+                body = gathered("mul", [family[i] if f is inside[0] else f for f in factors])
+                swap = cite(scope, rules.sum_swap, J=total.args[0], K=domain, f=function(j, function(i, body)))
+                equations.append(chained(scope.algebra(total, swap.sides[0]), swap))
+    return equations
+
+
 def _coefficients(scope: Scope, t: Term, j: Term) -> dict[int, Term] | None:
     """The coefficient of each power of j, if `t` is a polynomial in it."""
 

@@ -22,6 +22,7 @@ from derive.tactics.inequalities.sampling import seems_negative
 from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover
 from derive.tactics.scope import Scope
+from derive.tactics.special import with_bounds
 from derive.tactics.writing import Writer
 
 _DEEPEST, _MOST_GAPS = 5, 60
@@ -73,14 +74,14 @@ class _Search:
         self._count += 1
         if len(self._path) > _DEEPEST or self._count > _MOST_GAPS or seems_negative(scope, gap.term):
             raise Stuck(gap.formula)
-        scope = self.prover.with_signs(scope, gap.term)
+        scope = with_bounds(self.prover, self.prover.with_signs(scope, gap.term), gap.term)
         for written in dict.fromkeys([gap.term, self._plain(scope, gap.term)]):
             simpler = Gap(written, gap.strict)
             if found := self.prover.glance(scope, simpler.formula):
                 return self.concluded(scope, gap, written, found)
             if totals.totals_in(written) and (found := self._by(totals.by_cauchy_schwarz, scope, simpler)):
                 return self.concluded(scope, gap, written, found)
-        if seems_negative(scope, simpler.term):
+        if simpler.term.op == "num" or seems_negative(scope, simpler.term):
             raise Stuck(gap.formula)
         for method in _methods(simpler.term):
             if found := self._by(method, self.prover.with_signs(scope, simpler.term), simpler):

@@ -95,7 +95,7 @@ def by_logarithms(search: Search, scope: Scope, gap: Gap) -> Theorem:
         powers = [atom for atom in laws.within(form.top) if atom in laws.exponents]
         groups = laws.collect(form.top, powers)
         is_plain = all(heads(laws.term(c)).isdisjoint(FUNCTIONS) for _, c in groups) and len(groups) == 2
-        if not is_plain or (sum(len(c.top) for _, c in groups) > 2 and not all(each for each, _ in groups)):
+        if not is_plain:
             raise Refused("the gap is not between two products")
         return [Writer(forms, gap.term)(c * laws.monomial(each) * laws.whole(form.bottom) ** -1) for each, c in groups]
 

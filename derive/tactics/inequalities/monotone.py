@@ -1,11 +1,12 @@
 """The sign of a function from its value at one point, and the sign of its derivative on either side of that point."""
 
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
+from derive.kernel.operations import FUNCTIONS
 from derive.kernel.signs import NONZERO
 from derive.kernel.terms import Refused, Term, function, substitute, subterms, term
 from derive.kernel.theorem import Theorem
@@ -25,9 +26,10 @@ from derive.language import (
     log,
     upward,
 )
+from derive.matching import heads
 from derive.order import order
 from derive.proposers.algebra import Algebra, with_algebra
-from derive.proposers.linear import Bound, limit_of
+from derive.proposers.linear import limit_of
 from derive.proposers.proofs import carried
 from derive.tactics.inequalities.bounds import logarithms
 from derive.tactics.inequalities.gaps import Gap, Search, slope
@@ -121,32 +123,34 @@ def _limit(search: Search, scope: Scope, approach: Term, f: Term) -> Theorem:
 
 
 def _anchors(search: Search, scope: Scope, t: Term) -> list[Anchor]:
-    """First the places at which the gap is 0, then stationary points, then the ends of a variable's range."""
-    found: dict[Anchor, int] = {}
-    for x in sorted(t.free - _indices(t) - scope.facts.values.keys(), key=order, reverse=True):
-        if x.arity or x.sort != "value":
-            continue
+    """The likeliest first: places where the gap is 0, then stationary points, then the ends of a variable's range.
+
+    A variable comes sooner if the derivative by it is rational, and if few facts constrain it.
+    """
+    found: dict[Anchor, tuple[int, bool, int]] = {}
+    variables = [x for x in sorted(t.free - _indices(t) - scope.facts.values.keys(), key=order) if not x.arity]
+    for x in reversed(variables):
         try:
             rate = _value(search, scope, Derivative(x, function(x, t))).sides[1]
         except Refused:
             continue
-        roots = with_algebra(scope.facts, lambda forms: list(_roots(forms, rate, x)))  # noqa: B023
-        ends = [end for b in scope.facts.bounds(x) if (end := _end(b, x)) is not None]
-        others = [y for y in sorted(t.free, key=order) if y is not x and not y.arity]
-        for place in dict.fromkeys([*roots, *ends, *others, term(0), term(1)]):
-            if place in roots or place in ends or not (scope.holds(x < place) or scope.holds(x > place)):
-                if _vanishes(search, scope, t, x, place):
-                    found[Anchor(x, place)] = 0 if place in roots else 1
-                elif place in roots or place in ends:
-                    found[Anchor(x, place)] = 3 if place in roots else 5
+        bounds = [b for b in scope.facts.bounds(x) if b.relation != "!="]
+        roots = with_algebra(scope.facts, partial(_roots, rate, x))
+        ends = [end for b in bounds if x not in (end := limit_of(b, x)).free]
+        ease = not heads(rate).isdisjoint(FUNCTIONS), len(bounds)
+        guesses = [
+            y for y in (*variables, term(0), term(1)) if y is not x and not (scope.holds(x < y) or scope.holds(x > y))
+        ]
+        for place in dict.fromkeys([*roots, *ends, *guesses]):
+            if _vanishes(search, scope, t, x, place):
+                found[Anchor(x, place)] = 0 if place in roots else 1, *ease
+            elif place in roots or place in ends:
+                found[Anchor(x, place)] = 3 if place in roots else 5, *ease
         for approach, sign in (upward, -1), (downward, 1):
-            if min(found.values(), default=2) > 1 and not any(
-                sign * dict(b.coefficients)[x] > 0 for b in scope.facts.bounds(x) if b.relation != "!="
-            ):
+            if all(rank[0] > 1 for rank in found.values()) and all(sign * dict(b.coefficients)[x] < 0 for b in bounds):
                 with suppress(Refused):
-                    found[Anchor(x, approach)] = (
-                        2 if _value(search, scope, Limit(approach, function(x, t))).sides[1] is term(0) else 4
-                    )
+                    far = _value(search, scope, Limit(approach, function(x, t))).sides[1]
+                    found[Anchor(x, approach)] = 2 if far is term(0) else 4, *ease
     return sorted(found, key=found.__getitem__)
 
 
@@ -155,25 +159,21 @@ def _indices(t: Term) -> frozenset[Term]:
     return frozenset[Term]().union(*(part.free for part in subterms(t) if part.op in ("apply", "range", "matrix")))
 
 
-def _roots(forms: Algebra, t: Term, x: Term, depth: int = 2) -> Iterator[Term]:
+def _roots(t: Term, x: Term, forms: Algebra, depth: int = 2) -> list[Term]:
     """Where a factor is 0 that is linear in x, or is the logarithm of such a ratio, or a difference of exponentials."""
-    laws = forms.laws
+    laws, roots = forms.laws, list[Term]()
     for factor, n in laws.factors(forms.tidy(forms.form(t)))[1]:
         if n > 0 and depth and x in laws.term(factor).free:
             if pairs := logarithms(forms, laws.term(factor), x):
-                yield from _roots(forms, exp(laws.term(factor) / pairs[0][0]) - 1, x, depth - 1)
+                roots += _roots(exp(laws.term(factor) / pairs[0][0]) - 1, x, forms, depth - 1)
             elif len(factor.top) == 2 and laws.exponents.keys() & laws.within(factor.top):
                 a, b = laws.term(factor).args
-                yield from _roots(forms, log(Abs(a)) - log(Abs(b)), x, depth - 1)
+                roots += _roots(log(Abs(a)) - log(Abs(b)), x, forms, depth - 1)
         if n > 0 and (lead := slope(forms, factor, x)) and forms.signs(forms.laws.term(lead)) <= NONZERO:
             root = Writer(forms)(forms.laws.atom(x) - factor * lead**-1)
             if x not in root.free:
-                yield root
-
-
-def _end(bound: Bound, x: Term) -> Term | None:
-    end = limit_of(bound, x)
-    return None if x in end.free else end
+                roots.append(root)
+    return roots
 
 
 def _vanishes(search: Search, scope: Scope, t: Term, x: Term, place: Term) -> bool:
