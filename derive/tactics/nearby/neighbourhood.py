@@ -115,12 +115,20 @@ class Neighbourhood:
                 if not (self.scope.holds(gap > 0) or self.scope.holds(gap < 0)):
                     with suppress(Refused):
                         self.settle(gap)
+                        self._learn_factors(gap)
 
     def learn_domain(self, t: Term) -> None:
         """Settle what makes `t` defined and smooth."""
         for condition in conditions(t, _smoothness):
             self.learn(condition.formula)
         self._learn_rates(t)
+
+    def _learn_factors(self, t: Term) -> None:
+        """A derivative of 1/t is written with the factors of t, so the next one needs their signs."""
+        if t.op == "add" and not t.partial and self.approach.op == "toward":
+            factors = with_algebra(self.scope.facts, partial(_factors, t))
+            for factor in factors if factors[1:] else ():
+                self.learn(factor > 0)
 
     def _learn_rates(self, t: Term) -> None:
         """Settle the signs on which the integrals in `t` may converge: those of rates, and of powers plus 1."""
@@ -242,6 +250,10 @@ def _smoothness(t: Term) -> Iterator[Term]:
     yield from within_domain(t)
     if t.op in ("abs", "cases"):
         yield Ne(t.args[0], 0) if t.op == "abs" else t.args[0]
+
+
+def _factors(t: Term, forms: Algebra) -> list[Term]:
+    return [forms.laws.term(factor) for factor, _ in forms.laws.factors(forms.tidy(forms.form(t)))[1]]
 
 
 def _rates(integrand: Term, y: Term, forms: Algebra) -> list[Term]:
