@@ -1,13 +1,13 @@
 """Write docs/rules.md from the kernel's rules. Run: python docs/write_rules.py > docs/rules.md"""
 
-from derive.kernel.rules import RULES, Rule
+from derive.kernel.rules import RULES, TOPICS, Rule
 from derive.printing import Page
 
 INTRODUCTION = """\
 # The rules
 
-The kernel assumes these {count} facts and no others, beside its two decision procedures, `algebra` and `logic`, which
-[trust.md](trust.md) describes. Each holds for all values of its variables that meet the conditions after "if".
+The kernel assumes these {count} facts and no others, beside the steps that [trust.md](trust.md) describes. Each holds for
+all values of its variables that meet the conditions after "if", as [the semantics](semantics.md#inside-a-proof) reads them.
 `bayesproof show NAME` prints one, and `bayesproof verify --json` lists those beneath each claim.
 
 `python docs/write_rules.py > docs/rules.md` writes this page from the kernel's source.
@@ -34,8 +34,13 @@ def section(rule: Rule) -> str:
     lines = [*page.rows(rule.statement), *(f"  if {page.write(hypothesis)}" for hypothesis in rule.hypotheses)]
     if meanings := page.definitions(*terms) + page.sizes(*terms):
         lines.append(f"  where {', '.join(meanings)}")
+    if partial := sorted({x.data.name for t in terms for x in t.free if x.partial}):
+        lines.append(f"  {', '.join(partial)} may diverge")
     return "\n".join([f"### `{rule.name}`: {rule.words}", "", "```text", *lines, "```", ""])
 
 
 if __name__ == "__main__":
-    print(INTRODUCTION.format(count=len(RULES)), *map(section, RULES.values()), sep="\n", end="")
+    print(INTRODUCTION.format(count=len(RULES)), end="")
+    for module, listed in TOPICS.items():
+        title, words = module.__name__.rpartition(".")[2].capitalize(), str(module.__doc__).splitlines()[0]
+        print(f"\n## {title}\n\n{words}\n", *map(section, listed), sep="\n", end="")

@@ -58,6 +58,9 @@ def _from_anchor(search: Search, scope: Scope, gap: Gap, anchor: Anchor) -> Theo
     x, place = anchor
     if place.sort == "approach":
         return _on_one_side(search, scope, gap, anchor, above=place is downward)
+    for fact in scope.facts.comparisons.get(x, ()):  # the way from the anchor to x stays where the gap is defined
+        if fact.op in ("lt", "le") and (inside := search.prover.glance(scope, substitute(fact, {x: place}))):
+            scope = scope.knowing(inside)
     cases = []
     for case in x < place, Eq(x, place), place < x:
         inner = scope.given(case)
