@@ -182,11 +182,6 @@ substitute_unit = rule(
     Eq(Integral(Between(a, b), f_), Integral(_unit, lambda u: (b - a) * f_[a + (b - a) * u])),
     a < b,
 )
-substitute_reflection = rule(
-    "substitute_reflection",
-    "The substitution x = 1 − u between 0 and 1",
-    Eq(Integral(_unit, f_), Integral(_unit, lambda u: f_[1 - u])),
-)
 substitute_unit_power = rule(
     "substitute_unit_power",
     "The substitution x = uʳ between 0 and 1",

@@ -254,7 +254,7 @@ def _by_corners(scope: Scope, t: Term) -> Term:
             return (spread(low, others) * (end[0] - x) + spread(high, others) * (x - a)) / (end[0] - a)
         return spread(low, others) + spread(high - low, others) * (x - a)
 
-    return spread(t, intervals) if 0 < len(intervals) < 4 and len(t.free) > 2 else t
+    return spread(t, intervals) if 0 < len(intervals) < 4 and len(t.free) > 1 else t
 
 
 def _rationalised(scope: Scope, t: Term) -> Term:
