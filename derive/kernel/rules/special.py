@@ -212,6 +212,7 @@ cauchy_below = rule(
 )
 erf_odd = rule("erf_odd", "erf is odd", Eq(erf(-x), -erf(x)))
 erf_zero = rule("erf_zero", "erf at 0", Eq(erf(0), 0))
+erf_increases = rule("erf_increases", "erf increases", erf(x) < erf(z), z - x > 0)
 erf_range = rule("erf_range", "The range of erf", And(erf(x) > -1, erf(x) < 1))
 
 # The incomplete gamma and beta functions

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import reduce
+from itertools import permutations
 
+from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.definitions import unfolded
 from derive.kernel.linear import linear_form
@@ -150,6 +152,11 @@ def _with_function_bounds(scope: Scope, t: Term) -> Scope:
             if scope.holds(part >= 0) and scope.holds(part.args[1][end] > 0):
                 with suppress(Refused):
                     scope = _knowing(scope, [cite(scope, sum_positive, J=part.args[0], f=part.args[1], i=end)])
+    errors = [part.args[0] for part in closed_parts([t], "erf") if not part.partial]
+    scope = _knowing(scope, [cite(scope, rules.erf_range, x=x) for x in errors])
+    for x, z in permutations(errors, 2):
+        if (ordered := with_sign(scope, z - x)).holds(z - x > 0):
+            scope = _knowing(scope, [cite(ordered, rules.erf_increases, x=x, z=z)])
     for part in closed_parts([t], "exp"):
         (u,) = part.args
         above = cite(scope, exp_increases, x=u)

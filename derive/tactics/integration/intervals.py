@@ -88,6 +88,9 @@ class Intervals(Steps):
         self._open.discard((t, scope.hypotheses))
         if (ordered := self.prover.glance(scope, a <= b)) is None:
             return self.in_cases(scope, a < b, solve)
+        with suppress(Refused):  # some standard integrals allow the ends to meet
+            signed = self.prover.with_signs(scope.knowing(ordered), t)
+            return with_shape(signed, t, lambda shape: _Routes(self, signed, t, shape).standard())
         wide, none = scope.given(a < b), scope.given(negation(a < b))
         found = then(solve(wide), partial(self.tidy, wide))
         point = none.knowing(none.knowing(ordered).logic(Eq(a, b)))
@@ -154,7 +157,7 @@ class _Routes:
 
     def attempts(self) -> Attempts:
         region = self.region
-        yield self._standard
+        yield self.standard
         if region is positives or region is UNIT:
             routes = self._on_unit() if region is UNIT else self._on_half_line()
         else:
@@ -169,7 +172,7 @@ class _Routes:
         yield self._by_summands
         yield self._term_by_term
 
-    def _standard(self) -> Theorem:
+    def standard(self) -> Theorem:
         search, scope = self.search, self.scope
         return search.combined(scope, self.t, Table(search, scope, self.region, self.shape, self.solve).parts())
 

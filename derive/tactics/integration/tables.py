@@ -38,9 +38,12 @@ class Table:
         region, shape = self.region, self.shape
         if region.op in ("line", "below"):
             return list(self._bell(group))
+        ends = dict(zip("ab", region.args, strict=False))
+        if region.op == "between" and not shape.varies(group.weight.ratio):
+            powers = [(n, c * shape.variable**n * group.weight.ratio) for n, c in enumerate(group.coefficients) if c]
+            return [self._part(monomial, self._cite(rules.power_integral, n=n, **ends)) for n, monomial in powers]
         for atom in group.weight.functions if region.op == "between" else ():
             if atom.op == "pow" and atom.args[0] is shape.x:
-                ends = dict(zip("ab", region.args, strict=True))
                 return [self._part(group.ratio, self._cite(rules.power_integral, n=atom.args[1], **ends))]
         if region is positives:
             entry = self._on_half_line
