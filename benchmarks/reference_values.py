@@ -4,6 +4,7 @@ import statistics
 import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 
 import mpmath
 from mpmath import atan, cos, erf, exp, inf, log, mpf, pi, sqrt
@@ -58,6 +59,12 @@ CASES: dict[str, tuple[str, str, Callable[[mpf], mpf], Callable[[], list[mpf]]]]
     "Logarithmic ends": ("log(x)*log(1-x)", "0, 1", lambda x: log(x) * log(1 - x), lambda: [0, 1]),
     "Von Mises constant": ("exp(3*cos(x))", "-pi, pi", lambda x: exp(3 * cos(x)), lambda: [-pi, pi]),
     "Smooth, on (0, 1)": ("atan(x)/(1+x)", "0, 1", lambda x: atan(x) / (1 + x), lambda: [0, 1]),
+    "Reciprocal of Γ": (
+        "x^3*exp(-x)/Gamma(1+x)",
+        "0, oo",
+        lambda x: x**3 * exp(-x) / mpmath.gamma(1 + x),
+        lambda: [0, inf],
+    ),
     "A far peak": (
         "exp(-(x-116)^2/2)",
         "0, oo",
@@ -86,12 +93,12 @@ def main() -> None:
         found = reference_value(term, digits=DIGITS).number
         assert found.certified, name
         error = abs(mpmath.quad(function, ends()) / found - 1)
-        ours = best(lambda term=term: reference_value(term, digits=DIGITS))
-        theirs = best(lambda function=function, ends=ends: mpmath.quad(function, ends()))
-        ratios.append(theirs / ours)
+        ours = best(partial(reference_value, term, digits=DIGITS))
+        theirs = best(partial(mpmath.quad, function, ends()))
         right = min(DIGITS, max(0, int(-mpmath.log10(error)))) if error else DIGITS
-        print(f"| {name} | {ours * 1e3:.1f} ms | {theirs * 1e3:.1f} ms | {ratios[-1]:.1f}× | {right} |", flush=True)
-    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}×, least {min(ratios):.1f}×")
+        ratios += [theirs / ours] if right >= DIGITS - 2 else []
+        print(f"| {name} | {ours * 1e3:.1f} ms | {theirs * 1e3:.1f} ms | {theirs / ours:.1f}× | {right} |", flush=True)
+    print(f"\nWhere mpmath is right: geometric mean {statistics.geometric_mean(ratios):.1f}×, least {min(ratios):.1f}×")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def gauss_legendre(f: Value, x: Node, ends: Sequence[float], tolerance: arb, spe
             break
         _, _, centre, half, plain = heapq.heappop(pending)
         nodes, error = _rule_size(analytic, centre, half, tolerance, lambda: spend(3 * cost))
-        if nodes <= most_nodes:
+        if 0 < nodes <= most_nodes:
             spend(nodes * (1 + cost // 2))
             points, weights = _rule(nodes, ctx.prec)
             values = real.over(list(map(operator.add, map(operator.mul, points, repeat(half)), repeat(centre))))
@@ -58,9 +58,9 @@ def gauss_legendre(f: Value, x: Node, ends: Sequence[float], tolerance: arb, spe
     return finite(sum((plain for *_, plain in pending), total))
 
 
-def _rule_size(f: Tape, centre: arb, half: arb, tolerance: arb, spend: Callable[[], None]) -> tuple[float, arb]:
-    """The fewest nodes that one of the ellipses allows, and the bound on the error."""
-    best, error = math.inf, arb(0)
+def _rule_size(f: Tape, centre: arb, half: arb, tolerance: arb, spend: Callable[[], None]) -> tuple[int, arb]:
+    """The fewest nodes that one of the ellipses allows, or 0 if none serves; and the bound on the error."""
+    best, error = 0, arb(0)
     for rho in _ELLIPSES:
         spend()
         along, across = (rho + 1 / rho) / 1.999, (rho - 1 / rho) / 1.999  # a little more than the semi-axes
@@ -69,7 +69,7 @@ def _rule_size(f: Tape, centre: arb, half: arb, tolerance: arb, spend: Callable[
             break
         scale = bound * half * (4.27 * rho**2 / (rho**2 - 1))
         needed = float((scale / tolerance).log()) / (2 * math.log(rho)) if scale > tolerance else 1
-        if not needed < min(best, 1e6):
+        if not needed < (best or 1e6):
             break
         nodes = _rounded_up(needed)
         best, error = nodes, (scale * arb(rho) ** (-2 * nodes)).upper()

@@ -9,7 +9,7 @@ from derive.kernel.definitions import Definition
 from derive.kernel.terms import Term
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import DIVERGES, Bound, Cell, Formula, Solution
-from proofs_check.evaluation.functions import FUNCTIONS
+from proofs_check.evaluation.functions import FUNCTIONS, INTERNAL
 from proofs_check.evaluation.meanings.calculus import CalculusMeanings
 from proofs_check.evaluation.meanings.formulas import FormulaMeanings
 from proofs_check.evaluation.meanings.matrices import MatrixMeanings
@@ -127,7 +127,7 @@ class Interpreter(NumberMeanings, SetMeanings, FormulaMeanings, CalculusMeanings
         return self.evaluation.call(t.data, tuple([tidy(self.value(a, bound)) for a in t.args]))
 
 
-_MEANINGS: Meanings = {name: Interpreter.function for name in FUNCTIONS if name not in ("rate", "step")}
+_MEANINGS: Meanings = {name: Interpreter.function for name in FUNCTIONS if name not in INTERNAL}
 _MEANINGS |= {name[1:]: getattr(Interpreter, name) for name in dir(Interpreter) if name[0] == "_" and name[1] != "_"}
 _QUICK = ("var", "bound", "num", "apply", "at", "add", "mul", "cases", "set", "member")
 Interpreter.meanings, Interpreter.quick = _MEANINGS, {op: _MEANINGS[op] for op in _QUICK}

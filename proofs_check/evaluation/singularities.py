@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from proofs_check.evaluation import graphs
-from proofs_check.evaluation.functions import apply
+from proofs_check.evaluation.functions import POSITIVE, apply
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.scalars import EXACT, Value, exp, is_zero, log, power, tidy
 from proofs_check.evaluation.tapes import Tape
@@ -78,6 +78,8 @@ class _Change:
                 return Split(0, (self.log_t * a + e) * h, power(g, h))
             case "exp" if a < 0 or not is_zero(e):
                 return Split(0, self._joined(a, e, g), 1)
+            case "gamma" if a < 0 and graphs.sign(node.left) == POSITIVE:
+                return Split(0, apply("loggamma", self._joined(a, e, g)), 1)
             case "log":
                 return Split(0, 0, self.log_t * a + e + log(g))
             case "abs" | "rate":

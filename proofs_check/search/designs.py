@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 from typing import Literal, TypeAlias
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.scalars import EXACT, Value
@@ -89,7 +89,7 @@ def linear_solution(gap: Callable[[fmpq_mat], list[Value]], start: fmpq_mat, ran
     solution = start
     for *coefficients, constant in system.rref()[0].tolist():
         if any(coefficients):
-            solution = solution + units[coefficients.index(1)] * constant
+            solution = solution + units[coefficients.index(fmpq(1))] * constant
     return solution if all(isinstance(x, EXACT) and not x for x in gap(solution)) else None
 
 

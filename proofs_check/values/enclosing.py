@@ -111,9 +111,9 @@ class _Enclosures:
             raise _Stalled from None
         except (Unknown, Exhausted) as obstacle:
             self.reason = str(obstacle) or "the time ran out"
-            if isinstance(obstacle, TooLarge | Exhausted) or self.attempts > (1 if numerics.truncated else 5):
+            if isinstance(obstacle, TooLarge | Exhausted) or self.attempts > (1 if numerics.truncated else 4):
                 raise _Stalled from None
-            return arb("nan") if self.attempts < 5 else self._stall()
+            return arb("nan")
         if isinstance(found, EXACT) and not numerics.caveats:
             return Fraction(int(fmpq(found).p), int(fmpq(found).q))
         ball, before = _printable(arb(found)), self.ball
@@ -121,10 +121,9 @@ class _Enclosures:
         self.reason = next((caveat.value for caveat in Caveat if caveat in numerics.caveats), "")
         gaining = before is None or ball.rad() < before.rad() / 1000
         hopeless = ball.contains(0) and self.attempts > 2
-        return self._stall() if self.reason or (numerics.truncated and (hopeless or not gaining)) else ball
-
-    def _stall(self) -> arb:
-        raise _Stalled
+        if self.reason or (numerics.truncated and (hopeless or not gaining)):
+            raise _Stalled
+        return ball
 
     def best(self) -> tuple[arb, str]:
         """The tightest enclosure or, failing that, an estimate; and why it is not certified."""

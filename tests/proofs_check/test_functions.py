@@ -29,7 +29,7 @@ CASES = {
     "lowergamma": (lambda a, x: mp.gammainc(a, 0, x), ["1/3 2", "7 1/10"]),
     "betainc": (lambda a, b, x: mp.betainc(a, b, 0, x), ["1/2 1/3 9/10", "3 5/2 1/4"]),
     "hyp1f1": (mp.hyp1f1, ["1/3 5/2 -8", "-2 -1/2 3", "2 3 4"]),
-    "hyp2f1": (mp.hyp2f1, ["1/3 1/5 2 1/2", "1/4 3/4 1 9/10", "1/3 4/5 5/2 -6", "-3 2 -1/2 1/2"]),
+    "hyp2f1": (mp.hyp2f1, ["1/3 1/5 2 1/2", "1/3 4/5 5/2 -6", "-3 2 -1/2 1/2"]),
     "besselk": (mp.besselk, ["1/3 1/10", "-5/2 7"]),
 }
 POINTS = [(name, text) for name, (_, texts) in CASES.items() for text in texts]

@@ -35,7 +35,7 @@ def test_every_operation_is_handled(layer):
 
 def test_every_function_has_a_record_in_each_layer():
     assert {name for name in vocabulary.FUNCTIONS if isinstance(name, str)} == set(FUNCTIONS)
-    assert set(functions.FUNCTIONS) - {"add", "mul", "pow", "rate", "step"} == set(FUNCTIONS)
+    assert set(functions.FUNCTIONS) - {"add", "mul", "pow"} - functions.INTERNAL == set(FUNCTIONS)
     with pytest.raises(KeyError):
         functions.apply("zeta", 2)
 

@@ -41,6 +41,8 @@ def value(text, digits=50, assuming=(), **values):
         ("Integral(Abs(x^2-2), (x, 0, 2))", (8 * mp.sqrt(2) - 4) / 3),
         ("Integral(Max(x-1/3, 0)*exp(-x), (x, 0, oo))", mp.exp(-third)),
         ("Integral(exp(-x^2/2), (x, 40, oo))", mp.sqrt(mp.pi / 2) * mp.erfc(40 / mp.sqrt(2))),
+        ("Integral(Gamma(x+2)/Gamma(x+1)*exp(-x), (x, 0, oo))", mp.mpf(2)),
+        ("Integral(besselk(1/2, x)*sqrt(x), (x, 1, oo))", mp.sqrt(mp.pi / 2) / mp.e),
         ("Sum(factorial(4*n)/factorial(4*n+4), (n, 1, oo))", mp.log(2) / 4 - mp.pi / 24 - mp.mpf(1) / 24),
         ("Sum(log(k)/k^(3/2), (k, 1, oo))", -mp.zeta(1.5, 1, 1)),
         ("Sum((-1)^k/(2*k+1)^3, (k, 0, oo))", mp.pi**3 / 32),

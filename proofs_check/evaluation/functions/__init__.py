@@ -8,5 +8,6 @@ from proofs_check.evaluation.functions.gammas import gamma, polygamma
 from proofs_check.evaluation.functions.records import FUNCTIONS, NONNEGATIVE, POSITIVE, apply
 
 FUNCTIONS |= elementary.RECORDS | gammas.RECORDS | hypergeometric.RECORDS
+INTERNAL = frozenset({"rate", "step", "loggamma"})  # these are only in graphs, and are no operations of a term
 
-__all__ = ["FUNCTIONS", "NONNEGATIVE", "POSITIVE", "apply", "gamma", "polygamma"]
+__all__ = ["FUNCTIONS", "INTERNAL", "NONNEGATIVE", "POSITIVE", "apply", "gamma", "polygamma"]

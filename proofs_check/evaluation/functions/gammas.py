@@ -73,6 +73,12 @@ def _gamma_asymptotic(x: Any) -> Value:
     return exp((x - HALF) * log(x) - x + inverse * enveloping(x, terms, inverse * inverse)) * (2 * arb.pi()).sqrt()
 
 
+def _loggamma_analytic(x: acb) -> acb:
+    """By the mean value theorem. For Re x > 0, Binet's formula (§5.9.13) puts ψ(x) within 1/Re x of log x."""
+    centre, spread = x.mid(), arb(0, (1 / x.real.lower()).upper())
+    return centre.lgamma() + (x.log() + acb(spread, spread)) * (x - centre)
+
+
 def _polygamma_value(n: Value, x: Value) -> Value:
     n = tidy(n)
     require(type(n) is int and n >= 0, isinstance(n, EXACT) or n < 0, "the order of polygamma is not 0, 1, 2, …")
@@ -149,6 +155,14 @@ RECORDS = {
         if_positive,
         _gamma_asymptotic,
         edges=(0,),
+        cost=10,
+    ),
+    "loggamma": Function(  # of x > 0. It is not the kernel's: a quadrature writes Γ as its exponential.
+        lambda x: log(gamma(x)),
+        only_if(lambda x: x > 0, arb.lgamma, NAN),
+        only_if(lambda x: x.real > 0, _loggamma_analytic, COMPLEX_NAN),
+        lambda x: polygamma(0, x),
+        any_sign,
         cost=10,
     ),
     "polygamma": Function(

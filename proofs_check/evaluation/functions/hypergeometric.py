@@ -4,8 +4,9 @@ import math
 from functools import partial
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
+from numeric.operations import working_precision
 from proofs_check.evaluation import scalars
 from proofs_check.evaluation.functions.gammas import gamma, polygamma
 from proofs_check.evaluation.functions.records import (
@@ -106,6 +107,32 @@ def _besselk_value(p: Value, x: Value) -> Value:
     return enclosed("besselk", p, x)
 
 
+def _besselk_ball(p: arb, x: arb) -> arb:
+    """From exact points, since Arb's formula cancels and is then slow. It falls as x grows.
+
+    Its derivatives in p and x are at most K of order |p| + 1, which is at most K · (1 + (2|p| + 1)/x).
+    """
+
+    def at(point: arb) -> arb:
+        with working_precision(ctx.prec + 20 + (int(3 * float(point)) if point < ctx.prec else 0)):
+            return point.bessel_k(p.mid())
+
+    slope = 1 + (2 * abs(p) + 1) / x.lower()
+    if x.rel_accuracy_bits() > 20:
+        return at(x.mid()) * arb(0, ((p.rad() + x.rad()) * slope).upper()).exp()
+    with working_precision(30):
+        return at(x.lower()).union(at(x.upper())) * arb(0, (p.rad() * slope).upper()).exp()
+
+
+def _besselk_analytic(p: acb, x: acb) -> acb:
+    """On a wide ball, |K(x)| ≤ K(Re x) for a real order, by §10.32.9."""
+    if x.rel_accuracy_bits() > 20 or not p.imag.is_zero():
+        return _BESSEL(p, x)  # type: ignore[no-any-return]
+    with working_precision(40):
+        bound = arb(0, _besselk_ball(p.real, x.real.lower()).abs_upper())
+    return acb(bound, bound)
+
+
 def _besselk_asymptotic(p: Value, x: Any) -> Value:
     """§10.40(ii) at infinity. Near 0, xᵖ K(x) falls as x grows, and for p = 0, K(x) + log x rises."""
     require_constant(p)
@@ -147,8 +174,8 @@ RECORDS = {
     ),
     "besselk": Function(
         _besselk_value,
-        only_if(lambda p, x: x > 0, _BESSEL, NAN),
-        only_if(lambda p, x: x.real > 0, _BESSEL, COMPLEX_NAN),
+        only_if(lambda p, x: x > 0, _besselk_ball, NAN),
+        only_if(lambda p, x: x.real > 0, _besselk_analytic, COMPLEX_NAN),
         lambda p, x: -HALF * (_besselk(p - 1, x) + _besselk(p + 1, x)),
         lambda _p, _x: POSITIVE,
         _besselk_asymptotic,
