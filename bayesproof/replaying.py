@@ -16,9 +16,7 @@ from derive.stored.spelling import Spelling
 DEFAULT_SECONDS = 300.0
 _STEP_SECONDS = 10.0  # a step of a real proof takes milliseconds
 _LONGEST_TEXT = 200
-_SCOPE = (
-    "Each statement is defined and true wherever its hypotheses hold. Whether they ever do was not checked."
-)
+_SCOPE = "Each statement is defined and true wherever its hypotheses hold. Whether they ever do was not checked."
 
 
 @dataclass(frozen=True)

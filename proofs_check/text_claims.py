@@ -46,7 +46,9 @@ def _claim(text: ClaimsText, written: TextClaim, earlier: dict[str, Claim]) -> C
 
     def link_by_link(p: Proof) -> None:
         for link in links:
-            p.adopt(link.lemma.proof(), {})
+            for defined in link.lemma.prove().evidence[:-1]:
+                p.add(defined)
+            p.use(link.lemma)
 
     return stating(written.name, title, written.identity, link_by_link, links)
 

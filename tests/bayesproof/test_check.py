@@ -8,6 +8,7 @@ import bayesproof
 from bayesproof.workers import limited
 
 GAUSSIAN = "Integral(exp(-a*x^2), (x, -oo, oo)) = sqrt(pi/a)"
+TRIPLICATION = "Gamma(x)*Gamma(x+1/3)*Gamma(x+2/3) = 2*pi*3^(1/2-3*x)*Gamma(3*x)"
 
 
 @pytest.mark.parametrize(
@@ -16,7 +17,7 @@ GAUSSIAN = "Integral(exp(-a*x^2), (x, -oo, oo)) = sqrt(pi/a)"
         ([GAUSSIAN, "--assume", "a > 0"], 0, "proved"),
         (["-x = 0 - x"], 0, "proved"),
         ([GAUSSIAN, "--assume", "a != 0"], 1, "refuted"),
-        (["Sum(1/k^4, (k, 1, oo)) = 2/5*Sum(1/k^2, (k, 1, oo))^2", "--timeout", 100], 3, "numeric"),
+        ([TRIPLICATION, "--assume", "x > 0", "--timeout", 100], 3, "numeric"),
         (["a = a", "--assume", "-a > 0", "--assume", "a > 0"], 3, "undecided"),
     ],
 )

@@ -146,3 +146,8 @@ def test_a_substitution_is_made_in_either_direction(paper, hint):
     shown = bayesproof.show("c", claims=paper(text))
     assert shown.outcome.verdict == "proved"
     assert any("∫₀¹" in step["formula"] for step in shown.to_dict()["steps"] if "substitution" in step["reason"])
+
+
+def test_the_third_paper_is_proved(data):
+    result = bayesproof.verify(claims=data.parent / "liang2008.claims", jobs=1, timeout=300)
+    assert result and {"bayes_factor", "bartlett", "information", "maximum", "closed_form"} <= result.outcomes.keys()

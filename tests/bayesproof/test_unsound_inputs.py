@@ -38,7 +38,7 @@ def test_sets_are_not_numbers(run):
 
 
 def test_a_proof_from_hypotheses_that_nothing_meets_is_undecided(run):
-    assert verdicts(run, "vacuous") == {"vacuous": "undecided"}
+    assert verdicts(run, "vacuous", "--timeout", 2) == {"vacuous": "undecided"}
 
 
 def test_an_endless_proof_is_undecided(run, tmp_path):
@@ -46,7 +46,8 @@ def test_an_endless_proof_is_undecided(run, tmp_path):
     assert "time limit" in str(bayesproof.show("spin", claims=FILES / "endless.py", timeout=0.3))
 
 
-def test_a_false_mutant_is_not_called_equivalent():
+def test_a_false_mutant_is_not_called_equivalent(monkeypatch):
+    monkeypatch.setattr("proofs_check.mutants.KINDS", ["dropped factor"])  # the others are true, and slow
     (outcome,) = bayesproof.verify("rate_positive", claims=FILES / "conjugate_regression.py", mutants=True)
     (mutant,) = [mutant for mutant in outcome.mutants["each"] if mutant["kind"] == "dropped factor"]
     assert (mutant["change"], mutant["outcome"]) == ("the factor L is dropped from L m", "refuted")

@@ -23,8 +23,8 @@ def read(line):
     return parse_identity(text, assumptions)
 
 
-def outcome(line):
-    return next(found for found in outcomes(read(line), time.monotonic() + 600) if isinstance(found, Outcome))
+def outcome(line, seconds=600):
+    return next(found for found in outcomes(read(line), time.monotonic() + seconds) if isinstance(found, Outcome))
 
 
 @pytest.mark.parametrize("line", lines("proofs_check/false_identities.txt"))
@@ -53,12 +53,12 @@ def test_no_true_identity_gets_a_witness():
     ],
 )
 def test_assumptions_that_nothing_satisfies(line):
-    found = outcome(line)
+    found = outcome(line, seconds=2)
     assert found.verdict == "undecided" and "contradict" in found.reason and not found.satisfiable
 
 
 def test_a_true_identity_with_no_proof_is_only_numeric():
-    assert outcome("Gamma(x)*Gamma(x+1/2) = 2^(1-2*x)*sqrt(pi)*Gamma(2*x); x > 0").verdict == "numeric"
+    assert outcome("Gamma(x)*Gamma(x+1/3)*Gamma(x+2/3) = 2*pi*3^(1/2-3*x)*Gamma(3*x); x > 0").verdict == "numeric"
 
 
 def test_advice_on_a_limit_that_may_be_negative():
