@@ -8,7 +8,7 @@ from itertools import chain
 from derive.functions import infinite_integral, tends_to_infinity, tends_to_minus_infinity
 from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
-from derive.kernel.terms import Refused, Term, subterms
+from derive.kernel.terms import Refused, Term, fresh, function, make, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Integer
 from derive.lemma import Lemma, ProofError
@@ -56,7 +56,7 @@ def _summed(prover: Goals, scope: Scope, t: Term) -> Theorem | None:
     """A finite sum or product = what it comes to over a long range, or what SymPy proposes, if that is then proved."""
     if any(x.arity for x in t.free):
         return ranges.written_out(scope, t)
-    (first, last), value = t.args[0].args, t
+    (first, last), value = t.args[0].args, _constants_outside(t)
     long = scope if scope.holds(last < first + _MOST_ROUNDS) else scope.given(last >= first + _MOST_ROUNDS)
     for convert in (ranges.binomial_sum, ranges.written_out, ranges.power_sum) * _MOST_ROUNDS:
         step = _at_each_range(convert)(prover.with_signs(long, value), value)
@@ -64,6 +64,22 @@ def _summed(prover: Goals, scope: Scope, t: Term) -> Theorem | None:
     if not heads(value).isdisjoint(("sum", "prod")):
         return None if binomial in heads(t) else closed_sum(prover, scope, t)
     return prover.prove(scope, Eq(t, tidied(prover.with_signs(long, value), value).sides[1]))
+
+
+def _constants_outside(t: Term) -> Term:
+    """A sum, with the factors that do not depend on its index in front. It serves only to propose a value."""
+
+    def factors(part: Term) -> list[Term]:
+        if part.op == "pow" and part.args[0].op == "mul" and part.args[1].op == "num":
+            return [factor for base in part.args[0].args for factor in factors(base ** part.args[1])]
+        return [factor for each in part.args for factor in factors(each)] if part.op == "mul" else [part]
+
+    if t.op != "sum":
+        return t
+    j = fresh("j")
+    parts = factors(t.args[1][j])
+    varying = make("mul", *(part for part in parts if j in part.free))
+    return make("mul", *(part for part in parts if j not in part.free), make("sum", t.args[0], function(j, varying)))
 
 
 def _at_each_range(convert: Conversion) -> Conversion:
