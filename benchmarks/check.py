@@ -1,9 +1,9 @@
-"""`check` against SymPy's `simplify`, on every third identity of the tests. Run: python benchmarks/check.py"""
+"""`check` beside SymPy, by kind, on statements apart from its tests. Run: python benchmarks/check.py"""
 
-import signal
-import statistics
 import time
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import sympy
 
@@ -12,60 +12,80 @@ from derive.export import to_sympy
 from derive.language import Integer
 from derive.parsing import parse_identity
 from derive.proposers.facts import Facts
+from proofs_check.time_limit import OutOfTime, run_within
 
-TESTS = Path(__file__).parents[1] / "tests"
-SECONDS = 1.5  # for one identity in SymPy
-
-
-class OutOfTime(BaseException):
-    pass
+SECONDS = 10  # for one statement, in either tool
 
 
-def cases(path):
-    lines = [line for line in (TESTS / path).read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
-    return [(text, assumptions) for text, *assumptions in (line.split("; ") for line in lines[::3])]
+class Row(NamedTuple):
+    verdict: str
+    misprint: str
+    shown: bool  # by SymPy
+    ours: float
+    theirs: float
 
 
-def by_check(text, assumptions):
-    start = time.perf_counter()
-    return bool(bayesproof.check(text, assumptions)), time.perf_counter() - start
+def cases():
+    for line in (Path(__file__).parent / "statements.txt").read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            kind, true, change, assumed = (part.strip() for part in line.split("|"))
+            old, new = change.split(" -> ")
+            place = 0 if old in true else 1
+            false = [true, assumed]
+            false[place] = new.join(false[place].rsplit(old, 1))
+            yield kind, *((text, given.split("; ") if given else []) for text, given in ((true, assumed), false))
 
 
 def by_sympy(text, assumptions):
     """SymPy is told each variable's sign and whether it is an integer, which is what its symbols can hold."""
     identity = parse_identity(text, assumptions)
     facts, symbols = Facts().assume(*identity.hypotheses), {}
-    link = identity.statement.args[0] if identity.statement.op == "and" else identity.statement
-    for x in (x for x in link.free if not x.arity):
+    for x in (x for x in identity.statement.free if not x.arity):
         tests = {"positive": x > 0, "nonnegative": x >= 0, "negative": x < 0, "integer": Integer(x)}
         known = {name: True for name, test in tests.items() if facts.holds(test)}
         symbols[x.data.name] = sympy.Symbol(x.data.name, real=True, **known)
-    start = time.perf_counter()
-    signal.setitimer(signal.ITIMER_REAL, SECONDS)
+    statement = facts.resolved(identity.statement)
+
+    def shows(link):
+        gap = to_sympy(link.args[1] - link.args[0], **symbols).doit()
+        gap = sympy.simplify(gap.replace(sympy.Piecewise, lambda first, *others: first.expr))
+        if link.op == "eq":
+            return gap == 0 or isinstance(gap, sympy.ZeroMatrix)
+        return bool(gap.is_positive if link.op == "lt" else gap.is_nonnegative)
+
     try:
-        difference = to_sympy(link.args[0] - link.args[1], **symbols)
-        start = time.perf_counter()
-        equal = sympy.simplify(difference.doit()) == 0
+        return run_within(SECONDS, lambda: all(map(shows, statement.args if statement.op == "and" else [statement])))
     except (OutOfTime, Exception):
-        equal = False
-    signal.setitimer(signal.ITIMER_REAL, 0)
-    return equal, time.perf_counter() - start
+        return False
 
 
-def out_of_time(*_):
-    raise OutOfTime
+def timed(work, *arguments, **options):
+    start = time.perf_counter()
+    return work(*arguments, **options), time.perf_counter() - start
+
+
+def summary(kind, rows):
+    both = [row for row in rows if row.verdict == "proved" and row.shown]
+    ours, theirs = sum(row.ours for row in both), sum(row.theirs for row in both)
+    counts = (sum(row.verdict == "proved" for row in rows), sum(row.shown for row in rows))
+    refuted = sum(row.misprint == "refuted" for row in rows)
+    return f"| {kind} | {len(rows)} | {counts[0]} | {counts[1]} | {refuted} | {ours:.2f} | {theirs:.2f} |"
 
 
 def main():
-    signal.signal(signal.SIGALRM, out_of_time)
-    true, false = cases("derive/identities.txt"), cases("proofs_check/false_identities.txt")
-    print("| Tool | True, shown equal | False, called equal | Median ms | Total s |\n|---|--:|--:|--:|--:|")
-    for name, tool in (("bayesproof.check", by_check), (f"SymPy, up to {SECONDS} s each", by_sympy)):
+    for tool in bayesproof.check, by_sympy:
         tool("Integral(exp(-x), (x, 0, oo)) = 1", [])  # each loads what it needs
-        right, wrong = ([tool(*case) for case in group] for group in (true, false))
-        times = [seconds for _, seconds in right + wrong]
-        counts = (f"{sum(equal for equal, _ in group)} of {len(group)}" for group in (right, wrong))
-        print(f"| {name} | {' | '.join(counts)} | {1000 * statistics.median(times):.0f} | {sum(times):.1f} |")
+    kinds = defaultdict(list)
+    for kind, true, false in cases():
+        (result, ours), (shown, theirs) = timed(bayesproof.check, *true, timeout=SECONDS), timed(by_sympy, *true)
+        row = Row(result.verdict, bayesproof.check(*false, timeout=SECONDS).verdict, shown, ours, theirs)
+        kinds[kind].append(row)
+        if (row.verdict, row.misprint) != ("proved", "refuted"):
+            print(f"{row.verdict}, and its misprint {row.misprint}: {true[0]}")
+    print("| Kind | Statements | Proved | Shown by SymPy | Misprints refuted | Our seconds | SymPy's |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for kind, rows in [*kinds.items(), ("all", [row for rows in kinds.values() for row in rows])]:
+        print(summary(kind, rows))
 
 
 if __name__ == "__main__":

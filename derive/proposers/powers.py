@@ -15,14 +15,14 @@ from flint import fmpz
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.notation import Abs, Converges, Eq, Integer, Ne, exp, false, log
+from derive.kernel.notation import Abs, Converges, Eq, Integer, Natural, Ne, exp, false, log
 from derive.kernel.polynomials import LARGEST_POWER, Polynomial, Ratio
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, STATEMENTS, ZERO
 from derive.kernel.terms import Term, make, rebuild, term
 from derive.kernel.theorem import Theorem
 from derive.proposers.forms import Form, Forms, added, multiplied
 from derive.proposers.proofs import Deferred, carried, chained, denied, instance
-from derive.proposers.ratios import constant_of, fraction
+from derive.proposers.ratios import constant_of, fraction, gathered
 
 Number: TypeAlias = Form[Ratio]
 Factors: TypeAlias = list[tuple[Number, int]]
@@ -168,6 +168,14 @@ class Powers(Forms):
             split = multiplied(self._parity(power.value), self.of((_MINUS_ONE * base) ** whole))
             return self._with_exponent(
                 t, power, self.by_rule(base**whole, rules.power_of_negative, split, x=base, n=whole)
+            )
+        elif (product := self.normal(base))[0].op == "mul" and self.facts.holds(Natural(exponent)):
+            (x, *others), same = product[0].args, product[1]
+            y = gathered("mul", others)
+            law = Deferred(lambda: kernel.congruent(t, 0, chained(same(), self.identity(product[0], x * y))))
+            split = self.of(x**exponent * y**exponent)
+            return self.rewritten(
+                t, law, self.by_rule((x * y) ** exponent, rules.power_of_product, split, x=x, y=y, n=exponent)
             )
         return self.opaque(t)
 

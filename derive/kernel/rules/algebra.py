@@ -41,6 +41,9 @@ power_as_exp = rule("power_as_exp", "A power of a positive number", Eq(x**a, exp
 power_of_negative = rule(
     "power_of_negative", "A whole power of a negative number", Eq(x**n, (-1) ** n * (-x) ** n), x < 0, Integer(n)
 )
+power_of_product = rule(
+    "power_of_product", "A natural power of a product", Eq((x * y) ** n, x**n * y**n), Integer(n), n >= 0
+)
 parity_of_sum = rule(
     "parity_of_sum", "The parity of a sum", Eq((-1) ** (a + b), (-1) ** a * (-1) ** b), Integer(a), Integer(b)
 )

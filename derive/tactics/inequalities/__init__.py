@@ -156,6 +156,7 @@ _REPEATS: dict[Method, int] = {
 def _methods(t: Term) -> Iterator[Method]:
     has_totals, is_transcendental = bool(totals.totals_in(t)), not heads(t).isdisjoint(FUNCTIONS.keys() - {"abs"})
     is_transcendental |= any(part.op == "pow" and part.args[1].op != "num" for part in subterms(t))
+    yield from [_by_cases] if any(part.op == "abs" and totals.totals_in(part) for part in subterms(t)) else []
     yield from (totals.by_terms, bounds.by_jensen) if has_totals else ()
     yield from (polynomial.by_factors, _by_cases, polynomial.by_squaring)
     yield from (bounds.by_logarithms, bounds.by_tangents, monotone.by_derivative) if is_transcendental else ()

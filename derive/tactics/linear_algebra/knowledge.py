@@ -45,10 +45,20 @@ def matrix_equations(scope: Scope) -> list[Term]:
     return [fact for fact in scope.facts.known if fact.op == "eq" and fact.args[0].shape]
 
 
+def _is_general(scope: Scope, letter: Term, equations: list[Term]) -> bool:
+    """Whether a letter is square, and its inverse may help though nobody has written it."""
+    is_in_equation = any(letter.free <= equation.free for equation in equations)
+    return letter.shape[0] is letter.shape[1] and (is_in_equation or PositiveDefinite(letter) not in scope.facts.known)
+
+
 def with_relations(prover: Prover, scope: Scope, terms: Iterable[Term], work: Callable[[Relations], T]) -> T:
     """Run `work` on the relations among the matrices in these terms, and those that the scope speaks of."""
     equations = matrix_equations(scope)
-    terms = [*terms, *equations, *(x.inv for x in parts_of(equations, "matrix") if x.shape[0] is x.shape[1])]
+    terms = [
+        *terms,
+        *equations,
+        *(x.inv for x in parts_of([*terms, *equations], "matrix") if _is_general(scope, x, equations)),
+    ]
     letters = {part for t in terms for part in subterms(t) if part.op == "matrix"}
     given: list[Theorem] = []
     for matrix in definite_matrices(scope):
