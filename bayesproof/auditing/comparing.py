@@ -2,40 +2,51 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from fractions import Fraction
+from os import PathLike
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from bayesproof.arguments import texts
-from bayesproof.auditing.result import Audit, Row
+from bayesproof.auditing.result import Audit, Row, Unjudged
 from bayesproof.files.cells import fold, listed, tidy
 from bayesproof.files.columns import find_column
 from bayesproof.files.numbers import plain_decimals
+from bayesproof.values import DEFAULT_SECONDS
 from bayesproof.values.cases import Case, as_decimal, evaluate, grid
 from bayesproof.values.file_cases import read_cases
+from bayesproof.values.tables import ReferenceTable
+from bayesproof.values.typed import Evaluated, TypedEntry, entry_of
 from numeric import accuracy
-from numeric.catalogue import Entry, find
+from numeric.catalogue import Entry
 from numeric.certified import Certified
 
 Scale = Literal["log", "log10", "raw"]
 
 _OUTPUT_NAME = re.compile(r"((log|ln|log10)[ _.(]?)?(bf[ _]?(10)?|bayes[ _]?factor)\)?|value|result|output")
+_NEAR_ZERO = "it cannot be told from 0"  # the reason that comes with a proved enclosure of 0
 _MOST_DIGITS = 290  # so that an error fits a float
 
 
 def audit(
-    name: str,
+    name: str | ReferenceTable,
     frame: pd.DataFrame,
     *,
     column: str | None = None,
     scale: Scale | None = None,
     tolerance: float = 1e-6,
     jobs: int | None = None,
+    assume: Iterable[str] | str = (),
+    claims: str | PathLike[str] | None = None,
+    timeout: float = DEFAULT_SECONDS,
     **inputs: Any,
 ) -> Audit:
-    """Compare another program's results with certified values of the formula `name`.
+    """Compare another program's results with certified values of a formula.
+
+    `name` is a formula of `numeric`, a typed expression (with `assume`, `claims` and `timeout` as for `value`), or a
+    stored table, whose formula is then evaluated afresh.
 
     `frame` has a column for each input; `inputs` names other columns (r="rscale") or gives fixed values (n1=20).
     `column` holds the results, on the `scale` "log", "log10" or "raw"; both are taken from the header if it is clear.
@@ -45,7 +56,26 @@ def audit(
     >>> [round(row.digits) for row in audit("log_bf_t", results).rows]
     [9, 1]
     """
-    entry = find(*texts("the name of a formula", [name]))
+    return audit_of(audited_entry(name, assume, claims, timeout), frame, inputs, column, scale, tolerance, jobs)
+
+
+def audited_entry(
+    name: str | ReferenceTable, assume: Iterable[str] | str, claims: str | PathLike[str] | None, timeout: float
+) -> Entry:
+    if isinstance(name, ReferenceTable) and (assume or claims):
+        raise ValueError("a stored table has its own assumptions and definitions; give no others")
+    return name.entry(timeout) if isinstance(name, ReferenceTable) else entry_of(name, assume, claims, timeout)
+
+
+def audit_of(
+    entry: Entry,
+    frame: pd.DataFrame,
+    inputs: dict[str, Any],
+    column: str | None,
+    scale: Scale | None,
+    tolerance: float,
+    jobs: int | None,
+) -> Audit:
     if not (isinstance(tolerance, int | float) and 10.0**-_MOST_DIGITS <= tolerance < 1):
         raise ValueError(f"the tolerance must be below 1 and at least 1e-{_MOST_DIGITS}, not {tolerance!r}")
     if scale not in (None, *get_args(Scale)):
@@ -65,25 +95,43 @@ def audit(
         error = accuracy.error(value, Decimal(str(truth)), entry.is_log)
         return Row(labels[index], cases[index], reported[index], value, truth, error, digits)
 
-    truths = evaluate(entry, cases, digits + 3, jobs, labels)
+    values = evaluate(entry, cases, digits + 3, jobs, labels)
+    truths = {index: truth for index, value in enumerate(values) if (truth := _truth(entry, value, digits)) is not None}
+    unjudged = [Unjudged(labels[i], cases[i], value.reason) for i, value in enumerate(values) if i not in truths]
+    if not truths:
+        raise ValueError(f"no row can be judged, since no value is certified: {values[0].reason}")
     used = scale or _named_scale(entry, column)
-    rows = [compared(index, truth, used) for index, truth in enumerate(truths)]
-    if scale is None and not _mostly_near(rows):
+    rows = {index: compared(index, truth, used) for index, truth in truths.items()}
+    if scale is None and not _mostly_near(list(rows.values())):
         for other in get_args(Scale):
-            if _mostly_near([compared(index, truth, other) for index, truth in enumerate(truths)]):
+            if _mostly_near([compared(index, truth, other) for index, truth in truths.items()]):
                 raise ValueError(f"{column!r} would be read as {used}, but it looks {other}; say which with --scale")
 
     # A program that works in float64 is not at fault for the rounding of its inputs.
-    failed = (index for index, row in enumerate(rows) if tolerance < row.error < math.inf)
+    failed = (index for index, row in rows.items() if tolerance < row.error < math.inf)
     doubles = {index: case for index in failed if (case := _as_doubles(entry, cases[index]))}
-    for index, truth in zip(doubles, evaluate(entry, list(doubles.values()), digits + 3, jobs), strict=True):
-        if (row := compared(index, truth, used)).error <= tolerance:
+    again = evaluate(entry, list(doubles.values()), digits + 3, jobs, strict=False)
+    for index, value in zip(doubles, again, strict=True):
+        truth = _truth(entry, value, digits)
+        if truth is not None and (row := compared(index, truth, used)).error <= tolerance:
             rows[index] = row._replace(inputs_rounded=True)
-    return Audit(entry, column, used, tolerance, rows, [name for name in found.unused if name != column])
+    unused = [name for name in found.unused if name != column]
+    return Audit(entry, column, used, tolerance, list(rows.values()), unused, unjudged)
+
+
+def _truth(entry: Entry, value: Evaluated, digits: int) -> Certified | None:
+    """A value by which a result can be judged. One that is proved to be all but 0 counts as 0."""
+    if value.number is None or value.certified or not isinstance(entry, TypedEntry):
+        return value.number
+    if value.reason != _NEAR_ZERO or value.number.radius * 10 ** (2 * digits) > 1:
+        return None
+    zero = Certified.from_ball(Fraction(0), digits, certified=False)
+    zero.radius = 3 * value.number.radius  # the enclosure holds 0, so this covers its width
+    return zero
 
 
 def _output_column(entry: Entry, unused: list[str]) -> str:
-    named = [name for name in unused if fold(name) == entry.name or _OUTPUT_NAME.fullmatch(fold(name))]
+    named = [name for name in unused if fold(name) == fold(entry.name) or _OUTPUT_NAME.fullmatch(fold(name))]
     if len(candidates := named or unused) != 1:
         choices = f"it may be {listed(candidates)}" if candidates else "none is left beside the inputs"
         raise ValueError(f"say with --column which column holds the results: {choices}")
@@ -91,6 +139,8 @@ def _output_column(entry: Entry, unused: list[str]) -> str:
 
 
 def _named_scale(entry: Entry, column: str) -> str:
+    if isinstance(entry, TypedEntry):  # which may be a log already, so the header tells nothing
+        return "raw"
     name = fold(column)
     if name.startswith(("log", "ln")):
         return "log10" if name.startswith("log10") else "log"

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -44,9 +45,17 @@ class Row(NamedTuple):
         return correct_digits(self.error, self.most_digits)
 
 
+class Unjudged(NamedTuple):
+    """A row whose true value could not be certified. It neither passes nor fails."""
+
+    label: Any
+    inputs: Case
+    reason: str
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Displayed):
-    """Each row's error and correct digits. True, as is `passed`, if every error is within the tolerance."""
+    """Each row's error and correct digits. True, as is `passed`, if every row is within the tolerance."""
 
     entry: Entry
     column: str
@@ -54,6 +63,7 @@ class Audit(Displayed):
     tolerance: float
     rows: list[Row]
     unused_columns: list[str]
+    unjudged: list[Unjudged]
 
     @cached_property
     def failures(self) -> list[Row]:
@@ -61,7 +71,7 @@ class Audit(Displayed):
 
     @property
     def passed(self) -> bool:
-        return not self.failures
+        return not self.failures and not self.unjudged
 
     def __bool__(self) -> bool:
         """So that `assert audit(...)` can fail."""
@@ -71,7 +81,7 @@ class Audit(Displayed):
         return sorted(self.rows, key=lambda row: -row.error)[:count]
 
     def to_frame(self) -> pd.DataFrame:
-        """Every row with its inputs, truth, error and correct digits."""
+        """Every row that was judged, with its inputs, truth, error and correct digits."""
         inputs = pd.DataFrame([row.inputs for row in self.rows])
         found = pd.DataFrame(map(self._record, self.rows)).drop(columns="inputs")
         return pd.concat([inputs, found], axis=1).set_index("row")
@@ -86,6 +96,7 @@ class Audit(Displayed):
             "passed": self.passed,
             "failures": len(self.failures),
             "unused_columns": self.unused_columns,
+            "unjudged": [{"row": _plain(r.label), "inputs": r.inputs, "reason": r.reason} for r in self.unjudged],
             "worst": list(map(self._record, self.worst())),
             "rows": list(map(self._record, self.rows)),
         }
@@ -131,9 +142,15 @@ class Audit(Displayed):
         )
         if rounded := sum(row.inputs_rounded for row in self.rows):
             yield f"In {rounded:,} of the rows, the result is right once the inputs are rounded to float64."
-        verdict = (
-            f"{len(self.failures):,} of {count:,} rows are past" if self.failures else f"All {count:,} rows are within"
-        )
+        others = " other" * bool(self.unjudged)
+        if self.unjudged:
+            first = self.unjudged[0]
+            yield (
+                f"{len(self.unjudged):,} of the rows cannot be judged, since the true value is not certified. "
+                f"The first is row {first.label}: {first.reason}."
+            )
+        rows = f"{count:,}{others} rows are"
+        verdict = f"{len(self.failures):,} of {rows} past" if self.failures else f"All {rows} within"
         yield (
             f"{verdict} the tolerance of {self.tolerance:g}. "
             f"Correct digits: median {statistics.median(digits):.1f}, least {min(digits):.1f}."
@@ -168,7 +185,7 @@ class Audit(Displayed):
                     axes.plot(values[chosen], heights[chosen], marker, label=label, **style)
                 axes.axhline(self.tolerance, color=GREY, lw=1, ls="--", label="tolerance")
                 axes.set_ylabel("" if index % columns else "error")
-            figure.suptitle(plain(f"{self.entry.name}: error of {self.column!r}"))
+            figure.suptitle(plain(f"{textwrap.shorten(self.entry.name, 70)}: error of {self.column!r}"))
             figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
         return figure
 
@@ -186,7 +203,7 @@ class Audit(Displayed):
     def _record(self, row: Row) -> dict[str, Any]:
         truth, radius = row.truth.decimal_strings()
         return {
-            "row": row.label if isinstance(row.label, int) else str(row.label),
+            "row": _plain(row.label),
             "inputs": row.inputs,
             "reported": row.reported,
             "truth": truth,
@@ -196,6 +213,10 @@ class Audit(Displayed):
             "passed": row.error <= self.tolerance,
             "inputs_rounded": row.inputs_rounded,
         }
+
+
+def _plain(label: Any) -> int | str:
+    return label if isinstance(label, int) else str(label)
 
 
 def _inert(label: int | str) -> int | str:

@@ -7,18 +7,25 @@ from typing import Annotated, Any
 
 import typer
 
-from bayesproof.commands.options import JobsOption, JsonFlag, Reader, new_app, reads_file
+from bayesproof.commands.formula_options import (
+    FORMULA_HELP,
+    ConditionsOption,
+    DefinitionsOption,
+    SecondsOption,
+)
+from bayesproof.commands.options import MAY_START_WITH_MINUS, JobsOption, JsonFlag, Reader, new_app, reads_file
 from bayesproof.commands.outputs import check_table, print_result
 from bayesproof.terminal import Status
+from bayesproof.values import DEFAULT_SECONDS
 
 app = new_app()
 
 
-@app.command()
+@app.command(context_settings=MAY_START_WITH_MINUS)
 @reads_file(observations=False)
 def table(
     read: Reader,
-    name: Annotated[str, typer.Argument(help="A formula; `bayesproof value` lists them.")],
+    name: Annotated[str, typer.Argument(help=FORMULA_HELP)],
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
@@ -32,36 +39,46 @@ def table(
         Path | None, typer.Option("--output", "-o", help="A .csv or .json file. Without it, CSV is printed.")
     ] = None,
     jobs: JobsOption = None,
+    assume: ConditionsOption = None,
+    claims: DefinitionsOption = None,
+    timeout: SecondsOption = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:
     """Evaluate a formula over a grid or a file of cases, with a proved bound on each value.
 
     Example: `bayesproof table log_bf_t t=0:5:1/2 n1=10,100 --output reference.csv`
+
+    Example: `bayesproof table "besselk(v, x)" v=0:2 x=1/2,10`
     """
     from bayesproof.values import tables
     from bayesproof.values.listing import read_assignments
-    from numeric.catalogue import find
+    from bayesproof.values.typed import entry_of
 
-    lists = {spec.name for spec in find(name).inputs if spec.is_list}
+    entry = entry_of(name, assume or (), claims, timeout)
+    lists = {spec.name for spec in entry.inputs if spec.is_list}
     repeated: dict[str, list[str]] = {}
     for word in inputs or ():
         if "=" not in word and os.path.isfile(word):
             raise ValueError(f"to read cases from a file, write --cases {word}")
         for key, text in read_assignments([word]).items():
             repeated.setdefault(key, []).append(text)
-    if reserved := repeated.keys() & {"name", "cases", "digits", "jobs"}:
-        raise ValueError(f"{name} has no input {reserved.pop()!r}; options start with --")
     axes: dict[str, Any] = {
         key: texts[0] if len(texts) == 1 else [text.split(",") for text in texts] if key in lists else texts
         for key, texts in repeated.items()
     }
-    check_table(output, cases)
+    for source in (cases, claims):
+        check_table(output, source)
     frame = read(cases) if cases else None
-    result = tables.table(name, frame, digits=digits, jobs=jobs, **axes)
+    result = tables.table_of(entry, frame, axes, digits, jobs)
     if output:
         result.save(output)
-    wrote = f"Wrote {len(result.cases):,} cases of {name}, to {digits} digits, in {output}"
+    wrote = f"Wrote {len(result.cases):,} cases of {entry.name}, to {digits} digits, in {output}"
     print_result(result, as_json, wrote if output or as_json else result.to_csv().removesuffix("\n"))
     if not result.certified:
-        print("bayesproof: some values are not certified, being too near 0 or a rounding tie", file=sys.stderr)
+        first = next(case for case in result.cases if not case["certified"])
+        reason = first.get("reason", "too near 0, or a tie between two roundings")
+        print(
+            f"bayesproof: some values are not certified. At {first['exact'] or 'its one case'}: {reason}",
+            file=sys.stderr,
+        )
         raise typer.Exit(Status.UNDECIDED)

@@ -4,16 +4,23 @@ from typing import Annotated
 
 import typer
 
-from bayesproof.commands.options import JsonFlag, new_app
-from bayesproof.commands.outputs import print_json
+from bayesproof.commands.formula_options import (
+    FORMULA_HELP,
+    ConditionsOption,
+    DefinitionsOption,
+    SecondsOption,
+)
+from bayesproof.commands.options import MAY_START_WITH_MINUS, JsonFlag, new_app
+from bayesproof.commands.outputs import print_json, print_result
 from bayesproof.terminal import Status
+from bayesproof.values import DEFAULT_SECONDS
 
 app = new_app()
 
 
-@app.command()
+@app.command(context_settings=MAY_START_WITH_MINUS)
 def value(
-    name: Annotated[str | None, typer.Argument(help="A formula. Leave it out to list them all.")] = None,
+    name: Annotated[str | None, typer.Argument(help=f"{FORMULA_HELP} Leave it out for that list.")] = None,
     inputs: Annotated[
         list[str] | None, typer.Argument(help="As in t=2.5 or sizes=5,5,5. Leave them out to see what they are.")
     ] = None,
@@ -22,17 +29,24 @@ def value(
         str | None, typer.Option(help="For log_bf_block: any proper density of g, such as '1/(1+g)^2'.")
     ] = None,
     support: Annotated[str | None, typer.Option(help="The interval of that density; '0, oo' by default.")] = None,
+    assume: ConditionsOption = None,
+    claims: DefinitionsOption = None,
+    timeout: SecondsOption = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:
     """Evaluate a formula, with a proved bound on the error. Decimals and fractions are read exactly.
 
-    Example: bayesproof value log_bf_t t=3.5 n1=20 --digits 50
+    Example: `bayesproof value log_bf_t t=3.5 n1=20 --digits 50`
+
+    Example: `bayesproof value "Integral(x^a/(exp(x) - 1), (x, 0, oo))" a=1/2 --digits 50`
     """
     from bayesproof.values import listing
-    from numeric.catalogue import CATALOGUE, find
+    from bayesproof.values.single import value_at
+    from bayesproof.values.typed import entry_of
+    from numeric.catalogue import CATALOGUE
 
     if prior is not None or support is not None:
-        if name != "log_bf_block" or prior is None:
+        if name != "log_bf_block" or prior is None or assume or claims:
             raise ValueError("a typed prior is given as in: value log_bf_block r2=0.4 n=20 p=2 --prior '1/(1+g)^2'")
         support = "0, oo" if support is None else support
         return _with_typed_prior(prior, support, listing.read_assignments(inputs or ()), digits, as_json)
@@ -40,19 +54,13 @@ def value(
         if as_json:
             return print_json({"formulas": [listing.describe(entry) for entry in CATALOGUE.values()]})
         return print(listing.overview(CATALOGUE.values()), flush=True)
-    entry = find(name)
     texts = listing.read_assignments(inputs or ())
-    if not texts:
+    entry = entry_of(name, assume or (), claims, timeout)
+    if entry.inputs and not texts:
         raise ValueError(listing.explanation(entry))
-    number = entry.function(**entry.parse(texts), digits=digits)
-    text, radius = number.decimal_strings()
-    if as_json:
-        result = {"natural_log": entry.is_log, "value": text, "radius": radius, "certified": number.certified}
-        print_json({"name": name, "inputs": texts, "digits": digits, **result})
-    else:
-        verdict = "certified" if number.certified else "not certified: too near 0, or a tie between two roundings"
-        print(text, f"± {radius}, {verdict}", *listing.scale_lines(name, text), sep="\n", flush=True)
-    raise typer.Exit(Status.DONE if number.certified else Status.UNDECIDED)
+    result = value_at(entry, texts, digits)
+    print_result(result, as_json)
+    raise typer.Exit(Status.DONE if result.certified else Status.UNDECIDED)
 
 
 def _with_typed_prior(prior: str, support: str, texts: dict[str, str], digits: int, as_json: bool) -> None:
@@ -61,9 +69,10 @@ def _with_typed_prior(prior: str, support: str, texts: dict[str, str], digits: i
 
     if options := sorted(texts.keys() & {"support", "digits"}):
         raise ValueError(f"write {options[0]} as an option: --{options[0]}")
-    text, radius = log_bf_with_prior(prior, support=support, digits=digits, **texts).decimal_strings()
+    number = log_bf_with_prior(prior, support=support, digits=digits, **texts)
+    text, radius = number.decimal_strings()
     if not as_json:
-        error = f"± {radius}, estimated: a typed prior is not certified"
+        error = f"± {radius}, {'certified' if number.certified else 'estimated: this prior could not be certified'}"
         return print(text, error, *scale_lines("log_bf_block", text), sep="\n", flush=True)
     asked = {"name": "log_bf_block", "inputs": texts, "prior": prior, "support": support, "digits": digits}
-    print_json({**asked, "natural_log": True, "value": text, "radius": radius, "certified": False})
+    print_json({**asked, "natural_log": True, "value": text, "radius": radius, "certified": number.certified})

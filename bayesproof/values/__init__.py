@@ -1,1 +1,3 @@
-"""Reference values: the list of formulas, the cases at which they are evaluated, tables, and typed priors."""
+"""Reference values: named formulas and typed expressions, the cases to evaluate, tables, and typed priors."""
+
+DEFAULT_SECONDS = 30.0  # for one value of a typed expression

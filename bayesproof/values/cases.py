@@ -9,13 +9,14 @@ from itertools import product
 from operator import length_hint
 from typing import Any, SupportsIndex
 
+from bayesproof.values.typed import Evaluated, TypedEntry, evaluated
 from bayesproof.workers.parallel import map_parallel
-from numeric.catalogue import Entry, find
-from numeric.certified import Certified
+from numeric.catalogue import Entry
 from numeric.exact import SquareRoot, exact
 from numeric.inputs import Input
 
 MAX_CASES = 1_000_000
+RESULT_COLUMNS = ("value", "radius", "certified", "exact", "reason")  # what a table has beside its inputs
 
 Case = dict[str, str]
 """Inputs as `bayesproof value` takes them. One that is absent has its default."""
@@ -24,6 +25,7 @@ Case = dict[str, str]
 def grid(entry: Entry, axes: Mapping[str, Any], cases: Sequence[Case] = ({},)) -> list[Case]:
     """Each of `cases` at every combination of the values in `axes`, of which the last varies fastest.
 
+    >>> from numeric.catalogue import find
     >>> grid(find("log_bf_t"), {"t": "0:1:1/2", "n1": 20})
     [{'t': '0', 'n1': '20'}, {'t': '0.5', 'n1': '20'}, {'t': '1', 'n1': '20'}]
     """
@@ -42,7 +44,7 @@ def limit_cases(count: int) -> None:
 def axis_values(spec: Input, given: Any) -> list[str]:
     """An input's values as text, checked against its range, from a value, a sequence or text such as "0:5:1/2"."""
     items = _sequence(given)
-    if spec.is_list and not any(_is_sequence(item) or "," in str(item) for item in items):
+    if spec.is_list and not any(is_sequence(item) or "," in str(item) for item in items):
         items = [items]
     if spec.is_list:
         texts = [",".join(map(as_text, _sequence(item))) for item in items]
@@ -109,37 +111,47 @@ def words(case: Case) -> str:
     return " ".join(f"{name}={text}" for name, text in case.items())
 
 
-def evaluate(
-    entry: Entry, cases: Sequence[Case], digits: int, jobs: int | None, rows: Sequence[Any] = ()
-) -> list[Certified]:
-    """The formula's value at each case. A fault is reported with its inputs, and its row if `rows` labels them."""
+def whole_digits(digits: Any) -> int:
     if not isinstance(digits, SupportsIndex):
         raise ValueError(f"digits must be a whole number, not {digits!r}")
+    return int(digits)
+
+
+def evaluate(
+    entry: Entry, cases: Sequence[Case], digits: int, jobs: int | None, rows: Sequence[Any] = (), strict: bool = True
+) -> list[Evaluated]:
+    """The formula's value at each case.
+
+    If `strict`, a fault is raised with its inputs, and its row if `rows` labels them. Otherwise that case has no value.
+    """
     numbered = list(zip(rows or [None] * len(cases), cases, strict=True))
-    size = max(1, min(len(cases) // 64, 5000 // max(digits, 1)))
+    size = max(1, min(len(cases) // 64, 5000 // max(whole_digits(digits), 1)))
     batches = [numbered[start : start + size] for start in range(0, len(cases), size)]
-    results = map_parallel(partial(_evaluate_batch, entry.name, digits), batches, entry.name, jobs=jobs)
+    label = "Evaluating" if isinstance(entry, TypedEntry) else entry.name
+    results = map_parallel(partial(_evaluate_batch, entry, digits, strict), batches, label, jobs=jobs)
     return [value for batch in results for value in batch]
 
 
-def _evaluate_batch(name: str, digits: int, batch: Sequence[tuple[Any, Case]]) -> list[Certified]:
-    entry, values = find(name), []
+def _evaluate_batch(entry: Entry, digits: int, strict: bool, batch: Sequence[tuple[Any, Case]]) -> list[Evaluated]:
+    values = []
     for row, case in batch:
         try:
-            values.append(entry.function(**entry.parse(case), digits=digits))
+            values.append(evaluated(entry, case, digits))
         except ValueError as error:
-            if str(error).startswith("digits"):
+            if str(error).startswith("digits") or not case:
                 raise
-            raise ValueError(f"{'at' if row is None else f'row {row},'} {words(case)[:200]}: {error}") from None
+            if strict:
+                raise ValueError(f"{'at' if row is None else f'row {row},'} {words(case)[:200]}: {error}") from None
+            values.append(Evaluated(None, str(error)))
     return values
 
 
-def _is_sequence(value: Any) -> bool:
+def is_sequence(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
 
 
 def _sequence(value: Any) -> list[Any]:
-    if not _is_sequence(value):
+    if not is_sequence(value):
         return [value]
     limit_cases(length_hint(value))
     return list(value)

@@ -11,11 +11,10 @@ import pandas as pd
 from bayesproof.files.cells import MISSING, fold, listed, place, tidy
 from bayesproof.files.columns import column_names, find_column
 from bayesproof.files.numbers import plain_decimals
-from bayesproof.values.cases import Case, as_text, limit_cases
+from bayesproof.values.cases import RESULT_COLUMNS, Case, as_text, limit_cases
 from numeric.catalogue import Entry
 from numeric.inputs import Input
 
-_TABLE_COLUMNS = ("value", "radius", "certified", "exact")
 _OTHER_NAMES = {"r": ("rscale", "scale"), "n2": ("ny",), "a": ("alpha",)}  # of inputs that have defaults
 
 
@@ -35,16 +34,19 @@ def read_cases(entry: Entry, frame: pd.DataFrame, given: Mapping[str, Any], outp
     folded = set(map(fold, names))
     sources = {name: text for name, text in given.items() if isinstance(text, str) and fold(tidy(text)) in folded}
     axes = {name: value for name, value in given.items() if name not in sources}
-    claimed = {fold(tidy(column)) for column in (*sources.values(), *output)}
-    for spec in entry.inputs:
-        if spec.name in folded - claimed and spec.name not in sources:
-            if spec.name in axes:
-                raise ValueError(f"{spec.name} is both a column and given a value; leave out one of them")
-            sources[spec.name] = spec.name
-    entry.parse(dict.fromkeys([*given, *(spec.name for spec in entry.inputs)], ""))  # refuses unknown inputs
-    unused = [name for name in names if fold(name) not in claimed | sources.keys()]
+    claimed = {_header(names, tidy(column)) for column in (*sources.values(), *output)}
+    inputs = [spec.name for spec in entry.inputs]
+    for name in inputs:
+        header = _header(names, name)
+        if header and header not in claimed and name not in sources and _is_for(header, name, inputs):
+            if name in axes:
+                raise ValueError(f"{name} is both a column and given a value; leave out one of them")
+            sources[name] = name
+    entry.parse(dict.fromkeys([*given, *inputs], ""))  # refuses unknown inputs
+    used = claimed | {_header(names, tidy(column)) for column in sources.values()}
+    unused = [name for name in names if name not in used]
     if "radius" in unused and "exact" in unused:
-        unused = [name for name in unused if name not in _TABLE_COLUMNS]
+        unused = [name for name in unused if name not in RESULT_COLUMNS]
 
     for spec in entry.inputs:
         if spec.name not in sources and spec.name not in axes:
@@ -56,6 +58,16 @@ def read_cases(entry: Entry, frame: pd.DataFrame, given: Mapping[str, Any], outp
     }
     cases = [{name: texts[row] for name, texts in columns.items() if texts[row]} for row in range(len(frame))]
     return FileCases(cases, axes, unused)
+
+
+def _header(names: list[str], name: str) -> str | None:
+    """The column of this name, or else one that differs from it only in case."""
+    return name if name in names else next((header for header in names if fold(header) == fold(name)), None)
+
+
+def _is_for(header: str, name: str, inputs: list[str]) -> bool:
+    """Where two inputs differ only in case, as n and N do, a header must match exactly."""
+    return header == name or [fold(other) for other in inputs].count(fold(name)) == 1
 
 
 def _refuse_absent(spec: Input, required: bool, names: list[str], unused: list[str]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from bayesproof.figures import exp_text
+from bayesproof.values.typed import TypedEntry
 from numeric.catalogue import Entry, find
 
 
@@ -16,6 +17,8 @@ def read_assignments(words: Iterable[str]) -> dict[str, str]:
     texts: dict[str, str] = {}
     for word in words:
         key, equals, text = word.partition("=")
+        if word.startswith("--"):
+            raise ValueError(f"there is no option {key}")
         if not (key and equals):
             raise ValueError(f"{word!r} is not key=value; type inputs with no spaces, as in t=2.5 or sizes=5,5,5")
         if key in texts:
@@ -47,6 +50,8 @@ def overview(entries: Iterable[Entry]) -> str:
 def explanation(entry: Entry) -> str:
     """What to type for a formula."""
     lines = [f"{entry.name} needs its inputs, as key=value"]
+    if isinstance(entry, TypedEntry):
+        return "\n".join([*lines, *(f"  {spec.name}: {spec.meaning}" for spec in entry.inputs)])
     for spec in describe(entry)["inputs"]:
         domain = f"a list, each {spec['domain']}" if spec["list"] else spec["domain"]
         default = f"; {spec['default']} by default" if spec["default"] else "" if spec["required"] else "; optional"

@@ -50,8 +50,8 @@ def test_stored_tables_of_format_1_load(kind):
 @pytest.mark.parametrize(
     ("kind", "damage", "message"),
     [
-        ("csv", lambda text: text.replace("format_version: 1", "format_version: 2"), "format version 2"),
-        ("json", lambda text: text.replace('"format_version": 1', '"format_version": 2'), "format version 2"),
+        ("csv", lambda text: text.replace("format_version: 1", "format_version: 3"), "format version 3"),
+        ("json", lambda text: text.replace('"format_version": 1', '"format_version": 3'), "format version 3"),
         ("csv", lambda text: text[:-9], "cut short"),
         ("json", lambda text: text[:-9], "damaged"),
         ("csv", lambda text: "t,n1\n1,2\n", "not a reference table"),

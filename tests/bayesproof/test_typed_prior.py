@@ -56,7 +56,7 @@ def test_the_command_needs_neither_sympy_nor_pandas():
     result = json.loads(
         subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True).stdout
     )
-    assert result["value"] == str(numeric.log_bf_hyper_g("0.5", 12, 3, 4, digits=20)) and not result["certified"]
+    assert result["value"] == str(numeric.log_bf_hyper_g("0.5", 12, 3, 4, digits=20)) and result["certified"]
 
 
 def test_a_typed_prior_goes_with_one_formula(run):
@@ -68,18 +68,35 @@ def rare(width):
     return f"(1 - 1e-30)*exp(-g) + 1e-30*exp(-(log(g) - 14)^2/(2*{width}^2))/(g*{width}*sqrt(2*pi))"
 
 
-def test_a_rare_component_that_holds_the_posterior_is_found():
-    def part(u):
-        return mpmath.npdf(u, 14, "0.05") * (1 + mpmath.exp(u)) ** 7 / (1 + mpmath.exp(u) / (1 + 10**6)) ** 7.5
+@pytest.mark.parametrize(("width", "certified"), [("0.05", False), ("0.05", True), ("1e-5", True)])
+def test_a_rare_component_that_holds_the_posterior_is_found(width, certified, monkeypatch):
+    def ratio(g):
+        return (1 + g) ** 7 / (1 + g / (1 + 10**6)) ** 7.5
 
+    monkeypatch.setattr("bayesproof.values.typed_prior._SECONDS", 60 if certified else -1)
     with mpmath.workdps(30):
-        bulk = mpmath.quad(lambda g: mpmath.exp(-g) * (1 + g) ** 7 / (1 + g / (1 + 10**6)) ** 7.5, [0, 7, 30, 200])
-        truth = mpmath.log(bulk + mpmath.quad(part, mpmath.linspace(13, 15, 9)) / 10**30)
-        found = log_bf_with_prior(rare(0.05), d=10**6, n=16, p=1, digits=10)
-        assert abs(found - truth) < found.radius
+        bulk = mpmath.quad(lambda g: mpmath.exp(-g) * ratio(g), [0, 7, 30, 200])
+        part = mpmath.quad(lambda z: mpmath.npdf(z) * ratio(mpmath.exp(14 + mpmath.mpf(width) * z)), range(-20, 21, 5))
+        found = log_bf_with_prior(rare(width), d=10**6, n=16, p=1, digits=10)
+        assert found.certified == certified and abs(found - mpmath.log(bulk + part / 10**30)) < found.radius
 
 
-def test_a_rare_component_that_is_too_narrow_is_refused(monkeypatch):
+def test_a_rare_component_that_is_too_narrow_to_estimate_is_refused(monkeypatch):
+    monkeypatch.setattr("bayesproof.values.typed_prior._SECONDS", -1)
     monkeypatch.setattr("numeric.quadrature.adaptive.MAX_NODES", 4000)
     with pytest.raises(ValueError, match="spike"):
         log_bf_with_prior(rare("1e-5"), d=10**6, n=16, p=1)
+
+
+@pytest.mark.parametrize("n", [20, 5000])
+def test_a_typed_prior_is_certified(n):
+    found = log_bf_with_prior("(a-2)/2 * (1+g)^(-a/2)", a=3, r2="0.36", n=n, p=2, digits=50)
+    with mpmath.workdps(80):
+        truth = mpmath.log(mpmath.hyp2f1(mpmath.mpf(n - 1) / 2, 1, 2.5, mpmath.mpf("0.36"), maxterms=10**6) / 3)
+        assert found.certified and abs(found - truth) <= found.radius < abs(truth) / 10**50
+
+
+def test_a_prior_that_cannot_be_enclosed_in_time_is_estimated(monkeypatch):
+    monkeypatch.setattr("bayesproof.values.typed_prior._SECONDS", -1)
+    found = log_bf_with_prior("1/(1+g)^2", **CASE, digits=15)
+    assert not found.certified and str(found) == str(numeric.log_bf_hyper_g("0.36", 20, 2, 4, digits=15))
