@@ -13,6 +13,7 @@ from .replaying import replay as replay
 from .selection import select as select
 from .simulation import simulate_contrast as simulate_contrast
 from .simulation import simulate_two_way as simulate_two_way
+from .values.single import value as value
 from .values.tables import read_table as read_table
 from .values.tables import table as table
 from .values.typed_prior import log_bf_with_prior as log_bf_with_prior
