@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from derive.functions import undefined
 from derive.kernel.definitions import Definition
 from derive.kernel.terms import Term
 from proofs_check.evaluation.budget import Budget
@@ -18,7 +19,7 @@ from proofs_check.evaluation.meanings.scope import Context, Meanings, identity
 from proofs_check.evaluation.meanings.sets import SetMeanings
 from proofs_check.evaluation.numerics import Numerics
 from proofs_check.evaluation.roots import enclosed_root
-from proofs_check.evaluation.scalars import Divergent, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import Divergent, Undefined, Unknown, Value, tidy
 from proofs_check.evaluation.sets import element
 
 __all__ = ["HANDLED", "Budget", "Cell", "Evaluation"]  # all that a caller needs
@@ -112,6 +113,8 @@ class Interpreter(NumberMeanings, SetMeanings, FormulaMeanings, CalculusMeanings
         value = self.values.get(t)
         if value is None:
             value = self.values[t] = self.evaluation.family(t) if t.arity else self.evaluation.cell(Cell(t))
+        elif isinstance(value, Undefined):
+            raise value
         return value
 
     def _bound(self, t: Term, bound: Bound) -> Value:
@@ -124,7 +127,16 @@ class Interpreter(NumberMeanings, SetMeanings, FormulaMeanings, CalculusMeanings
         return self.value(t.args[0], bound)(tidy(self.value(t.args[1], bound)))
 
     def _call(self, t: Term, bound: Bound) -> Value:
-        return self.evaluation.call(t.data, tuple([tidy(self.value(a, bound)) for a in t.args]))
+        if t is undefined and not self.evaluation.in_proof:
+            raise Undefined("no case applies, or a parameter is outside its range")
+        return self.evaluation.call(t.data, tuple([self.argument(a, bound) for a in t.args]))
+
+    def argument(self, t: Term, bound: Bound) -> Value:
+        """One with no value is passed as its exception, since the definition may not use it."""
+        try:
+            return tidy(self.value(t, bound))
+        except Undefined as cause:
+            return cause
 
 
 _MEANINGS: Meanings = {name: Interpreter.function for name in FUNCTIONS if name not in INTERNAL}

@@ -25,8 +25,11 @@ class Approach(NamedTuple):
     point: Value
     sides: tuple[int, ...]
 
-    def place(self, side: int, t: Value) -> Value:
-        return side * power(t, -1) if self.point is None else self.point + side * t
+    def place(self, side: int, t: Value, shift: Value = 0) -> Value:
+        """x, as t falls to 0, with 1/t + `shift` for 1/t."""
+        if self.point is None:
+            return side * (power(t, -1) + shift)
+        return self.point + side * (power(power(t, -1) + shift, -1) if shift else t)
 
 
 class NoLimit(Divergent):
@@ -39,7 +42,7 @@ def limit(f: Callable[[Value], Value], approach: Approach, numerics: Numerics, u
     if rank(approach.point):
         raise Unknown("the point of a limit varies")
     first, *others = (
-        _one_sided(lambda t, side=side: f(approach.place(side, t)), numerics, unknown)  # type: ignore[misc]
+        _one_sided(lambda t, shift=0, side=side: f(approach.place(side, t, shift)), numerics, unknown)  # type: ignore[misc]
         for side in approach.sides
     )
     for other in others:
@@ -50,7 +53,7 @@ def limit(f: Callable[[Value], Value], approach: Approach, numerics: Numerics, u
     return first
 
 
-def _one_sided(f: Callable[[Value], Value], numerics: Numerics, unknown: Node) -> Value:
+def _one_sided(f: Callable[..., Value], numerics: Numerics, unknown: Node) -> Value:
     def by_graph(t: Value) -> Value:  # so that integrals in closed form may depend on t
         return graphs.substitute(f(unknown), {unknown: t})
 
@@ -65,7 +68,7 @@ def _one_sided(f: Callable[[Value], Value], numerics: Numerics, unknown: Node) -
             raise
         except Unknown:
             continue
-        found = found._replace(exists=False) if discrete else found  # it is only the limit along whole numbers
+        found = _along_a_second_lattice(f, found, order) if discrete else found
     if found is None:
         return _estimate(f, numerics)
     if found.cancelled and found.otherwise is None:  # if the terms do not cancel, there is no limit
@@ -77,6 +80,17 @@ def _one_sided(f: Callable[[Value], Value], numerics: Numerics, unknown: Node) -
     if value is None:
         raise NoLimit
     return value
+
+
+def _along_a_second_lattice(f: Callable[..., Value], first: tails.Limit, order: int) -> tails.Limit:
+    """A limit along whole numbers may not be the limit of a real variable, as that of x − ⌊x⌋ shows."""
+    with suppress(Unknown):
+        second = _expanded(lambda t: f(t, fmpq(2, 7)), near_zero(_DEPTH, order, discrete=True), strict=True)
+        if not (first.cancelled or second.cancelled) and (
+            first.value is None or second.value is None or first.value - second.value != 0
+        ):
+            return tails.Limit(None)
+    return first._replace(exists=first.value is None)
 
 
 def _is_tight(x: Value) -> bool:

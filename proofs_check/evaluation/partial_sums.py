@@ -15,6 +15,7 @@ from proofs_check.evaluation.monomials import UP_TO_ONE
 from proofs_check.evaluation.numerics import Numerics
 from proofs_check.evaluation.ratios import rational_parts
 from proofs_check.evaluation.scalars import (
+    EXACT,
     Undefined,
     Unknown,
     Value,
@@ -44,11 +45,18 @@ def _least(end: Asymptotic) -> int:
     return floor((1 / power(end, -1).range().abs_upper()).lower().min(arb(2) ** 60))
 
 
+def _whole_part(end: Asymptotic) -> Asymptotic | None:
+    """⌊end⌋, if the end is a whole number plus a rational constant."""
+    offset = end.constant()
+    whole: Asymptotic = end - (offset - floor(offset)) if isinstance(offset, EXACT) else end
+    return whole if whole.is_whole() else None
+
+
 def partial_sum(term: Callable[[Value], Value], low: int, high: Asymptotic, numerics: Numerics) -> Value:
     """In closed form for a sum of whole powers; else the whole series, give or take its remainder."""
     if (least := _least(high)) >= low:
         with suppress(Unknown, Undefined):
-            return _sum_of_powers(term, low, high if high.is_whole() else high - high.within(UP_TO_ONE))
+            return _sum_of_powers(term, low, _whole_part(high) or high - high.within(UP_TO_ONE))
     if least < max(2 * low, 1 << 20):
         raise _NoExpansion
     try:
@@ -116,12 +124,13 @@ def _factorised(factor: Callable[[Value], Value], m: Node) -> _Linear:
     return found
 
 
-def partial_product(factor: Callable[[Value], Value], low: int, high: Asymptotic, m: Node) -> Value:
+def partial_product(factor: Callable[[Value], Value], low: int, end: Asymptotic, m: Node) -> Value:
     """A product of linear factors in m, as a ratio of Γ's."""
     linear = _factorised(factor, m)
     fixed = [floor(-shift) + 1 for shift, _ in linear.shifts if not rank(shift) and not shift + low > 0]
     start = max([low, *fixed])  # from which each m + shift is positive, unless the shift varies
-    if not high.is_whole() or start > min(_least(high), low + _MOST_PEELED):
+    high: Value = _whole_part(end)
+    if high is None or start > min(_least(high), low + _MOST_PEELED):
         raise _NoExpansion
 
     def rising(shift: Value) -> Value:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from derive.language import Cases, Eq, define, log
 from derive.lemma import Lemma
 from derive.parsing import parse_identity
 from proofs_check.search import QUICK, THOROUGH, replay, search
@@ -44,6 +45,7 @@ def test_the_truth_holds_and_its_misprint_is_refuted(line):
         "Sum(r^k, (k, 0, oo)) = 1/(1 - r); -1 < r < 2; r != 1",
         "Sum(1/k, (k, 1, oo)) = 10",
         "Limit(Abs(x)/x, x, 0) = 1",
+        "Limit(x - floor(x), x, oo) = 0",
         "Derivative(Abs(x), x) = sign(x)",
         "Gamma(x) = 1/x; x^2 = 2; x > 0",
         "Integral(Integral((1 - u/3 - w/2)^(-2), (u, 0, 1)), (w, 0, 1)) = 1.1*6*log(2)",
@@ -93,6 +95,12 @@ def test_an_uncertain_failure_shows_its_point_and_both_estimates():
 )
 def test_a_quick_search_tries_the_edges(line):
     assert look(line).witness
+
+
+def test_an_argument_that_a_definition_does_not_use_may_be_undefined():
+    second = define("second", "s", lambda a, b: Cases(b > 0, b, a))
+    assert search(Eq(second(log(0), 1), 1)).points
+    assert "logarithm" in search(Eq(second(log(0), -1), 1)).witness.reason
 
 
 def test_a_point_must_provably_meet_the_hypotheses():

@@ -46,10 +46,14 @@ def instance(rule):
 @pytest.mark.parametrize("name", RULES)
 def test_rule_holds(name):
     statement, hypotheses = instance(RULES[name])
-    found = search(statement, hypotheses, effort=BROAD, in_proof=True)
-    assert not found.witness and not found.suspect, str(found)
     numbers = [x for x in statement.free if x.sort == "value" and not x.partial]
-    assert found.points >= (3 if len(numbers) > 1 and not name.endswith("_empty") else 1), str(found)
+    wanted = 3 if len(numbers) > 1 and not name.endswith("_empty") else 1
+    for effort in (BROAD, replace(BROAD, points=wanted, steps=1_500_000, steps_per_point=100_000)):
+        found = search(statement, hypotheses, effort=effort, in_proof=True)
+        assert not found.witness and not found.suspect, str(found)
+        if found.points >= wanted:
+            return
+    pytest.fail(f"too few points meet its hypotheses, so give it one of INSTANCES. {found}")
 
 
 def _has_a_value(rule):
