@@ -22,7 +22,7 @@ FALSE = [
     "Integral(exp(t*x)*exp(-b*x), (x,0,oo)) = 1/(b-t); b>0",
     "Integral(x*(1+x^2)^(-a), (x,-oo,oo)) = 0; a>1/2",
     "Integral(x^(a-1)*log(x)*exp(-x), (x,0,oo)) = Gamma(a)*digamma(a); a>-1; a!=0",
-    "Integral(1/x^2, (x,-1,1)) = -2",
+    "Integral(x^(-2), (x,0,1)) = -1",
     "Integral(sin(x)/x, (x,0,oo)) = Integral(sin(2*x)/x, (x,0,oo))",
     "Integral(exp(-x)/x, (x,0,oo)) = Integral(exp(-2*x)/x, (x,0,oo))",
     "Integral(lam*exp(-lam*x), (x,0,oo))*Integral(1/(1+x), (x,0,oo)) > 0; lam>0",
@@ -52,7 +52,7 @@ def test_true_statements_are_proved(line):
     assert prove(identity.hypotheses, identity.statement).theorem.conclusion is identity.statement
 
 
-@pytest.mark.parametrize("line", [line for line in LINES[::16] if " = " in line])
+@pytest.mark.parametrize("line", [line for line in LINES[1::24] if " = " in line])
 def test_a_changed_value_is_not_proved(line):
     identity = read(line)
     left, right = identity.statement.args

@@ -1,6 +1,6 @@
 """Equations between integrals that have no value: change one into another, or merge them into one that has a value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
@@ -30,20 +30,22 @@ def _integrals(t: Term) -> list[Term]:
 
 class Equations(Steps):
     def prove(self, scope: Scope, goal: Term) -> Theorem:
-        return first_success(scope, self._attempts(scope, goal))
-
-    def _attempts(self, scope: Scope, goal: Term) -> Iterator[Callable[[], Theorem]]:
+        """Rewrite one integral, and go on from there. Nothing is lost by that, so no other way is tried."""
         found = _integrals(goal)
         for one, other in combinations(found, 2):
             if (one.args[0].op == "from") == (other.args[0].op == "from"):
-                yield lambda: self._after(scope, goal, self.proportional(scope, other, one))  # noqa: B023
+                try:
+                    multiple = self.proportional(scope, other, one)
+                except Refused:
+                    continue
+                return self._after(scope, goal, multiple)
+        mixed = len({t.args[0] for t in found}) > 1
         for t in found:
-            mixed = len({other.args[0] for other in found}) > 1
             if (mixed and t.args[0] not in (positives, NATURALS)) or t.args[0] is reals:
-                yield lambda: self._after(scope, goal, self._standard(scope, t))  # noqa: B023
-                return
-        if len(found) > 1:
-            yield partial(self._merged, scope, goal, found)
+                return self._after(scope, goal, self._standard(scope, t))
+        if len(found) < 2:
+            raise Refused("there are no integrals to compare")
+        return self._merged(scope, goal, found)
 
     def _after(self, scope: Scope, goal: Term, equation: Theorem) -> Theorem:
         """The goal, from what it becomes when one integral is rewritten."""
