@@ -77,10 +77,12 @@ def _stages(contents: bytes, seconds: float) -> Iterator[Replayed | str]:
     """A sign of life every so often; then the result, or why the file is refused."""
     start = heard = time.monotonic()
     try:
-        document, claims = unpacked(contents), []
+        document, claims, printed = unpacked(contents), [], 0
         for claim in checked(document):
             if claim is not None:
                 claims.append(_spelt(claim))
+                if (printed := printed + len(repr(claims[-1]))) > MOST_BYTES:
+                    raise BadProofs(f"it is too large: its claims expand to over {MOST_BYTES:,} characters")
             if (now := time.monotonic()) > heard + 0.1:
                 if (heard := now) > start + seconds:
                     raise BadProofs(f"checking it takes longer than the time limit of {seconds:g} s")

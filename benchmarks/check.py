@@ -84,7 +84,8 @@ def main():
             print(f"{row.verdict}, and its misprint {row.misprint}: {true[0]}")
     print("| Kind | Statements | Proved | Shown by SymPy | Misprints refuted | Our seconds | SymPy's |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for kind, rows in [*kinds.items(), ("all", [row for rows in kinds.values() for row in rows])]:
+    kinds["all"] = [row for rows in kinds.values() for row in rows]
+    for kind, rows in kinds.items():
         print(summary(kind, rows))
 
 

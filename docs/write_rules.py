@@ -6,8 +6,9 @@ from derive.printing import Page
 INTRODUCTION = """\
 # The rules
 
-The kernel assumes these {count} facts and no others, beside the steps that [trust.md](trust.md) describes. Each holds for
-all values of its variables that meet the conditions after "if", as [the semantics](semantics.md#inside-a-proof) reads them.
+The kernel assumes these {count} facts and no others, beside the steps that [trust.md](trust.md) describes.
+Each holds for all values of its variables that meet the conditions after "if", as
+[the semantics](semantics.md#inside-a-proof) reads them.
 `bayesproof show NAME` prints one, and `bayesproof verify --json` lists those beneath each claim.
 
 `python docs/write_rules.py > docs/rules.md` writes this page from the kernel's source.

@@ -255,6 +255,8 @@ class Powers(Forms):
         (x,) = t.args
         if self.signs(x) <= NONNEGATIVE:
             return self.by_rule(t, rules.abs_of_nonnegative, self.of(x), x=x)
+        if self.signs(x) <= NEGATIVE | ZERO:
+            return self.by_rule(t, rules.abs_of_nonpositive, self.of(_MINUS_ONE * x), x=x)
         form = self.tidied(self.of(x))
         constant, factors = self.factorised(form)
         start = self._size(self.number(constant))

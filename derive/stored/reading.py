@@ -48,7 +48,9 @@ def unpacked(contents: bytes) -> dict[str, Any]:
         if not unpacking.eof or unpacking.unused_data:
             raise BadProofs("it is damaged: it is cut short, or something follows its end")
         document = json.loads(text)
-    except (zlib.error, json.JSONDecodeError, UnicodeError, RecursionError):
+    except BadProofs:
+        raise
+    except (zlib.error, ValueError, RecursionError):
         raise BadProofs("it is damaged, or is not a file of proofs") from None
     if not isinstance(document, dict) or document.get("kind") != KIND:
         raise BadProofs("it is not a file of proofs, such as `verify --proofs` writes")

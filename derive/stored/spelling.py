@@ -48,10 +48,10 @@ class Spelling:
     """The names of one claim."""
 
     def __init__(self) -> None:
-        self._names: dict[Term | Definition | int, str] = {}  # an integer is the depth of a binder
+        self._names: dict[object, str] = {}  # of variables, of definitions, and of indices by their place
         self._uses = Counter([*OPERATIONS, "in", "true", "false", "oo", "inf", "e"])
         self._definitions: list[Definition] = []
-        self._parameters: tuple[Term, ...] = ()  # of the definition that is being spelt
+        self._inside: Definition | None = None  # the definition that is being spelt
         self._parts = 0
 
     def formula(self, t: Term) -> str:
@@ -63,17 +63,17 @@ class Spelling:
         """An equation for each definition that the formulas so far use, directly or not."""
         lines = []
         for definition in self._definitions:
-            self._parameters = definition.indices
+            self._inside = definition
             name, indices = self._names[definition], ", ".join(map(self.formula, definition.indices))
             line = f"{name}{f'({indices})' * bool(indices)} := {self.formula(definition.body)}"
             if definition.itself is not None and definition.requires is not None:
                 line += f", where {self.formula(definition.itself)}[...] is {name}(...)"
                 line += f", for {self.formula(definition.requires)}"
             lines.append(line)
-        self._parameters = ()
+        self._inside = None
         return lines
 
-    def _name(self, named: Term | Definition | int, wish: str) -> str:
+    def _name(self, named: object, wish: str) -> str:
         if named not in self._names:
             letters = (unicodedata.name(c, "").rpartition(" ")[2].lower() if c > "~" else c for c in wish[:100])
             stem = "_".join(re.findall(r"[A-Za-z0-9]+", "".join(letters)))[:_LONGEST_NAME]
@@ -85,7 +85,7 @@ class Spelling:
         return self._names[named]
 
     def _index(self, depth: int) -> str:
-        return self._name(depth, "jilrstuv"[depth % 8])
+        return self._name((self._inside, depth), "jilrstuv"[depth % 8])
 
     def _within(self, t: Term, depth: int, least: int) -> str:
         self._parts += 1
@@ -103,7 +103,9 @@ class Spelling:
             return self._infix(t, depth)
         match t.op:
             case "num":
-                if max(abs(t.data.numerator), t.data.denominator).bit_length() > 3 * _LONGEST_NUMBER:
+                bits = max(abs(t.data.numerator), t.data.denominator).bit_length()
+                self._parts += bits // 16
+                if bits > 3 * _LONGEST_NUMBER:
                     raise BadProofs("it is too large: a claim holds a number that is too long to print")
                 return str(t.data), _Binding.ATOM if t.data >= 0 and t.data.denominator == 1 else _Binding.PRODUCT
             case "var":
@@ -141,7 +143,7 @@ class Spelling:
         changes = [
             f"{self._name(variable, variable.data.name)} := {self._within(value, depth, _Binding.LOGIC)}"
             for variable, value in zip(definition.variables[count:], t.args[count:], strict=True)
-            if value is not variable or variable in self._parameters
+            if value is not variable or (self._inside is not None and variable in self._inside.indices)
         ]
         return text + f"{{{', '.join(changes)}}}" * bool(changes)
 

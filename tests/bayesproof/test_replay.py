@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import bayesproof
-from derive.language import Eq, Natural, Range, Sum, named, variable, variables
+from derive.language import Eq, Natural, Range, Sum, named, substitute, term, variable, variables
 from derive.lemma import Lemma
 from derive.stored.reading import BadProofs, checked
 from derive.stored.spelling import Spelling
@@ -144,3 +144,19 @@ def test_names_and_titles_cannot_mislead(tmp_path):
     assert claim.statement.split(" = ")[0] == "V + V#2 + ha + pi#2 + sum(j#2 in range(1, k): j#2 * j)"
     assert claim.definitions == ["V := x + 1", "V#2 := x_1"]
     assert [line[:6] for line in str(replayed).splitlines()].count("  then") == 1 and str(replayed).isascii()
+
+
+def test_a_definition_and_a_claim_do_not_share_the_name_of_an_index():
+    J, k = variables("J k")
+    spread = named("V", "V", Sum(J, lambda j: (j - k) ** 2))
+    spelling = Spelling()
+    assert spelling.formula(Sum(J, lambda j: substitute(spread, {k: j}))) == "sum(j in J: V{k := j})"
+    assert spelling.definitions() == ["V := sum(j#2 in J: (j#2 - k)^2)"]
+
+
+def test_long_numbers_count_towards_the_size_of_a_claim():
+    t = term(2**11900)
+    for _ in range(11):
+        t = t + t
+    with pytest.raises(BadProofs, match="too large"):
+        Spelling().formula(t)

@@ -285,6 +285,7 @@ form_semidefinite = rule(
     "A form that is not negative at any vector",
     trace(Z.T @ A @ Z) >= 0,
     ForAll(Vectors(n), lambda x: trace(Matrix(x, n, 1).T @ A @ Matrix(x, n, 1)) >= 0),
+    Natural(n),
 )
 form_positive = rule(
     "form_positive",

@@ -28,8 +28,9 @@ def evaluated(scope: Scope, t: Term) -> Theorem | None:
         return _binomial(scope, *t.args)
     if t.op == "cases":
         for test, branch in zip((t.args[0], negation(t.args[0])), t.args[1:], strict=True):
-            if scope.holds(test) and not t.partial:
-                return scope.algebra(t, branch)
+            if scope.holds(test):
+                rule = rules.case_holds if branch is t.args[1] and test is t.args[0] else rules.case_fails
+                return cite(scope, rule, phi=t.args[0], s=t.args[1], t=t.args[2])
     if t.op == "abs" and not t.partial:
         for test, source in ((t.args[0] >= 0, abs_above), (t.args[0] <= 0, abs_below)):
             if scope.holds(test):

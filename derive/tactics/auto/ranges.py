@@ -151,7 +151,8 @@ def _coefficients(scope: Scope, t: Term, j: Term) -> dict[int, Term] | None:
 
     def collect(forms: Algebra) -> dict[int, Term] | None:
         laws, form = forms.laws, forms.tidy(forms.form(t))
-        bottom = laws.term(laws.whole(form.bottom))
+        number, factors = laws.factors(laws.whole(form.bottom))
+        bottom = gathered("mul", [term(number), *(laws.term(factor) ** n for factor, n in factors)])
         if j in bottom.free or any(j in atom.free and atom is not j for atom in laws.within(form.top)):
             return None
         laws.index(j)
