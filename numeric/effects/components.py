@@ -26,7 +26,7 @@ class Components(Protocol):
         """For each combination of the coefficients and each node: its mean, and its variance over σ²."""
 
     def explained(self, nodes: Codes, sigma: Floats, random: np.random.Generator) -> Floats:
-        """For a draw of the coefficients at each of these nodes: the fitted values' sum of squares, over σ²."""
+        """For a draw of the coefficients at each of these sorted nodes: the fitted values' sum of squares, over σ²."""
 
 
 def allocated(weights: Floats, count: float, start: float = 0) -> Codes:

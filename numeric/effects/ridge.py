@@ -33,14 +33,17 @@ class Ridge:
 
     def moments(self, combinations: Floats) -> tuple[Floats, Floats]:
         own, variances = combinations @ self.change, np.zeros((len(combinations), len(self.weights)))
-        for row in self.roots:
-            variances += (own @ row) ** 2
+        for k, row in enumerate(self.roots, 1):
+            variances += (own[:, :k] @ row[:k]) ** 2
         return own @ self.means, variances
 
     def explained(self, nodes: Codes, sigma: Floats, random: np.random.Generator) -> Floats:
         theta = self.means[:, nodes] / sigma
-        for row, normals in zip(self.roots, random.standard_normal(theta.shape), strict=True):
-            theta += row.take(nodes, axis=1) * normals
+        counts = np.bincount(nodes, minlength=len(self.weights))  # the nodes come in order
+        for k, normals in enumerate(random.standard_normal(theta.shape)):
+            terms = self.roots[k, : k + 1].repeat(counts, axis=1)
+            terms *= normals
+            theta[: k + 1] += terms
         return np.asarray(((self.fitted @ theta) ** 2).sum(axis=0))
 
 
