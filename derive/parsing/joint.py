@@ -13,6 +13,7 @@ from derive import language as say
 from derive.distributions import Law
 from derive.kernel.terms import Term, make
 from derive.parsing.reader import Reader
+from derive.parts import factors_of
 
 MOST_SUMMANDS = 32
 _BOUNDED = ("sin", "cos", "atan", "erf")
@@ -28,10 +29,6 @@ def joint(reader: Reader, value: Term, absolute: Term, majorant: Term | None) ->
     return functions.joint_integral(value, absolute, absolute if majorant is None else majorant)
 
 
-def _factors(t: Term) -> list[Term]:
-    return [factor for part in t.args for factor in _factors(part)] if t.op == "mul" else [t]
-
-
 def _has_one_sign(reader: Reader, t: Term) -> bool:
     is_square = t.op == "pow" and t.args[1].op == "num" and t.args[1].data % 2 == 0
     return is_square or reader.holds(t >= 0) or reader.holds(t <= 0)
@@ -39,12 +36,12 @@ def _has_one_sign(reader: Reader, t: Term) -> bool:
 
 def cannot_cancel(reader: Reader, integrand: Term, inner: Collection[Term]) -> bool:
     """Whether its sign is the same for all values of the inner variables. Tonelli's theorem then applies."""
-    return all(f.free.isdisjoint(inner) or _has_one_sign(reader, f) for f in _factors(integrand))
+    return all(f.free.isdisjoint(inner) or _has_one_sign(reader, f) for f in factors_of(integrand))
 
 
 def magnitude(reader: Reader, t: Term) -> Term:
     """|t|, with bars only around the factors that need them."""
-    return make("mul", *(f if reader.holds(f >= 0) else say.Abs(f) for f in _factors(t)))
+    return make("mul", *(f if reader.holds(f >= 0) else say.Abs(f) for f in factors_of(t)))
 
 
 def grows_polynomially(t: Term, variables: Collection[Term], allowed: Callable[[Term], bool] = lambda x: True) -> bool:

@@ -18,6 +18,7 @@ from derive.language import Lambda, Ne, Not, positives, reals, term
 from derive.lemma import Lemma
 from derive.library.integrals import difference_of_tails, interval_reflected, log_increases, substitute_log
 from derive.matching import heads
+from derive.parts import factors_of, summands_in
 from derive.tactics.citing import Source, Value, at
 from derive.tactics.closing import show
 from derive.tactics.integrands import Integrand, Standard, examine
@@ -176,7 +177,7 @@ def _by_summands(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
     """An integrand that is a sum: as it stands, or else by its exponentials."""
     region, f = integral.args
     x, _ = scope.enter(region)
-    parts = _summands(f[x], x)
+    parts = summands_in(f[x], x)
     if len(parts) < 2:
         parts = examine(scope, integral, Integrand.summands)
     if len(parts) < 2:
@@ -185,22 +186,11 @@ def _by_summands(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
     return combination(scope, integral, [(term(1), value) for value in values])
 
 
-def _summands(t: Term, x: Term) -> list[Term]:
-    """`t` as a sum, if it is one up to a constant factor."""
-    varying = [part for part in t.args if x in part.free]
-    if t.op == "add" and varying:
-        return [summand for part in t.args for summand in _summands(part, x)]
-    if t.op == "mul" and len(varying) == 1:
-        constants = [part for part in t.args if x not in part.free]
-        return [make("mul", *constants, summand) for summand in _summands(varying[0], x)]
-    return [t]
-
-
 def _term_by_term(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
     """An integrand that is a multiple of a sum over a symbolic range."""
     region, f = integral.args
     x, _ = scope.enter(region)
-    factors = _factors(f[x])
+    factors = factors_of(f[x])
     total = next((factor for factor in factors if factor.op == "sum" and x in factor.args[1].free), None)
     if total is None:
         raise Refused("the integrand is not a sum")
@@ -211,10 +201,6 @@ def _term_by_term(scope: Scope, integral: Term, may_take_logs: bool) -> Theorem:
     values = {"U": region, "J": total.args[0], "f": function(j, each), "w": function(j, value.sides[1])}
     summed = cite(scope, rules.integral_of_sum, kernel.generalise(value, j, total.args[0]), **values)
     return combination(scope, integral, [(term(1), summed)])
-
-
-def _factors(t: Term) -> list[Term]:
-    return [factor for part in t.args for factor in _factors(part)] if t.op == "mul" else [t]
 
 
 def _on_half_line(scope: Scope, integral: Term) -> Theorem:

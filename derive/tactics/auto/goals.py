@@ -73,10 +73,8 @@ class Goals:
         keep_time()
         attempts.append((scope.hypotheses, None))
         with suppress(Refused):
-            attempts[-1] = (
-                scope.hypotheses,
-                (linear_algebra.gaussian_integral if t.args[0].op == "vectors" else _VALUES[t.op])(self, scope, t),
-            )
+            value = linear_algebra.gaussian_integral if t.args[0].op == "vectors" else _VALUES[t.op]
+            attempts[-1] = scope.hypotheses, value(self, scope, t)
         return attempts[-1][1]
 
     # Goals
@@ -102,12 +100,20 @@ class Goals:
             raise Stuck(goal)
         self._open.add(goal)
         try:
-            step = written_out(goal) if goal.op == "eventually" else self.evaluated(scope, goal)
-            reached = step.sides[1]
-            proof = self._by_kind(scope, goal) if reached is goal else self.prove(scope, reached)
-            return proof if reached is goal else kernel.transport(kernel.symmetric(step), proof)
+            return self._once_evaluated(scope, goal)
         finally:
             self._open.discard(goal)
+
+    def _once_evaluated(self, scope: Scope, goal: Term) -> Theorem:
+        if goal.op == "eq" and _is_spoken_of(
+            scope, goal
+        ):  # what is known of a name may be all that the goal needs of it
+            with suppress(Refused):
+                return self._by_kind(scope, goal)
+        step = written_out(goal) if goal.op == "eventually" else self.evaluated(scope, goal)
+        if step.sides[1] is goal:
+            return self._by_kind(scope, goal)
+        return kernel.transport(kernel.symmetric(step), self.prove(scope, step.sides[1]))
 
     def _by_kind(self, scope: Scope, goal: Term) -> Theorem:
         stuck = None
@@ -171,9 +177,19 @@ class Goals:
         return scope
 
 
+def _names(t: Term) -> set[Definition]:
+    return {name for name in heads(t) if isinstance(name, Definition) and name is not binomial and name.itself is None}
+
+
+def _is_spoken_of(scope: Scope, goal: Term) -> bool:
+    """Whether the goal holds a definition of which something is assumed."""
+    names = _names(goal)
+    return bool(names) and any(not names.isdisjoint(heads(h)) for h in scope.hypotheses)
+
+
 def written_out(t: Term) -> Theorem:
     """t = the same without its definitions, except those that are recursive or have methods of their own."""
-    names = [name for name in heads(t) if isinstance(name, Definition) and name is not binomial and name.itself is None]
+    names = _names(t)
     if not names:
         return kernel.reflexive(t)
     step = kernel.unfold(t, names)

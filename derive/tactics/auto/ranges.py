@@ -14,6 +14,7 @@ from derive.language import Integer, Range, Sum, term
 from derive.library import sums
 from derive.library.binomials import binomial, binomial_moment, binomial_theorem
 from derive.library.elementary import product_reverse, sum_reverse, telescope
+from derive.parts import factors_of
 from derive.proposers.algebra import Algebra
 from derive.proposers.ratios import fraction, gathered
 from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
@@ -136,7 +137,7 @@ def other_orders(scope: Scope, t: Term) -> list[Theorem]:
     for total in in_algebra(scope, lambda forms: list(forms.laws.within(forms.form(t).top))):
         if total.op == "sum":
             j, _ = scope.enter(total.args[0])
-            factors = _factors(total.args[1][j])
+            factors = factors_of(total.args[1][j])
             inside = [f for f in factors if f.op == "sum" and j not in f.args[0].free]
             if len(inside) == 1:
                 i, (domain, family) = fresh("i"), inside[0].args
@@ -182,16 +183,12 @@ def power_sum(scope: Scope, t: Term) -> Theorem | None:
     return chained(scope.algebra(t, total.sides[0]), total)
 
 
-def _factors(t: Term) -> list[Term]:
-    return [factor for part in t.args for factor in _factors(part)] if t.op == "mul" else [t]
-
-
 def binomial_sum(scope: Scope, t: Term) -> Theorem | None:
     """Σ (a polynomial in j) binomial(n, j) xʲ yⁿ⁻ʲ over the whole row, a step nearer to its closed form."""
     if t.op != "sum" or not is_ranged(t) or constant(t.args[0].args[0]) not in (0, 1):
         return None
     n, (j, inner) = t.args[0].args[1], scope.enter(t.args[0], "j")
-    factors = _factors(t.args[1][j])
+    factors = factors_of(t.args[1][j])
     if binomial(n, j) not in factors or not scope.holds(n >= 0):
         return None
     factors.remove(binomial(n, j))

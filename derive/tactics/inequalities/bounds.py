@@ -14,6 +14,7 @@ from derive.kernel.theorem import Theorem
 from derive.language import Ne, log
 from derive.matching import heads
 from derive.order import order
+from derive.parts import factors_of
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import forced
 from derive.proposers.ratios import constant_of, gathered
@@ -136,7 +137,7 @@ def _convex_totals(scope: Scope, t: Term) -> Iterator[tuple[Rule, Term, dict[str
             yield rules.jensen_log_sum, total, {"w": function(j, w), "u": function(j, u)}
     for total in totals_in(t):
         j, is_sum = scope.enter(total.args[0])[0], total.op == "sum"
-        factors = _factors(total.args[1][j])
+        factors = factors_of(total.args[1][j])
         for factor in factors:
             if factor.op in _JENSEN and j in factor.args[0].free and not any(j in a.free for a in factor.args[1:]):
                 values = {"w": function(j, gathered("mul", [x for x in factors if x is not factor]))}
@@ -149,7 +150,3 @@ _JENSEN = {
     "log": [(rules.jensen_log_sum, rules.jensen_log_integral)],
     "pow": [(rules.jensen_power_sum, rules.jensen_power_integral), (rules.jensen_root_sum, rules.jensen_root_integral)],
 }
-
-
-def _factors(t: Term) -> list[Term]:
-    return [factor for part in t.args for factor in _factors(part)] if t.op == "mul" else [t]

@@ -14,13 +14,14 @@ from derive.kernel.terms import Refused, Term, function, make, substitute, subte
 from derive.kernel.theorem import Theorem
 from derive.language import Above, Below, Between, Eq, pi, positives, reals
 from derive.matching import heads
+from derive.parts import factors_of, summands_in
 from derive.proposers.algebra import with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.ratios import constant_of
 from derive.tactics.citing import Source, Value, at
 from derive.tactics.instances import first_success
 from derive.tactics.integration.shapes import Shape, with_shape
-from derive.tactics.integration.steps import ONE, Steps, factors_of, inside, over, then
+from derive.tactics.integration.steps import ONE, Steps, inside, over, then
 from derive.tactics.integration.tables import UNIT, Table
 from derive.tactics.prover import Prover
 from derive.tactics.rewriting import outermost
@@ -360,7 +361,7 @@ class _Routes:
 
     def _by_summands(self) -> Theorem:
         with suppress(Refused):
-            return self._of_parts(_summands(self.shape.body, self.shape.x))
+            return self._of_parts(summands_in(self.shape.body, self.shape.x))
         return self._of_parts([self.shape.write(group.ratio) for group in self.shape.groups])
 
     def _by_fractions(self) -> Theorem:
@@ -384,14 +385,3 @@ class _Routes:
         values = {"U": self.region, "J": total.args[0], "f": function(j, each), "w": function(j, value.sides[1])}
         summed = self.search.cite(scope, rules.integral_of_sum, kernel.generalise(value, j, total.args[0]), **values)
         return self.search.combined(scope, self.t, [(ONE, summed)])
-
-
-def _summands(t: Term, x: Term) -> list[Term]:
-    """`t` as a sum, if it is one up to a constant factor."""
-    varying = [part for part in t.args if x in part.free]
-    if t.op == "add" and varying:
-        return [summand for part in t.args for summand in _summands(part, x)]
-    if t.op == "mul" and len(varying) == 1:
-        constants = [part for part in t.args if x not in part.free]
-        return [make("mul", *constants, summand) for summand in _summands(varying[0], x)]
-    return [t]

@@ -9,6 +9,7 @@ from derive.kernel.terms import Refused, Term, function, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import Cases, Converges, Eq
 from derive.matching import heads
+from derive.parts import factors_of
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import carried, forced
 from derive.proposers.ratios import gathered
@@ -31,10 +32,6 @@ def then(step: Theorem, convert: Callable[[Term], Theorem]) -> Theorem:
 
 def over(region: Term, x: Term, body: Term) -> Term:
     return make("integral", region, function(x, body))
-
-
-def factors_of(t: Term) -> list[Term]:
-    return [factor for part in t.args for factor in factors_of(part)] if t.op == "mul" else [t]
 
 
 def inside(scope: Scope, integral: Term, convert: Conversion) -> Theorem:
