@@ -42,7 +42,7 @@ def limit(f: Callable[[Value], Value], approach: Approach, numerics: Numerics, u
     if rank(approach.point):
         raise Unknown("the point of a limit varies")
     first, *others = (
-        _one_sided(lambda t, shift=0, side=side: f(approach.place(side, t, shift)), numerics, unknown)  # type: ignore[misc]
+        _one_sided(lambda t, shift=0, side=side: f(approach.place(side, t, shift)), numerics, unknown)
         for side in approach.sides
     )
     for other in others:
