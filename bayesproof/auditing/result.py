@@ -175,7 +175,7 @@ class Audit(Displayed):
         ]
         columns = len(panels) if len(panels) < 5 else 3
         lines = math.ceil(len(panels) / columns)
-        with drawing(max(7.5, 2.8 * columns), 0.8 + 2.8 * lines) as figure:
+        with drawing(max(8.4, 2.8 * columns), 0.8 + 2.8 * lines) as figure:
             for index, (name, values) in enumerate(panels.items()):
                 first = figure.axes[0] if index else None
                 axes = figure.add_subplot(lines, columns, index + 1, yscale="log", xlabel=name, sharey=first)

@@ -10,9 +10,9 @@ from bayesproof.commands.formula_options import (
     ConditionsOption,
     DefinitionsOption,
     SecondsOption,
+    TakesExpression,
 )
 from bayesproof.commands.options import (
-    MAY_START_WITH_MINUS,
     JobsOption,
     JsonFlag,
     PlotOption,
@@ -27,7 +27,7 @@ from bayesproof.values import DEFAULT_SECONDS
 app = new_app()
 
 
-@app.command(context_settings=MAY_START_WITH_MINUS)
+@app.command(cls=TakesExpression)
 @reads_file(observations=False)
 def audit(
     read: Reader,

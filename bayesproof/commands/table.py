@@ -12,8 +12,9 @@ from bayesproof.commands.formula_options import (
     ConditionsOption,
     DefinitionsOption,
     SecondsOption,
+    TakesExpression,
 )
-from bayesproof.commands.options import MAY_START_WITH_MINUS, JobsOption, JsonFlag, Reader, new_app, reads_file
+from bayesproof.commands.options import JobsOption, JsonFlag, Reader, new_app, reads_file
 from bayesproof.commands.outputs import check_table, print_result
 from bayesproof.terminal import Status
 from bayesproof.values import DEFAULT_SECONDS
@@ -21,7 +22,7 @@ from bayesproof.values import DEFAULT_SECONDS
 app = new_app()
 
 
-@app.command(context_settings=MAY_START_WITH_MINUS)
+@app.command(cls=TakesExpression)
 @reads_file(observations=False)
 def table(
     read: Reader,

@@ -9,8 +9,9 @@ from bayesproof.commands.formula_options import (
     ConditionsOption,
     DefinitionsOption,
     SecondsOption,
+    TakesExpression,
 )
-from bayesproof.commands.options import MAY_START_WITH_MINUS, JsonFlag, new_app
+from bayesproof.commands.options import JsonFlag, new_app
 from bayesproof.commands.outputs import print_json, print_result
 from bayesproof.terminal import Status
 from bayesproof.values import DEFAULT_SECONDS
@@ -18,7 +19,7 @@ from bayesproof.values import DEFAULT_SECONDS
 app = new_app()
 
 
-@app.command(context_settings=MAY_START_WITH_MINUS)
+@app.command(cls=TakesExpression)
 def value(
     name: Annotated[str | None, typer.Argument(help=f"{FORMULA_HELP} Leave it out for that list.")] = None,
     inputs: Annotated[

@@ -136,6 +136,8 @@ def _evaluate_batch(entry: Entry, digits: int, strict: bool, batch: Sequence[tup
     values = []
     for row, case in batch:
         try:
+            for spec in entry.inputs if isinstance(entry, TypedEntry) else ():  # a cell holds no constant such as pi/4
+                spec.read_exactly(spec.parse(case[spec.name]))
             values.append(evaluated(entry, case, digits))
         except ValueError as error:
             if str(error).startswith("digits") or not case:

@@ -17,8 +17,6 @@ def read_assignments(words: Iterable[str]) -> dict[str, str]:
     texts: dict[str, str] = {}
     for word in words:
         key, equals, text = word.partition("=")
-        if word.startswith("--"):
-            raise ValueError(f"there is no option {key}")
         if not (key and equals):
             raise ValueError(f"{word!r} is not key=value; type inputs with no spaces, as in t=2.5 or sizes=5,5,5")
         if key in texts:

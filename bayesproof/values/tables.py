@@ -137,7 +137,7 @@ def _numbers(name: str, cells: list[str | None], as_floats: bool) -> list[Any]:
     return [number(cell) if cell else math.nan if as_floats else None for cell in cells]
 
 
-def _quoted(note: str | list[str]) -> str:
+def _quoted(note: object) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(note, ensure_ascii=False))
 
 

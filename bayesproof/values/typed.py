@@ -85,7 +85,7 @@ def entry_of(
     return find(name) if [spec.name for spec in entry.inputs] == [name] else entry  # a lone word is a misspelt name
 
 
-def typed_entry(text: TypedText, timeout: float, file: str = "the definitions") -> TypedEntry:
+def typed_entry(text: TypedText, timeout: float, file: str = "") -> TypedEntry:
     from bayesproof.workers.limited import Stopped, within
 
     seconds = max(checked_seconds(timeout), DEFAULT_SECONDS)  # it includes the start of the worker
@@ -108,13 +108,22 @@ class _Function:
     def __call__(self, /, *, digits: int, **given: Any) -> Evaluated:
         from bayesproof.workers.limited import Stopped, within
 
-        exact = {spec.name: spec.read_exactly(given[spec.name]) for spec in self.inputs}
-        values = {spec.name: list(exact[spec.name]) if spec.is_list else exact[spec.name] for spec in self.inputs}
+        values = {spec.name: _argument(spec, given[spec.name]) for spec in self.inputs}
         try:
             [found] = within(self.timeout, f"{_WORK}:evaluate", self.text, values, digits)
         except Stopped as cause:
             return Evaluated(None, str(cause)[0].lower() + str(cause)[1:].removesuffix("."))
         return Evaluated(*found)
+
+
+def _argument(spec: Input, given: str | list[str]) -> Any:
+    """A fraction or a list of them; or text such as "pi/4", which the worker reads as a constant."""
+    if spec.is_list:
+        return list(spec.read_exactly(given))
+    try:
+        return spec.read_exactly(given)
+    except ValueError:
+        return given
 
 
 def evaluated(entry: Entry, case: dict[str, str], digits: int) -> Evaluated:

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -11,8 +12,8 @@ from bayesproof.values.typed import Evaluated, TypedText
 from derive.claims_text import parse_claims
 from derive.claims_text.layout import paragraphs
 from derive.claims_text.reading import MOST_BYTES
-from derive.kernel.terms import Term, subterms
-from derive.parsing import TypedIdentity
+from derive.kernel.terms import Term, substitute, subterms
+from derive.parsing import TypedIdentity, parse_quantity
 from derive.parsing.syntax import Source
 from proofs_check.values import reference_value
 
@@ -21,6 +22,7 @@ _NOT_FOUND = "no value was found: "
 
 def read(text: TypedText, file: str, seconds: float) -> Iterator[tuple[TypedText, list[tuple[str, str, bool]]]]:
     """The text in the form that is stored; and each variable's name and meaning, and whether it is a list."""
+    from_file, file = bool(file), file or "the definitions"
     if len(text.definitions) > MOST_BYTES:
         raise ValueError(f"{file} is too long: the limit is {MOST_BYTES:,} characters")
     expression, definitions = " ".join(text.expression.split()), _without_claims(text.definitions, file)
@@ -30,7 +32,7 @@ def read(text: TypedText, file: str, seconds: float) -> Iterator[tuple[TypedText
     lines = (line.rstrip() for line in definitions.split("\n") if line.strip())
     stored = TypedText(expression, text.assumptions, "\n".join(lines))
     quantity = _quantity(stored)
-    if text.definitions and quantity.statement.op == "var":
+    if from_file and quantity.statement.op == "var":
         raise ValueError(f"{file} does not define {expression}; it defines {', '.join(defined) or 'nothing'}")
     variables, matrices = [], _columns(quantity)
     for name, variable in sorted(_variables(quantity).items()):
@@ -47,21 +49,34 @@ def read(text: TypedText, file: str, seconds: float) -> Iterator[tuple[TypedText
 
 def evaluate(text: TypedText, given: Mapping[str, Any], digits: int, seconds: float) -> Iterator[Evaluated]:
     deadline, quantity = time.monotonic() + seconds, _quantity(text)
-    values = {name: value for name, value in given.items() if not isinstance(value, list)}
+    variables = _variables(quantity)
+    constants = {variables[name]: _constant(name, x) for name, x in given.items() if isinstance(x, str)}
+    term, *hypotheses = (
+        substitute(t, constants) if constants else t for t in (quantity.statement, *quantity.hypotheses)
+    )
+    values: dict[str, Any] = {name: x for name, x in given.items() if isinstance(x, Fraction)}
     matrices = _columns(quantity)
-    for name in given.keys() - values.keys() - matrices.keys():
-        values |= {f"{name}[{index}]": member for index, member in enumerate(given[name], 1)}
+    for name, members in given.items():
+        if variables[name].arity:
+            values |= {f"{name}[{index}]": member for index, member in enumerate(members, 1)}
     for name, columns in matrices.items():
         width = max(1, int(Fraction(str(reference_value(columns, values, 10).number))))
         values[name] = [given[name][start : start + width] for start in range(0, len(given[name]), width)]
     try:
-        found = reference_value(quantity.statement, values, digits, hypotheses=quantity.hypotheses, deadline=deadline)
+        found = reference_value(term, values, digits, hypotheses=hypotheses, deadline=deadline)
     except ValueError as error:
         if not str(error).startswith(_NOT_FOUND):
             raise
         yield Evaluated(None, str(error).removeprefix(_NOT_FOUND))
     else:
         yield Evaluated(found.number, found.reason)
+
+
+def _constant(name: str, text: str) -> Term:
+    with suppress(ValueError):
+        if not (term := parse_quantity(text).statement).free:
+            return term
+    raise ValueError(f"{name} must be a number, such as 2.5, 2/9 or pi/4, not {text[:40]!r}")
 
 
 def _without_claims(text: str, file: str) -> str:

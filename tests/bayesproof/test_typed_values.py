@@ -53,6 +53,7 @@ def hyper_g(n, p, r2, a):
         ("Integral(x^a/(exp(x) - 1), (x, 0, oo))", {"a": "1/3"}, mp.gamma(1 + third) * mp.zeta(1 + third)),
         ("Integral(x^(a-1) * (1-x)^(b-1), (x, 0, 1))", {"a": 0.01, "b": Fraction(1, 3)}, mp.beta("0.01", third)),
         ("Integral(exp(-x^2), (x, a, b))", {"a": 1, "b": 0}, -mp.sqrt(mp.pi) / 2 * mp.erf(1)),
+        ("Integral(sin(x), (x, 0, b))", {"b": "pi/4", "assume": "b < 1"}, 1 - 1 / mp.sqrt(2)),
         ("Sum(1/k^s, (k, 1, oo))", {"s": 3}, mp.zeta(3)),
         ("besselk(lambda, x)", {"lambda": "1/2", "x": 1000}, mp.sqrt(mp.pi / 2000) * mp.exp(-1000)),
         ("Sum(log(x[j])*j, (j, 1, n))", {"x": [2, 3], "n": 2}, mp.log(18)),
@@ -71,6 +72,11 @@ def test_the_command_takes_definitions_and_a_leading_minus(run, paper):
     found = json.loads(run("value", "-E(B(g), g ~ prior(3))", *words).stdout)
     assert found["certified"] is True
     assert_right(found["value"], found["radius"], -hyper_g(20, 2, "0.36", 3), 40)
+
+
+def test_a_leading_minus_is_no_short_option(run, tmp_path):
+    assert run("table", "--digits", 5, "-log(x)", "x=2", "-o", tmp_path / "t.csv").returncode == 0
+    assert read_table(tmp_path / "t.csv").cases[0]["value"] == "-0.69315"
 
 
 def test_a_bare_definition_has_its_own_arguments(paper):
@@ -92,6 +98,8 @@ def test_an_estimate_is_never_called_certified(run):
         ("a", {"a": 1}, "no formula 'a'"),
         ("2*a", {"a": 1, "b": 1}, "no input 'b'"),
         ("pi", {"b": 1}, "no variables"),
+        ("2*a", {"a": "2,5"}, "a must be a number"),
+        ("2*a", {"a": "pi", "assume": "a < 3"}, "do not meet"),
         ("1/a", {"a": 0}, "no value"),
         ("Integral(1/x, (x, 0, 1))", {}, "diverges"),
         ("2*a", {"a": -1, "assume": "a > 0"}, "do not meet"),
@@ -163,6 +171,11 @@ def test_inputs_that_differ_in_case_keep_their_own_columns():
     assert audit("n/N", pd.DataFrame({"N": [4], "n": [1], "out": [0.25]}))
     with pytest.raises(ValueError, match="no column gives N"):
         audit("n/N", pd.DataFrame({"n": [1], "out": [1]}))
+
+
+def test_a_cell_holds_a_number():
+    with pytest.raises(ValueError, match=r"row 0, .* x must be a finite number"):
+        audit("x^2", pd.DataFrame({"x": ["2*sqrt(3)"], "out": [11]}))
 
 
 def test_a_header_does_not_rescale_a_typed_expression():
