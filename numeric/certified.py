@@ -98,11 +98,9 @@ def bits_for(digits: int) -> int:
 def _rounds_alike(ball: arb, digits: int) -> bool:
     if not ball.is_finite() or ball.rel_accuracy_bits() < 1:
         return ball.is_zero()
-    (middle, radius), exponents = zip(ball.mid().man_exp(), ball.rad().man_exp(), strict=True)
+    mantissas, exponents = zip(ball.mid().man_exp(), ball.rad().man_exp(), strict=True)
     least = min(0, *map(int, exponents))  # whole numbers over one power of 2, since fractions are slow
-    middle, radius = (
-        int(part) << int(exponent) - least for part, exponent in zip((middle, radius), exponents, strict=True)
-    )
+    middle, radius = (int(part) << int(exponent) - least for part, exponent in zip(mantissas, exponents, strict=True))
     divide = Context(digits, ROUND_HALF_EVEN, MIN_EMIN, MAX_EMAX, traps=[]).divide
     return divide(middle - radius, 1 << -least) == divide(middle + radius, 1 << -least)
 

@@ -162,7 +162,7 @@ class ContrastTest:
             priors["intrinsic"] = (2 / np.pi * special.dawsn(x) / (x * np.sqrt(2 * np.pi * ratios))).mean(axis=1)
             priors["divergence"] = np.exp(log_divergence_prior(FLOATS, z, 1 / variance, weights, sizes))
         student = np.exp(-(dof + 1) / 2 * np.log1p((z - self.t) ** 2 / dof) - special.betaln(0.5, dof / 2))
-        kept = {"two-sided": 1, "greater": 2 * (z >= 0), "less": 2 * (z <= 0)}[self.alternative]
+        kept = {"two-sided": np.ones_like(z), "greater": 2.0 * (z >= 0), "less": 2.0 * (z <= 0)}[self.alternative]
         return {"likelihood": student / math.sqrt(dof)} | {name: kept * density for name, density in priors.items()}
 
     @cached_property

@@ -20,7 +20,9 @@ CELLS = 1 << 14  # nodes times elements evaluated at once, to stay in the proces
 POINTS_PER_OCTAVE = 400  # from this many, interpolating a batch beats integrating each element
 
 # How many times max(1, |log BF|) the terms that cancel may be.
-_MAX_CANCELLATION = {dtype: 16 * float(np.finfo(float).eps / np.finfo(dtype).eps) for dtype in (float, np.longdouble)}
+_MAX_CANCELLATION: dict[type, float] = {
+    dtype: 16 * float(np.finfo(float).eps / np.finfo(dtype).eps) for dtype in (float, np.longdouble)
+}
 _FLOATS, _BALLS, _POWERS = (ops.with_one_stratum() for ops in (FLOATS, BALLS, POWERS))
 
 

@@ -150,7 +150,7 @@ def _excluded(facts: Facts, case: Term, why: Contradiction | Split, sources: dic
     given = sources | dict.fromkeys(bounds_of(case), Deferred(None, supposed))
     if isinstance(why, Contradiction):
         weights = farkas_weights(why, given, facts.prove)
-        if (own := weights.pop(supposed, 0)) and not any(case in premise.hypotheses for premise in weights):
+        if (own := weights.pop(supposed, None)) and not any(case in premise.hypotheses for premise in weights):
             a, b = case.args
             goal = b <= a if case.op == "lt" else b < a if own > 0 else a < b
             return facts.settled(kernel.linear(goal, [(premise, w / abs(own)) for premise, w in weights.items()]))

@@ -48,8 +48,9 @@ def test_a_true_mutant_is_equivalent_with_its_reason():
 
 
 def test_a_gullible_kernel_would_be_caught(monkeypatch):
-    monkeypatch.setattr(kernel, "with_algebra", lambda *arguments: None)
-    assert judge_mutants(Lemma("double", "", [], Eq(a + a, 2 * a), lambda proof: None)).still_proved >= 3
+    monkeypatch.setattr(kernel, "common_atoms", lambda *arguments: [])
+    double = Lemma("double", "", [], Eq(a + a, 2 * a), lambda p: p.add(kernel.polynomial(*p.sides)))
+    assert judge_mutants(double).still_proved >= 3
 
 
 @pytest.mark.parametrize("claim", Random(0).sample([c for c in CLAIMS if not c.erratum], 12), ids=lambda c: c.id)

@@ -30,7 +30,7 @@ _HIGHEST_DEGREE = 4
 class _Piece(NamedTuple):
     """A part of a summand. If `standard` is given, it is `factor` times the summand of that."""
 
-    term: Term
+    summand: Term
     factor: Term = term(1)
     standard: Citation | None = None
     lowered: Term | None = None  # if it is a multiple of k/k!: the same with 1/(k − 1)! for that
@@ -58,8 +58,8 @@ def row_sum(scope: Scope, t: Term, degree: int = _HIGHEST_DEGREE) -> Theorem | N
     pieces = in_algebra(inner, lambda forms: list(_pieces(forms, family[k], k, domain.args[1])))
     if not any(piece.standard or piece.lowered is not None for piece in pieces):
         return step if any(part.op == "log" and binomial in heads(part) for part in subterms(t)) else None
-    parts = [make("sum", domain, function(k, piece.term)) for piece in pieces]
-    each = inner.algebra(family[k], make("add", *(piece.term for piece in pieces)))
+    parts = [make("sum", domain, function(k, piece.summand)) for piece in pieces]
+    each = inner.algebra(family[k], make("add", *(piece.summand for piece in pieces)))
     step = chained(step, kernel.congruent_body(row, kernel.generalise(each, k, domain)))
     step = chained(step, scope.algebra(step.sides[1], make("add", *parts)))
     for place, (piece, part) in enumerate(zip(pieces, parts, strict=True)):

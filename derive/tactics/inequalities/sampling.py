@@ -1,6 +1,7 @@
 """A quick look in floating point, which spares the search from gaps that plainly lack their sign. It proves nothing."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 
@@ -10,7 +11,12 @@ from derive.proposers.signs import signs
 from derive.tactics.scope import Scope
 
 _TRIES, _ENOUGH_POINTS, _ROUNDING = 400, 25, 1e-7
-_OPERATIONS = {"add": lambda *x: math.fsum(x), "mul": lambda *x: math.prod(x), "pow": math.pow, "abs": abs}
+_OPERATIONS: dict[str, Callable[..., float]] = {
+    "add": lambda *x: math.fsum(x),
+    "mul": lambda *x: math.prod(x),
+    "pow": math.pow,
+    "abs": abs,
+}
 _OPERATIONS |= {name: getattr(math, name) for name in FUNCTIONS if hasattr(math, name)} | {"pi": lambda: math.pi}
 
 
