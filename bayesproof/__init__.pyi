@@ -4,6 +4,7 @@ from .contrasts import contrast as contrast
 from .contrasts import contrast_from_statistic as contrast_from_statistic
 from .contrasts import contrast_from_summary as contrast_from_summary
 from .derivations import closed_form as closed_form
+from .derivations import derive_bayes_factor as derive_bayes_factor
 from .derivations import divergence_prior as divergence_prior
 from .derivations import information as information
 from .derivations import intrinsic_prior as intrinsic_prior

@@ -1,7 +1,7 @@
 """`bayesproof derive`: closed forms, and priors and marginal likelihoods for models that neither paper has."""
 
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -14,11 +14,21 @@ from bayesproof.terminal import Status
 
 app = new_app()
 
-Density = Annotated[str, typer.Argument(help="The density of one observation, written as for `check`.")]
-Support = Annotated[
-    str, typer.Option(help='Where the observation lies: "(0, oo)", "{0, 1}", "{0, ..., n}" or "{0, 1, ...}".')
+Densities = Annotated[
+    list[str], typer.Argument(help="The density of one observation, written as for `check`; one for each sample.")
 ]
-Reference = Annotated[str, typer.Option(help="The reference prior, which need not be proper.")]
+Supports = Annotated[
+    list[str],
+    typer.Option(
+        help='Where it lies: "(0, oo)", "(theta, oo)", "{0, 1}", "{0, ..., n}" or "{0, 1, ...}". Once, or for each.'
+    ),
+]
+Reference = Annotated[str | None, typer.Option(help="The reference prior, proper or not. By default, Jeffreys's.")]
+Nuisance = Annotated[list[str] | None, typer.Option(help="Another unknown parameter. Repeat it.")]
+Variables = Annotated[
+    list[str] | None, typer.Option(help="The observation's name, if not x. Once, or for each sample.")
+]
+Sizes = Annotated[list[str] | None, typer.Option(help="A sample's size: a number or a name. Once, or for each sample.")]
 Parameter = Annotated[str, typer.Option(help="The tested parameter.")]
 Null = Annotated[str | None, typer.Option(help="Its value under the null. By default a symbol, such as `theta_0`.")]
 Assume = Annotated[
@@ -88,46 +98,40 @@ def information(
 
 @app.command(context_settings=MAY_START_WITH_MINUS)
 def divergence_prior(
-    density: Density,
-    support: Support,
-    reference: Reference,
+    density: Densities,
+    support: Supports,
+    reference: Reference = None,
     parameter: Parameter = "theta",
     null: Null = None,
+    nuisance: Nuisance = None,
     assume: Assume = None,
-    divergence: Annotated[Literal["sum", "min"], typer.Option(help="How the two KL divergences combine.")] = "sum",
-    variable: Variable = "x",
+    divergence: Annotated[
+        Literal["sum", "min"] | None,
+        typer.Option(help="How the two KL divergences combine. By default sum, or min if the support moves."),
+    ] = None,
+    variable: Variables = None,
+    size: Sizes = None,
     timeout: Timeout = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:
     """Derive both KL divergences, q\\* and the divergence-based prior. Exits 3 if it cannot.
 
-    Example: `bayesproof derive divergence-prior "exp(-x/theta)/theta" --support "(0, oo)" --reference "1/theta"
-    --assume "theta > 0"`
+    Example: `bayesproof derive divergence-prior "exp(-x/theta)/theta" --support "(0, oo)" --assume "theta > 0"`
     """
-    result = derivations.divergence_prior(
-        density,
-        support,
-        reference,
-        parameter=parameter,
-        null=null,
-        assume=assume or (),
-        divergence=divergence,
-        variable=variable,
-        timeout=timeout,
-    )
-    _finish(result, as_json)
+    model = _model(density, support, reference, parameter, null, nuisance, assume, variable)
+    _finish(derivations.divergence_prior(**model, divergence=divergence, size=size or (), timeout=timeout), as_json)
 
 
 @app.command(context_settings=MAY_START_WITH_MINUS)
 def intrinsic_prior(
-    density: Density,
-    support: Support,
-    reference: Reference,
+    density: Densities,
+    support: Supports,
+    reference: Reference = None,
     parameter: Parameter = "theta",
     null: Null = None,
-    nuisance: Annotated[list[str] | None, typer.Option(help="Another unknown parameter. Repeat it.")] = None,
+    nuisance: Nuisance = None,
     assume: Assume = None,
-    variable: Variable = "x",
+    variable: Variables = None,
     timeout: Timeout = DEFAULT_SECONDS,
     as_json: JsonFlag = False,
 ) -> None:
@@ -136,18 +140,41 @@ def intrinsic_prior(
     Example: `bayesproof derive intrinsic-prior "exp(-(x-theta)^2/(2*v))/sqrt(2*pi*v)" --support "(-oo, oo)"
     --reference "1/v" --nuisance v --assume "v > 0"`
     """
-    result = derivations.intrinsic_prior(
-        density,
-        support,
-        reference,
-        parameter=parameter,
-        null=null,
-        nuisance=nuisance or (),
-        assume=assume or (),
-        variable=variable,
-        timeout=timeout,
-    )
-    _finish(result, as_json)
+    model = _model(density, support, reference, parameter, null, nuisance, assume, variable)
+    _finish(derivations.intrinsic_prior(**model, timeout=timeout), as_json)
+
+
+@app.command(context_settings=MAY_START_WITH_MINUS)
+def bayes_factor(
+    density: Densities,
+    support: Supports,
+    reference: Reference = None,
+    parameter: Parameter = "theta",
+    null: Null = None,
+    nuisance: Nuisance = None,
+    assume: Assume = None,
+    variable: Variables = None,
+    size: Sizes = None,
+    fraction: Annotated[str | None, typer.Option(help='The training fraction, such as "2/n". By default, b.')] = None,
+    timeout: Timeout = DEFAULT_SECONDS,
+    as_json: JsonFlag = False,
+) -> None:
+    """Derive the marginal likelihoods, the Bayes factor and the fractional one, for any size. Exits 3 if it cannot.
+
+    Example: `bayesproof derive bayes-factor "exp(-x/theta)/theta" --support "(0, oo)" --assume "theta > 0"
+    --fraction "1/n"`
+    """
+    model = _model(density, support, reference, parameter, null, nuisance, assume, variable)
+    _finish(derivations.derive_bayes_factor(**model, size=size or (), fraction=fraction, timeout=timeout), as_json)
+
+
+def _model(density: list[str], *given: object) -> dict[str, Any]:
+    """The options that state a model, as the Python calls name them. Those that were left out keep their defaults."""
+    for word in density:
+        if word.startswith("--") and word[2:3].isalpha():  # a density may start with a minus, so options end up here
+            raise ValueError(f"there is no option {word}")
+    names = ("support", "reference", "parameter", "null", "nuisance", "assume", "variable")
+    return {"density": density} | {name: value for name, value in zip(names, given, strict=True) if value is not None}
 
 
 app.command()(design)

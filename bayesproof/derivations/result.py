@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from bayesproof.display import Displayed, Table
+from bayesproof.workers.limited import Stopped, within
 
 if TYPE_CHECKING:
     from derive.language import Term
@@ -97,3 +98,17 @@ class Derivation(Displayed):
             yield "\n".join(f"{formula.title}: {formula.reason}" for formula in noted)
         if self.obstacle:
             yield f"undecided: {self.obstacle}"
+
+
+def gathered(timeout: float, generator: str, *arguments: object) -> dict[str, Any]:
+    """The fields of a derivation, from what a worker reports within the time limit."""
+    fields: dict[str, Any] = {"model": {}, "formulas": {}}
+    try:
+        for kind, content in within(timeout, generator, *arguments):
+            if kind == "formula":
+                fields["formulas"][content["name"]] = Formula(**content)
+            else:
+                fields[kind] = content
+    except Stopped as cause:
+        fields["obstacle"] = None if "value" in fields["formulas"] else str(cause)
+    return fields

@@ -8,9 +8,8 @@ from typing import Any
 
 from bayesproof.arguments import texts
 from bayesproof.derivations.priors import DEFAULT_SECONDS
-from bayesproof.derivations.result import Derivation, Formula
+from bayesproof.derivations.result import Derivation, Formula, gathered
 from bayesproof.display import Table
-from bayesproof.workers.limited import Stopped, within
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +69,7 @@ def closed_form(expression: str, assume: Iterable[str] | str = (), *, timeout: f
     ('1/a²', ('a > 0',))
     """
     expression, *assumptions = texts("an expression or assumption", [expression], assume)
-    return ClosedForm(**_gathered(timeout, "proofs_check.priors.values:reports", expression, assumptions))
+    return ClosedForm(**gathered(timeout, "proofs_check.priors.values:reports", expression, assumptions))
 
 
 def information(
@@ -93,17 +92,4 @@ def information(
     texts("a model", [density, variable, *([] if support is None else [support])])
     lists = {"parameters": texts("a model", parameters), "assume": texts("a model", assume)}
     typed = {"density": density, "support": support, "observation": variable, **lists}
-    return Information(**_gathered(timeout, "proofs_check.priors.information:reports", typed))
-
-
-def _gathered(timeout: float, generator: str, *arguments: object) -> dict[str, Any]:
-    fields: dict[str, Any] = {"model": {}, "formulas": {}}
-    try:
-        for kind, content in within(timeout, generator, *arguments):
-            if kind == "formula":
-                fields["formulas"][content["name"]] = Formula(**content)
-            else:
-                fields[kind] = content
-    except Stopped as cause:
-        fields["obstacle"] = None if "value" in fields["formulas"] else str(cause)
-    return fields
+    return Information(**gathered(timeout, "proofs_check.priors.information:reports", typed))

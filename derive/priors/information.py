@@ -19,15 +19,10 @@ MOST_PARAMETERS = 5
 
 
 @dataclass(frozen=True)
-class Family:
-    """The density of an observation x, with its unknown parameters."""
-
+class Density:
     density: Term
     x: Term
     total: Callable[[Term], Term]  # the integral or sum over x
-    support: Term
-    parameters: tuple[Term, ...]
-    typed: TypedIdentity
 
     def information(self, a: Term, b: Term) -> Term:
         """The expected product of two scores."""
@@ -37,6 +32,15 @@ class Family:
     def curvature(self, a: Term, b: Term) -> Term:
         """Minus the expected second derivative of the log density, which in a regular model is the same."""
         return -self.total(derivative_by(derivative_by(log(self.density), a), b) * self.density)
+
+
+@dataclass(frozen=True)
+class Family(Density):
+    """The density of an observation x, with its unknown parameters."""
+
+    support: Term
+    parameters: tuple[Term, ...]
+    typed: TypedIdentity
 
 
 def read_family(

@@ -1,5 +1,8 @@
 """Where an observation lies: an interval, a few numbers, or a run of integers."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 from math import floor
@@ -38,6 +41,15 @@ class Support:
             return x >= self.domain.args[0], x <= self.domain.args[-1], In(x, self.domain)
         return (In(x, self.domain),)
 
+    def fixed_part(self, parameters: Iterable[Term]) -> Support:
+        """The support, without the ends that depend on these parameters."""
+        if not self.is_interval:
+            return self
+        names = set(parameters)
+        return Support(
+            interval(*(end if end is None or end.free.isdisjoint(names) else None for end in ends_of(self.domain)))
+        )
+
     def total(self, body: Term, x: Term) -> Term:
         """The integral or sum of `body` over `x`."""
         if not self._is_whole:
@@ -45,6 +57,19 @@ class Support:
         if self.domain.op == "set":
             return reduce(Term.__add__, (substitute(body, {x: point}) for point in self.domain.args))
         return make("integral" if self.is_interval else "sum", self.domain, function(x, body))
+
+
+def ends_of(region: Term) -> tuple[Term | None, Term | None]:
+    """The lower and upper end of an interval, with None for an infinite one."""
+    return (
+        region.args[0] if region.op in ("above", "between") else None,
+        region.args[-1] if region.op in ("below", "between") else None,
+    )
+
+
+def interval(low: Term | None, high: Term | None) -> Term:
+    kind = ("line", "above", "below", "between")[(low is not None) + 2 * (high is not None)]
+    return make(kind, *(end for end in (low, high) if end is not None))
 
 
 def read_support(text: str) -> Support:

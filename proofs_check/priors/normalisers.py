@@ -1,4 +1,4 @@
-"""The value of a normaliser that has no closed form, by Arb's rigorous quadrature."""
+"""The value of a normaliser that has no closed form, by quadrature."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,19 +12,33 @@ from derive.language import In, Term, exp, positives, reals, substitute, term
 from derive.priors.closed_forms import scope_of
 from derive.priors.definitions import damping
 from derive.priors.divergence import Normaliser
-from derive.priors.model import ends_of
+from derive.priors.supports import ends_of
+from derive.priors.tails import integral_of
 from derive.tactics.simplify import plain_form
 from numeric.operations import working_precision
-from proofs_check.evaluation.scalars import Unknown
+from proofs_check.evaluation.scalars import Exhausted, Unknown
 from proofs_check.priors.points import BITS, value_of
 
 _DIGITS = 18
+_STEPS = 200_000  # for a bound, before an estimate will do
 _HALVINGS = 50
 _GRID = [Fraction(1, 2**i) for i in range(22, 2, -1)] + [Fraction(i, 4) for i in range(1, 160)]  # on a log scale
 
 
-def enclosure(normaliser: Normaliser, q: Term) -> arb:
-    """The integral, without its factor. Each piece is enclosed, but where two divergences cross is found on a grid."""
+def quadrature(normaliser: Normaliser, q: Term) -> tuple[arb, bool]:
+    """The integral, without its factor, and whether its radius is a bound. It raises `Unknown` if it finds no value."""
+    if normaliser.divergences[1:]:
+        return _between_crossings(normaliser, q), True
+    (divergence,) = normaliser.divergences
+    integral = integral_of(damping(divergence, q) * normaliser.weight, normaliser.parameter, normaliser.region)
+    with working_precision(BITS):
+        with suppress(Unknown, Exhausted):
+            return arb(value_of(integral, digits=_DIGITS, steps=_STEPS)), True
+        return arb(value_of(integral, digits=_DIGITS, rigorous=False)), False
+
+
+def _between_crossings(normaliser: Normaliser, q: Term) -> arb:
+    """Each piece is enclosed, but where two divergences cross is found on a grid."""
     low, high = ends_of(normaliser.region)
     with working_precision(2 * BITS):
         below, above = (_Side(normaliser, q, end, way) for end, way in ((low, -1), (high, 1)))
@@ -55,8 +69,6 @@ class _Side:
 
     def _smallest(self, s: Fraction) -> Term:
         divergences = self.normaliser.divergences
-        if len(divergences) == 1:
-            return divergences[0]
         point = {self.normaliser.parameter: self._place(s)}
         return min(divergences, key=lambda divergence: arb(value_of(substitute(divergence, point))).mid())
 

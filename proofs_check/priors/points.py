@@ -23,9 +23,11 @@ _SHARES = (0, Fraction(1, 1000), Fraction(1, 2))  # of the way from a bound
 _STEPS_ASIDE = (1, -1, Fraction(1, 1000), Fraction(-1, 1000))
 
 
-def value_of(t: Term, given: Mapping[Term, Value] | None = None, digits: int = 15) -> Value:
-    """A term's value at the current precision, with each integral enclosed."""
-    return Evaluation(lambda cell: (given or {})[cell.variable], Budget(_STEPS), digits).scope.value(t)
+def value_of(
+    t: Term, given: Mapping[Term, Value] | None = None, digits: int = 15, steps: int = _STEPS, rigorous: bool = True
+) -> Value:
+    """A term's value at the current precision, with each integral enclosed, or else estimated."""
+    return Evaluation(lambda cell: (given or {})[cell.variable], Budget(steps), digits, rigorous).scope.value(t)
 
 
 def meets(point: Point, hypotheses: Sequence[Term]) -> bool:

@@ -32,7 +32,7 @@ def test_a_density_that_does_not_integrate_to_one_exits_2(run):
 
 
 def test_what_is_not_derived_exits_3(run):
-    done = run("derive", "divergence-prior", "1/theta", "--support", "(0, theta)", *EXPONENTIAL[3:], "--json")
+    done = run("derive", "divergence-prior", "1", "--support", "(theta, theta + 1)", *EXPONENTIAL[3:], "--json")
     assert (done.returncode, json.loads(done.stdout)["verdict"]) == (3, "undecided")
 
 
@@ -56,3 +56,16 @@ def test_the_time_limit_ends_in_undecided():
     result = bayesproof.divergence_prior("1/(pi*(1 + (x - theta)^2))", "reals", "1", timeout=0.01)
     assert (bool(result), result.verdict) == (False, "undecided")
     assert "time limit" in result.obstacle
+
+
+def test_bayes_factors_of_two_samples_as_json(run):
+    model = ("exp(-x/(theta*m))/(theta*m)", "exp(-x/m)/m", "--support", "(0, oo)", "--nuisance", "m")
+    done = run("derive", "bayes-factor", *model, "--assume", "theta > 0", "--assume", "m > 0", "--size", "2", "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["verdict"]) == (0, "proved")
+    assert result["formulas"]["null_reference"]["expression"] == "1/m"
+
+
+def test_a_misspelt_option_is_not_read_as_a_density(run):
+    done = run("derive", "intrinsic-prior", *EXPONENTIAL, "--nuisanse", "v")
+    assert (done.returncode, "no option --nuisanse" in done.stderr) == (2, True)

@@ -67,7 +67,7 @@ def test_an_exponential_mean():
     found = derived("exponential", "sum")
     assert_same(found["kl_alternative"], "theta/theta_0 - 1 - log(theta/theta_0)")
     assert_same(found["kl_null"], "theta_0/theta - 1 + log(theta/theta_0)")
-    assert (found["divergence"]["verdict"], found["prior"]["verdict"]) == ("proved", "numeric")
+    assert (found["q_star"]["verdict"], found["prior"]["verdict"]) == ("proved", "numeric")
     assert (str(found["q_star"]["term"]), found["normaliser"]["shown"]) == ("1/2", "4.313031295")
 
 
@@ -130,7 +130,7 @@ def test_a_constant_in_the_tail_stays_in_q_star(reference, bounds, q_star):
     )
     assert str(found["q_star"]["term"]) == q_star
     assert_same(found["prior"], "1/(pi*(1 + theta^2))")
-    assert {found[name]["verdict"] for name in ("q_star", "normaliser", "prior")} == {"numeric"}
+    assert found["q_star"]["verdict"] == "proved"
 
 
 @pytest.mark.parametrize("power", ["sqrt(2)", "log(2)", "sqrt(1 + 1e-12)"])
@@ -174,8 +174,7 @@ def test_intrinsic_priors(name, verdict, prior):
 
 def test_an_unknown_variance_gives_lemma_1():
     found = derived("unknown variance", nuisance=["v"])
-    assert (found["training_size"]["term"], found["prior"]["verdict"]) == (term(2), "numeric")
-    assert found["prior"]["reason"] == "Proved, given the training sample size."
+    assert (found["training_size"]["term"], found["prior"]["verdict"]) == (term(2), "proved")
     v, v_0 = sympy.symbols("v v_0")
     values = {
         "k": 1,
@@ -198,13 +197,12 @@ def test_an_unknown_variance_gives_lemma_1():
     [
         ("haldane", "min", {}, "infinite for every q"),
         ("exponential", "sum", {"reference": "theta^-a"}, "may depend on the constants"),
-        ("exponential", "sum", {"density": "1/theta", "support": "(0, theta)"}, "support depends"),
+        ("exponential", "sum", {"density": "1/theta", "support": "(0, theta)"}, "sum divergence is infinite"),
         ("haldane", None, {}, "m(x₁, x₂) is not finite at"),
         ("exponential", None, {"reference": "theta^2"}, "No training sample"),
         ("mean", "sum", {"reference": "(1+theta^2)^-a", "assume": ["s > 0", "1/10 <= a <= 1"]}, "in place of a"),
         ("mean", "sum", {"reference": "1 + (a-5)^2*theta^2"}, "may depend on the constants"),
         ("mean", "sum", {"reference": "exp(a*theta^2)", "assume": ["s > 0", "a <= 0"]}, "may depend on the constants"),
-        ("mean", "sum", {"reference": "1 + a*theta^2", "assume": ["s > 0", "a = 4"]}, "only one value"),
         ("exponential", "sum", {"reference": "exp(theta)"}, "infinite for every q"),
         ("exponential", None, {"reference": "theta^-a", "assume": [*POSITIVE, "-1/2 < a < 1e-9"]}, "in place of a"),
         ("poisson", None, {"reference": "1/theta"}, "some samples"),
@@ -255,7 +253,7 @@ def test_a_wrong_proposal_is_not_returned():
     assert verdict(substitute(right, {a: a * parse_expression("1 + 1e-9")})) is None
 
 
-@pytest.mark.parametrize("least", ["0", "1/4", "1"])
+@pytest.mark.parametrize("least", ["0", "1/4", "499/1000", "501/1000", "1"])
 def test_a_wrong_threshold_is_not_proved(least):
     model = read_model("exp(-(x-theta)^2/2)/sqrt(2*pi)", "reals", "1")
     with pytest.raises(ProofError):

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from derive.kernel.rules import (
     algebra,
     derivatives,
+    divergence,
     functions,
     inequalities,
     integrals,
@@ -22,6 +23,7 @@ from derive.kernel.rules import (
 )
 from derive.kernel.rules.algebra import *
 from derive.kernel.rules.derivatives import *
+from derive.kernel.rules.divergence import *
 from derive.kernel.rules.functions import *
 from derive.kernel.rules.inequalities import *
 from derive.kernel.rules.integrals import *
@@ -44,6 +46,7 @@ _MODULES = (
     inequalities,
     limits,
     derivatives,
+    divergence,
     integrals,
     series,
     matrices,
