@@ -1,4 +1,4 @@
-"""Write docs/reference.md from the docstrings. Run: python docs/write_reference.py > docs/reference.md"""
+"""Write docs/reference/python.md from the docstrings. Run: python docs/write_reference.py > docs/reference/python.md"""
 
 import inspect
 import re
@@ -9,10 +9,12 @@ import numeric
 INTRODUCTION = """\
 # Python reference
 
-Every public function of `bayesproof` and `numeric`. [claims.md](claims.md) covers `derive` and `proofs_check`.
+Every public function of `bayesproof` and `numeric`.
+[claims_python.md](claims_python.md) covers `derive` and `proofs_check`.
 Bad input raises `ValueError`. In the examples, `pd` is pandas.
 
-`python docs/write_reference.py > docs/reference.md` writes this page from the docstrings, whose examples the tests run.
+`python docs/write_reference.py > docs/reference/python.md` writes this page from the docstrings,
+whose examples the tests run.
 """
 
 

@@ -1,4 +1,4 @@
-"""Write docs/rules.md from the kernel's rules. Run: python docs/write_rules.py > docs/rules.md"""
+"""Write docs/trust/rules.md from the kernel's rules. Run: python docs/write_rules.py > docs/trust/rules.md"""
 
 from derive.kernel.rules import RULES, TOPICS, Rule
 from derive.printing import Page
@@ -6,12 +6,12 @@ from derive.printing import Page
 INTRODUCTION = """\
 # The rules
 
-The kernel assumes these {count} facts and no others, beside the steps that [trust.md](trust.md) describes.
+The kernel assumes these {count} facts and no others, beside the steps that [verdicts.md](verdicts.md) describes.
 Each holds for all values of its variables that meet the conditions after "if", as
 [the semantics](semantics.md#inside-a-proof) reads them.
 `bayesproof show NAME` prints one, and `bayesproof verify --json` lists those beneath each claim.
 
-`python docs/write_rules.py > docs/rules.md` writes this page from the kernel's source.
+`python docs/write_rules.py > docs/trust/rules.md` writes this page from the kernel's source.
 
 | Notation | Means |
 |---|---|

@@ -1,7 +1,7 @@
 """The contrast test when group j has the variance ρⱼσ², with the ratios ρⱼ known. Neither paper has this result.
 
 `bayesproof verify --claims examples/unequal_variances.py` checks it, and running the file writes reference values.
-docs/tutorial.md explains each part.
+docs/guides/proof_by_hand.md explains each part.
 """
 
 import bayesproof

@@ -2,7 +2,7 @@
 
 A prior is g = offset + stretch·z. Its class gives the density and the tails of z, and says how its parameter and the
 model's sizes make the offset and the stretch. A subclass keeps its parent's z. The certified digits of a new density
-need Lemmas 1, 3 and 5 of docs/certificates.md to hold for it.
+need Lemmas 1, 3 and 5 of docs/trust/certificates.md to hold for it.
 """
 
 from abc import ABC, abstractmethod

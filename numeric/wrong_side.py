@@ -38,7 +38,7 @@ def _integral(dof: Number, rho: Number) -> Number:
 
 
 def enclose(d: Fraction, dof: int, g: Number) -> Number:
-    """B(g) at an array of balls, by the two series of docs/certificates.md."""
+    """B(g) at an array of balls, by the two series of docs/trust/certificates.md."""
     bits = flint.ctx.prec
     with working_precision(2 * bits + 100):
         constant = 2 * ((arb(dof + 1) / 2).lgamma() - (arb(dof) / 2).lgamma()).exp() / arb.pi().sqrt()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -29,7 +29,9 @@ def check_console(block, run):
         assert doctest.OutputChecker().check_output(f"... {shown} ...", f"( {printed} )", FLAGS), printed
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 def test_examples(page, run, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -49,7 +51,7 @@ def test_examples(page, run, tmp_path, monkeypatch, capsys):
             namespace = test.globs
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", prose)
@@ -59,5 +61,5 @@ def test_links_lead_to_files(page):
 def test_the_reference_is_current():
     script = [sys.executable, "-X", "utf8", ROOT / "docs" / "write_reference.py"]
     written = subprocess.run(script, capture_output=True, encoding="utf-8", check=True).stdout
-    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    assert page == written, "run: python docs/write_reference.py > docs/reference.md"
+    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
+    assert page == written, "run: python docs/write_reference.py > docs/reference/python.md"

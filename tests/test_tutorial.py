@@ -12,13 +12,13 @@ EXAMPLE = ROOT / "examples" / "unequal_variances.py"
 
 
 def test_the_tutorial_shows_its_file():
-    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/verify.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```text\n(.*?)^```$", page, re.M | re.S)
     assert "\n".join(blocks) == (ROOT / "examples" / "tutorial.claims").read_text(encoding="utf-8")
 
 
 def test_the_python_tutorial_shows_the_example():
-    page = (ROOT / "docs" / "python_tutorial.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/proof_by_hand.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```python\n(.*?)^```$", page, re.M | re.S)
     assert blocks and all(block in EXAMPLE.read_text(encoding="utf-8") for block in blocks)
 

@@ -1,4 +1,4 @@
-"""A paper's claims as plain text, which is read and never run. `docs/claims_text.md` gives the format.
+"""A paper's claims as plain text, which is read and never run. `docs/reference/claims_text.md` gives the format.
 
 >>> paper = parse_claims("assume x > 0\\nlet r = sqrt(x)\\nclaim square: r^2 = x = Abs(x)")
 >>> [link.statement for link in paper.claims[0].links]

@@ -1,7 +1,7 @@
 """The one record of each operation: the sorts of its arguments, the sort of its result, and its domain.
 
-An operation that is not listed here cannot be built. `docs/semantics.md` says what each one means, and `defined.py`
-what each constraint on an argument demands.
+An operation that is not listed here cannot be built. `docs/trust/semantics.md` says what each one means, and
+`defined.py` what each constraint on an argument demands.
 """
 
 from types import MappingProxyType

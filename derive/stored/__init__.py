@@ -1,4 +1,4 @@
-"""Proofs in a file, for the kernel to check again. `docs/proofs.md` describes the format.
+"""Proofs in a file, for the kernel to check again. `docs/reference/proofs.md` describes the format.
 
 `writing` turns theorems into tables, `reading` gives the tables to the kernel, and `spelling` prints what was proved.
 None of them imports anything of the project but the kernel.

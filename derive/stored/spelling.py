@@ -1,7 +1,7 @@
 """Terms spelt out so that two different ones never look alike, whatever names their author chose.
 
 The usual printer hides arguments and sizes, and follows an author's own notation. This one uses the operations' names
-in `docs/semantics.md`, and gives each variable and definition a plain name of its own.
+in `docs/trust/semantics.md`, and gives each variable and definition a plain name of its own.
 
 >>> from derive.language import Range, Sum, variable, variables
 >>> k, j = variables("k j")

@@ -1,4 +1,4 @@
-"""The rule in Arb, with every error bounded. The lemmas cited are those of docs/certificates.md."""
+"""The rule in Arb, with every error bounded. The lemmas cited are those of docs/trust/certificates.md."""
 
 import math
 from collections.abc import Callable

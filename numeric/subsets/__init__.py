@@ -13,5 +13,5 @@
     search      rounds of those chains, until the Monte Carlo error is small
     summary     what listing and search give
 
-docs/variables.md has the methods.
+docs/reference/variables.md has the methods.
 """

@@ -167,7 +167,7 @@ def _rising(
 
 
 def _caveat(question: Question, evaluation: Evaluation, precision: Precision) -> str:
-    """Why a failure is less than certain, if it is. `docs/search.md` gives the reasons for each exception."""
+    """Why a failure is less than certain, if it is. `docs/trust/search.md` gives the reasons for each exception."""
     caveats = set(evaluation.numerics.caveats)
     if not any(part.op == "converges" for part in parts(question.statement)) and not question.in_proof:
         caveats.discard(Caveat.EXISTENCE)  # were there no limit, the statement would be undefined

@@ -154,6 +154,6 @@ def test_a_damaged_text_is_read_or_refused(seeds=range(30)):
 
 
 def test_the_example_in_the_docs_is_read():
-    page = (Path(__file__).parents[2] / "docs" / "claims_text.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/claims_text.md").read_text(encoding="utf-8")
     paper = parse_claims(page.split("```text\n")[1].split("```")[0])
     assert [(claim.name, len(claim.links)) for claim in paper.claims] == [("bartlett", 1), ("hyper_g", 2)]

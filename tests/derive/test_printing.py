@@ -179,5 +179,5 @@ def test_the_page_of_rules_is_current():
     script = [sys.executable, "-X", "utf8", ROOT / "docs" / "write_rules.py"]
     written = subprocess.run(script, capture_output=True, check=True, encoding="utf-8").stdout
     assert re.findall(r"^### `(\w+)`", written, re.M) == list(RULES)
-    page = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
-    assert page == written, "run: python docs/write_rules.py > docs/rules.md"
+    page = (ROOT / "docs/trust/rules.md").read_text(encoding="utf-8")
+    assert page == written, "run: python docs/write_rules.py > docs/trust/rules.md"

@@ -17,7 +17,7 @@ from proofs_check.evaluation import functions
 from proofs_check.evaluation.interpreter import HANDLED, Evaluation
 from proofs_check.evaluation.scalars import Undefined
 
-SEMANTICS = (Path(__file__).parents[2] / "docs/semantics.md").read_text(encoding="utf-8")
+SEMANTICS = (Path(__file__).parents[2] / "docs/trust/semantics.md").read_text(encoding="utf-8")
 FIRST_COLUMNS = " ".join(re.findall(r"^\|([^|]*)\|", SEMANTICS, re.MULTILINE))
 LAYERS = {
     "semantics": set(re.findall(r"`(\w+)`", FIRST_COLUMNS)),

@@ -1,6 +1,6 @@
 """The rules: textbook facts, as data. Each holds for all values of its variables that meet its hypotheses.
 
-None is a result of either paper. `docs/rules.md` prints them, and the tests evaluate each one directly.
+None is a result of either paper. `docs/trust/rules.md` prints them, and the tests evaluate each one directly.
 """
 # ruff: noqa: F403
 

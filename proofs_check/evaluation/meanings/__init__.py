@@ -1,1 +1,1 @@
-"""The meaning of each operation, as `docs/semantics.md` gives it. The method `_op` evaluates the operation `op`."""
+"""The meaning of each operation, as in `docs/trust/semantics.md`. The method `_op` evaluates the operation `op`."""
