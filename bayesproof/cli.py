@@ -12,7 +12,9 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
+from bayesproof.arguments import ON_COMMAND_LINE
 from bayesproof.display import printable
+from bayesproof.errors import BadInput
 from bayesproof.installation import refuse_hidden_packages
 from bayesproof.terminal import Status
 
@@ -27,7 +29,7 @@ class _LazyCommands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             hint = "".join(f" did you mean {name}?" for name in difflib.get_close_matches(cmd_name, COMMANDS, 1))
-            raise ValueError(f"there is no command {cmd_name!r};{hint or ' the commands are ' + ', '.join(COMMANDS)}")
+            raise BadInput(f"there is no command {cmd_name!r};{hint or ' the commands are ' + ', '.join(COMMANDS)}")
         command = typer.main.get_command(importlib.import_module(f"bayesproof.commands.{cmd_name}").app)
         command.name = cmd_name
         for each in (command, *getattr(command, "commands", {}).values()):
@@ -76,14 +78,15 @@ def _program(
 
 
 def main() -> None:
-    """Run the program. Every package reports bad input as a `ValueError` whose message names the cause."""
+    """Run the program. Only `BadInput` and a file that fails are the user's fault; any other exception is ours."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    before = ON_COMMAND_LINE.set(True)
     try:
         refuse_hidden_packages()
         app(prog_name="bayesproof")
-    except ValueError as error:
+    except BadInput as error:
         _fail(Status.BAD_INPUT, str(error))
     except OSError as error:
         _fail(Status.BAD_INPUT, f"{error.filename}: " * bool(error.filename) + (error.strerror or str(error)))
@@ -92,6 +95,8 @@ def main() -> None:
     except Exception as error:  # Python, too, would exit with 1
         place = traceback.extract_tb(error.__traceback__)[-1]
         _fail(Status.UNDECIDED, f"internal error; please report it: {error!r}, in {place.filename}:{place.lineno}")
+    finally:
+        ON_COMMAND_LINE.reset(before)
 
 
 def _fail(status: Status, message: str = "") -> NoReturn:

@@ -16,7 +16,8 @@ from formulaic.parser import DefaultFormulaParser, DefaultOperatorResolver
 from formulaic.parser.algos.tokenize import tokenize
 from formulaic.parser.types import Operator, Token
 
-from bayesproof.arguments import texts
+from bayesproof.arguments import option, texts
+from bayesproof.errors import BadInput
 
 MAX_LENGTH = 10_000  # characters
 MAX_PRODUCTS = 50_000  # that one operator may expand to
@@ -73,16 +74,16 @@ def parse_formula(text: str, columns: Iterable[str] = ()) -> Formula:
     """
     texts("a formula", [text])
     if len(text) > MAX_LENGTH:
-        raise ValueError(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
+        raise BadInput(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
     try:
         return _Reader(columns).read(text)
     except (FormulaicError, RecursionError, SyntaxError, StopIteration, TypeError):
-        raise ValueError(
+        raise BadInput(
             f"cannot read the formula {text!r}: write it like 'y ~ a * b + x', "
             "with backticks around a name that holds spaces or signs"
         ) from None
-    except ValueError as error:
-        raise ValueError(f"in the formula {text!r}: {error}") from None
+    except BadInput as error:
+        raise BadInput(f"in the formula {text!r}: {error}") from None
 
 
 class _Reader:
@@ -101,21 +102,21 @@ class _Reader:
         if tokens and _is_tilde(tokens[0]):
             tokens[0].token = tokens[0].token[1:]
         if any(map(_is_tilde, tokens)):
-            raise ValueError("the left side of ~ must be one column, with backticks if its name holds spaces or signs")
+            raise BadInput("the left side of ~ must be one column, with backticks if its name holds spaces or signs")
 
         right = " ".join(self._placeholder(token, response) for token in tokens)
         self._refuse_both_readings(tokens)
         products = [[factor.expr for factor in term.factors] for term in _PARSER.get_terms(right).root]
         if ["1"] not in products:
-            raise ValueError("every model has an intercept, so '- 1' and '+ 0' cannot be used")
+            raise BadInput("every model has an intercept, so '- 1' and '+ 0' cannot be used")
         products.remove(["1"])
         if any(not name.startswith("v") for product in products for name in product):
-            raise ValueError("a number cannot be part of a term; put backticks around it if it names a column")
+            raise BadInput("a number cannot be part of a term; put backticks around it if it names a column")
 
         terms = (Term(tuple(self.variables[int(name[1:])] for name in product)) for product in products)
         formula = Formula(response, tuple(sorted(terms, key=lambda term: len(term.key))), frozenset(self.factors))
         if response in formula.columns:
-            raise ValueError(f"{response!r} is on both sides")
+            raise BadInput(f"{response!r} is on both sides")
         return formula
 
     def _placeholder(self, token: Token, response: str | None) -> str:
@@ -126,12 +127,12 @@ class _Reader:
         if token.token == ".":
             others = [self._name((column,)) for column in self.columns if column != response]
             if not others:
-                raise ValueError("'.' stands for the other columns of the data, and there are none")
+                raise BadInput("'.' stands for the other columns of the data, and there are none")
             return f"({' + '.join(others)})"
         if token.kind is Token.Kind.VALUE and not token.token.isdecimal():
-            raise ValueError(f"{token.token} is not a name; put backticks around it if it names a column")
+            raise BadInput(f"{token.token} is not a name; put backticks around it if it names a column")
         if "|" in token.token:
-            raise ValueError("'|' is not supported; name a random factor with --random (in Python, random=)")
+            raise BadInput(f"'|' is not supported; name a random factor with {option('--random', 'random=')}")
         return "%in%" if token.token == "in" else token.token
 
     def _refuse_both_readings(self, tokens: list[Token]) -> None:
@@ -140,7 +141,7 @@ class _Reader:
         added = [t for i, t in enumerate(tokens) if {signs[i], signs[i + 2]} <= {"", "+", "*"}]
         as_factors = {self._call(t.token) for t in added if t.kind is Token.Kind.PYTHON and t.token.startswith("C")}
         for name in (t.token for t in added if t.kind is Token.Kind.NAME and (t.token,) in as_factors):
-            raise ValueError(f"{name!r} is a term both with and without C(); to have both, copy the column")
+            raise BadInput(f"{name!r} is a term both with and without C(); to have both, copy the column")
 
     def _name(self, variable: Variable) -> str:
         known = [set(other) for other in self.variables]
@@ -153,7 +154,7 @@ class _Reader:
         call = re.fullmatch(r"(C|group)\((.*)\)", code, re.DOTALL)
         arguments = tuple(dict.fromkeys(_arguments(call[2]))) if call else ()
         if not call or not arguments or (call[1] == "C" and len(arguments) > 1):
-            raise ValueError(
+            raise BadInput(
                 f"{code} is not understood: the only functions are C(column) and group(x1, x2). "
                 "Compute anything else as a column first, and put backticks around a name that holds brackets"
             )
@@ -187,7 +188,7 @@ class _BoundedOperators(DefaultOperatorResolver):
             exponent = str(next(iter(right))) if operator.symbol in ("**", "^") else ""
             size = max(len(left), 2) ** min(int(exponent), 99) if exponent.isdecimal() else len(left) * len(right)
             if size > MAX_PRODUCTS:
-                raise ValueError(f"it expands to over {MAX_PRODUCTS:,} products; leave out the higher interactions")
+                raise BadInput(f"it expands to over {MAX_PRODUCTS:,} products; leave out the higher interactions")
             return operator.to_terms(left, right)
 
         return Operator(

@@ -5,10 +5,12 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from bayesproof.errors import BadInput
+
 ROOT = Path(__file__).resolve().parents[1]
 
 
-class HiddenPackage(ImportError, ValueError):
+class HiddenPackage(ImportError, BadInput):
     """It is bad input too, and the program reports it as such."""
 
 

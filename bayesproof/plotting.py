@@ -11,6 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from bayesproof.errors import BadInput
 from bayesproof.saving import replacing
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
@@ -75,5 +76,5 @@ def plot_format(path: str | Path) -> str:
     """The format that a file's name asks for. Call it before long work, to refuse a wrong name at once."""
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in _FORMATS:
-        raise ValueError(f"cannot write {path}: a plot's name must end in .png, .svg or .pdf")
+        raise BadInput(f"cannot write {path}: a plot's name must end in .png, .svg or .pdf")
     return kind

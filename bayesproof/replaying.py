@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesproof.display import Displayed
+from bayesproof.errors import BadInput
 from bayesproof.workers import checked_seconds
 from bayesproof.workers.forking import map_in_stages
 from derive.stored.format import MOST_BYTES, StoredClaim
@@ -53,23 +54,19 @@ class Replayed(Displayed):
 def replay(path: str | Path, *, timeout: float = DEFAULT_SECONDS) -> Replayed:
     """Check the proofs that `verify(proofs=path)` stored, and say what they prove. Nothing in the file is run.
 
-    A file that is damaged, is too large, or has one wrong step raises a `ValueError`.
+    A file that is damaged, is too large, or has one wrong step raises `BadInput`.
     """
     if not isinstance(path, str | Path):
-        raise ValueError(f"path is the name of a file, not {type(path).__name__}")
+        raise BadInput(f"path is the name of a file, not {type(path).__name__}")
     seconds = checked_seconds(timeout)
     if not Path(path).is_file():
-        raise ValueError(
-            f"cannot read {path}: {'it is not a file' if Path(path).exists() else 'there is no such file'}"
-        )
+        raise BadInput(f"cannot read {path}: {'it is not a file' if Path(path).exists() else 'there is no such file'}")
     if Path(path).stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path} is refused: it is too large, at over {MOST_BYTES:,} bytes")
+        raise BadInput(f"{path} is refused: it is too large, at over {MOST_BYTES:,} bytes")
     contents = Path(path).read_bytes()
     ((result, stopped),) = map_in_stages(lambda _: _stages(contents, seconds), [path], "Checking", 1, _STEP_SECONDS)
     if stopped or not isinstance(result, Replayed):
-        raise ValueError(
-            f"{path} is refused: {'one of its steps takes too much time or memory' if stopped else result}"
-        )
+        raise BadInput(f"{path} is refused: {'one of its steps takes too much time or memory' if stopped else result}")
     return result
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bayesproof.errors import BadInput
+
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
@@ -16,21 +18,21 @@ def replacing(path: str | Path) -> Iterator[Path]:
     """
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
-        raise ValueError(f"cannot write {path}: it is not a regular file")
+        raise BadInput(f"cannot write {path}: it is not a regular file")
     if target.exists() and not os.access(target, os.W_OK):
-        raise ValueError(f"cannot write {path}: it is read-only")
+        raise BadInput(f"cannot write {path}: it is read-only")
     draft = target.with_name(f".{target.stem}.{os.getpid()}.draft{target.suffix}")
     try:
         draft.touch()
     except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from None
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
     try:
         if target.exists():
             shutil.copymode(target, draft)
         yield draft
         draft.replace(target)
     except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from None
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
     finally:
         draft.unlink(missing_ok=True)
 
@@ -45,5 +47,5 @@ def save_table(path: str | Path, as_dict: Callable[[], object], as_csv: Callable
 def table_format(path: str | Path) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in ("csv", "json"):
-        raise ValueError(f"cannot write {path}: the name must end in .csv or .json")
+        raise BadInput(f"cannot write {path}: the name must end in .csv or .json")
     return kind

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+from bayesproof.errors import BadInput
 from derive.dependencies import keep_rules, rules_behind
 from derive.kernel.certify import certify, obligations
 from derive.kernel.terms import Refused
@@ -25,7 +26,7 @@ Script: TypeAlias = Callable[[Proof], object]
 _ONE_AT_A_TIME = threading.RLock()  # threads share lemmas, and the searches within them
 
 
-class ProofError(ValueError):
+class ProofError(BadInput):
     """A proof does not go through. The message names the line and what is left over."""
 
 
@@ -65,7 +66,7 @@ class Lemma:
         while statement.op == "and":
             statement = statement.args[-1]
         if statement.op != "eq":
-            raise ValueError(f"{self.name} does not state an equation")
+            raise BadInput(f"{self.name} does not state an equation")
         return statement.args[1]
 
     def changed(self, statement: Term, hypotheses: Sequence[Term]) -> Lemma:

@@ -8,12 +8,13 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
+from bayesproof.errors import BadInput
 from numeric.contrast import ContrastTest, Groups
 
 Integers = NDArray[np.object_]
 
 
-class Dependent(ValueError):
+class Dependent(BadInput):
     """The covariate at this position is a linear function of the groups and of the covariates before it."""
 
     def __init__(self, position: int) -> None:

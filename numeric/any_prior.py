@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from bayesproof.errors import BadInput
 from numeric.arguments import Arguments
 from numeric.bayes_factors import MAX_DIGITS, N, P, integrate, regression, require_residual_dof
 from numeric.formulas.mixtures import log_likelihood_ratio
@@ -52,7 +53,7 @@ def log_bf_block(
     family, spec = PRIORS[PRIOR.read(prior)], _PARAMETERS[prior]
     value = family.default if parameter is None else parameter
     if (spec is None) != (value is None):
-        raise ValueError(f"the prior {prior} {'needs its' if spec else 'has no'} parameter")
+        raise BadInput(f"the prior {prior} {'needs its' if spec else 'has no'} parameter")
     arguments = Arguments({D: d, N: n, P: p, spec or PARAMETER: value}, digits, MAX_DIGITS)
     require_residual_dof(arguments)
     return integrate(arguments, partial(regression, family))
@@ -70,7 +71,7 @@ def log_bf_custom(
     """`log_bf_block` under any smooth, proper prior, whose log density at an mpmath number g is `log_density(ops, g)`.
 
     The prior lives on the interval `support`. The result is never certified. The step is halved until the answer has
-    settled and the same nodes integrate the prior to 1; failing that, it raises `ValueError`.
+    settled and the same nodes integrate the prior to 1; failing that, it raises `BadInput`.
 
     >>> log_bf_custom(1, 12, 3, lambda ops, g: -2 * ops.log1p(g), digits=10)  # hyper-g with a = 4
     0.3065505568 ± ... (not certified)
@@ -79,7 +80,7 @@ def log_bf_custom(
     require_residual_dof(arguments)
     low, high = END.read_exactly(support[0]), None if support[1] == math.inf else END.read_exactly(support[1])
     if high is not None and high <= low:
-        raise ValueError(f"support must run from low to high, not from {shown(low)} to {shown(high)}")
+        raise BadInput(f"support must run from low to high, not from {shown(low)} to {shown(high)}")
     return arguments.map(partial(_custom, log_density, (low, high), arguments.digits))
 
 
@@ -112,5 +113,5 @@ def _custom(
             with working_precision(context.prec):
                 return Certified.from_ball(arb(value, tolerance), digits, certified=False)
         if tolerance * 10 ** (2 * MAX_CUSTOM_DIGITS) < 1:
-            raise ValueError("the log Bayes factor is too near 0 to find its digits")
+            raise BadInput("the log Bayes factor is too near 0 to find its digits")
         tolerance = max(abs(value), tolerance) / 10 ** (digits + 3)

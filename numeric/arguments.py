@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric.inputs import Input, shown
 from numeric.operations import BALLS, FLOAT_COLUMNS, Number, to_balls
 
@@ -26,7 +27,7 @@ class Arguments:
         self, given: dict[Input, Any], digits: int | None, max_digits: int = MAX_DIGITS, exactly: bool = False
     ) -> None:
         if digits is not None and (digits is True or not (isinstance(digits, Integral) and 1 <= digits <= max_digits)):
-            raise ValueError(f"digits must be a whole number from 1 to {max_digits:,}, not {digits!r}")
+            raise BadInput(f"digits must be a whole number from 1 to {max_digits:,}, not {digits!r}")
         self.inputs, self.digits = list(given), digits and int(digits)
         self.is_exact = exactly or digits is not None
         self.shape: tuple[int, ...] = ()
@@ -54,9 +55,7 @@ class Arguments:
                 self.shape = np.broadcast_shapes(self.shape, shape)
             except ValueError:
                 others = " and ".join(self.inputs[i].name for i in self.batched)
-                raise ValueError(
-                    f"{spec.name} has shape {shape}, which does not fit {self.shape} of {others}"
-                ) from None
+                raise BadInput(f"{spec.name} has shape {shape}, which does not fit {self.shape} of {others}") from None
             self.batched.append(len(self.values))
         elif spec.is_list and not self.is_exact:
             value = value.astype(float)
@@ -67,7 +66,7 @@ class Arguments:
         lengths = {spec.name: self.values[self.inputs.index(spec)].shape[-1] for spec in lists}
         if len(set(lengths.values())) > 1:
             counts = ", ".join(f"{name} has {length}" for name, length in lengths.items())
-            raise ValueError(f"these lists must be equally long: {counts}")
+            raise BadInput(f"these lists must be equally long: {counts}")
         return int(lengths[lists[0].name])
 
     def require(self, holds: Callable[..., Number], inputs: tuple[Input, ...], message: str) -> None:
@@ -83,7 +82,7 @@ class Arguments:
                 values = self._element(first) if varies else values
                 found = ", ".join(f"{self.inputs[place].name} = {shown(values[place])}" for place in places)
                 index = ", ".join(map(str, np.unravel_index(first, self.shape))) if varies else ""
-                raise ValueError(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
+                raise BadInput(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
 
     def evaluate(self, estimate: Callable[..., Number] | None, enclose: Callable[..., Number]) -> Any:
         """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from fractions.

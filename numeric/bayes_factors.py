@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric import one_block, priors
 from numeric.arguments import Arguments
 from numeric.exact import SquareRoot
@@ -102,8 +103,8 @@ def read_scale(scale: Any) -> Fraction | SquareRoot:
     """One scale of the JZS prior, by its name or as a number. A float means the decimal that it prints as."""
     try:
         number: Fraction | SquareRoot = R.read_exactly(NAMED_SCALES.get(str(scale), str(scale)))
-    except ValueError:
-        raise ValueError(f"scale must be {R.domain} or one of {', '.join(NAMED_SCALES)}, not {scale!r}") from None
+    except BadInput:
+        raise BadInput(f"scale must be {R.domain} or one of {', '.join(NAMED_SCALES)}, not {scale!r}") from None
     return number
 
 
@@ -199,7 +200,7 @@ def log_bf_intrinsic(
     if doubled_group is not None:
         arguments.require(lambda i: i <= k, (DOUBLED,), f"doubled_group must be one of the groups, 1 to {k}")
     elif k > MAX_MIXED_GROUPS:
-        raise ValueError(f"sizes has {k:,} groups, and the limit for mixing their priors is {MAX_MIXED_GROUPS:,}")
+        raise BadInput(f"sizes has {k:,} groups, and the limit for mixing their priors is {MAX_MIXED_GROUPS:,}")
     return integrate(arguments, _intrinsic)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from bayesproof.errors import BadInput
 from numeric import any_prior, lee, minsun
 from numeric import bayes_factors as bf
 from numeric.hard_cases import HARD_CASES
@@ -48,11 +49,11 @@ class Entry:
         inputs = {spec.name: spec for spec in self.inputs}
         for name in texts:
             if name not in inputs:
-                raise ValueError(f"{self.name} has no input {name!r}; its inputs are {', '.join(inputs)}")
+                raise BadInput(f"{self.name} has no input {name!r}; its inputs are {', '.join(inputs)}")
         defaults = self.defaults
         for name, spec in inputs.items():
             if name not in texts and name not in defaults:
-                raise ValueError(f"{self.name} needs {name}: {spec.meaning}")
+                raise BadInput(f"{self.name} needs {name}: {spec.meaning}")
         return {name: inputs[name].parse(text) for name, text in texts.items()}
 
 
@@ -66,7 +67,7 @@ def find(name: str) -> Entry:
     if name not in CATALOGUE:
         nearest = difflib.get_close_matches(name.lower(), CATALOGUE)
         hint = f"did you mean {' or '.join(nearest)}?" if nearest else f"the formulas are {', '.join(CATALOGUE)}"
-        raise ValueError(f"there is no formula {name!r}; {hint}")
+        raise BadInput(f"there is no formula {name!r}; {hint}")
     return CATALOGUE[name]
 
 

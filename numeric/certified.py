@@ -10,6 +10,7 @@ from typing import Any
 import mpmath
 from flint import arb
 
+from bayesproof.errors import BadInput
 from numeric.operations import to_balls, working_precision
 
 GUARD_BITS = 14  # so that about one value in ten thousand is too near a rounding boundary for the first pass
@@ -85,7 +86,7 @@ def certify(enclose: Callable[[], arb | Fraction], digits: int) -> Certified:
             return Certified.from_ball(ball, digits, certified=True)
         if bits == limit:
             if not ball.is_finite():
-                raise ValueError(f"no finite value was found with {bits:,} bits of precision")
+                raise BadInput(f"no finite value was found with {bits:,} bits of precision")
             return Certified.from_ball(ball, digits, certified=False)
         missing = needed - ball.rel_accuracy_bits()
         bits = min(limit, bits + missing + GUARD_BITS if 0 < missing < needed else 2 * bits)

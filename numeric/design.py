@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from bayesproof.errors import BadInput
 from numeric.formulas.minsun import log_marginal
 from numeric.inputs import Input
 from numeric.operations import BALLS, Number, to_balls
@@ -27,15 +28,15 @@ def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> Design:
     """Check a design and form its cross products."""
     response = _columns("y", y)
     if response.shape[1] != 1:
-        raise ValueError(f"y must be one column, not {response.shape[1]}")
+        raise BadInput(f"y must be one column, not {response.shape[1]}")
     names = ["x0", *(f"blocks[{j}]" for j in range(len(blocks)))]
     matrices = [response[:, :0] if x0 is None else _columns("x0", x0), *map(_columns, names[1:], blocks)]
     for name, matrix in zip(names, matrices, strict=True):
         if len(matrix) != len(response):
-            raise ValueError(f"{name} has {len(matrix)} rows, but y has {len(response)}")
+            raise BadInput(f"{name} has {len(matrix)} rows, but y has {len(response)}")
     edges = [0, *accumulate(matrix.shape[1] for matrix in matrices)]
     if edges[-1] > MAX_COLUMNS:
-        raise ValueError(f"the design has {edges[-1]:,} columns, and the limit is {MAX_COLUMNS}")
+        raise BadInput(f"the design has {edges[-1]:,} columns, and the limit is {MAX_COLUMNS}")
 
     total = fmpq_mat(edges[-1] + 1, edges[-1] + 1)
     for start in range(0, len(response), 4096):
@@ -49,9 +50,9 @@ def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> Design:
 
     determinants = [determinant(range(*ends)) for ends in pairwise(edges)]
     if 0 in determinants:
-        raise ValueError(f"the columns of {names[determinants.index(fmpq())]} are linearly dependent")
+        raise BadInput(f"the columns of {names[determinants.index(fmpq())]} are linearly dependent")
     if determinant([*range(edges[1]), edges[-1]]) == 0:
-        raise ValueError("no variation: y lies in the span of x0, so the marginal likelihood is infinite")
+        raise BadInput("no variation: y lies in the span of x0, so the marginal likelihood is infinite")
     spans = [slice(*ends) for ends in pairwise(edges[1:])]
     return Design(len(response) - edges[1], products, spans, np.array(determinants[1:], object))
 
@@ -71,5 +72,5 @@ def _columns(name: str, matrix: Number) -> Number:
     is_indicator = all(isinstance(x, bool | np.bool_) for x in array.flat)
     array = np.asarray(Input(name, "").read(array.astype(int) if is_indicator else array))
     if array.ndim not in (1, 2) or not len(array):
-        raise ValueError(f"{name} must be a column or a matrix, with a row for each observation")
+        raise BadInput(f"{name} must be a column or a matrix, with a row for each observation")
     return array.reshape(len(array), array[0].size if array.ndim == 2 else 1)

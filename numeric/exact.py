@@ -7,6 +7,8 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any, Self
 
+from bayesproof.errors import BadInput
+
 MAX_DIGITS = 10_000  # of a typed number, and of its exponent's worth of zeros
 
 _DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?"
@@ -28,19 +30,19 @@ def exact(value: Any, name: str = "the value") -> Fraction:
         if hasattr(value, "_mpf_") and math.isfinite(value):
             sign, mantissa, exponent, _ = value._mpf_
             if exponent < -(10**6):
-                raise ValueError(f"{name} has more than a million binary places")
+                raise BadInput(f"{name} has more than a million binary places")
             return Fraction(-int(mantissa) if sign else int(mantissa)) * Fraction(2) ** int(exponent)
         if hasattr(value, "as_integer_ratio") and not isinstance(value, bool) and math.isfinite(value):
             return Fraction(*value.as_integer_ratio())
     except ZeroDivisionError:
         pass
     shown = repr(str(value)) if isinstance(value, str) else str(value)
-    raise ValueError(f"{name} must be a finite number, such as 2.5, 1e-3 or 2/9, not {shown[:40]}")
+    raise BadInput(f"{name} must be a finite number, such as 2.5, 1e-3 or 2/9, not {shown[:40]}")
 
 
 def _decimal(text: str, name: str) -> Fraction:
     if len(text) > MAX_DIGITS or abs(Decimal(text).adjusted()) > MAX_DIGITS:
-        raise ValueError(f"{name} has more than {MAX_DIGITS:,} digits when written out")
+        raise BadInput(f"{name} has more than {MAX_DIGITS:,} digits when written out")
     return Fraction(Decimal(text))
 
 
@@ -59,7 +61,7 @@ class SquareRoot(float):
         root = _ROOT.fullmatch(text.strip())
         radicand, divisor = (exact(root[1], text), exact(root[2] or 1, text)) if root else (Fraction(), Fraction())
         if not (divisor and 0 < radicand / divisor**2 < 10**300):
-            raise ValueError(f"{text[:40]!r} is not the root of a positive number, such as sqrt(2) or sqrt(2)/2")
+            raise BadInput(f"{text[:40]!r} is not the root of a positive number, such as sqrt(2) or sqrt(2)/2")
         self = super().__new__(cls, math.sqrt(radicand / divisor**2))
         self.text, self.square = text.strip(), radicand / divisor**2
         return self

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric.exact import SquareRoot, exact
 from numeric.operations import Number
 
@@ -90,9 +91,9 @@ class Input:
         try:
             array = np.asarray(value, dtype)
         except ValueError:
-            raise ValueError(f"{self.name} has rows of unequal length") from None
+            raise BadInput(f"{self.name} has rows of unequal length") from None
         if self.is_list and (array := np.atleast_1d(array)).shape[-1] == 0 and not self.may_be_empty:
-            raise ValueError(f"{self.name} is empty")
+            raise BadInput(f"{self.name} is empty")
         return array
 
     @cached_property
@@ -128,8 +129,8 @@ class Input:
     def _label(self, index: tuple[Any, ...]) -> str:
         return f"{self.name}[{', '.join(map(str, index))}]" if index else self.name
 
-    def _refusal(self, value: Any, index: tuple[Any, ...]) -> ValueError:
-        return ValueError(f"{self._label(index)} must be {self.domain}, not {shown(value)}")
+    def _refusal(self, value: Any, index: tuple[Any, ...]) -> BadInput:
+        return BadInput(f"{self._label(index)} must be {self.domain}, not {shown(value)}")
 
 
 def shown(value: Any) -> str:

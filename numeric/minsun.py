@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric import design, u_coefficient
 from numeric.arguments import Arguments
 from numeric.formulas import minsun as formulas
@@ -56,7 +57,7 @@ def u_tau(tau: Number, g: Number, *, digits: int | None = None) -> Any:
     terms = arguments.length(TERM_G)
     q = terms.bit_length()
     if terms != 2**q - 1 or q > MAX_FACTORS:
-        raise ValueError(f"g must have 2^q − 1 values, one for each term of q ≤ {MAX_FACTORS} factors, not {terms}")
+        raise BadInput(f"g must have 2^q − 1 values, one for each term of q ≤ {MAX_FACTORS} factors, not {terms}")
     arguments.require(lambda tau: tau.max(axis=-1) <= q, (TAU,), f"g is for {q} factors, so tau must lie in 1 to {q}")
     arguments.require(lambda tau: (np.diff(np.sort(tau)) > 0).all(axis=-1), (TAU,), "tau must name each factor once")
     return arguments.evaluate(None, _u_tau)
@@ -103,7 +104,7 @@ def log_marginal(y: Number, x0: Number, blocks: Sequence[Number], g: Number, *, 
     """
     arguments = Arguments({POSITIVE_G: g}, digits, exactly=True)
     if arguments.length(POSITIVE_G) != len(blocks):
-        raise ValueError(f"there are {len(blocks)} blocks, but g has {arguments.length(POSITIVE_G)} values")
+        raise BadInput(f"there are {len(blocks)} blocks, but g has {arguments.length(POSITIVE_G)} values")
     return arguments.evaluate(None, partial(design.enclose_log_marginal, design.reduce(y, x0, blocks)))
 
 
@@ -148,9 +149,9 @@ def log_marginal_anova(
     arguments = Arguments({N: n, LEVELS: levels, SSE: sse, SQUARES: squares, TERM_G: g}, digits)
     q, terms = arguments.length(LEVELS), arguments.length(SQUARES, TERM_G)
     if q > MAX_FACTORS:
-        raise ValueError(f"levels has {q} factors, and the limit is {MAX_FACTORS}")
+        raise BadInput(f"levels has {q} factors, and the limit is {MAX_FACTORS}")
     if terms != 2**q - 1:
-        raise ValueError(f"{q} factors make {2**q - 1} terms (A, B, AB, C, ...), but squares and g have {terms} values")
+        raise BadInput(f"{q} factors make {2**q - 1} terms (A, B, AB, C, ...), but squares and g have {terms} values")
     message = "a balanced layout needs n ≥ 2, and a multiple of the number of cells"
     arguments.require(lambda n, levels: (n > 1) & (n % levels.prod(axis=-1) == 0), (N, LEVELS), message)
     _require_variation(arguments)

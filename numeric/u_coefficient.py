@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 from flint import arb, fmpq
 
+from bayesproof.errors import BadInput
 from numeric.formulas.minsun import u_integrand, u_step
 from numeric.operations import BALLS, FLOAT_COLUMNS, FLOATS, Number, Operations, to_balls
 from numeric.quadrature import balls, floats
@@ -21,9 +22,9 @@ MAX_CERTIFIED_BLOCKS = MAX_INTEGRAL_DIGITS = 1000
 def require_feasible(blocks: int, digits: int | None) -> None:
     limit = MAX_CERTIFIED_BLOCKS if digits else MAX_BLOCKS
     if blocks > limit:
-        raise ValueError(f"g has {blocks:,} values, and the limit is {limit:,}" + (" with digits" if digits else ""))
+        raise BadInput(f"g has {blocks:,} values, and the limit is {limit:,}" + (" with digits" if digits else ""))
     if digits and digits > MAX_INTEGRAL_DIGITS and blocks > BALL_RECURRENCE:
-        raise ValueError(f"digits must be at most {MAX_INTEGRAL_DIGITS:,} when g has over {BALL_RECURRENCE} values")
+        raise BadInput(f"digits must be at most {MAX_INTEGRAL_DIGITS:,} when g has over {BALL_RECURRENCE} values")
 
 
 def estimate(g: Number) -> Number:

@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from bayesproof.errors import BadInput
 from derive.kernel.terms import Term
 from derive.language import variable
 from derive.parsing import parse_expression, parse_interval
@@ -31,19 +32,19 @@ class TypedDensity:
     def __init__(self, text: str, support: str) -> None:
         self.term, self.support = parse_expression(text), parse_interval(support)
         if self.support.op not in ("above", "between") or _G in self.support.free:
-            raise ValueError(f"the support of g must be an interval such as (0, oo) or (1, n), not {support!r}")
+            raise BadInput(f"the support of g must be an interval such as (0, oo) or (1, n), not {support!r}")
         free = self.term.free | self.support.free
         if self.term.partial or self.support.partial or any(x.arity for x in free):
-            raise ValueError("a density for g can hold neither an integral nor a subscript")
+            raise BadInput("a density for g can hold neither an integral nor a subscript")
         self.parameters = {x.data.name for x in free} - {"g"}
 
     def ends(self, values: Mapping[str, Fraction]) -> tuple[Fraction, Fraction | float]:
         try:
             ends = [_value(end, values, None, Budget(_MOST_STEPS)) for end in self.support.args]
         except (Undefined, Unknown) as cause:
-            raise ValueError(f"the support {self.support} has no value: {cause}") from None
+            raise BadInput(f"the support {self.support} has no value: {cause}") from None
         if not all(isinstance(end, EXACT) for end in ends):
-            raise ValueError(f"the ends of the support must be rational, unlike those of {self.support}")
+            raise BadInput(f"the ends of the support must be rational, unlike those of {self.support}")
         low, *high = (Fraction(int(fmpq(end).p), int(fmpq(end).q)) for end in ends)
         return low, high[0] if high else math.inf
 
@@ -57,9 +58,9 @@ class TypedDensity:
                 while (found := self._log(values, g, bits, budget)) is None and bits < _MOST_BITS:
                     bits *= 4
             except (Undefined, TooLarge) as cause:
-                raise ValueError(f"the prior has no density at g = {context.nstr(g)}: {cause}") from None
+                raise BadInput(f"the prior has no density at g = {context.nstr(g)}: {cause}") from None
             if found is None:
-                raise ValueError(f"the prior's density cannot be evaluated at g = {context.nstr(g)}")
+                raise BadInput(f"the prior's density cannot be evaluated at g = {context.nstr(g)}")
             return context.mpf(found)
 
         return at

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Sequence
 from os import PathLike
 
+from bayesproof.errors import BadInput
 from derive.claims_text import Citation, ClaimsText, TextClaim, read_claims
 from derive.kernel.rules import Rule
 from derive.lemma import Lemma, Script
@@ -20,7 +21,7 @@ def claims_in(path: str | PathLike[str]) -> list[Claim]:
     for written in text.claims:
         claims[written.name] = _claim(text, written, claims)
     if not claims:
-        raise ValueError(f"{path} states nothing: it needs a line such as `claim square: (a+b)^2 = a^2 + 2*a*b + b^2`")
+        raise BadInput(f"{path} states nothing: it needs a line such as `claim square: (a+b)^2 = a^2 + 2*a*b + b^2`")
     return list(claims.values())
 
 

@@ -10,7 +10,9 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from bayesproof.arguments import option
 from bayesproof.auditing.result import Audit, Row, Unjudged
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import fold, listed, tidy
 from bayesproof.files.columns import find_column
 from bayesproof.files.numbers import plain_decimals
@@ -63,7 +65,7 @@ def audited_entry(
     name: str | ReferenceTable, assume: Iterable[str] | str, claims: str | PathLike[str] | None, timeout: float
 ) -> Entry:
     if isinstance(name, ReferenceTable) and (assume or claims):
-        raise ValueError("a stored table has its own assumptions and definitions; give no others")
+        raise BadInput("a stored table has its own assumptions and definitions; give no others")
     return name.entry(timeout) if isinstance(name, ReferenceTable) else entry_of(name, assume, claims, timeout)
 
 
@@ -77,13 +79,13 @@ def audit_of(
     jobs: int | None,
 ) -> Audit:
     if not (isinstance(tolerance, int | float) and 10.0**-_MOST_DIGITS <= tolerance < 1):
-        raise ValueError(f"the tolerance must be below 1 and at least 1e-{_MOST_DIGITS}, not {tolerance!r}")
+        raise BadInput(f"the tolerance must be below 1 and at least 1e-{_MOST_DIGITS}, not {tolerance!r}")
     if scale not in (None, *get_args(Scale)):
-        raise ValueError(f"scale must be one of {listed(get_args(Scale))}, not {scale!r}")
+        raise BadInput(f"scale must be one of {listed(get_args(Scale))}, not {scale!r}")
     found = read_cases(entry, frame, inputs, [column] if column else [])
     cases = grid(entry, found.axes, found.cases)
     if len(cases) != len(frame):
-        raise ValueError("an input that is not a column must have one value")
+        raise BadInput("an input that is not a column must have one value")
     output = find_column(frame, column or _output_column(entry, found.unused))
     column, labels = tidy(output.name), frame.index.tolist()
     reported = plain_decimals(output)[0].tolist()
@@ -99,13 +101,14 @@ def audit_of(
     truths = {index: truth for index, value in enumerate(values) if (truth := _truth(entry, value, digits)) is not None}
     unjudged = [Unjudged(labels[i], cases[i], value.reason) for i, value in enumerate(values) if i not in truths]
     if not truths:
-        raise ValueError(f"no row can be judged, since no value is certified: {values[0].reason}")
+        raise BadInput(f"no row can be judged, since no value is certified: {values[0].reason}")
     used = scale or _named_scale(entry, column)
     rows = {index: compared(index, truth, used) for index, truth in truths.items()}
     if scale is None and not _mostly_near(list(rows.values())):
         for other in get_args(Scale):
             if _mostly_near([compared(index, truth, other) for index, truth in truths.items()]):
-                raise ValueError(f"{column!r} would be read as {used}, but it looks {other}; say which with --scale")
+                advice = f"say which with {option('--scale', 'scale=')}"
+                raise BadInput(f"{column!r} would be read as {used}, but it looks {other}; {advice}")
 
     # A program that works in float64 is not at fault for the rounding of its inputs.
     failed = (index for index, row in rows.items() if tolerance < row.error < math.inf)
@@ -134,7 +137,7 @@ def _output_column(entry: Entry, unused: list[str]) -> str:
     named = [name for name in unused if fold(name) == fold(entry.name) or _OUTPUT_NAME.fullmatch(fold(name))]
     if len(candidates := named or unused) != 1:
         choices = f"it may be {listed(candidates)}" if candidates else "none is left beside the inputs"
-        raise ValueError(f"say with --column which column holds the results: {choices}")
+        raise BadInput(f"say with {option('--column', 'column=')} which column holds the results: {choices}")
     return candidates[0]
 
 
@@ -162,6 +165,6 @@ def _as_doubles(entry: Entry, case: Case) -> Case | None:
             rounded[spec.name] = ",".join(map(str, doubles))
             try:
                 spec.read_exactly(spec.parse(rounded[spec.name]))
-            except ValueError:
+            except BadInput:
                 return None
     return rounded if changed else None

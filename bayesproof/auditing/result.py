@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from bayesproof.arguments import option
 from bayesproof.display import Displayed, Table
 from bayesproof.files.cells import listed
 from bayesproof.saving import save_table
@@ -117,8 +118,9 @@ class Audit(Displayed):
 
         worst = self.worst(_ROWS_SHOWN if count <= _ROWS_SHOWN else 10)
         converted = self.scale != ("log" if self.entry.is_log else "raw")
+        some = f"The worst {len(worst)} rows ({option('--output', 'to_frame()')} has all)"
         yield Table(
-            "Every row, worst first" if len(worst) == count else f"The worst {len(worst)} rows (--output has all)",
+            "Every row, worst first" if len(worst) == count else some,
             (
                 "row",
                 "inputs",

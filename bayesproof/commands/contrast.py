@@ -16,6 +16,7 @@ from bayesproof.commands.options import (
     reads_file,
 )
 from bayesproof.commands.outputs import check_plot, print_result
+from bayesproof.errors import BadInput
 from bayesproof.terminal import Status
 
 app = new_app()
@@ -90,23 +91,21 @@ def contrast(
     published, design = t is not None or f is not None, by or random or keep
     if file and formula and means is None and not published:
         if isinstance(gammas, list):
-            raise ValueError("--weights go by the names of levels, as in a=1,b=-1")
+            raise BadInput("--weights go by the names of levels, as in a=1,b=-1")
         options |= {"by": by, "random": random, "keep": keep, "sizes": sizes, "sds": sds, "similar": similar}
         result = contrasts.contrast(read(file), formula, gammas, **planned, **options)
     elif design and not file:
-        raise ValueError(
-            "--by, --random and --keep need a file; for paired data, describe the one group of differences"
-        )
+        raise BadInput("--by, --random and --keep need a file; for paired data, describe the one group of differences")
     elif sizes and means and sds and not (file or published):
         summaries = {"sizes": sizes, "means": means, "sds": sds}
         options |= {name: _per_group(text, f"--{name}") for name, text in summaries.items()}
         result = contrasts.contrast_from_summary(weights=gammas, **planned, **options)
     elif sizes and published and not (file or means or sds):
         if pairs or trend or order or null != "0":
-            raise ValueError("a published statistic is of one test, so it takes no --pairs, --trend, --order or --null")
+            raise BadInput("a published statistic is of one test, so it takes no --pairs, --trend, --order or --null")
         result = contrasts.contrast_from_statistic(_per_group(sizes, "--sizes"), t=t, f=f, weights=gammas, **options)
     else:
-        raise ValueError(
+        raise BadInput(
             'give either a file and a formula such as "y ~ group"; or --sizes, --means and --sds; '
             "or --sizes with --t or --f"
         )
@@ -129,8 +128,8 @@ def _per_group(text: str, option: str) -> dict[str, str] | list[str]:
     while rest:
         pair = re.match(r"(.+?)=\s*([-+−]?[\d.][\d.eE+\-/ ]*)(?:,|$)", rest)
         if not pair:
-            raise ValueError(f"{option} is a list like a=1,b=-1/2,c=-0.5, and {rest!r} is not name=number")
+            raise BadInput(f"{option} is a list like a=1,b=-1/2,c=-0.5, and {rest!r} is not name=number")
         if pair[1].strip() in pairs:
-            raise ValueError(f"{option} names {pair[1].strip()!r} twice")
+            raise BadInput(f"{option} names {pair[1].strip()!r} twice")
         pairs[pair[1].strip()], rest = pair[2], rest[pair.end() :]
     return pairs

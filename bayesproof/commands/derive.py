@@ -10,6 +10,7 @@ from bayesproof.commands.design import design
 from bayesproof.commands.options import MAY_START_WITH_MINUS, JsonFlag, new_app
 from bayesproof.commands.outputs import print_result
 from bayesproof.derivations.priors import DEFAULT_SECONDS
+from bayesproof.errors import BadInput
 from bayesproof.terminal import Status
 
 app = new_app()
@@ -61,7 +62,7 @@ def closed_form(
     Example: `bayesproof derive closed-form "Integral(x^(a-1)*exp(-b*x), (x, 0, oo))" --assume "a > 0"`
     """
     if latex + sympy + as_json > 1:
-        raise ValueError("choose one of --latex, --sympy and --json")
+        raise BadInput("choose one of --latex, --sympy and --json")
     result = derivations.closed_form(expression, assume or (), timeout=timeout)
     if not (result and (latex or sympy)):
         _finish(result, as_json)
@@ -172,7 +173,7 @@ def _model(density: list[str], *given: object) -> dict[str, Any]:
     """The options that state a model, as the Python calls name them. Those that were left out keep their defaults."""
     for word in density:
         if word.startswith("--") and word[2:3].isalpha():  # a density may start with a minus, so options end up here
-            raise ValueError(f"there is no option {word}")
+            raise BadInput(f"there is no option {word}")
     names = ("support", "reference", "parameter", "null", "nuisance", "assume", "variable")
     return {"density": density} | {name: value for name, value in zip(names, given, strict=True) if value is not None}
 

@@ -12,6 +12,7 @@ from bayesproof.commands.options import (
     reads_file,
 )
 from bayesproof.commands.outputs import print_json, print_result
+from bayesproof.errors import BadInput
 from bayesproof.terminal import Status
 
 
@@ -57,6 +58,6 @@ def _counts(words: list[str]) -> dict[str, int | str]:
     for pair in (pair for word in words for pair in word.split(",")):
         name, _, count = (part.strip() for part in pair.rpartition("="))
         if not name or name in counts:
-            raise ValueError(f"give each factor's number of levels once, as in A=3,B=b; not {pair!r}")
+            raise BadInput(f"give each factor's number of levels once, as in A=3,B=b; not {pair!r}")
         counts[name] = count
     return counts

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from bayesproof.errors import BadInput
 from bayesproof.saving import replacing, table_format
 
 
@@ -27,7 +28,7 @@ def print_result(result: Any, as_json: bool, instead: str | None = None) -> None
 def check_writable(path: Path, source: Path | None = None) -> None:
     """Refuse a path that cannot be written, or that is the file being read."""
     if source and path.exists() and source.exists() and path.samefile(source):
-        raise ValueError(f"cannot write {path}: it is the file that is being read")
+        raise BadInput(f"cannot write {path}: it is the file that is being read")
     with suppress(_Abandoned), replacing(path):
         raise _Abandoned
 

@@ -7,6 +7,7 @@ import typer
 
 from bayesproof.commands.options import FILE_HELP, JsonFlag, PlotOption, Reader, SimilarOption, new_app, reads_file
 from bayesproof.commands.outputs import check_plot, print_json
+from bayesproof.errors import BadInput
 from bayesproof.terminal import Status
 
 app = new_app()
@@ -112,17 +113,17 @@ def select(
     from bayesproof.selection.priors import ROUDER
 
     if model and all_subsets:
-        raise ValueError("give either --model or --all-subsets, not both")
+        raise BadInput("give either --model or --all-subsets, not both")
     plots = [path for path in (plot, plot_scale, plot_effects) if path]
     if len({path.resolve() for path in plots}) < len(plots):
-        raise ValueError("--plot, --plot-scale and --plot-effects need different files")
+        raise BadInput("--plot, --plot-scale and --plot-effects need different files")
     effects = effects or plot_effects is not None or (effects_of is not None and not predict)
     if level is not None and not (effects or predict):
-        raise ValueError("--level is that of the intervals of --effects or --predict; give one of those too")
+        raise BadInput("--level is that of the intervals of --effects or --predict; give one of those too")
     scales = [text.rpartition("=")[::2] for text in scale or ()]
     overall = {value for term, value in scales if not term}
     if len(overall) > 1:
-        raise ValueError("--scale is given twice without a term; for one term, write it as TERM=R")
+        raise BadInput("--scale is given twice without a term; for one term, write it as TERM=R")
     for path in plots:
         check_plot(path)
     new_rows = read(predict) if predict else None

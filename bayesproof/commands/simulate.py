@@ -7,6 +7,7 @@ import typer
 
 from bayesproof.commands.options import JobsOption, JsonFlag, PlotOption, new_app
 from bayesproof.commands.outputs import check_plot, check_table, print_result
+from bayesproof.errors import BadInput
 
 if TYPE_CHECKING:
     from bayesproof.simulation import ContrastStudy, TwoWayStudy
@@ -103,7 +104,7 @@ def contrast(
     A sample size: `bayesproof simulate contrast --theta 0,0.5 --threshold 6 --chance 0.8`
     """
     if chance is not None and (plot or replicates):
-        raise ValueError("--chance gives a table of exact sample sizes, so it takes no --plot or --replicates")
+        raise BadInput("--chance gives a table of exact sample sizes, so it takes no --plot or --replicates")
     check_table(output)
     check_plot(plot)
     from bayesproof.simulation import simulate_contrast

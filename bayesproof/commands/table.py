@@ -16,6 +16,7 @@ from bayesproof.commands.formula_options import (
 )
 from bayesproof.commands.options import JobsOption, JsonFlag, Reader, new_app, reads_file
 from bayesproof.commands.outputs import check_table, print_result
+from bayesproof.errors import BadInput
 from bayesproof.terminal import Status
 from bayesproof.values import DEFAULT_SECONDS
 
@@ -60,7 +61,7 @@ def table(
     repeated: dict[str, list[str]] = {}
     for word in inputs or ():
         if "=" not in word and os.path.isfile(word):
-            raise ValueError(f"to read cases from a file, write --cases {word}")
+            raise BadInput(f"to read cases from a file, write --cases {word}")
         for key, text in read_assignments([word]).items():
             repeated.setdefault(key, []).append(text)
     axes: dict[str, Any] = {

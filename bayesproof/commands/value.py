@@ -13,6 +13,7 @@ from bayesproof.commands.formula_options import (
 )
 from bayesproof.commands.options import JsonFlag, new_app
 from bayesproof.commands.outputs import print_json, print_result
+from bayesproof.errors import BadInput
 from bayesproof.terminal import Status
 from bayesproof.values import DEFAULT_SECONDS
 
@@ -48,7 +49,7 @@ def value(
 
     if prior is not None or support is not None:
         if name != "log_bf_block" or prior is None or assume or claims:
-            raise ValueError("a typed prior is given as in: value log_bf_block r2=0.4 n=20 p=2 --prior '1/(1+g)^2'")
+            raise BadInput("a typed prior is given as in: value log_bf_block r2=0.4 n=20 p=2 --prior '1/(1+g)^2'")
         support = "0, oo" if support is None else support
         return _with_typed_prior(prior, support, listing.read_assignments(inputs or ()), digits, as_json)
     if name is None:
@@ -58,7 +59,7 @@ def value(
     texts = listing.read_assignments(inputs or ())
     entry = entry_of(name, assume or (), claims, timeout)
     if entry.inputs and not texts:
-        raise ValueError(listing.explanation(entry))
+        raise BadInput(listing.explanation(entry))
     result = value_at(entry, texts, digits)
     print_result(result, as_json)
     raise typer.Exit(Status.DONE if result.certified else Status.UNDECIDED)
@@ -69,7 +70,7 @@ def _with_typed_prior(prior: str, support: str, texts: dict[str, str], digits: i
     from bayesproof.values.typed_prior import log_bf_with_prior
 
     if options := sorted(texts.keys() & {"support", "digits"}):
-        raise ValueError(f"write {options[0]} as an option: --{options[0]}")
+        raise BadInput(f"write {options[0]} as an option: --{options[0]}")
     number = log_bf_with_prior(prior, support=support, digits=digits, **texts)
     text, radius = number.decimal_strings()
     if not as_json:

@@ -9,6 +9,7 @@ import typer
 
 from bayesproof.commands.options import JobsOption, JsonFlag, new_app
 from bayesproof.commands.outputs import check_writable, print_result
+from bayesproof.errors import BadInput
 from proofs_check.time_limit import DEFAULT_SECONDS
 
 app = new_app()
@@ -54,7 +55,7 @@ def verify(
     for path in filter(None, (html, proofs)):
         check_writable(path, claims)
     if html and proofs and html.resolve() == proofs.resolve():
-        raise ValueError(f"cannot write both the report and the proofs to {html}")
+        raise BadInput(f"cannot write both the report and the proofs to {html}")
     result = verification.verify(
         *ids or (),
         mutants=mutants,

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bayesproof.contrasts.settings import Settings
+from bayesproof.errors import BadInput
 from bayesproof.plotting import COLOURS, GREY, Plot, drawing, plain
 from numeric.contrast import ContrastTest
 
@@ -69,7 +70,7 @@ def _draw_effect(axes: Axes, test: ContrastTest, settings: Settings, credible: t
 def plot_family(rows: Mapping[str, tuple[float, float, float, str]], level: float) -> Plot:
     """`rows` holds each contrast's effect size, the ends of its interval, and its Bayes factor."""
     if len(rows) > MAX_ROWS:
-        raise ValueError(f"a plot shows at most {MAX_ROWS} contrasts, and there are {len(rows):,}")
+        raise BadInput(f"a plot shows at most {MAX_ROWS} contrasts, and there are {len(rows):,}")
     means, lowers, uppers, factors = zip(*rows.values(), strict=True)
     places = range(len(rows))
     with drawing(7.5, 1.4 + 0.28 * len(rows)) as figure:

@@ -12,6 +12,7 @@ from bayesproof.contrasts.settings import Settings, decimal
 from bayesproof.contrasts.summaries import PerGroup, per_group, read_size
 from bayesproof.contrasts.weights import plan
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.figures import probability_text
 from numeric.contrast import ContrastTest, log_bf_one_way, posterior_probability
 
@@ -38,19 +39,19 @@ def contrast_from_statistic(
     """
     settings = Settings.read(0, alternative, scale, null_interval, level, digits)
     if (t is None) == (f is None):
-        raise ValueError("give either t or f")
+        raise BadInput("give either t or f")
     statistic = decimal(f, "f") if t is None else decimal(t, "t")
     if f is not None and statistic < 0:
-        raise ValueError(f"f cannot be negative, as {f} is")
+        raise BadInput(f"f cannot be negative, as {f} is")
     if f is not None and (alternative != "two-sided" or (settings.null_interval and sum(settings.null_interval))):
-        raise ValueError("f does not tell the direction of the effect, which this hypothesis needs; give t")
+        raise BadInput("f does not tell the direction of the effect, which this hypothesis needs; give t")
     factor, (listed,), typed = per_group(weights, sizes=[sizes] if isinstance(sizes, int) else sizes)
     counts = tuple(map(read_size, listed, factor.levels))
     if max(counts) == 1:
-        raise ValueError("every group has one observation, which leaves no degrees of freedom")
+        raise BadInput("every group has one observation, which leaves no degrees of freedom")
     if typed is None and len(counts) > 2:
         if f is None:
-            raise ValueError(f"a t for {len(counts)} groups needs the weights of its contrast")
+            raise BadInput(f"a t for {len(counts)} groups needs the weights of its contrast")
         return OneWayTest.of(statistic, counts, settings)
 
     gammas = plan(factor, typed, False, None, None)[""]
@@ -72,12 +73,12 @@ class OneWayTest(Displayed):
     @classmethod
     def of(cls, f: Fraction, sizes: tuple[int, ...], settings: Settings) -> "OneWayTest":
         if len(set(sizes)) > 1:
-            raise ValueError(
+            raise BadInput(
                 "with unequal groups, the F of a one-way analysis does not settle the JZS Bayes factor; "
                 "use select on the raw data, or value log_bf_zellner_siow with R². For a contrast's F, give its weights"
             )
         if settings.null_interval:
-            raise ValueError("a null interval needs one contrast; give its weights")
+            raise BadInput("a null interval needs one contrast; give its weights")
         value = log_bf_one_way(f, sizes, settings.scale, settings.digits)
         log_bf = Named(jzs=value if settings.digits else float(value))
         return cls(float(f), (len(sizes) - 1, sum(sizes) - len(sizes)), log_bf, settings)
@@ -108,4 +109,4 @@ class OneWayTest(Displayed):
             yield certificate(self.settings.digits, self.certified)
 
     def plot(self) -> Any:
-        raise ValueError("a plot shows one contrast; give its weights")
+        raise BadInput("a plot shows one contrast; give its weights")

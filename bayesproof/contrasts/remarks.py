@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pandas as pd
 
+from bayesproof.arguments import option
 from bayesproof.contrasts.samples import Summary
 from bayesproof.figures import fraction_text
 from bayesproof.files.cells import fold, tidy
@@ -17,11 +18,9 @@ def on_independence(frame: pd.DataFrame, used: Collection[str]) -> str:
     names = ((tidy(label), column) for label, column in frame.items())
     repeated = (name for name, column in names if name and _SUBJECT.fullmatch(fold(name)) and not column.is_unique)
     if subject := next((name for name in repeated if name not in used), None):
-        return (
-            f"Rows are taken as independent, but the values of {subject!r} repeat. "
-            f"If they name subjects, add --random {subject} (in Python, random=)."
-        )
-    return "Rows are taken as independent. For repeated measures, add --random SUBJECT (in Python, random=)."
+        advice = f"If they name subjects, add {option(f'--random {subject}', f'random={subject!r}')}."
+        return f"Rows are taken as independent, but the values of {subject!r} repeat. {advice}"
+    return f"Rows are taken as independent. For repeated measures, name the subject in {option('--random', 'random=')}."
 
 
 def on_weights(weights: Sequence[Fraction], null: Fraction) -> Iterator[str]:

@@ -11,6 +11,7 @@ from bayesproof.contrasts.remarks import on_variances, on_weights
 from bayesproof.contrasts.samples import Fit, Summary
 from bayesproof.contrasts.settings import Settings
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.figures import beside, exp_text, fraction_text, probability_text
 from bayesproof.files import Columns
 from bayesproof.files.cells import fold, suggestion
@@ -75,7 +76,7 @@ class Contrast(Displayed):
     def of_test(cls, test: ContrastTest, levels: tuple[str, ...], settings: Settings, remarks: Sequence[str]) -> Self:
         test, digits = replace(test, null=settings.null, alternative=settings.alternative), settings.digits
         if abs(test.estimate - test.null) > exact(T.high) * test.standard_error:
-            raise ValueError(
+            raise BadInput(
                 f"|t| is over {T.high}: the response varies within groups by no more than rounding would, "
                 "beside the estimate's distance from the null"
             )

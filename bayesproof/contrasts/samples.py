@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesproof.errors import BadInput
 from bayesproof.files import Factor, Numbers
 from bayesproof.files.cells import listed
 from bayesproof.files.factors import crossed
@@ -46,12 +47,12 @@ class Independent:
     def __init__(self, levels: tuple[str, ...], groups: Groups, response: str, adjustment: Adjustment | None = None):
         self.levels, self.groups, self.adjustment = levels, groups, adjustment
         if groups.dof == 0:
-            raise ValueError("every group has one observation, which leaves nothing to estimate the variance from")
+            raise BadInput("every group has one observation, which leaves nothing to estimate the variance from")
         if not any(groups.squares):
             cause = "is constant" if len(set(groups.means)) == 1 else "is fitted perfectly by the groups' means"
-            raise ValueError(f"{response} {cause}: it has no variation within groups to compare the contrast with")
+            raise BadInput(f"{response} {cause}: it has no variation within groups to compare the contrast with")
         if adjustment and not adjustment.sse:
-            raise ValueError(f"{response} is fitted perfectly by the groups and the kept columns")
+            raise BadInput(f"{response} is fitted perfectly by the groups and the kept columns")
 
     @classmethod
     def of_rows(
@@ -60,11 +61,11 @@ class Independent:
         if not kept:
             return cls(factor.levels, Groups.from_rows(*values, factor.codes), response)
         if len(factor.codes) <= len(factor.levels) + len(kept):
-            raise ValueError("the groups and the kept columns leave nothing to estimate the variance from")
+            raise BadInput("the groups and the kept columns leave nothing to estimate the variance from")
         try:
             adjustment = Adjustment(*values, factor.codes, [column for _, column in kept])
         except Dependent as dependent:
-            raise ValueError(
+            raise BadInput(
                 f"the kept column {kept[dependent.position][0]!r} is constant within each group, "
                 "or collinear with the groups and the other kept columns; leave it out"
             ) from None
@@ -95,11 +96,11 @@ class Repeated:
         self.covariates = columns_of(covariates)
         for name, column in self.covariates:
             if not self._is_constant(column):
-                raise ValueError(f"the kept column {name!r} varies within a subject; such a model needs select")
+                raise BadInput(f"the kept column {name!r} varies within a subject; such a model needs select")
 
         shape = len(subject.levels), len(self.within.levels)
         if math.prod(shape) > MAX_CELLS:
-            raise ValueError(f"{shape[0]:,} subjects in {shape[1]:,} conditions are over the limit of {MAX_CELLS:,}")
+            raise BadInput(f"{shape[0]:,} subjects in {shape[1]:,} conditions are over the limit of {MAX_CELLS:,}")
         integers, denominator = response.exact
         self.counts, totals = np.zeros(shape, int), np.zeros(shape, object)
         np.add.at(self.counts, (subject.codes, self.within.codes), 1)
@@ -116,7 +117,7 @@ class Repeated:
         group_of = self.between.codes[self.first_rows]
         present = np.bincount(group_of[complete], minlength=len(across)) > 0
         if any(across[~present]) or complete.sum() <= present.sum():
-            raise ValueError(
+            raise BadInput(
                 f"too few levels of {self.subject.name!r} have a value in each of the conditions "
                 f"{listed(self.within.levels[code] for code in needed)}"
             )
@@ -150,7 +151,7 @@ class Repeated:
         pivot = np.flatnonzero(own)[0]
         across = table[:, pivot] / own[pivot]
         if (np.outer(across, own) != table).any():
-            raise ValueError(
+            raise BadInput(
                 f"the weights must compare the levels of {self.within.name!r} in the same way in each weighted "
                 f"level of {self.between.name!r}, since each subject gives one score"
             )
@@ -183,7 +184,7 @@ def columns_of(covariates: Covariates) -> list[tuple[str, Integers]]:
         (len(read.codes if isinstance(read, Factor) else read.values) for read in covariates.values()), default=0
     )
     if count > MAX_KEPT_COLUMNS or count * rows > MAX_CELLS:
-        raise ValueError(
+        raise BadInput(
             f"the kept terms have {count:,} columns; the limits are {MAX_KEPT_COLUMNS}, and {MAX_CELLS:,} cells. "
             "If one of them names subjects, make it the random factor"
         )

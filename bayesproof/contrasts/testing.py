@@ -15,6 +15,7 @@ from bayesproof.contrasts.samples import Independent, Repeated, columns_of, cros
 from bayesproof.contrasts.settings import Settings
 from bayesproof.contrasts.summaries import PerGroup, limit_groups, read_summaries, summary_rows
 from bayesproof.contrasts.weights import Weights, by_code, plan
+from bayesproof.errors import BadInput
 from bayesproof.files import Columns, Factor, Kind, Similar, find_column, read_columns
 from bayesproof.files.cells import tidy
 from bayesproof.formula import parse_formula
@@ -72,20 +73,20 @@ def contrast(
     """
     settings = Settings.read(null, alternative, scale, null_interval, level, digits)
     if weights is not None and not isinstance(weights, Mapping | pd.Series):
-        raise ValueError("weights go by the names of levels, as in {'a': 1, 'b': -1}")
+        raise BadInput("weights go by the names of levels, as in {'a': 1, 'b': -1}")
     if (sizes is None) != (sds is None):
-        raise ValueError("a table of summaries needs both its column of sizes and its column of SDs")
+        raise BadInput("a table of summaries needs both its column of sizes and its column of SDs")
     if sizes is not None and (random or keep):
-        raise ValueError("a random factor and kept columns need the raw data, not summaries")
+        raise BadInput("a random factor and kept columns need the raw data, not summaries")
     parsed = parse_formula(formula, map(tidy, getattr(frame, "columns", ())))
     if parsed.response is None or [len(term.variables) for term in parsed.terms] not in ([], [len(parsed.columns)]):
-        raise ValueError(
+        raise BadInput(
             f"a contrast needs a formula like 'y ~ group', 'y ~ a:b' for cells, or 'y ~ 1', not {formula!r}; "
             "to adjust for a column, keep it"
         )
     subjects, outer = texts("a random factor", random or ()), texts("by", by or ())
     if len(subjects) > 1 or len(outer) > 1:
-        raise ValueError("a contrast takes one random factor, and one factor to go by; select takes more")
+        raise BadInput("a contrast takes one random factor, and one factor to go by; select takes more")
     kept = _kept(keep)
     roles: list[tuple[str, Kind]] = [(name, "numbers") for name in (parsed.response, sizes, sds) if name is not None]
     roles += [*((name, "factor") for name in (*parsed.columns, *outer, *subjects)), *kept.items()]
@@ -95,7 +96,7 @@ def contrast(
     factors = [columns.factors[name] for name in (*parsed.columns, *outer)]
     factor, cells = cross(factors[: len(parsed.columns)], rows), cross(factors, rows)
     if parsed.columns and len(factor.levels) == 1:
-        raise ValueError(f"{factor.name!r} has only one level, {factor.levels[0]!r}, so there is nothing to compare")
+        raise BadInput(f"{factor.name!r} has only one level, {factor.levels[0]!r}, so there is nothing to compare")
     limit_groups(cells)
     typed = None if weights is None else by_code(factor, weights, "weights")
     dtype = find_column(frame, parsed.columns[0]).dtype if len(parsed.columns) == 1 else None
@@ -161,7 +162,7 @@ def _results(
     columns: Columns | None = None,
 ) -> Contrast | ContrastFamily:
     if len(planned) > MAX_CONTRASTS or len(planned) * cells > 50 * MAX_CONTRASTS:
-        raise ValueError(
+        raise BadInput(
             f"that is {len(planned):,} contrasts of {cells:,} groups; the limits are {MAX_CONTRASTS:,} contrasts, "
             f"and {50 * MAX_CONTRASTS:,} weights in all"
         )
@@ -170,8 +171,8 @@ def _results(
         try:
             fit = sample.fit(tuple(weights.get(code, Fraction()) for code in range(cells)))
             results[name] = Contrast.of(fit, settings, remarks, columns)
-        except ValueError as error:
-            raise ValueError(f"for {name!r}: {error}" if name else str(error)) from None
+        except BadInput as error:
+            raise BadInput(f"for {name!r}: {error}" if name else str(error)) from None
     return results[""] if "" in results else ContrastFamily(results, odds)
 
 
@@ -179,7 +180,7 @@ def _kept(keep: str | Iterable[str] | None) -> dict[str, Kind]:
     kinds: dict[str, Kind] = {}
     for parsed in map(parse_formula, texts("a kept term", keep or ())):
         if parsed.response or any(len(term.variables) > 1 for term in parsed.terms):
-            raise ValueError("a contrast keeps single columns, as in 'age + C(site)'; compute a product as a column")
+            raise BadInput("a contrast keeps single columns, as in 'age + C(site)'; compute a product as a column")
         kinds |= {name: "factor" if name in parsed.factors else "either" for name in parsed.columns}
     return kinds
 
@@ -187,7 +188,7 @@ def _kept(keep: str | Iterable[str] | None) -> dict[str, Kind]:
 def _read(frame: pd.DataFrame, roles: Sequence[tuple[str, Kind]], similar: Similar | None) -> Columns:
     labels = [find_column(frame, name).name for name, _ in roles]
     if twice := [label for label in labels if labels.count(label) > 1]:
-        raise ValueError(f"the column {tidy(twice[0])!r} is given two roles; it can have only one")
+        raise BadInput(f"the column {tidy(twice[0])!r} is given two roles; it can have only one")
     return read_columns(frame, dict(roles), similar=similar)
 
 
@@ -200,7 +201,7 @@ def _within_each(planned: Mapping[str, Weights], factor: Factor, cells: Factor, 
         where = f"{outer.name} = {level}"
         for name, weights in planned.items():
             if absent := [code for code, weight in weights.items() if weight and (code, place) not in cell_of]:
-                raise ValueError(f"no row has the level {factor.levels[absent[0]]!r} where {where}")
+                raise BadInput(f"no row has the level {factor.levels[absent[0]]!r} where {where}")
             moved = {cell_of[code, place]: weight for code, weight in weights.items() if weight}
             spread[f"{name}, {where}" if name else where] = moved
     return spread
@@ -211,7 +212,7 @@ def _refuse_stray_labels(factor: Factor, weights: Mapping[int, Any], columns: Co
     for code, size in enumerate(np.bincount(factor.codes)):
         if size == 1 and code not in weights:
             label, row = factor.levels[code], columns.rows[int(np.argmax(factor.codes == code))]
-            raise ValueError(
+            raise BadInput(
                 f"the level {label!r} of {factor.name!r} occurs only in row {row} and has no weight. "
                 "Mend it if it is misspelt, or give it the weight 0"
             )

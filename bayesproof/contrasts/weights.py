@@ -8,7 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from bayesproof.arguments import option
 from bayesproof.contrasts.settings import decimal
+from bayesproof.errors import BadInput
 from bayesproof.files import Factor
 from bayesproof.files.cells import NUMBER, listed, tidy
 
@@ -24,7 +26,7 @@ def by_code(factor: Factor, values: Mapping[Any, Any] | pd.Series, what: str) ->
     for label, value in values.items():
         code = factor.find(":".join(map(tidy, label)) if isinstance(label, tuple) else label)
         if code in found:
-            raise ValueError(f"{what} names the level {factor.levels[code]!r} twice")
+            raise BadInput(f"{what} names the level {factor.levels[code]!r} twice")
         found[code] = value
     return found
 
@@ -39,13 +41,13 @@ def plan(
 ) -> dict[str, Weights]:
     """The contrasts by name. Only pairs have names. `declared` is the factor's type, if its levels have an order."""
     if (typed is not None) + bool(pairs) + (trend is not None) > 1:
-        raise ValueError("give only one of weights, pairs and trend")
+        raise BadInput("give only one of weights, pairs and trend")
     if typed is not None:
         if order is not None:
-            raise ValueError("weights go by name, so they take no order")
+            raise BadInput("weights go by name, so they take no order")
         weights = {code: _weight(value, factor.levels[code]) for code, value in typed.items()}
         if not any(weights.values()):
-            raise ValueError("every weight is 0, so there is nothing to test")
+            raise BadInput("every weight is 0, so there is nothing to test")
         return {"": weights}
 
     codes = _ordered(factor, order, declared)
@@ -55,11 +57,11 @@ def plan(
         return {"": dict(zip(codes, trend_weights(scores, trend), strict=True))}
     if pairs:
         if not 2 <= len(codes) <= MAX_PAIRED_LEVELS:
-            raise ValueError(f"pairs need 2 to {MAX_PAIRED_LEVELS} levels, and {factor.name!r} has {len(codes):,}")
+            raise BadInput(f"pairs need 2 to {MAX_PAIRED_LEVELS} levels, and {factor.name!r} has {len(codes):,}")
         names = factor.levels
         return {f"{names[a]} − {names[b]}": {a: Fraction(1), b: Fraction(-1)} for a, b in combinations(codes, 2)}
     if len(codes) > 2:
-        raise ValueError(
+        raise BadInput(
             f"{factor.name!r} has {len(codes):,} levels ({listed(factor.levels, 6)}), so say what to compare: "
             "give weights, or ask for all pairs or a trend"
         )
@@ -73,9 +75,9 @@ def trend_weights(scores: Sequence[Fraction], trend: str) -> list[Fraction]:
     [1, -1, -1, 1]
     """
     if trend not in TRENDS:
-        raise ValueError(f"the trend must be one of {', '.join(TRENDS)}, not {trend!r}")
+        raise BadInput(f"the trend must be one of {', '.join(TRENDS)}, not {trend!r}")
     if len(set(scores)) < (needed := TRENDS.index(trend) + 2):
-        raise ValueError(f"a {trend} trend needs at least {needed} levels")
+        raise BadInput(f"a {trend} trend needs at least {needed} levels")
     basis: list[list[Fraction]] = []
     for degree in range(needed):
         column = [score**degree for score in scores]
@@ -95,7 +97,7 @@ def _ordered(factor: Factor, order: str | Iterable[Any] | None, declared: pd.Cat
         return sorted(range(len(factor.levels)), key=lambda code: ranks.get(factor.levels[code], code))
     codes = list(map(factor.find, order.split(",") if isinstance(order, str) else order))
     if sorted(codes) != list(range(len(factor.levels))):
-        raise ValueError(f"the order must name each level of {factor.name!r} once: {listed(factor.levels)}")
+        raise BadInput(f"the order must name each level of {factor.name!r} once: {listed(factor.levels)}")
     return codes
 
 
@@ -104,8 +106,8 @@ def _scores(factor: Factor, codes: Sequence[int], use_values: bool, is_ordered: 
     if use_values and all(map(NUMBER.fullmatch, factor.levels)):
         return [decimal(factor.levels[code].replace(",", "."), "a level") for code in codes]
     if not is_ordered:
-        raise ValueError(
-            f"a trend needs the order of the levels {listed(factor.levels)}; give it with --order (order=)"
+        raise BadInput(
+            f"a trend needs the order of the levels {listed(factor.levels)}; give it with {option('--order', 'order=')}"
         )
     return list(map(Fraction, range(len(codes))))
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from bayesproof.arguments import texts
 from bayesproof.derivations.result import Derivation, gathered
+from bayesproof.errors import BadInput
 
 DEFAULT_SECONDS = 30.0
 
@@ -44,7 +45,7 @@ def divergence_prior(
     ('proved', 1/(pi*(theta**2 + 1)))
     """
     if divergence not in ("sum", "min", None):
-        raise ValueError(f"the divergence is sum or min, not {divergence!r}")
+        raise BadInput(f"the divergence is sum or min, not {divergence!r}")
     typed = _typed(density, support, reference, parameter, null, nuisance, assume, variable, size)
     return Derivation(**gathered(timeout, "proofs_check.priors.divergence:reports", typed, divergence))
 
@@ -97,7 +98,7 @@ def derive_bayes_factor(
 
 def _constant(role: str, value: Constant | None) -> str | None:
     if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError(f"{role} must be finite, not {value}")
+        raise BadInput(f"{role} must be finite, not {value}")
     return None if value is None else str(value)
 
 

@@ -10,6 +10,7 @@ from bayesproof.arguments import texts
 from bayesproof.derivations.priors import DEFAULT_SECONDS
 from bayesproof.derivations.result import Derivation, Formula, gathered
 from bayesproof.display import Table
+from bayesproof.errors import BadInput
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +41,7 @@ class Information(Derivation):
         rows = [[self.entry(a, b).to_sympy() for b in self.parameters] for a in self.parameters]
         whole = sympy.Matrix(rows)
         if unknown := values.keys() - {*self.parameters, *(symbol.name for symbol in whole.free_symbols)}:
-            raise ValueError(f"there is no variable {min(unknown)} in the matrix")
+            raise BadInput(f"there is no variable {min(unknown)} in the matrix")
         return whole.subs({sympy.Symbol(name): sympy.sympify(value, strict=True) for name, value in values.items()})
 
     @property

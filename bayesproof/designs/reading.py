@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bayesproof.designs.result import Design
+from bayesproof.errors import BadInput
 from derive.designs import design
 from derive.designs.layouts import Layout
 from derive.designs.spaces import Partition
@@ -48,12 +49,12 @@ def derive_design(
     """
     counted = bool(levels or latin) or replicates is not None
     if (formula is None) == (blocks is None) or counted + (data is not None) + (blocks is not None) > 1:
-        raise ValueError("give a formula with level counts, a formula with data, or matrices: just one of these")
+        raise BadInput("give a formula with level counts, a formula with data, or matrices: just one of these")
     if base is not None and blocks is None:
-        raise ValueError("a base matrix goes with the blocks' matrices, not with a formula")
+        raise BadInput("a base matrix goes with the blocks' matrices, not with a formula")
     if formula is None:
         if not isinstance(blocks, Mapping) or not blocks:
-            raise ValueError("the blocks are given by name, as in {'A': matrix, 'B': matrix}")
+            raise BadInput("the blocks are given by name, as in {'A': matrix, 'B': matrix}")
         matrices = {str(name): _columns(str(name), matrix) for name, matrix in blocks.items()}
         return Design.of(design.from_columns(matrices, None if base is None else _columns("the base", base)))
     if data is not None:
@@ -66,7 +67,7 @@ def _parsed(formula: str, columns: Iterable[str] = ()) -> Any:
 
     parsed = parse_formula(formula, columns)
     if not parsed.terms:
-        raise ValueError("the formula has no term beside the intercept")
+        raise BadInput("the formula has no term beside the intercept")
     return parsed
 
 
@@ -76,9 +77,9 @@ def _count(what: str, given: object, least: int) -> Term:
         return term(int(text))
     if re.fullmatch(r"[A-Za-z]\w{0,20}", text, re.ASCII) and isinstance(given, str):
         if text in (*_TAKEN, *RESERVED) or re.fullmatch(r"(g|SS)_?[0-9]+", text):
-            raise ValueError(f"{what} needs a name other than {text}, which has a meaning in the result")
+            raise BadInput(f"{what} needs a name other than {text}, which has a meaning in the result")
         return variable(text)
-    raise ValueError(f"{what} must be a whole number from {least} to {MOST_LEVELS:,}, or a name; not {text[:40]!r}")
+    raise BadInput(f"{what} must be a whole number from {least} to {MOST_LEVELS:,}, or a name; not {text[:40]!r}")
 
 
 def _as_typed(formula: str, parsed: Any) -> list[str]:
@@ -96,18 +97,18 @@ def _as_typed(formula: str, parsed: Any) -> list[str]:
 def _from_counts(formula: str, levels: Mapping[str, object], replicates: object, latin: Sequence[str]) -> Design:
     parsed = _parsed(formula)
     if any(len(columns) > 1 for each in parsed.terms for columns in each.variables):
-        raise ValueError("group(...) holds covariates, so it needs data")
+        raise BadInput("group(...) holds covariates, so it needs data")
     for name in (*levels, *latin):
         if name not in parsed.columns:
-            raise ValueError(f"{name!r} is not in the formula, whose factors are {', '.join(parsed.columns)}")
+            raise BadInput(f"{name!r} is not in the formula, whose factors are {', '.join(parsed.columns)}")
     if latin and not len(latin) == len(set(latin)) == 3:
-        raise ValueError("a Latin square has three factors: its rows, columns and treatments")
+        raise BadInput("a Latin square has three factors: its rows, columns and treatments")
     counts = {name: _count(f"the number of levels of {name}", count, 2) for name, count in levels.items()}
     given = {} if replicates is None else {"": _count("the number of replicates", replicates, 1)}
     taken: dict[str, Term] = {}  # by how they are printed
     for count in (counts | given).values():
         if count.free and (other := taken.setdefault(str(count), count)) is not count:
-            raise ValueError(f"{other.data.name} and {count.data.name} would look the same; use one spelling")
+            raise BadInput(f"{other.data.name} and {count.data.name} would look the same; use one spelling")
 
     def symbol(name: str) -> Term:
         new = variable(name)
@@ -115,7 +116,7 @@ def _from_counts(formula: str, levels: Mapping[str, object], replicates: object,
 
     sides = {counts[name] for name in latin if name in counts} or {symbol("k")}
     if len(sides) > 1:
-        raise ValueError("the three factors of a Latin square have the same number of levels")
+        raise BadInput("the three factors of a Latin square have the same number of levels")
     counts |= dict.fromkeys(latin, sides.pop())
     order = enumerate(_as_typed(formula, parsed), 1)
     counts = {name: counts[name] if name in counts else symbol(f"a_{i}") for i, name in order}
@@ -134,7 +135,7 @@ def _from_data(formula: str, data: Any, similar: Any) -> Design:
     y = read.numbers[parsed.response].fractions() if parsed.response else None
     for name, factor in read.factors.items():
         if len(set(factor.codes)) < 2:
-            raise ValueError(f"the factor {name!r} has only one level")
+            raise BadInput(f"the factor {name!r} has only one level")
     terms = {each.name: each.variables for each in parsed.terms}
     factors = {name: Partition(factor.codes) for name, factor in read.factors.items()}
     covariates = {name: read.numbers[name].fractions() for name in parsed.columns if name in read.numbers}
@@ -148,7 +149,7 @@ def _from_data(formula: str, data: Any, similar: Any) -> Design:
 def _columns(name: str, matrix: Any) -> list[list[Fraction]]:
     array = np.asarray(matrix.tolist() if hasattr(matrix, "tolist") else matrix, object)
     if array.ndim not in (1, 2) or not array.size or any(isinstance(row, list) for row in array.flat):
-        raise ValueError(f"{name} must be a column or a matrix, with a row of one length for each observation")
+        raise BadInput(f"{name} must be a column or a matrix, with a row of one length for each observation")
     design.require_modest(len(array), array.size // len(array))
     columns = array.reshape(len(array), -1).T
     return [[exact(int(x) if isinstance(x, bool) else x, f"each entry of {name}") for x in c] for c in columns]
@@ -159,17 +160,17 @@ def read_matrices(path: str | Path) -> dict[str, Any]:
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(dict(pairs)) < len(pairs):
-            raise ValueError("a name is given twice")
+            raise BadInput("a name is given twice")
         return dict(pairs)
 
     try:
         if Path(path).stat().st_size > MOST_BYTES:
-            raise ValueError(f"it is too large: the limit is {MOST_BYTES:,} bytes")
+            raise BadInput(f"it is too large: the limit is {MOST_BYTES:,} bytes")
         found = json.loads(Path(path).read_bytes(), parse_float=str, object_pairs_hook=without_repeats)
     except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"cannot read {path} as JSON: {error}") from None
+        raise BadInput(f"cannot read {path} as JSON: {error}") from None
     if not isinstance(found, dict) or not {"blocks"} <= found.keys() <= {"blocks", "base"}:
-        raise ValueError(f'{path} must hold "blocks", a matrix for each name, and beside it only "base"')
+        raise BadInput(f'{path} must hold "blocks", a matrix for each name, and beside it only "base"')
     return found

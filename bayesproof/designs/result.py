@@ -12,6 +12,7 @@ import numpy as np
 
 import numeric
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from derive import printing
 from derive.designs.closed_form import SS, THEOREMS, g, marginal_likelihood
 from derive.designs.design import Strata, Stratum, at_sizes
@@ -76,17 +77,17 @@ class Design(Displayed):
         elif y is None and squares is None and sse is None and self.squares:
             squares, sse = self.squares
         elif y is not None or squares is None or (sse is None and at_sizes(found.residual_rank, sizes)):
-            raise ValueError("give either y, or the strata's sums of squares as squares= and the residual one as sse=")
+            raise BadInput("give either y, or the strata's sums of squares as squares= and the residual one as sse=")
         ranks = [int(at_sizes(stratum.rank, sizes)) for stratum in self.strata]
         if np.shape(squares)[-1:] != (len(ranks),):
-            raise ValueError(f"squares needs a value for each stratum: {', '.join(s.name for s in self.strata)}")
+            raise BadInput(f"squares needs a value for each stratum: {', '.join(s.name for s in self.strata)}")
         if isinstance(g, Mapping):
             if g.keys() != set(self.names):
-                raise ValueError(f"g needs a value for each block: {', '.join(self.names)}")
+                raise BadInput(f"g needs a value for each block: {', '.join(self.names)}")
             g = np.stack(np.broadcast_arrays(*(np.asarray(g[name], object) for name in self.names)), -1).tolist()
         g = G.read(g) if digits is None else G.read_exactly(g)
         if g.shape[-1] != len(self.names):
-            raise ValueError(f"g needs a value for each block: {', '.join(self.names)}")
+            raise BadInput(f"g needs a value for each block: {', '.join(self.names)}")
         holds = np.array([[j in stratum.blocks for stratum in self.strata] for j in range(1, len(self.names) + 1)])
         n, determinant = (at_sizes(t, sizes) for t in (found.n, found.base_determinant))
         sums = g @ holds.astype(int)
@@ -97,11 +98,11 @@ class Design(Displayed):
     def _sizes(self, counts: Mapping[str, int]) -> dict[Term, int]:
         symbols = {x.data.name: x for x in self.layout.variables} if self.layout else {}
         if counts.keys() != symbols.keys():
-            raise ValueError(f"the counts to give are: {', '.join(symbols) or 'none'}")
+            raise BadInput(f"the counts to give are: {', '.join(symbols) or 'none'}")
         for name, count in counts.items():
             least = 2 if self.layout and symbols[name] in self.layout.levels.values() else 1
             if not isinstance(count, int | np.integer) or count < least:
-                raise ValueError(f"{name} must be a whole number from {least} up, not {count!r}")
+                raise BadInput(f"{name} must be a whole number from {least} up, not {count!r}")
         return {symbols[name]: int(count) for name, count in counts.items()}
 
     def verdicts(self) -> list[tuple[str, str, str]]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from bayesproof.arguments import option
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import listed, suggestion, tidy
 
 _READSTAT = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
@@ -18,19 +20,19 @@ def read_binary(path: Path, name: str | None, encoding: str | None) -> pd.DataFr
     suffix = path.suffix.lower()
     path.open("rb").close()  # for the system's own message, if it cannot be read
     if name is not None and suffix not in _R:
-        raise ValueError("it is not a workbook, so it has no sheets")
+        raise BadInput("it is not a workbook, so it has no sheets")
     try:
         with warnings.catch_warnings(action="ignore"):  # about R's classes and encodings
             found = _load(path, suffix, encoding)
     except ImportError:
-        raise ValueError(f"{suffix} files need more libraries: pip install 'bayesproof[formats]'") from None
+        raise BadInput(f"{suffix} files need more libraries: pip install 'bayesproof[formats]'") from None
     except MemoryError:
         raise
     except Exception as error:  # each library has its own
-        raise ValueError(f"it is not a readable {suffix} file ({error})") from None
+        raise BadInput(f"it is not a readable {suffix} file ({error})") from None
     frame = found if isinstance(found, pd.DataFrame) else _choose(found, name)
     if not len(frame):
-        raise ValueError("it has a header but no rows of data")
+        raise BadInput("it has a header but no rows of data")
     frame = frame.reset_index(drop=not all(frame.index.names))
     return frame.set_axis(list(map(tidy, frame.columns)), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
 
@@ -68,9 +70,9 @@ def _choose(objects: Any, name: str | None) -> pd.DataFrame:
     named = objects.items() if isinstance(objects, dict) else ()
     frames = {str(key): value for key, value in named if isinstance(value, pd.DataFrame)}
     if not frames:
-        raise ValueError("it holds no data frame")
+        raise BadInput("it holds no data frame")
     if name is None and len(frames) > 1:
-        raise ValueError(f"it holds the data frames {listed(frames)}; choose with --sheet")
+        raise BadInput(f"it holds the data frames {listed(frames)}; choose with {option('--sheet', 'sheet=')}")
     if name is not None and name not in frames:
-        raise ValueError(f"it has no data frame {name!r}; {suggestion(name, frames)}")
+        raise BadInput(f"it has no data frame {name!r}; {suggestion(name, frames)}")
     return frames[name or next(iter(frames))]

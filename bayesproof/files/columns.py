@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayesproof.arguments import option
 from bayesproof.display import Table
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import fold, listed, suggestion, tidy
 from bayesproof.files.factors import Factor, Similar, read_factor, refuse_measurements
 from bayesproof.files.numbers import Numbers, holds_numbers, read_numbers
@@ -33,7 +35,7 @@ class Columns:
         codes = ((column.name, column.suspected_code) for column in self.numbers.values())
         return [
             f"{code:g} in the column {name!r} is taken as a number. If it stands for a missing value, "
-            f"add --missing {code:g} (in Python, read_data's missing=)."
+            + option(f"add --missing {code:g}.", f"give read_data missing={code:g}.")
             for name, code in codes
             if code is not None
         ]
@@ -79,10 +81,10 @@ def read_columns(frame: pd.DataFrame, kinds: Mapping[str, Kind], *, similar: Sim
             if kind == "either" and not isinstance(column.dtype, pd.CategoricalDtype):
                 refuse_measurements(factors[name])
         if not present.any():
-            raise ValueError(f"column {name!r} has no values")
+            raise BadInput(f"column {name!r} has no values")
         complete &= present
     if not complete.any():
-        raise ValueError(f"every row has a missing value in one of {listed(kinds)}")
+        raise BadInput(f"every row has a missing value in one of {listed(kinds)}")
     refuse_summary_rows(frame, [column.values for column in numbers.values()], complete)
     _require_subjects(frame, factors.values(), complete)
     if complete.all():
@@ -105,7 +107,9 @@ def _require_subjects(frame: pd.DataFrame, factors: Iterable[Factor], complete: 
         each_its_own = len(set(zip(subjects, codes, strict=True))) == subjects.max() + 1 == len(set(codes))
         if each_its_own or fold(factor.name) == SUBJECT:
             return
-    raise ValueError("each row of a wide file is one subject's repeated measures; add --random id (in Python, random=)")
+    raise BadInput(
+        "each row of a wide file is one subject's repeated measures; add " + option("--random id", "random='id'")
+    )
 
 
 def find_column(frame: pd.DataFrame, name: str) -> pd.Series:
@@ -115,9 +119,9 @@ def find_column(frame: pd.DataFrame, name: str) -> pd.Series:
         position for position, known in enumerate(names) if fold(known) == fold(wanted)
     ]
     if not found:
-        raise ValueError(f"there is no column {name!r}; {suggestion(wanted, names)}")
+        raise BadInput(f"there is no column {name!r}; {suggestion(wanted, names)}")
     if len(found) > 1:
-        raise ValueError(f"{len(found)} columns are named {name!r}; rename all but one")
+        raise BadInput(f"{len(found)} columns are named {name!r}; rename all but one")
     label = frame.columns[found[0]]
     column: pd.Series = frame[label]
     return column
@@ -125,5 +129,5 @@ def find_column(frame: pd.DataFrame, name: str) -> pd.Series:
 
 def column_names(frame: pd.DataFrame) -> list[str]:
     if not isinstance(frame, pd.DataFrame):
-        raise ValueError(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
+        raise BadInput(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
     return [tidy(label) for label in frame.columns]

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayesproof.arguments import option
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import MISSING, NUMBER, fault, fold, listed, place, suggestion, tidy
 
 Similar = Literal["merge", "keep"]
@@ -48,14 +50,14 @@ class Factor:
             return self.levels.index(text)
         alike = [code for code, level in enumerate(self.levels) if _likeness(level) == _likeness(text)]
         if len(alike) != 1:
-            raise ValueError(f"{self.name!r} has no level {text!r}; {suggestion(text, self.levels)}")
+            raise BadInput(f"{self.name!r} has no level {text!r}; {suggestion(text, self.levels)}")
         return alike[0]
 
 
 def read_factor(column: pd.Series, similar: Similar | None = None) -> Factor:
     """A column as a factor, with the code -1 where a label is missing. A pandas Categorical is taken at its word."""
     if similar not in (None, "merge", "keep"):
-        raise ValueError(f"similar must be 'merge' or 'keep', not {similar!r}")
+        raise BadInput(f"similar must be 'merge' or 'keep', not {similar!r}")
     declared = isinstance(column.dtype, pd.CategoricalDtype)
     codes, distinct = pd.factorize(column, sort=column.dtype.kind in "iu")
     if column.dtype.kind in "iu":  # whole numbers have one spelling
@@ -68,17 +70,17 @@ def read_factor(column: pd.Series, similar: Similar | None = None) -> Factor:
     spellings: dict[tuple[Decimal, str], list[str]] = defaultdict(list)
     for label in dict.fromkeys(labels):
         if reason := fault(label):
-            raise ValueError(f"{where(label)}: {reason}")
+            raise BadInput(f"{where(label)}: {reason}")
         if declared or label not in MISSING:
             spellings[_likeness(label)].append(label)
 
     level_of: dict[str, str] = {}
     for _, alike in sorted(spellings.items()):
         if len(alike) > 1 and similar is None and not declared:
-            raise ValueError(
+            merge, keep = (option(f"--similar {choice}", f"similar={choice!r}") for choice in ("merge", "keep"))
+            raise BadInput(
                 f"{where(alike[1])}: the labels {listed(alike)} differ only in case or in how they are written. "
-                "Use --similar merge if they are one level, or --similar keep if they are not "
-                "(in Python, similar='merge' or 'keep')"
+                f"Use {merge} if they are one level, or {keep} if they are not"
             )
         level_of |= {label: min(alike) if similar == "merge" else label for label in sorted(alike)}
     levels = {level: code for code, level in enumerate(dict.fromkeys(level_of.values()))}
@@ -91,12 +93,12 @@ def refuse_measurements(factor: Factor) -> None:
     name, levels, rows = factor.name, factor.levels, int((factor.codes >= 0).sum())
     amounts = list(filter(_WITH_UNIT.fullmatch, levels[:200]))
     if len(levels) > min(8, max(3, rows / 2)) and len(amounts) > 0.8 * len(levels[:200]):
-        raise ValueError(
+        raise BadInput(
             f"column {name!r} holds numbers with a unit, such as {amounts[0]!r}; remove the unit, "
             f"or write C({name}) for a factor with {len(levels)} levels"
         )
     if len(levels) == rows > 5:
-        raise ValueError(
+        raise BadInput(
             f"column {name!r} holds a different text in every row, such as {levels[0][:60]!r}, so it is neither "
             f"numbers nor groups; leave it out, or write C({name}) for a factor with a level for each row"
         )
@@ -119,5 +121,5 @@ def crossed(factors: Sequence[Factor]) -> Factor:
         levels = tuple(f"{cells.levels[cell // count]}:{factor.levels[cell % count]}" for cell in used)
         cells = Factor(f"{cells.name}:{factor.name}", codes, levels)
         if len(set(levels)) < len(levels):
-            raise ValueError(f"colons in the labels give two cells of {cells.name!r} the same name")
+            raise BadInput(f"colons in the labels give two cells of {cells.name!r} the same name")
     return cells

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from bayesproof.errors import BadInput
 from bayesproof.files.anova import is_anova_header
 from bayesproof.files.cells import MISSING, NUMBER, tidy
 
@@ -23,7 +24,7 @@ def below_header(grid: pd.DataFrame, widths: Sequence[int] | None = None, separa
     for _, column in body.items():
         empty = empty[column.to_numpy()[empty] == ""]
     if len(empty) == len(body):
-        raise ValueError("it has a header but no rows of data")
+        raise BadInput("it has a header but no rows of data")
     body = body.drop(body.index[empty])
     if widths is not None:
         width = widths[top]
@@ -50,12 +51,12 @@ def _has_row_names(body: pd.DataFrame, width: int, separator: str) -> bool:
 
 def _refuse_uneven_rows(body: pd.DataFrame, width: int, separator: str, header: int) -> None:
     if (spilt := (body.iloc[:, width:] != "").any(axis=1)).any():
-        raise ValueError(
+        raise BadInput(
             f"row {spilt.idxmax()} has more cells than the header in row {header}; "
             f"a value that holds {'a space' if separator == ' ' else 'the separator'} needs quotes"
         )
     if separator == " " and (short := body.iloc[:, width - 1] == "").any():
-        raise ValueError(
+        raise BadInput(
             f"row {short.idxmax()} has fewer cells than the header in row {header}; "
             "between spaces, a missing value must be written NA, and a name that holds a space needs quotes"
         )
@@ -65,7 +66,7 @@ def _header_position(head: Sequence[Sequence[str]]) -> int:
     """The first row that names the columns in use, unless it only opens a block of notes above the table."""
     filled = [position for position, row in enumerate(head) if any(row)]
     if not filled:
-        raise ValueError("it is empty")
+        raise BadInput("it is empty")
     body = [head[position] for position in filled[len(filled) // 2 :]]
     used = [index for index, cells in enumerate(zip(*body, strict=True)) if 2 * sum(map(bool, cells)) > len(cells)]
 
@@ -84,7 +85,7 @@ def _header_position(head: Sequence[Sequence[str]]) -> int:
 
     candidates = list(filter(names_columns, filled))
     if not candidates:
-        raise ValueError("it has no header: the first row must name the columns")
+        raise BadInput("it has no header: the first row must name the columns")
     first = candidates[0]
     for position in candidates[1:20]:
         starts_table = not any(head[position - 1]) and position + 1 in filled and not is_words(position + 1)

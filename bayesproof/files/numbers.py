@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayesproof.arguments import option
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import MISSING_NUMBER, fault, place, tidy
 
 _EXACT = Context(prec=MAX_PREC)
@@ -77,7 +79,7 @@ class Numbers:
         decimals = list(map(Decimal, self.source))
         places = max(0, max(map(len, self.source)) - min(map(Decimal.adjusted, decimals)))  # enough for every row
         if places > _MOST_DECIMALS:
-            raise ValueError(f"column {self.name!r} has a number that is too small or too long to be held exactly")
+            raise BadInput(f"column {self.name!r} has a number that is too small or too long to be held exactly")
         return np.array([int(decimal.scaleb(places, _EXACT)) for decimal in decimals], dtype=object), 10**places
 
     def fractions(self) -> list[Fraction]:
@@ -131,7 +133,7 @@ def read_numbers(column: pd.Series, advice: str = "", *, one_scale: bool = True)
     if codes := column.attrs.get("value labels", {}).get(name):
         column = column.astype(object).map(codes).astype(float)
     if column.dtype.kind in "cmM":
-        raise ValueError(f"column {name!r} holds {column.dtype} values, not real numbers{advice}")
+        raise BadInput(f"column {name!r} holds {column.dtype} values, not real numbers{advice}")
     if column.dtype.kind in "biu":
         integers = column.to_numpy(dtype=np.uint64 if column.dtype.kind == "u" else np.int64, na_value=0)
         return Numbers(name, column.to_numpy(dtype=float, na_value=np.nan), integers)
@@ -142,7 +144,7 @@ def read_numbers(column: pd.Series, advice: str = "", *, one_scale: bool = True)
         numbers = _read_cells(column, advice, one_scale)
     if (infinite := np.isinf(numbers.values)).any():
         position = int(infinite.argmax())
-        raise ValueError(f"{place(column, position)}: {tidy(column.iloc[position])} is not a finite number")
+        raise BadInput(f"{place(column, position)}: {tidy(column.iloc[position])} is not a finite number")
     return numbers
 
 
@@ -186,8 +188,8 @@ def plain_decimals(column: pd.Series, advice: str = "", *, one_scale: bool = Fal
     texts = ["" if pd.isna(cell) else _tidy_number(cell) for cell in cells]
     typed = [isinstance(cell, float | int | Decimal) and not isinstance(cell, bool) for cell in cells]
 
-    def refusal(text: str, reason: str) -> ValueError:
-        return ValueError(f"{place(column, int(np.argmax(codes == texts.index(text))))}: {reason}")
+    def refusal(text: str, reason: str) -> BadInput:
+        return BadInput(f"{place(column, int(np.argmax(codes == texts.index(text))))}: {reason}")
 
     written = [
         text
@@ -208,8 +210,8 @@ def plain_decimals(column: pd.Series, advice: str = "", *, one_scale: bool = Fal
         if doubtful := _doubtful(written, mark, unsure, texts if one_scale else ()):
             raise refusal(
                 doubtful,
-                f"{doubtful!r} may be thousands or a decimal; name the decimal mark with --decimal "
-                "(in Python, read_data's decimal=)",
+                f"{doubtful!r} may be thousands or a decimal; name the decimal mark with "
+                + option("--decimal", "read_data's decimal="),
             )
     plain = [
         "nan" if text in MISSING_NUMBER else text if is_number else text.translate(_TO_PLAIN[mark])

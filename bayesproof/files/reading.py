@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from bayesproof.arguments import option
+from bayesproof.errors import BadInput
 from bayesproof.files import binary
 from bayesproof.files.headers import below_header
 from bayesproof.files.missing import without_codes
@@ -45,15 +47,16 @@ def read_data(
     {'weight': '4.17', 'group': 'ctrl'}
     """
     if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
+        raise BadInput(f"decimal must be '.' or ',', not {decimal!r}")
     if within and not wide:
-        raise ValueError("--within (in Python, within=) names the factors of wide columns; name those with --wide")
+        factors, columns = option("--within", "within="), option("--wide", "wide=")
+        raise BadInput(f"{factors} names the factors of wide columns; name those with {columns}")
     try:
         frame = _read(Path(path), sheet, encoding)
     except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, csv.Error) as error:
-        raise ValueError(f"cannot read {path}: {error}") from None
+        raise BadInput(f"cannot read {path}: {error}") from None
     frame.attrs |= {"decimal": decimal, "all rows": all_rows}
     frame = without_codes(frame, missing)
     return stacked(frame, wide, within) if wide else frame
@@ -68,5 +71,5 @@ def _read(path: Path, sheet: str | None, encoding: str | None) -> pd.DataFrame:
 
         return below_header(read_sheet(content, sheet))
     if sheet is not None:
-        raise ValueError("it is not a workbook, so it has no sheets")
+        raise BadInput("it is not a workbook, so it has no sheets")
     return read_text(content, encoding)

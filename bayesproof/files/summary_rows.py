@@ -16,6 +16,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayesproof.arguments import option
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import MISSING_NUMBER, NUMBER, fold, tidy
 
 _WORDS = re.compile(
@@ -62,10 +64,10 @@ def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: ND
     for suspect in (*suspects, _Suspect([size - 1], "", False, 1e-6), _Suspect([0], "", False, 1e-6)):
         rows = [row for row in suspect.rows if used[row]]
         if rows and _coincidence(suspect.rows, numbers[:6], ordinary) <= suspect.chance:
-            raise ValueError(
+            raise BadInput(
                 f"row {frame.index[rows[0]]}: {repr(suspect.label) if suspect.label else 'it'} looks like a summary "
-                "of other rows; delete every such row. If it is data, add --all-rows "
-                "(in Python, set frame.attrs['all rows'] = True)"
+                "of other rows; delete every such row. If it is data, "
+                + option("add --all-rows", "set frame.attrs['all rows'] = True")
             )
 
 

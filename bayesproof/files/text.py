@@ -10,6 +10,8 @@ from itertools import islice
 
 import pandas as pd
 
+from bayesproof.arguments import option
+from bayesproof.errors import BadInput
 from bayesproof.files.anova import printed_table
 from bayesproof.files.cells import MISSING_NUMBER, NUMBER
 from bayesproof.files.headers import HEAD, below_header
@@ -26,7 +28,7 @@ def read_text(content: bytes, encoding: str | None) -> pd.DataFrame:
     """The table in a file of separated values."""
     text = _decoded(content, encoding).removeprefix("\ufeff").replace("\0", "") if content else ""
     if not text.strip():
-        raise ValueError("it is empty")
+        raise BadInput("it is empty")
     if "```" in text or "|" in text[:1000]:  # the fence and the rule of a table that was copied from Markdown
         text = re.sub(r"(?m)^(```\w*|\|( *:?--+:? *\|)+)(?=\r?$)", "", text)
     lines = text[:1_000_000].splitlines()[:HEAD]
@@ -50,7 +52,7 @@ def read_text(content: bytes, encoding: str | None) -> pd.DataFrame:
         )
     except (pd.errors.ParserError, csv.Error) as error:
         cause = str(error).split(": ")[-1].strip()
-        raise ValueError(f"its rows are uneven or a quote is left open ({cause})") from None
+        raise BadInput(f"its rows are uneven or a quote is left open ({cause})") from None
     if '"' in text and max(text.count("\n"), text.count("\r")) + (text[-1] not in "\r\n") > len(grid):
         _refuse_hidden_rows(grid, separator, Counter(filter(None, widths)).most_common(1)[0][0])
 
@@ -67,19 +69,20 @@ def _decoded(content: bytes, encoding: str | None) -> str:
         try:
             return content.decode(encoding)
         except LookupError:
-            raise ValueError(f"there is no encoding {encoding!r}; some are cp1251, gbk and shift_jis") from None
+            raise BadInput(f"there is no encoding {encoding!r}; some are cp1251, gbk and shift_jis") from None
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
-            raise ValueError(f"line {line} is not in the encoding {encoding}") from None
+            raise BadInput(f"line {line} is not in the encoding {encoding}") from None
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     text = decoded.unicode_markup or ""
     if len(_BINARY.findall(text[:1_000_000])) > min(len(text), 1_000_000) / 200:
-        raise ValueError("it is not a CSV, TSV or xlsx file, and its name shows no other format; save it as one")
+        raise BadInput("it is not a CSV, TSV or xlsx file, and its name shows no other format; save it as one")
     if decoded.contains_replacement_characters or not str(decoded.original_encoding).startswith(_ENCODINGS):
-        raise ValueError(
-            "it is not in Unicode or Windows-1252; name its encoding, as in --encoding shift_jis (in Python, encoding=)"
+        raise BadInput(
+            "it is not in Unicode or Windows-1252; name its encoding, as in "
+            + option("--encoding shift_jis", "encoding='shift_jis'")
         )
     return text
 
@@ -111,7 +114,7 @@ def _refuse_hidden_rows(grid: pd.DataFrame, separator: str, width: int) -> None:
             full = [width - position, *[width] * (len(lines) - 2), position + 1]  # if each line were a row
             fitting = [line for line, count in zip(lines, full, strict=True) if len(line) == count >= min(2, width)]
             if any(NUMBER.fullmatch(part) for line in fitting for part in line):
-                raise ValueError(
+                raise BadInput(
                     f"a quote that opens in row {row} closes only in row {row + len(lines) - 1}, "
                     "which makes one cell of those rows; remove the stray quotes"
                 )

@@ -7,7 +7,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from bayesproof.arguments import texts
+from bayesproof.arguments import option, texts
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import fold, listed
 from bayesproof.files.columns import SUBJECT, column_names, find_column
 from bayesproof.files.numbers import read_numbers
@@ -24,7 +25,7 @@ def stacked(
     others = frame.drop(columns=measures)
     names = [fold(name) for name in (*column_names(others), response, *factors)]
     if taken := [name for name in (response, *factors) if names.count(fold(name)) > 1 or not name]:
-        raise ValueError(f"the stacked columns need new names of their own, and {taken[0]!r} is not one")
+        raise BadInput(f"the stacked columns need new names of their own, and {taken[0]!r} is not one")
     if SUBJECT not in names:
         others[SUBJECT] = pd.Categorical(frame.index)
 
@@ -59,8 +60,8 @@ def _measures(frame: pd.DataFrame, wide: str | Mapping[str, Iterable[str]]) -> t
         [(response, given)] = wide.items()
         items = texts("a wide column", given)
     else:
-        raise ValueError(
-            "--wide (in Python, wide=) names the response and its columns: score=pre,post or y=first..last"
+        raise BadInput(
+            f"{option('--wide', 'wide=')} names the response and its columns: score=pre,post or y=first..last"
         )
     names, measures = list(frame.columns), list[str]()
     for item in items:
@@ -68,7 +69,7 @@ def _measures(frame: pd.DataFrame, wide: str | Mapping[str, Iterable[str]]) -> t
         places = [names.index(str(find_column(frame, end).name)) for end in ends]
         measures += names[min(places) : max(places) + 1]
     if len(set(measures)) < max(2, len(measures)):
-        raise ValueError(f"a wide file needs two or more different columns to stack, not {listed(measures)}")
+        raise BadInput(f"a wide file needs two or more different columns to stack, not {listed(measures)}")
     return response.strip(), measures
 
 
@@ -86,7 +87,7 @@ def _levels(measures: Sequence[str], factors: Sequence[str]) -> dict[str, tuple[
             varying = [levels for levels in zip(*parts, strict=True) if len(set(levels)) > 1]
             if len(varying) == len(factors):
                 return dict(zip(measures, zip(*varying, strict=True), strict=True))
-    raise ValueError(
+    raise BadInput(
         f"the names {listed(measures)} do not each give a level of {listed(factors)}; "
         "join the levels by underscores, as in a1_b2"
     )

@@ -10,6 +10,8 @@ from xml.etree import ElementTree
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from bayesproof.arguments import option
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import UNCALCULATED, listed, suggestion
 
 _FILLED_CELL = re.compile(rb'[<:]c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
@@ -29,7 +31,7 @@ def read_sheet(content: bytes, name: str | None) -> pd.DataFrame:
             rows[row] += [""] * (column + 1 - len(rows[row]))
             rows[row][column] = UNCALCULATED + address
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError) as error:
-        raise ValueError(f"it is not a readable workbook ({error})") from None
+        raise BadInput(f"it is not a readable workbook ({error})") from None
     width = max(map(len, rows), default=0)
     grid = pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if workbook.has_merges else ():
@@ -54,12 +56,12 @@ class _Workbook:
         self.has_merges = not self._part("content.xml")  # as far as calamine knows: it finds none in ods
         if fault := _ODS_FAULT.search(self._part("content.xml")):
             cause = f"the error {fault[1].decode()}" if fault[1] else "a formula with no stored value"
-            raise ValueError(f"a cell holds {cause}; mend it in a spreadsheet, and save the file")
+            raise BadInput(f"a cell holds {cause}; mend it in a spreadsheet, and save the file")
 
     def choose(self, name: str | None) -> CalamineSheet:
         if name is not None:
             if name not in self.cells.sheet_names:
-                raise ValueError(f"it has no sheet {name!r}; {suggestion(name, self.cells.sheet_names)}")
+                raise BadInput(f"it has no sheet {name!r}; {suggestion(name, self.cells.sheet_names)}")
             return self._load(name)
         sheets = [
             self._load(entry.name)
@@ -69,10 +71,10 @@ class _Workbook:
         filled = [sheet for sheet in sheets if sheet.height]
         tables = [sheet for sheet in filled if sheet.height > 1 and sheet.width > 1] or filled
         if not tables:
-            raise ValueError("it is empty")
+            raise BadInput("it is empty")
         if len(tables) > 1:
             names = listed(sheet.name for sheet in tables)
-            raise ValueError(f"the sheets {names} each hold a table; choose with --sheet")
+            raise BadInput(f"the sheets {names} each hold a table; choose with {option('--sheet', 'sheet=')}")
         return tables[0]
 
     def uncalculated(self, name: str) -> Iterator[tuple[int, int, str]]:
@@ -85,7 +87,7 @@ class _Workbook:
             value, address = cell.findtext("{*}v"), cell.get("r", "")
             if (not value and cell.get("t") not in ("str", "inlineStr")) or (pending and value == "0"):
                 if not (parts := re.fullmatch(r"([A-Z]+)(\d+)", address)):
-                    raise ValueError("it has a formula with no stored value; save it in a spreadsheet")
+                    raise BadInput("it has a formula with no stored value; save it in a spreadsheet")
                 yield int(parts[2]) - 1, _column_number(parts[1].encode()) - 1, address
 
     def _load(self, name: str) -> CalamineSheet:
@@ -96,7 +98,7 @@ class _Workbook:
             widest = max({letters for letters, _ in cells}, key=_column_number)
             if int(lowest[1]) * _column_number(widest) > 500_000 + 20 * len(cells):
                 far = lowest if int(lowest[1]) > 2 * len(cells) else next(cell for cell in cells if cell[0] == widest)
-                raise ValueError(f"cell {b''.join(far).decode()} of {name!r} lies far outside the table; delete it")
+                raise BadInput(f"cell {b''.join(far).decode()} of {name!r} lies far outside the table; delete it")
         return self.cells.get_sheet_by_name(name, load_merged_cells=self.has_merges)
 
     def _xml(self, name: str) -> bytes:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from bayesproof.display import Table
+from bayesproof.errors import BadInput
 from bayesproof.files.anova import DF, SQUARES, headed
 from bayesproof.files.cells import MISSING_NUMBER, fold, listed, suggestion, tidy
 from bayesproof.files.numbers import Numbers, read_numbers
@@ -43,17 +44,17 @@ class AnovaTable:
         self.n = 1 + self.residual.rank + sum(row.rank for row in self.rows.values())
         self.factors = frozenset(terms.columns)
         if not self.residual.squares + sum(row.squares for row in self.rows.values()):
-            raise ValueError("the response has no variation: every sum of squares is 0")
+            raise BadInput("the response has no variation: every sum of squares is 0")
         for term in terms.every:
             if frozenset(term.columns) not in self.rows or len(term.columns) > len(term.variables):
                 names = map(_name, self.rows)
-                raise ValueError(f"the table has no row {term.name!r}; {suggestion(term.name, names)}")
+                raise BadInput(f"the table has no row {term.name!r}; {suggestion(term.name, names)}")
         self._check_balance()
 
     def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Strata:
         for block in blocks:
             if any(len(block.factors) > 1 and block.factors - {name} not in self.rows for name in block.contrasts):
-                raise ValueError(f"under rouder, {block.name} needs a row for each of its margins, or the raw data")
+                raise BadInput(f"under rouder, {block.name} needs a row for each of its margins, or the raw data")
         ranks = {factors: row.rank for factors, row in self.rows.items()}
         squares = {factors: row.squares for factors, row in self.rows.items()}
         return strata_of_table(ranks, squares, self.residual.rank, self.residual.squares, blocks, kept)
@@ -76,20 +77,20 @@ class AnovaTable:
     def _check_balance(self) -> None:
         for first, second in combinations(self.rows, 2):
             if first & second and first & second not in self.rows:
-                raise ValueError(f"the table has {_name(first)} and {_name(second)} but not {_name(first & second)}")
+                raise BadInput(f"the table has {_name(first)} and {_name(second)} but not {_name(first & second)}")
         for factors, row in self.rows.items():
             cells = self._cells(factors)
             full = not self._is_crossed(factors) or row.rank == math.prod(
                 self.rows[frozenset([name])].rank for name in factors
             )
             if self.n % cells or not full:
-                raise ValueError(
+                raise BadInput(
                     f"the degrees of freedom do not fit a balanced design: {_name(factors)} has {row.rank}, and "
                     f"{cells} cells for {self.n} rows. {_NEEDS_DATA}"
                 )
         for first, second in combinations(self.rows, 2):
             if self.n * self._cells(first & second) % (self._cells(first) * self._cells(second)):
-                raise ValueError(
+                raise BadInput(
                     f"{_name(first)} and {_name(second)} cannot be crossed evenly in {self.n} rows. {_NEEDS_DATA}"
                 )
 
@@ -97,11 +98,11 @@ class AnovaTable:
 def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factors, _Row], _Row]:
     df, squares = (headed(map(str, frame.columns), heading) for heading in (DF, SQUARES))
     if not df or not squares:
-        raise ValueError(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
+        raise BadInput(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
     columns = ([tidy(cell) for cell in cells] for cells in (frame.index, *frame.to_numpy().T))
     labels = next((texts for texts in columns if any(fold(text) in _RESIDUAL for text in texts)), None)
     if labels is None:
-        raise ValueError("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
+        raise BadInput("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
     spelt = {fold(name): name for name in names}
     totalled = np.array([fold(label) in _TOTALS and fold(label) not in spelt for label in labels], bool)
     blank = (
@@ -113,11 +114,11 @@ def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factor
     ranks, first, *others = (_numbers(frame.iloc[:, place][used]) for place in (df[0], *squares))
     for label, rank, value in zip(labels, ranks.values, first.values, strict=True):
         if not (0 <= rank < 1e12 and rank % 1 == 0 and value >= 0 and (rank or not value)):
-            raise ValueError(f"the row {label!r} needs a whole number for df, and a sum of squares of at least 0")
+            raise BadInput(f"the row {label!r} needs a whole number for df, and a sum of squares of at least 0")
     for other in others:
         for label, one, two in zip(labels, first.values, other.values, strict=True):
             if not (math.isnan(two) or _adds_up([one], two)):
-                raise ValueError(f"{first.name!r} and {other.name!r} differ for {label!r}. {_NEEDS_DATA}")
+                raise BadInput(f"{first.name!r} and {other.name!r} differ for {label!r}. {_NEEDS_DATA}")
 
     rows: dict[Factors, _Row] = {}
     totals: dict[str, _Row] = {}
@@ -126,9 +127,9 @@ def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factor
     for label, rank, value, is_total in zip(labels, ranks.values, first.fractions(), totalled[used], strict=True):
         factors = frozenset(spelt.get(fold(name), name) for name in _factors(label) if fold(label) not in _RESIDUAL)
         if factors in rows:
-            raise ValueError(f"the ANOVA table has more than one row for {label!r}")
+            raise BadInput(f"the ANOVA table has more than one row for {label!r}")
         if factors and not rank:
-            raise ValueError(f"the row {label!r} has no degrees of freedom")
+            raise BadInput(f"the row {label!r} has no degrees of freedom")
         if is_total:
             totals[label] = _Row(int(rank), value)
         else:
@@ -150,9 +151,9 @@ def _check_total(label: str, total: _Row, parts: Sequence[_Row]) -> None:
     """Adjusted sums of squares add up only in a balanced design. A total with the mean's df in it tells nothing."""
     rank, squares = sum(row.rank for row in parts), [float(row.squares) for row in parts]
     if total.rank not in (rank, rank + 1):
-        raise ValueError(f"the row {label!r} has {total.rank} df, but its parts have {rank}; is a row missing?")
+        raise BadInput(f"the row {label!r} has {total.rank} df, but its parts have {rank}; is a row missing?")
     if total.rank == rank and not _adds_up(squares, float(total.squares)):
-        raise ValueError(
+        raise BadInput(
             f"the sums of squares add up to {sum(squares):.10g}, but the row {label!r} has "
             f"{float(total.squares):.10g}. {_NEEDS_DATA}"
         )

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import listed
 from bayesproof.selection.effect_rows import R_SQUARED, VARIANCE, Effect
 from bayesproof.selection.new_rows import read_new_rows
@@ -47,7 +48,7 @@ class Effects(Displayed):
         """Over models that are flags of the problem's compared terms. A term is listed if one of them holds it."""
         data, prior, level = problem.data, problem.prior, float(_LEVEL.read_exactly(level))
         if not isinstance(data, RawData):
-            raise ValueError("an ANOVA table holds no means, so estimates need the raw data")
+            raise BadInput("an ANOVA table holds no means, so estimates need the raw data")
         blocks, kept, flags = replace(problem, models=models).arranged
         design = variables_of(data, blocks, kept).data
         assert isinstance(design, Design)
@@ -76,13 +77,11 @@ class Effects(Displayed):
         term, level = (key, None) if isinstance(key, str) else (key[0], str(key[1]))
         own = [row for row in self.rows if row.term == term]
         if not own:
-            raise ValueError(
-                f"there is no effect {term!r}; there are {listed(dict.fromkeys(r.term for r in self.rows))}"
-            )
+            raise BadInput(f"there is no effect {term!r}; there are {listed(dict.fromkeys(r.term for r in self.rows))}")
         for row in own:
             if row.level == level:
                 return row
-        raise ValueError(f"{term} has {listed(row.level or 'no level' for row in own)}, and not {level!r}")
+        raise BadInput(f"{term} has {listed(row.level or 'no level' for row in own)}, and not {level!r}")
 
     @np.errstate(under="ignore")
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.odds import BETA_BINOMIAL, UNIFORM, Odds
 from bayesproof.selection.priors import Prior
@@ -79,7 +80,7 @@ class Space:
 
         tolerance, spread = tolerance or search.TOLERANCE, partial(_spread, "Searching")
         if tolerance < LEAST_SEARCH_TOLERANCE:
-            raise ValueError(
+            raise BadInput(
                 f"in a search, tolerance is the error of the inclusion probabilities, and must be at least "
                 f"{LEAST_SEARCH_TOLERANCE}, not {tolerance:g}"
             )
@@ -106,8 +107,8 @@ class Space:
         if not (prior.has_one_g or prior.has_own_g):
             what = "a search" if self.searched else f"more than {MAX_MODELS:,} models"
             if terms.random:
-                raise ValueError(f"{what} cannot have random terms; list the models to compare, or keep those terms")
-            raise ValueError(
+                raise BadInput(f"{what} cannot have random terms; list the models to compare, or keep those terms")
+            raise BadInput(
                 f"under {prior.name}, {what} can have covariates alone or factors alone, and covariates only if no "
                 f"term is kept. Share one g among all terms, under {Prior.TEXTBOOK}; or list the models to compare"
             )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from bayesproof.formula import Term
 from numeric.models.design import Codes, combined, representatives
 
@@ -30,7 +31,7 @@ def check_crossed(term: Term, crossed: Collection[str], terms: Collection[Term])
     margins = {v: Term(tuple(other for other in term.variables if other != v)) for v in term.variables}
     missing = [margin for v, margin in margins.items() if v[0] in crossed and margin not in terms]
     if missing and any(margin in terms for margin in margins.values()):
-        raise ValueError(
+        raise BadInput(
             f"under rouder {term.name} is neither crossed nor nested, since the formula lacks {missing[0].name}. "
             f"Add {missing[0].name}, and list the models if some should be without it; or use zellner-siow"
         )
@@ -46,7 +47,7 @@ def numbered_within(codes: Mapping[str, Codes], parents: Parents, fixed: Collect
             counts = np.bincount(nests[representatives(cells)])
             if not 1 < counts.min() == counts.max():
                 found = f"from {counts.min()} to {counts.max()} levels" if np.ptp(counts) else "one level"
-                raise ValueError(
+                raise BadInput(
                     f"{name} is nested in {':'.join(outer)}, with {found} in each. Under rouder a fixed nested factor "
                     f"needs the same number in each, and at least 2; make {name} random, or use zellner-siow"
                 )

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from bayesproof.errors import BadInput
 from bayesproof.files import Kind, read_columns
 from bayesproof.files.cells import fold, tidy
 from bayesproof.files.columns import column_names
@@ -20,7 +21,7 @@ def read_new_rows(
     """The design's codes of the factors, and the covariates less the data's means. A random factor may be absent."""
     present = set(map(fold, column_names(frame)))
     if not len(frame):
-        raise ValueError("there are no new rows to predict")
+        raise BadInput("there are no new rows to predict")
     design, blocks = posterior.design, {block.name for block in (*posterior.blocks, *posterior.kept)}
     needed = dict.fromkeys(name for term in terms.every if term.name in blocks for name in term.columns)
     names = [name for name in needed if name not in terms.random_factors or fold(tidy(name)) in present]
@@ -28,13 +29,13 @@ def read_new_rows(
     try:
         columns = read_columns(frame, kinds, similar="keep")
         if len(columns.dropped):
-            raise ValueError(f"row {columns.dropped[0]} has a missing value, so it cannot be predicted")
+            raise BadInput(f"row {columns.dropped[0]} has a missing value, so it cannot be predicted")
         codes = {
             name: np.array([data.columns.factors[name].find(label) for label in factor.levels])[factor.codes]
             for name, factor in columns.factors.items()
         }
-    except ValueError as error:
-        raise ValueError(f"in the new rows: {error}") from None
+    except BadInput as error:
+        raise BadInput(f"in the new rows: {error}") from None
 
     # The design may number a nested factor's levels afresh within each of its parents.
     parents, levels = find_parents(terms.typed, data.factors), dict(codes)
@@ -47,7 +48,7 @@ def read_new_rows(
             known[cells[: data.n]] = used
             levels[name] = known[cells[data.n :]]
             if levels[name].min() < 0:
-                raise ValueError(
+                raise BadInput(
                     f"new row {levels[name].argmin() + 1} has a combination of {' and '.join(nest)} that the data lack"
                 )
     old = data.columns.numbers

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import betaln
 
+from bayesproof.errors import BadInput
 from numeric.exact import exact
 from numeric.models.laws import Floats
 
@@ -26,7 +27,7 @@ class Odds(NamedTuple):
             numbers = ()
         highest = 1 - 1e-6 if len(numbers) == 1 else 1e6
         if not (len(numbers) in (1, 2) and all(1e-6 <= number <= highest for number in numbers)):
-            raise ValueError(
+            raise BadInput(
                 "odds must be 'uniform', 'beta-binomial', a term's prior inclusion probability from 1e-6 to 0.999999, "
                 f"or a beta-binomial's a and b, from 1e-6 to 1e6, not {odds!r}"
             )

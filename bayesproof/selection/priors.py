@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, ClassVar
 
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import suggestion
 from bayesproof.formula import Term
 from bayesproof.selection.nesting import Parents, check_crossed, find_parents
@@ -73,17 +74,17 @@ class Prior:
                     FAMILIES[name].default or n if value is None else value
                 )
             elif value is not None:
-                raise ValueError(f"{option} belongs to the prior {' or '.join(map(repr, owners))}, not to {name!r}")
+                raise BadInput(f"{option} belongs to the prior {' or '.join(map(repr, owners))}, not to {name!r}")
         with_covariates = [term for term in terms.compared if not set(term.columns) <= set(factors)]
         shared = shared or FAMILIES[name] in _ALWAYS_SHARED
         if shared and terms.random:
-            raise ValueError(
+            raise BadInput(
                 "one g for a model leaves no room for random terms, which have their own; keep those terms instead, "
                 "or give each term its g"
             )
         if shared and name == ROUDER:
             if terms.kept or len(with_covariates) < len(terms.compared):
-                raise ValueError(f"under {name} only covariates share a g. For one g, name a prior: {cls.TEXTBOOK}")
+                raise BadInput(f"under {name} only covariates share a g. For one g, name a prior: {cls.TEXTBOOK}")
             shared = False
         pooled = with_covariates if name == ROUDER else terms.compared if shared else ()
         chosen: dict[Term, Scale] = {}
@@ -104,7 +105,7 @@ class Prior:
                 if given.setdefault(affected, value) != value:
                     sharing = "all terms" if shared else f"under {ROUDER} all terms with a covariate"
                     reason = f"; {sharing} share one g" if term in pooled else ""
-                    raise ValueError(f"the term {term.name} has been given two scales{reason}")
+                    raise BadInput(f"the term {term.name} has been given two scales{reason}")
         return cls(name, chosen | given, parameters, n, terms, frozenset(factors), shared)
 
     @property
@@ -200,7 +201,7 @@ class Prior:
 
 def check_name(name: str) -> None:
     if name not in tuple(FAMILIES):
-        raise ValueError(f"there is no prior {name!r}; {suggestion(str(name), FAMILIES)}")
+        raise BadInput(f"there is no prior {name!r}; {suggestion(str(name), FAMILIES)}")
 
 
 def _square(r: Scale) -> Fraction:

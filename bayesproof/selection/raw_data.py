@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bayesproof.display import Table
+from bayesproof.errors import BadInput
 from bayesproof.files import Columns, Factor, Kind, Numbers, Similar, read_columns
 from bayesproof.selection.nesting import find_parents, numbered_within
 from bayesproof.selection.terms import Terms
@@ -20,10 +21,10 @@ class RawData:
         self, frame: pd.DataFrame, response: str, terms: Terms, factors: Collection[str], similar: Similar | None
     ) -> None:
         if response in terms.columns:
-            raise ValueError(f"{response!r} is the response, so it cannot be random or kept")
+            raise BadInput(f"{response!r} is the response, so it cannot be random or kept")
         grouped = {name for term in terms.every for v in term.variables if len(v) > 1 for name in v}
         if both := sorted(grouped.intersection(factors)):
-            raise ValueError(f"group(...) joins covariates, but {both[0]!r} is a factor")
+            raise BadInput(f"group(...) joins covariates, but {both[0]!r} is a factor")
         kinds: dict[str, Kind] = {response: "numbers"}
         for name in terms.columns:
             kinds[name] = "factor" if name in factors else "numbers" if name in grouped else "either"
@@ -56,10 +57,10 @@ def _check_columns(columns: Columns, response: str) -> None:
     every: dict[str, Numbers | Factor] = {**columns.numbers, **columns.factors}
     for name, read in every.items():
         if seen.setdefault(read.name, name) != name:
-            raise ValueError(f"{seen[read.name]!r} and {name!r} are the same column; spell it one way")
+            raise BadInput(f"{seen[read.name]!r} and {name!r} are the same column; spell it one way")
     for name, numbers in columns.numbers.items():
         if np.ptp(numbers.centred) == 0:
-            raise ValueError(f"the {'response' if name == response else 'covariate'} {name!r} has no variation{after}")
+            raise BadInput(f"the {'response' if name == response else 'covariate'} {name!r} has no variation{after}")
     for name, factor in columns.factors.items():
         if len(factor.levels) == 1:
-            raise ValueError(f"the factor {name!r} has only one level{after}, {factor.levels[0]!r}; leave it out")
+            raise BadInput(f"the factor {name!r} has only one level{after}, {factor.levels[0]!r}; leave it out")

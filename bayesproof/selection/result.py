@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.selection import figures, remarks
 from bayesproof.selection.effects import Effects
 from bayesproof.selection.odds import Odds
@@ -83,7 +84,7 @@ class Selection(Displayed):
         if (rows := np.flatnonzero((self.problem.models == flags).all(axis=1))).size:
             return self._models(rows[:1])[0]
         if not (self.summary and self.summary.hierarchy.allows(flags)):
-            raise ValueError(f"the model {formula!r} is not among those that were compared")
+            raise BadInput(f"the model {formula!r} is not among those that were compared")
         alone = replace(self.problem, models=np.array([np.zeros_like(flags), flags]))
         estimates = alone.estimates(None, quiet=True)
         summary = replace(self.summary, models=alone.models, log_bf=estimates.log_bf, error=estimates.error)
@@ -155,10 +156,10 @@ class Selection(Displayed):
             models, weights = np.vstack([models, every]), np.append(weights, 0)
             return Effects.of(self.problem, models, weights, "averaged over the models", level)
         if not isinstance(model, str | Model):
-            raise ValueError(f"model must be a formula such as 'a + b', or one of the models, not {model!r}")
+            raise BadInput(f"model must be a formula such as 'a + b', or one of the models, not {model!r}")
         chosen = self[model] if isinstance(model, str) else model
         if not set(chosen.terms) <= set(self._names):
-            raise ValueError(f"the model {chosen.name} is not among those that were compared")
+            raise BadInput(f"the model {chosen.name} is not among those that were compared")
         flags = np.array([[name in chosen.terms for name in self._names]])
         return Effects.of(self.problem, flags, np.ones(1), f"in the model {chosen.name}", level)
 

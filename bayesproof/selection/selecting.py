@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayesproof.errors import BadInput
 from bayesproof.files import Similar, find_column
 from bayesproof.files.cells import tidy
 from bayesproof.formula import Formula, parse_formula
@@ -71,19 +72,19 @@ def select(
     (('supp', 'dose', 'supp:dose'), 33.2921423, 0.728)
     """
     if not isinstance(frame, pd.DataFrame):
-        raise ValueError(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
+        raise BadInput(f"the data must be a pandas DataFrame, not {type(frame).__name__}; read_data reads a file")
     if not isinstance(formula, str):
-        raise ValueError(f"the formula must be text such as 'y ~ a * b', not {formula!r}")
+        raise BadInput(f"the formula must be text such as 'y ~ a * b', not {formula!r}")
     if isinstance(scales, str | Real):
-        raise ValueError("scales maps terms to their scales; for one scale of every term, use scale")
+        raise BadInput("scales maps terms to their scales; for one scale of every term, use scale")
     check_name(prior)
     given_odds = None if odds is None else Odds.read(odds)
     if not (isinstance(seed, Integral) and seed >= 0):
-        raise ValueError(f"seed must be a whole number from 0 up, not {seed!r}")
+        raise BadInput(f"seed must be a whole number from 0 up, not {seed!r}")
     if tolerance is not None and not (isinstance(tolerance, Real) and 1e-12 <= tolerance <= 0.1):
-        raise ValueError(f"tolerance must be a number from 1e-12 to 0.1, not {tolerance!r}; digits goes further")
+        raise BadInput(f"tolerance must be a number from 1e-12 to 0.1, not {tolerance!r}; digits goes further")
     if digits is not None and not (isinstance(digits, Integral) and digits >= 1):
-        raise ValueError(f"digits must be a positive whole number, not {digits!r}")
+        raise BadInput(f"digits must be a positive whole number, not {digits!r}")
 
     parsed = parse_formula(formula, () if anova else map(tidy, frame.columns))
     kept = [parse_formula(text) for text in as_list(keep)]
@@ -91,12 +92,12 @@ def select(
     needs = terms.needs(models)
     flags = terms.listed(models) if needs is None else None
     if search and needs is None:
-        raise ValueError("a search goes over all the models, so it cannot be given a list of them")
+        raise BadInput("a search goes over all the models, so it cannot be given a list of them")
     data: RawData | AnovaTable
     if anova:
         data = AnovaTable(frame, terms)
     elif parsed.response is None:
-        raise ValueError(f"the formula {formula!r} has no response; write it like 'y ~ a * b'")
+        raise BadInput(f"the formula {formula!r} has no response; write it like 'y ~ a * b'")
     else:
         factors = terms.random_factors.union(parsed.factors, *(part.factors for part in kept))
         data = RawData(frame, parsed.response, terms, factors, similar)
@@ -110,7 +111,7 @@ def select(
         used_odds, most_terms = space.odds, space.most_terms
         if not space.is_held:
             if digits is not None:
-                raise ValueError("digits cannot certify a search or so many models; list those that you need")
+                raise BadInput("digits cannot certify a search or so many models; list those that you need")
             summary, estimates = space.explore(tolerance, int(seed))
             problem = Problem(data, chosen, summary.models)
             return Selection(formula, problem, estimates, None, used_odds, in_full, most_terms, summary)

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import suggestion
 from bayesproof.formula import Formula, Term, parse_formula
 from numeric.models.laws import Flags
@@ -37,13 +38,13 @@ class Terms:
         kept = tuple(dict.fromkeys(spelt.get(term, term) for part in keep for term in part.terms))
         rest = dict.fromkeys([*formula.terms, *(Term(((name,),)) for name in sorted(factors - set(formula.columns)))])
         if len(rest) > MAX_TERMS:
-            raise ValueError(f"the formula has {len(rest):,} terms, and the limit is {MAX_TERMS:,}")
+            raise BadInput(f"the formula has {len(rest):,} terms, and the limit is {MAX_TERMS:,}")
         if both := [term.name for term in kept if factors.intersection(term.columns)]:
-            raise ValueError(f"{both[0]} cannot be both random and kept; random terms are in every model anyway")
+            raise BadInput(f"{both[0]} cannot be both random and kept; random terms are in every model anyway")
         random = tuple(term for term in rest if factors.intersection(term.columns))
         compared = tuple(term for term in rest if term not in random and term not in kept)
         if not compared:
-            raise ValueError("there is nothing to compare: the formula has no term that is neither random nor kept")
+            raise BadInput("there is nothing to compare: the formula has no term that is neither random nor kept")
         return cls(compared, random, kept, factors)
 
     @property
@@ -74,7 +75,7 @@ class Terms:
             return named[text.strip()]
         parsed = parse_formula(text).terms
         if len(parsed) != 1:
-            raise ValueError(f"{text!r} is not one term; {suggestion(text, named)}")
+            raise BadInput(f"{text!r} is not one term; {suggestion(text, named)}")
         return self._known(parsed[0], self.with_g)
 
     def needs(self, space: ModelSpace) -> Flags | None:
@@ -86,7 +87,7 @@ class Terms:
         """A row of flags for each model and a column for each compared term, with the null first."""
         listed = [frozenset[Term](), *map(self.model, as_list(space))]
         if not 1 < len(distinct := dict.fromkeys(listed)) <= MAX_MODELS:
-            raise ValueError(f"the list must hold from 1 to {MAX_MODELS - 1:,} models beside the null")
+            raise BadInput(f"the list must hold from 1 to {MAX_MODELS - 1:,} models beside the null")
         return np.array([[term in model for term in self.compared] for model in distinct])
 
     def model(self, text: str) -> frozenset[Term]:
@@ -109,7 +110,7 @@ class Terms:
             columns = dict.fromkeys(column for other in known for column in other.columns)
             unknown = [column for column in term.columns if column not in columns]
             hint = suggestion(unknown[0], columns) if unknown else suggestion(term.name, (t.name for t in known))
-            raise ValueError(f"the formula has no term {term.name!r}; {hint}")
+            raise BadInput(f"the formula has no term {term.name!r}; {hint}")
         return known[known.index(term)]
 
 

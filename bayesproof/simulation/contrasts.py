@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from bayesproof.errors import BadInput
 from bayesproof.simulation.sample_sizes import SampleSizes
 from bayesproof.simulation.study import Study, limit_study, read_numbers, typed_list
 from numeric.bayes_factors import ALTERNATIVE, SIZES, read_scale
@@ -125,18 +126,18 @@ def _designs(sizes: Any, weights: Any, as_ratios: bool) -> list[Design]:
     limit_study(max(len(samples), len(contrasts)), 1)
     for gammas in contrasts:
         if max(map(abs, gammas)) < 1e-6:
-            raise ValueError(f"the weights {typed_list(gammas)} test nothing: one must be at least 1e-6 in size")
+            raise BadInput(f"the weights {typed_list(gammas)} test nothing: one must be at least 1e-6 in size")
         if all(len(ns) != len(gammas) for ns in samples):
-            raise ValueError(f"the weights {typed_list(gammas)} are for {len(gammas)} groups, and no list of sizes is")
+            raise BadInput(f"the weights {typed_list(gammas)} are for {len(gammas)} groups, and no list of sizes is")
     designs = []
     for ns in samples:
         if len(ns) > MAX_GROUPS:
-            raise ValueError(f"a design has {len(ns):,} groups, and the limit is {MAX_GROUPS}")
+            raise BadInput(f"a design has {len(ns):,} groups, and the limit is {MAX_GROUPS}")
         if max(ns) == 1 and not as_ratios:
-            raise ValueError(f"the sizes {typed_list(ns)} leave no degrees of freedom: some size must exceed 1")
+            raise BadInput(f"the sizes {typed_list(ns)} leave no degrees of freedom: some size must exceed 1")
         fitting = [gammas for gammas in contrasts or _usual_weights(len(ns)) if len(gammas) == len(ns)]
         if not fitting:
-            raise ValueError(f"the sizes {typed_list(ns)} are for {len(ns)} groups, and no list of weights is")
+            raise BadInput(f"the sizes {typed_list(ns)} are for {len(ns)} groups, and no list of weights is")
         designs += [(ns, gammas) for gammas in dict.fromkeys(fitting)]
     return designs
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 import numpy as np
 
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.saving import save_table
 from bayesproof.values.cases import axis_values
 from bayesproof.workers.parallel import map_parallel
@@ -61,7 +62,7 @@ class Study(Displayed):
         each = math.ceil(replicates / size)
         if each * len(settings) > MAX_BATCHES:
             most = MAX_BATCHES // len(settings) * size
-            raise ValueError(f"with {len(settings):,} settings, the limit is {most:,} replicates; take fewer of either")
+            raise BadInput(f"with {len(settings):,} settings, the limit is {most:,} replicates; take fewer of either")
         tasks = [batch for setting in settings for batch in batches(setting, replicates, seed)]
         parts = iter(map_parallel(sums, tasks, "Simulating", jobs=jobs))
 
@@ -135,7 +136,7 @@ class Study(Displayed):
 
     def _meaning(self, measure: str) -> str:
         if measure not in self.measures:
-            raise ValueError(f"the measure must be one of {', '.join(self.measures)}, not {measure!r}")
+            raise BadInput(f"the measure must be one of {', '.join(self.measures)}, not {measure!r}")
         return self.measures[measure]
 
     def _notes(self) -> Record:
@@ -152,7 +153,7 @@ def read_numbers(spec: Input, given: Any) -> list[Any]:
     """An option's distinct values: whole numbers or floats, or tuples of them if each value is a list."""
     kind = int if spec.kind == "integer" else float
     if given is None:
-        raise ValueError(f"{spec.name} has no value")
+        raise BadInput(f"{spec.name} has no value")
     values = (tuple(kind(exact(item)) for item in text.split(",")) for text in axis_values(spec, given))
     return list(dict.fromkeys(items if spec.is_list else items[0] for items in values))
 
@@ -161,7 +162,7 @@ def limit_study(designs: int, each: int) -> None:
     """Refuse too many designs, or too many settings, of which there are `each` for a design."""
     for what, count, most in (("designs", designs, MAX_DESIGNS), ("settings", designs * each, MAX_SETTINGS)):
         if count > most:
-            raise ValueError(f"that is {count:,} {what}, and the limit is {most:,}; split them among several studies")
+            raise BadInput(f"that is {count:,} {what}, and the limit is {most:,}; split them among several studies")
 
 
 def typed_list(numbers: tuple[float, ...]) -> str:

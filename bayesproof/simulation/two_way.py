@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from bayesproof.simulation.study import Study, limit_study, read_numbers
 from numeric.inputs import Input
 from numeric.studies.two_way import METHODS, MODELS, Layout, TwoWaySetting
@@ -40,7 +41,7 @@ class TwoWayStudy(Study):
         effects = sorted(size for (size,) in self.distinct("effect") if size) or [0]
         effect = effects[len(effects) // 2] if effect is None else effect
         if effect not in effects:
-            raise ValueError(f"the study has no effect {effect}; it has {', '.join(map(str, effects))}")
+            raise BadInput(f"the study has no effect {effect}; it has {', '.join(map(str, effects))}")
         layouts, truths = self.distinct("levels"), self.distinct("true_model")
         sizes = sorted(size for (size,) in self.distinct("per_cell"))
         with drawing(max(8.5, 0.6 + 2.3 * len(truths)), 1.3 + 1.9 * len(layouts)) as figure:
@@ -103,5 +104,5 @@ def _layouts(levels: Any) -> list[tuple[int, int]]:
         levels = [re.split("[xX×]", item) if isinstance(item, str) else item for item in levels]
     layouts = read_numbers(_LEVELS, levels)
     if any(len(layout) != 2 for layout in layouts):
-        raise ValueError("levels are given for both factors of each layout, as in 2x3,4x4")
+        raise BadInput("levels are given for both factors of each layout, as in 2x3,4x4")
     return layouts

@@ -9,6 +9,7 @@ from itertools import product
 from operator import length_hint
 from typing import Any, SupportsIndex
 
+from bayesproof.errors import BadInput
 from bayesproof.values.typed import Evaluated, TypedEntry, evaluated
 from bayesproof.workers.parallel import map_parallel
 from numeric.catalogue import Entry
@@ -38,7 +39,7 @@ def grid(entry: Entry, axes: Mapping[str, Any], cases: Sequence[Case] = ({},)) -
 
 def limit_cases(count: int) -> None:
     if count > MAX_CASES:
-        raise ValueError(f"that is more than the limit of {MAX_CASES:,} cases; take fewer, or split them among files")
+        raise BadInput(f"that is more than the limit of {MAX_CASES:,} cases; take fewer, or split them among files")
 
 
 def axis_values(spec: Input, given: Any) -> list[str]:
@@ -51,7 +52,7 @@ def axis_values(spec: Input, given: Any) -> list[str]:
     else:
         texts = [text for item in items for part in as_text(item).split(",") for text in _steps(spec, part.strip())]
     if not texts or ("" in texts and None not in items):
-        raise ValueError(f"{spec.name} has an empty value")
+        raise BadInput(f"{spec.name} has an empty value")
     for text in filter(None, texts):
         spec.read_exactly(spec.parse(text))
     return texts
@@ -65,15 +66,15 @@ def _steps(spec: Input, text: str) -> list[str]:
     start, stop, step = (exact(part, f"each part of {spec.name}={text}") for part in (first, last, stride.lstrip("x")))
     if stride.startswith("x"):
         if not (0 < start <= stop and step > 1):
-            raise ValueError(f"{spec.name}={text} needs 0 < start ≤ stop and a factor above 1")
+            raise BadInput(f"{spec.name}={text} needs 0 < start ≤ stop and a factor above 1")
         points = [start]
         while points[-1] * step <= stop:
             points.append(points[-1] * step)
             if points[-1].numerator.bit_length() > 3000:
-                raise ValueError(f"the exact steps of {spec.name}={text} grow too long; take a larger factor")
+                raise BadInput(f"the exact steps of {spec.name}={text} grow too long; take a larger factor")
     else:
         if step == 0 or (stop - start) / step < 0:
-            raise ValueError(f"{spec.name}={text} never reaches its end")
+            raise BadInput(f"{spec.name}={text} never reaches its end")
         limit_cases(count := (stop - start) // step + 1)
         points = [start + index * step for index in range(count)]
     return list(map(as_text, points))
@@ -113,7 +114,7 @@ def words(case: Case) -> str:
 
 def whole_digits(digits: Any) -> int:
     if not isinstance(digits, SupportsIndex):
-        raise ValueError(f"digits must be a whole number, not {digits!r}")
+        raise BadInput(f"digits must be a whole number, not {digits!r}")
     return int(digits)
 
 
@@ -139,11 +140,11 @@ def _evaluate_batch(entry: Entry, digits: int, strict: bool, batch: Sequence[tup
             for spec in entry.inputs if isinstance(entry, TypedEntry) else ():  # a cell holds no constant such as pi/4
                 spec.read_exactly(spec.parse(case[spec.name]))
             values.append(evaluated(entry, case, digits))
-        except ValueError as error:
+        except BadInput as error:
             if str(error).startswith("digits") or not case:
                 raise
             if strict:
-                raise ValueError(f"{'at' if row is None else f'row {row},'} {words(case)[:200]}: {error}") from None
+                raise BadInput(f"{'at' if row is None else f'row {row},'} {words(case)[:200]}: {error}") from None
             values.append(Evaluated(None, str(error)))
     return values
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from bayesproof.errors import BadInput
 from bayesproof.files.cells import MISSING, fold, listed, place, tidy
 from bayesproof.files.columns import column_names, find_column
 from bayesproof.files.numbers import plain_decimals
@@ -29,7 +30,7 @@ def read_cases(entry: Entry, frame: pd.DataFrame, given: Mapping[str, Any], outp
     """One case for each row. An input comes from the column of its name, unless `given` names a column or values."""
     names = column_names(frame)
     if not len(frame):
-        raise ValueError("there are no cases")
+        raise BadInput("there are no cases")
     limit_cases(len(frame))
     folded = set(map(fold, names))
     sources = {name: text for name, text in given.items() if isinstance(text, str) and fold(tidy(text)) in folded}
@@ -40,7 +41,7 @@ def read_cases(entry: Entry, frame: pd.DataFrame, given: Mapping[str, Any], outp
         header = _header(names, name)
         if header and header not in claimed and name not in sources and _is_for(header, name, inputs):
             if name in axes:
-                raise ValueError(f"{name} is both a column and given a value; leave out one of them")
+                raise BadInput(f"{name} is both a column and given a value; leave out one of them")
             sources[name] = name
     entry.parse(dict.fromkeys([*given, *inputs], ""))  # refuses unknown inputs
     used = claimed | {_header(names, tidy(column)) for column in sources.values()}
@@ -73,13 +74,13 @@ def _is_for(header: str, name: str, inputs: list[str]) -> bool:
 def _refuse_absent(spec: Input, required: bool, names: list[str], unused: list[str]) -> None:
     """An input needs a column if it has no default, or if its default would silently replace a misnamed column."""
     if required:
-        raise ValueError(
+        raise BadInput(
             f"no column gives {spec.name}, {spec.meaning}. The columns are {listed(names)}; "
             f"choose one with {spec.name}=COLUMN, or give a value"
         )
     for name in unused:
         if difflib.get_close_matches(fold(name), [spec.name, *_OTHER_NAMES.get(spec.name, ())], cutoff=0.8):
-            raise ValueError(
+            raise BadInput(
                 f"the column {name!r} may be the input {spec.name}; if so add {spec.name}={name}, and if not rename it"
             )
 
@@ -91,7 +92,7 @@ def _texts(spec: Input, column: pd.Series, required: bool) -> list[str]:
         if spec.kind != "integer" and column.attrs.get("decimal commas"):
             for position, cell in enumerate(column):
                 if re.search(r"\d,\d", cell) and (cell.count(",") == 1 or " " in cell):
-                    raise ValueError(f"{place(column, position)}: {cell!r} may hold a decimal comma; write 0.5 1.5")
+                    raise BadInput(f"{place(column, position)}: {cell!r} may hold a decimal comma; write 0.5 1.5")
     elif spec.kind == "choice":
         texts = ["" if pd.isna(cell) else fold(tidy(cell)).replace("two.sided", "two-sided") for cell in column]
     else:
@@ -100,7 +101,7 @@ def _texts(spec: Input, column: pd.Series, required: bool) -> list[str]:
         texts = [as_text(cell) if as_is else text for cell, as_is, text in zip(column, written, decimals, strict=True)]
     texts = ["" if text in MISSING or text == "na" else text for text in texts]
     if required and "" in texts:
-        raise ValueError(f"{place(column, texts.index(''))}: {spec.name} is missing")
+        raise BadInput(f"{place(column, texts.index(''))}: {spec.name} is missing")
     return texts
 
 

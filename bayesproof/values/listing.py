@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from bayesproof.errors import BadInput
 from bayesproof.figures import exp_text
 from bayesproof.values.typed import TypedEntry
 from numeric.catalogue import Entry, find
@@ -18,9 +19,9 @@ def read_assignments(words: Iterable[str]) -> dict[str, str]:
     for word in words:
         key, equals, text = word.partition("=")
         if not (key and equals):
-            raise ValueError(f"{word!r} is not key=value; type inputs with no spaces, as in t=2.5 or sizes=5,5,5")
+            raise BadInput(f"{word!r} is not key=value; type inputs with no spaces, as in t=2.5 or sizes=5,5,5")
         if key in texts:
-            raise ValueError(f"{key} is given twice")
+            raise BadInput(f"{key} is given twice")
         texts[key] = text
     return texts
 

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from bayesproof.display import Displayed
+from bayesproof.errors import BadInput
 from bayesproof.values import DEFAULT_SECONDS
 from bayesproof.values.cases import Case, as_text, is_sequence, whole_digits
 from bayesproof.values.listing import scale_lines
@@ -31,7 +32,7 @@ class FormulaValue(Displayed):
 
     def __float__(self) -> float:
         if self.number is None:
-            raise ValueError(f"no value was found: {self.reason}")
+            raise BadInput(f"no value was found: {self.reason}")
         return float(self.number)
 
     def to_dict(self) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import flint
 
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.saving import save_table
 from bayesproof.values import DEFAULT_SECONDS
 from bayesproof.values.cases import RESULT_COLUMNS, Case, as_decimal, evaluate, grid, with_defaults, words
@@ -76,7 +77,7 @@ class ReferenceTable(Displayed):
         import pandas as pd
 
         if numbers not in ("text", "float", "decimal"):
-            raise ValueError(f"numbers must be 'text', 'float' or 'decimal', not {numbers!r}")
+            raise BadInput(f"numbers must be 'text', 'float' or 'decimal', not {numbers!r}")
         columns = {name: [case[name] for case in self.cases] for name in self.cases[0]}
         if numbers != "text":
             for name in columns.keys() - {"certified", "exact", "reason"}:
@@ -127,7 +128,7 @@ def _numbers(name: str, cells: list[str | None], as_floats: bool) -> list[Any]:
     def number(text: str) -> float | Decimal:
         exact = Decimal(text)
         if as_floats and name != "radius" and exact and not sys.float_info.min <= abs(float(exact)) < math.inf:
-            raise ValueError(f"{name} = {exact:.3g} is beyond the range of float64; take numbers='decimal'")
+            raise BadInput(f"{name} = {exact:.3g} is beyond the range of float64; take numbers='decimal'")
         return float(exact) if as_floats else exact
 
     if any(cell and cell[0].isalpha() for cell in cells):
@@ -170,7 +171,7 @@ def table_of(
 ) -> ReferenceTable:
     typed = entry.text if isinstance(entry, TypedEntry) else None
     if taken := [spec.name for spec in entry.inputs if spec.name in RESULT_COLUMNS]:
-        raise ValueError(f"a table has its own column {taken[0]!r}; give that variable another name")
+        raise BadInput(f"a table has its own column {taken[0]!r}; give that variable another name")
     rows: list[Any] = []
     if cases is not None:
         from bayesproof.values.file_cases import read_cases
@@ -212,21 +213,21 @@ def read_table(path: str | Path) -> ReferenceTable:
     try:
         text = Path(path).read_text("utf-8-sig")
     except (OSError, UnicodeError) as error:
-        raise ValueError(f"cannot read {path}: {getattr(error, 'strerror', 'it is not UTF-8 text')}") from None
+        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', 'it is not UTF-8 text')}") from None
     try:
         fields = json.loads(text) if text.lstrip().startswith("{") else _csv_notes(text)
         if fields.pop("format", None) != FORMAT:
-            raise ValueError("it is not a reference table")
+            raise BadInput("it is not a reference table")
         if (found := str(fields.pop("format_version"))) not in map(str, FORMAT_VERSIONS):
-            raise ValueError(f"it has format version {found}, and this bayesproof reads versions 1 and 2")
+            raise BadInput(f"it has format version {found}, and this bayesproof reads versions 1 and 2")
         stored = ReferenceTable(**fields) if isinstance(fields["cases"], list) else _from_csv(fields, text, found)
         if found == "2" and not all(isinstance(x, str) for x in (stored.formula, stored.definitions)):
             raise TypeError
         return stored
     except (KeyError, TypeError, csv.Error, json.JSONDecodeError):
-        raise ValueError(f"cannot read {path}: it is damaged") from None
+        raise BadInput(f"cannot read {path}: it is damaged") from None
     except ValueError as error:
-        raise ValueError(f"cannot read {path}: {error}") from None
+        raise BadInput(f"cannot read {path}: {error}") from None
 
 
 def _csv_notes(text: str) -> dict[str, Any]:
@@ -240,7 +241,7 @@ def _from_csv(notes: dict[str, Any], text: str, format_version: str) -> Referenc
         {key: cell or None for key, cell in row.items()} | {"certified": row["certified"] == "TRUE"} for row in rows
     ]
     if len(cases) != int(notes["cases"]) or not text.endswith("\n"):
-        raise ValueError(f"it is cut short or edited: it should hold {notes['cases']} whole cases")
+        raise BadInput(f"it is cut short or edited: it should hold {notes['cases']} whole cases")
     versions = dict(word.split("=") for word in notes["versions"].split())
     notes |= {"digits": int(notes["digits"]), "versions": versions, "cases": cases}
     if format_version == "2":

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bayesproof.arguments import texts
+from bayesproof.errors import BadInput
 from bayesproof.values import DEFAULT_SECONDS
 from bayesproof.workers import checked_seconds
 from numeric.catalogue import CATALOGUE, Entry, find
@@ -57,7 +58,7 @@ class TypedEntry(Entry):
 
     def parse(self, texts: Mapping[str, str]) -> dict[str, Any]:
         if texts and not self.inputs:
-            raise ValueError(f"{self.name} has no variables, so it takes no value for {next(iter(texts))}")
+            raise BadInput(f"{self.name} has no variables, so it takes no value for {next(iter(texts))}")
         return super().parse(texts)
 
     @property
@@ -77,7 +78,7 @@ def entry_of(
     [name], assumptions = texts("a formula", [name]), tuple(texts("an assumption", assume))
     if name in CATALOGUE and claims is None:
         if assumptions:
-            raise ValueError(f"{name} takes no assumptions; they are for a typed expression")
+            raise BadInput(f"{name} takes no assumptions; they are for a typed expression")
         return find(name)
     if claims is not None:
         return typed_entry(TypedText(name, assumptions, _read(claims)), timeout, Path(claims).name)
@@ -92,7 +93,7 @@ def typed_entry(text: TypedText, timeout: float, file: str = "") -> TypedEntry:
     try:
         [(text, variables)] = within(seconds, f"{_WORK}:read", text, file)
     except Stopped as cause:
-        raise ValueError(f"the expression could not be read. {cause}") from None
+        raise BadInput(f"the expression could not be read. {cause}") from None
     inputs = tuple(
         Input(name, meaning, low=f"-{_LARGEST}", high=_LARGEST, is_list=is_list) for name, meaning, is_list in variables
     )
@@ -122,7 +123,7 @@ def _argument(spec: Input, given: str | list[str]) -> Any:
         return list(spec.read_exactly(given))
     try:
         return spec.read_exactly(given)
-    except ValueError:
+    except BadInput:
         return given
 
 
@@ -139,4 +140,4 @@ def _read(path: str | PathLike[str]) -> str:
         with Path(path).open(encoding="utf-8-sig") as file:
             return file.read(2_000_000)  # past the limit of a claims file, which its reader states
     except (OSError, UnicodeError) as error:
-        raise ValueError(f"cannot read {path}: {getattr(error, 'strerror', 'it is not UTF-8 text')}") from None
+        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', 'it is not UTF-8 text')}") from None

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from derive.parsing import parse_quantity
 from numeric.any_prior import END, D, log_bf_custom
 from numeric.arguments import Arguments
@@ -25,7 +26,7 @@ def log_bf_with_prior(density: str, /, *, support: str = "0, oo", digits: int | 
     """log BF of `p` covariates against the intercept, from `n` and either `r2` or `d` = R²/(1−R²).
 
     `density` is the prior of g on `support`, in the syntax of `check`. Both may use n, p and any other keyword given.
-    It must never be negative, and integrate to 1; a `ValueError` says so if it does not. With `digits`, the result is
+    It must never be negative, and integrate to 1; `BadInput` says so if it does not. With `digits`, the result is
     certified if its integral can be enclosed, and otherwise estimated.
 
     >>> print(log_bf_with_prior("(a-2)/2 * (1+g)^(-a/2)", a=4, r2="0.5", n=12, p=3, digits=10))
@@ -34,17 +35,17 @@ def log_bf_with_prior(density: str, /, *, support: str = "0, oo", digits: int | 
     prior = TypedDensity(density, support)
     wanted = {"n", "p", "r2" if "r2" in inputs else "d"} | prior.parameters
     if extra := sorted(inputs.keys() - wanted):
-        raise ValueError(f"{extra[0]} is not used: give n, p, one of r2 and d, and the density's parameters")
+        raise BadInput(f"{extra[0]} is not used: give n, p, one of r2 and d, and the density's parameters")
     if missing := sorted(wanted - inputs.keys()):
-        raise ValueError(f"a value is needed for {'r2, or d' if missing[0] == 'd' else missing[0]}")
+        raise BadInput(f"a value is needed for {'r2, or d' if missing[0] == 'd' else missing[0]}")
     values = {name: exact(value, name) for name, value in inputs.items()}
     if not 0 <= values.get("r2", 0) < 1:
-        raise ValueError(f"r2 must be a number in [0, 1), not {inputs['r2']}")
+        raise BadInput(f"r2 must be a number in [0, 1), not {inputs['r2']}")
     d = values["r2"] / (1 - values["r2"]) if "r2" in values else values["d"]
     require_residual_dof(Arguments({D: d, N: values["n"], P: values["p"]}, digits, MAX_DIGITS, exactly=True))
     low, high = ends = prior.ends(values)
     if END.read_exactly(low) < high:
-        with suppress(ValueError):  # the estimate below finds the cause, if the density is at fault
+        with suppress(BadInput):  # the estimate below finds the cause, if the density is at fault
             found = _enclosed(density, f"{low}, {'oo' if high == math.inf else high}", values, digits or _FLOAT_DIGITS)
             if found is not None:
                 return found if digits else np.float64(float(found))

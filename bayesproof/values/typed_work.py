@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from bayesproof.errors import BadInput
 from bayesproof.values.typed import Evaluated, TypedText
 from derive.claims_text import parse_claims
 from derive.claims_text.layout import paragraphs
@@ -24,7 +25,7 @@ def read(text: TypedText, file: str, seconds: float) -> Iterator[tuple[TypedText
     """The text in the form that is stored; and each variable's name and meaning, and whether it is a list."""
     from_file, file = bool(file), file or "the definitions"
     if len(text.definitions) > MOST_BYTES:
-        raise ValueError(f"{file} is too long: the limit is {MOST_BYTES:,} characters")
+        raise BadInput(f"{file} is too long: the limit is {MOST_BYTES:,} characters")
     expression, definitions = " ".join(text.expression.split()), _without_claims(text.definitions, file)
     defined = parse_claims(definitions, file).definitions
     if expression in defined and (head := re.search(rf"\blet\s+({expression}\s*[(\[][^)\]]*[)\]])", definitions)):
@@ -33,13 +34,13 @@ def read(text: TypedText, file: str, seconds: float) -> Iterator[tuple[TypedText
     stored = TypedText(expression, text.assumptions, "\n".join(lines))
     quantity = _quantity(stored)
     if from_file and quantity.statement.op == "var":
-        raise ValueError(f"{file} does not define {expression}; it defines {', '.join(defined) or 'nothing'}")
+        raise BadInput(f"{file} does not define {expression}; it defines {', '.join(defined) or 'nothing'}")
     variables, matrices = [], _columns(quantity)
     for name, variable in sorted(_variables(quantity).items()):
         if variable.arity > 1 or (variable.arity and name in matrices):
-            raise ValueError(f"{name} has too many subscripts to be given as a list; declare Matrix({name}, n, p)")
+            raise BadInput(f"{name} has too many subscripts to be given as a list; declare Matrix({name}, n, p)")
         if name == "digits":
-            raise ValueError("a variable cannot be named digits; rename it")
+            raise BadInput("a variable cannot be named digits; rename it")
         meaning = "a number" if variable in quantity.statement.free else "a number, which an assumption speaks of"
         if variable.arity or name in matrices:
             meaning = f"the list {name}[1],{name}[2],..." if variable.arity else "a list of its entries, row by row"
@@ -64,7 +65,7 @@ def evaluate(text: TypedText, given: Mapping[str, Any], digits: int, seconds: fl
         values[name] = [given[name][start : start + width] for start in range(0, len(given[name]), width)]
     try:
         found = reference_value(term, values, digits, hypotheses=hypotheses, deadline=deadline)
-    except ValueError as error:
+    except BadInput as error:
         if not str(error).startswith(_NOT_FOUND):
             raise
         yield Evaluated(None, str(error).removeprefix(_NOT_FOUND))
@@ -73,10 +74,10 @@ def evaluate(text: TypedText, given: Mapping[str, Any], digits: int, seconds: fl
 
 
 def _constant(name: str, text: str) -> Term:
-    with suppress(ValueError):
+    with suppress(BadInput):
         if not (term := parse_quantity(text).statement).free:
             return term
-    raise ValueError(f"{name} must be a number, such as 2.5, 2/9 or pi/4, not {text[:40]!r}")
+    raise BadInput(f"{name} must be a number, such as 2.5, 2/9 or pi/4, not {text[:40]!r}")
 
 
 def _without_claims(text: str, file: str) -> str:

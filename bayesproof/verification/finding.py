@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
+from bayesproof.errors import BadInput
 from derive.kernel.rules import RULES, Rule
 from derive.lemma import Lemma, ProofError, Proved
 from proofs_check.citable import citables
@@ -30,11 +31,11 @@ def load(claims: Claims, seconds: float) -> list[Claim]:
         return list(CLAIMS)
     found = list(dict.fromkeys(_in_file(Path(claims), seconds) if isinstance(claims, str | Path) else claims))
     if not all(isinstance(one, Claim | Lemma) for one in found):
-        raise ValueError("claims is the path of a claims file, or a list of Claims and Lemmas")
+        raise BadInput("claims is the path of a claims file, or a list of Claims and Lemmas")
     wrapped = {claim.lemma for claim in found if isinstance(claim, Claim)}
     loaded = [one if isinstance(one, Claim) else as_claim(one) for one in found if one not in wrapped]
     if twice := [name for name, count in Counter(claim.id for claim in loaded).items() if count > 1]:
-        raise ValueError(f"two claims are named {twice[0]}")
+        raise BadInput(f"two claims are named {twice[0]}")
     return loaded
 
 
@@ -48,14 +49,14 @@ def as_claim(source: Lemma | Rule) -> Claim:
 
 def _in_file(path: Path, seconds: float) -> list[Claim | Lemma]:
     if not path.is_file():
-        raise ValueError(f"cannot read {path}: {'it is not a file' if path.exists() else 'there is no such file'}")
+        raise BadInput(f"cannot read {path}: {'it is not a file' if path.exists() else 'there is no such file'}")
     if path.suffix.lower() not in (".py", ".claims", ".txt"):
-        raise ValueError(f"{path} is not a claims file: its name must end in .claims, or in .py for Python")
+        raise BadInput(f"{path} is not a claims file: its name must end in .claims, or in .py for Python")
     try:
         read = _in_python if path.suffix.lower() == ".py" else _in_text
         return run_within(max(seconds, _LEAST_TO_LOAD), lambda: read(path))
     except OutOfTime:
-        raise ValueError(f"{path} did not finish loading within the time limit") from None
+        raise BadInput(f"{path} did not finish loading within the time limit") from None
 
 
 def _in_text(path: Path) -> list[Claim | Lemma]:
@@ -74,7 +75,7 @@ def _in_python(path: Path) -> list[Claim | Lemma]:
     ours = set(_our_statements())
     found = [one for one in _statements(namespace.values()) if one not in ours]
     if not found:
-        raise ValueError(f"{path} states nothing: it needs a Lemma or a Claim at module level")
+        raise BadInput(f"{path} states nothing: it needs a Lemma or a Claim at module level")
     return found
 
 
@@ -88,12 +89,12 @@ def running_users_code(claims: Claims) -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     except SyntaxError as error:
-        raise ValueError(f"{error.filename or claims}, line {error.lineno or 1}: {error.msg}") from error
+        raise BadInput(f"{error.filename or claims}, line {error.lineno or 1}: {error.msg}") from error
     except (Exception, SystemExit) as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(Path(claims))]
         if not frames:
             raise
-        raise ValueError(f"{claims}, line {frames[-1].lineno}: {type(error).__name__}: {error}") from error
+        raise BadInput(f"{claims}, line {frames[-1].lineno}: {type(error).__name__}: {error}") from error
 
 
 def _statements(values: Iterable[object]) -> Iterator[Claim | Lemma]:
@@ -182,9 +183,9 @@ def _names(claims: Sequence[Claim]) -> list[str]:
     return [name for claim in claims for name in (claim.id, *claim.displays)]
 
 
-def unknown(name: str, names: Iterable[str]) -> ValueError:
+def unknown(name: str, names: Iterable[str]) -> BadInput:
     names = list(dict.fromkeys(names))
     within = [known for known in names if name and name.lower() in known.lower()]
     nearest = list(dict.fromkeys(within + difflib.get_close_matches(name, names, 4, cutoff=0.4)))[:4]
     hint = f"the nearest are {', '.join(nearest)}" if nearest else "`bayesproof verify` lists the ids"
-    return ValueError(f"nothing is named {name!r}; {hint}")
+    return BadInput(f"nothing is named {name!r}; {hint}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from bayesproof.arguments import texts
 from bayesproof.display import Displayed
+from bayesproof.errors import BadInput
 from bayesproof.verification import wording
 from bayesproof.verification.entries import Entry, Line, write_entry
 from bayesproof.verification.finding import Claims, as_claim, find, load, running_users_code
@@ -26,7 +27,7 @@ def show(name: str, *, claims: Claims = None, timeout: float = DEFAULT_SECONDS) 
     """The claim with this id, or the lemma or rule of this name. `claims` and `timeout` are as for `verify`."""
     first, *others = show_all(name, claims=claims, timeout=timeout)
     if any(other.id != first.id for other in others):
-        raise ValueError(f"{name} has several claims; name one: {', '.join(one.id for one in (first, *others))}")
+        raise BadInput(f"{name} has several claims; name one: {', '.join(one.id for one in (first, *others))}")
     return first
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from bayesproof.arguments import texts
+from bayesproof.arguments import option, texts
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.saving import replacing
 from bayesproof.terminal import Status
 from bayesproof.verification import wording
@@ -113,7 +114,7 @@ class Verification(Displayed):
         from derive.stored.writing import packed
 
         if not self.proved:
-            raise ValueError(f"cannot write {path}: no claim is proved")
+            raise BadInput(f"cannot write {path}: no claim is proved")
         stored = (
             StoredClaim(
                 c.id, c.lemma.title, c.lemma.hypotheses, c.lemma.statement, c.lemma.prove().evidence, bool(c.defines)
@@ -133,7 +134,8 @@ class Verification(Displayed):
         for paper, claims in wording.by_paper(self.claims).items():
             yield from [self._overview(paper, claims)] if brief else self._tables(paper, claims)
         if brief:
-            yield "`--full` gives a row for each claim, and `bayesproof show ID` gives one claim with its proof."
+            full, show = option("--full", "in_full()"), option("bayesproof show ID", "show(ID)")
+            yield f"`{full}` gives a row for each claim, and `{show}` gives one claim with its proof."
         sections = {
             "Assumptions that are needed; `bayesproof show ID` gives a witness for each": self._needs(),
             f"Mutants that no witness refutes{', and that are not proved' * brief}": self._survivors(brief),

@@ -11,6 +11,8 @@ import os
 from numbers import Real
 from typing import SupportsIndex
 
+from bayesproof.errors import BadInput
+
 MOST_SECONDS = 86_400
 TOO_LATE, TOO_LARGE = "The time limit was reached.", "The work stopped, perhaps for lack of memory."
 
@@ -20,11 +22,11 @@ def checked_jobs(jobs: int | None) -> int | None:
     if jobs is None:
         return None
     if not isinstance(jobs, SupportsIndex) or (jobs < 1 and jobs != -1):
-        raise ValueError(f"jobs must be a positive number, or -1 for every core, not {jobs!r}")
+        raise BadInput(f"jobs must be a positive number, or -1 for every core, not {jobs!r}")
     return min(jobs, 2 * (os.cpu_count() or 1))
 
 
 def checked_seconds(seconds: object) -> float:
     if not (isinstance(seconds, Real) and 0 < float(seconds) <= MOST_SECONDS):
-        raise ValueError(f"the time limit must be a number of seconds in (0, {MOST_SECONDS}], not {seconds!r}")
+        raise BadInput(f"the time limit must be a number of seconds in (0, {MOST_SECONDS}], not {seconds!r}")
     return float(seconds)

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bayesproof.errors import BadInput
 from bayesproof.installation import ROOT, refuse_hidden_packages
 from bayesproof.workers import TOO_LARGE, TOO_LATE, checked_seconds
 from bayesproof.workers.lifetime import Lifeline, become_worker, in_worker
@@ -126,8 +127,8 @@ def _serve() -> None:
             send("end", None)
         except (MemoryError, RecursionError):
             send("end", Stopped("The work grew too large."))
-        except ValueError as error:
-            send("end", ValueError(str(error)))
+        except BadInput as error:
+            send("end", BadInput(str(error)))
         except Exception as error:
             send("end", Stopped(f"An internal error; please report it: {error!r}."))
         faulthandler.cancel_dump_traceback_later()

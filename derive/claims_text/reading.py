@@ -7,6 +7,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from bayesproof.errors import BadInput
 from derive.claims_text.contents import Citation, ClaimsText, TextClaim
 from derive.claims_text.definitions import define, define_density
 from derive.claims_text.hints import read_hints
@@ -26,20 +27,20 @@ _NAMED = re.compile(r"\s*(\w[\w.-]{0,79})\s*:")
 
 
 def read_claims(path: str | PathLike[str]) -> ClaimsText:
-    """The contents of a `.claims` file. Whatever cannot be read raises a `ValueError` with the line and column."""
+    """The contents of a `.claims` file. Whatever cannot be read raises `BadInput` with the line and column."""
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
             text = file.read(MOST_BYTES + 1)
     except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text; save it with that encoding") from None
+        raise BadInput(f"{path} is not UTF-8 text; save it with that encoding") from None
     except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
     return parse_claims(text, Path(path).name)
 
 
 def parse_claims(text: str, file: str = "the claims") -> ClaimsText:
     if len(text) > MOST_BYTES:
-        raise ValueError(f"{file} is too long: the limit is {MOST_BYTES:,} characters")
+        raise BadInput(f"{file} is too long: the limit is {MOST_BYTES:,} characters")
     text = text.replace("\r\n", "\n")
     declared, shared, claims = Declarations(), list[Assumption](), dict[str, TextClaim]()
     heading = re.match(r"\s*#+(.*)", text)
@@ -52,7 +53,7 @@ def parse_claims(text: str, file: str = "the claims") -> ClaimsText:
             elif paragraph.keyword == "assume":
                 shared += _assume(paragraph.text, declared, variables)
                 if len(shared) > MOST_ASSUMPTIONS:
-                    raise ValueError(f"there are too many assumptions: the limit is {MOST_ASSUMPTIONS}")
+                    raise BadInput(f"there are too many assumptions: the limit is {MOST_ASSUMPTIONS}")
             elif paragraph.keyword == "claim":
                 claim = _claim(paragraph, declared.inner(), shared, claims)
                 claims[claim.name] = claim
@@ -101,9 +102,9 @@ def _define(paragraph: Paragraph, declared: Declarations, variables: set[str]) -
         definition = distribution.density
     name = definition.name
     if name in declared.definitions or declared.distributions.get(name) is not DISTRIBUTIONS.get(name):
-        raise ValueError(f"{name} is defined twice")
+        raise BadInput(f"{name} is defined twice")
     if name in {*variables, *declared.matrices, *declared.random}:
-        raise ValueError(f"{name} is a variable further up; define it before it is used")
+        raise BadInput(f"{name} is a variable further up; define it before it is used")
     if paragraph.keyword == "let":
         declared.definitions[name] = definition
     else:
@@ -115,9 +116,9 @@ def _claim(
     paragraph: Paragraph, declared: Declarations, shared: Sequence[Assumption], earlier: Mapping[str, TextClaim]
 ) -> TextClaim:
     if not (named := _NAMED.match(paragraph.text.text)):
-        raise ValueError("a claim has a name, a colon and a statement, as in claim mean: E(X) = a/b")
+        raise BadInput("a claim has a name, a colon and a statement, as in claim mean: E(X) = a/b")
     if named[1] in earlier:
-        raise ValueError(f"there is already a claim named {named[1]}, on line {earlier[named[1]].place.line}")
+        raise BadInput(f"there is already a claim named {named[1]}, on line {earlier[named[1]].place.line}")
     labels = {"title": "", "equation": ""}
     for part in paragraph.below:
         if labels.get(part.keyword):
@@ -125,7 +126,7 @@ def _claim(
         if part.keyword in labels:
             labels[part.keyword] = _words(part.text.text)
     if len(assumed := [part.text for part in paragraph.below if part.keyword == "assume"]) > MOST_ASSUMPTIONS:
-        raise ValueError(f"there are too many assumptions: the limit is {MOST_ASSUMPTIONS}")
+        raise BadInput(f"there are too many assumptions: the limit is {MOST_ASSUMPTIONS}")
     parsed = syntax(paragraph.text.part(named.end()))
     identity = read_under(parsed, declare(assumed, declared), declared, claimed, shared)
     return TextClaim(

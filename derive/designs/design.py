@@ -10,6 +10,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from bayesproof.errors import BadInput
 from derive.designs.layouts import Layout
 from derive.designs.spaces import Partition, Span, rows_of
 from derive.designs.strata import Lattice, lattice
@@ -49,7 +50,7 @@ class Strata:
     def sums_of_squares(self, y: Sequence[Fraction], sizes: Mapping[Term, int]) -> tuple[list[Fraction], Fraction]:
         """That of each stratum, and the residual one."""
         if len(y) != (n := at_sizes(self.n, sizes)):
-            raise ValueError(f"y has {len(y)} values, but the design has {n} rows")
+            raise BadInput(f"y has {len(y)} values, but the design has {n} rows")
         shares = self.spaces(sizes).shares(lambda space: space.square(y))
         own = [shares.get(frozenset(stratum.blocks), Fraction()) for stratum in self.strata]
         return own, Fraction(sum(value**2 for value in y) - sum(shares.values()))
@@ -80,7 +81,7 @@ def _strata(found: Lattice[Any], names: Sequence[str], n: Term, base: Any, deter
     strata = tuple(Stratum(name(blocks), tuple(sorted(blocks)), ranks[blocks]) for blocks in outside)
     base_rank, residual = int(at_sizes(term(base.dimension), {})), _plain(n - sum(ranks.values()))
     if not n.free and at_sizes(n, {}) <= base_rank:
-        raise ValueError(f"no degrees of freedom: {names[0]} fits all {n} rows")
+        raise BadInput(f"no degrees of freedom: {names[0]} fits all {n} rows")
     return Strata(tuple(names[1:]), strata, residual, n, base_rank, determinant, lambda sizes: found)
 
 
@@ -130,11 +131,11 @@ def from_columns(blocks: Mapping[str, Sequence[Column]], base: Sequence[Column] 
     require_modest(rows, sum(map(len, matrices)))
     for name, columns in zip(names, matrices, strict=True):
         if len(columns[0]) != rows:
-            raise ValueError(f"{name} has {len(columns[0])} rows, but {first} has {rows}")
+            raise BadInput(f"{name} has {len(columns[0])} rows, but {first} has {rows}")
     spans = [Span.of(rows_of(columns)) for columns in matrices]
     for name, columns, span in zip(names, matrices, spans, strict=True):
         if span.dimension < len(columns):
-            raise ValueError(f"the columns of {name} are linearly dependent")
+            raise BadInput(f"the columns of {name} are linearly dependent")
     determinant = fraction((rows_of(matrices[0]) * rows_of(matrices[0]).transpose()).det())
     return _strata(lattice(spans, names), names, term(rows), spans[0], term(determinant))
 
@@ -142,7 +143,7 @@ def from_columns(blocks: Mapping[str, Sequence[Column]], base: Sequence[Column] 
 def require_modest(rows: int, columns: int) -> None:
     if columns > MOST_COLUMNS or rows * columns > MOST_ENTRIES:
         limits = f"{MOST_COLUMNS} columns and {MOST_ENTRIES:,} entries"
-        raise ValueError(f"the design has {rows:,} rows and {columns:,} columns, and the limits are {limits}")
+        raise BadInput(f"the design has {rows:,} rows and {columns:,} columns, and the limits are {limits}")
 
 
 def from_layout(layout: Layout, terms: Mapping[str, Collection[str]]) -> Strata:
@@ -164,9 +165,7 @@ def from_layout(layout: Layout, terms: Mapping[str, Collection[str]]) -> Strata:
         levels = {factor: count(min(layout.latin) if factor in layout.latin else factor) for factor in layout.levels}
         stand_in = Layout(levels, variable("replicates"), layout.latin)
     if not (trials := affordable(stand_in)):
-        raise ValueError(
-            f"the layout is too large to check: it has {len(layout.levels)} factors and {len(terms)} terms"
-        )
+        raise BadInput(f"the layout is too large to check: it has {len(layout.levels)} factors and {len(terms)} terms")
     general = strata if stand_in is layout else derived(stand_in)
     for sizes in trials:
         _confirm(general, sizes)
@@ -181,4 +180,4 @@ def _confirm(strata: Strata, sizes: Mapping[Term, int]) -> None:
     actual = {blocks: rank for blocks, rank in shares.items() if rank and 0 not in blocks}
     derived = {frozenset(s.blocks): rank for s in strata.strata if (rank := at_sizes(s.rank, sizes))}
     if actual != derived:
-        raise ValueError(f"the derived ranks fail their check at {dict(sizes)}, so none is given")
+        raise BadInput(f"the derived ranks fail their check at {dict(sizes)}, so none is given")

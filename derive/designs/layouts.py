@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from derive.designs.spaces import Partition
 from derive.language import Term, term
 
@@ -58,7 +59,7 @@ class Layout:
         free = self.free_factors(self.levels)
         shape = [_count(count, sizes) for count in (*(self.levels[factor] for factor in free), self.replicates)]
         if math.prod(shape) > MOST_ROWS:
-            raise ValueError(f"the layout has {math.prod(shape):,} rows, and the limit is {MOST_ROWS:,}")
+            raise BadInput(f"the layout has {math.prod(shape):,} rows, and the limit is {MOST_ROWS:,}")
         codes: dict[str, Any] = dict(zip(free, np.indices(shape).reshape(len(shape), -1), strict=False))
         for factor in self.latin.difference(free):
             codes[factor] = sum(codes[other] for other in self.latin - {factor}) % _count(self.levels[factor], sizes)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Generic, Protocol, Self, TypeVar
 
+from bayesproof.errors import BadInput
+
 MOST_BLOCKS, MOST_INTERSECTIONS = 127, 256
 
 
@@ -25,7 +27,7 @@ class Space(Protocol):
 S = TypeVar("S", bound=Space)
 
 
-class NotCommuting(ValueError):
+class NotCommuting(BadInput):
     """Theorem 2 does not apply. `pairs` names the blocks whose projections do not commute."""
 
     def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
@@ -57,7 +59,7 @@ class Lattice(Generic[S]):
 
 def lattice(spaces: Sequence[S], names: Sequence[str]) -> Lattice[S]:
     if len(spaces) > MOST_BLOCKS + 1:
-        raise ValueError(f"the design has {len(spaces) - 1} blocks, and the limit is {MOST_BLOCKS}")
+        raise BadInput(f"the design has {len(spaces) - 1} blocks, and the limit is {MOST_BLOCKS}")
     known: dict[frozenset[S], S | None] = {}
 
     def meet(a: S, b: S) -> S | None:
@@ -75,5 +77,5 @@ def lattice(spaces: Sequence[S], names: Sequence[str]) -> Lattice[S]:
         for space in pending:
             holders[space] = frozenset(j for j, block in enumerate(spaces) if meet(space, block) == space)
             if len(distinct) > MOST_INTERSECTIONS:
-                raise ValueError(f"the blocks intersect in too many ways: the limit is {MOST_INTERSECTIONS}")
+                raise BadInput(f"the blocks intersect in too many ways: the limit is {MOST_INTERSECTIONS}")
     return Lattice({holders[s]: s for s in sorted(holders, key=lambda s: (-len(holders[s]), sorted(holders[s])))})

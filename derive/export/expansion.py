@@ -10,6 +10,7 @@ from functools import partial, reduce
 import sympy
 from sympy import oo
 
+from bayesproof.errors import BadInput
 from derive import functions
 from derive.export import matrices, sets
 from derive.export.functions import IN_SYMPY
@@ -88,7 +89,7 @@ class Export:
 
     def scalar(self, value: Value) -> Value:
         if isinstance(value, Listed | frozenset):
-            raise ValueError(f"{getattr(value, 'name', 'a set')} is used as one number, but was given several")
+            raise BadInput(f"{getattr(value, 'name', 'a set')} is used as one number, but was given several")
         if not isinstance(value, Unknown):
             return value
         if any(map(is_symbolic, value.indices)):
@@ -112,7 +113,7 @@ class Export:
         if isinstance(value, Listed):
             value = sympy.ImmutableMatrix([r.in_order() if isinstance(r, Listed) else [r] for r in value.in_order()])
         if getattr(value, "shape", None) != (rows, columns):
-            raise ValueError(f"{name} must be {rows} × {columns}; give its sizes too, and check that they fit")
+            raise BadInput(f"{name} must be {rows} × {columns}; give its sizes too, and check that they fit")
         return value
 
     @contextmanager

@@ -6,6 +6,7 @@ import sympy
 from sympy import ImmutableMatrix, MatrixBase
 from sympy.polys.matrices import DomainMatrix
 
+from bayesproof.errors import BadInput
 from derive.export import unevaluated
 from derive.export.values import NotExportable, Value
 
@@ -72,7 +73,7 @@ def inverse(a: Value) -> Value:
     if not _is_small(a):
         return unevaluated.Inverse(a)
     if (determinant := det(a)) == 0:
-        raise ValueError("at these values the formula inverts a singular matrix")
+        raise BadInput("at these values the formula inverts a singular matrix")
     return a.inv(method="DM") if len(a.free_symbols) <= _FEW_SYMBOLS else a.adjugate(method="laplace") / determinant
 
 

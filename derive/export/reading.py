@@ -7,6 +7,7 @@ from functools import reduce
 import sympy
 from sympy import oo
 
+from bayesproof.errors import BadInput
 from derive import language as say
 from derive import vocabulary
 from derive.export.values import Value
@@ -65,10 +66,10 @@ def from_sympy(expression: Value, known: Mapping[Value, Term] | None = None) -> 
     if isinstance(expression, int | Fraction):
         return say.term(expression)
     if not isinstance(expression, sympy.Basic):
-        raise ValueError(f"from_sympy takes a SymPy expression, not {type(expression).__name__}")
+        raise BadInput(f"from_sympy takes a SymPy expression, not {type(expression).__name__}")
     names = [s.name for s in expression.free_symbols if s.is_Symbol and s not in (known or {})]
     if twice := sorted({name for name in names if names.count(name) > 1}):
-        raise ValueError(f"two different SymPy symbols are both named {twice[0]}")
+        raise BadInput(f"two different SymPy symbols are both named {twice[0]}")
     return _read(expression, {**_CONSTANTS, **(known or {})})
 
 
@@ -109,8 +110,8 @@ def _read(e: Value, known: Mapping[Value, Term]) -> Term:
         parts = e.as_ordered_terms() if e.is_Add else e.args
         return _OPERATIONS[e.func](*(_read(part, known) for part in parts))
     if e.is_Float:
-        raise ValueError(f"{e} is a float; write it as a sympy.Rational")
-    raise ValueError(f"the language has no counterpart of SymPy's {e}")
+        raise BadInput(f"{e} is a float; write it as a sympy.Rational")
+    raise BadInput(f"the language has no counterpart of SymPy's {e}")
 
 
 def _written_out(t: Term) -> Term:
@@ -133,7 +134,7 @@ def _over(e: Value, limits: Value, known: Mapping[Value, Term]) -> Term:
         return _read(e.function, known)
     (symbol, low, high), index = limits[-1], fresh(limits[-1][0].name)
     if (high - low + (0 if isinstance(e, sympy.Integral) else 1)).is_negative:
-        raise ValueError(f"the limits of {e} are reversed")
+        raise BadInput(f"the limits of {e} are reversed")
     body = function(index, _over(e, limits[:-1], {**known, symbol: index}))
     ends = [_read(end, known) for end, infinite in ((low, -oo), (high, oo)) if end != infinite]
     if isinstance(e, sympy.Integral):
@@ -143,5 +144,5 @@ def _over(e: Value, limits: Value, known: Mapping[Value, Term]) -> Term:
     if isinstance(e, sympy.Sum) and high == oo and ends:
         return make("integral", say.From(ends[0]), body)
     if len(ends) < 2:
-        raise ValueError(f"only a sum can be infinite, and only upward, unlike {e}")
+        raise BadInput(f"only a sum can be infinite, and only upward, unlike {e}")
     return make("sum" if isinstance(e, sympy.Sum) else "prod", say.Range(*ends), body)

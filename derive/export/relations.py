@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import sympy
 from sympy.printing.str import StrPrinter
 
+from bayesproof.errors import BadInput
 from derive import vocabulary
 from derive.export.values import Value
 from derive.parsing import TypedIdentity, parse_identity
@@ -38,7 +39,7 @@ def as_typed(statement: object, assumptions: Iterable[object] = ()) -> tuple[str
     ('Integral(exp(-a*x), (x, 0, oo)) = 1/a', ['a > 0'])
     """
     if statement in (True, False, sympy.true, sympy.false) and not isinstance(statement, sympy.Expr):
-        raise ValueError(
+        raise BadInput(
             f"the statement is already {statement}: SymPy decided it, or == compared its sides; "
             "write Eq(left, right, evaluate=False)"
         )
@@ -57,7 +58,7 @@ def _sympy_object(part: object) -> Value:
     if isinstance(part, bool):
         return sympy.true if part else sympy.false
     if not isinstance(part, sympy.Basic | sympy.MatrixBase):
-        raise ValueError(f"a formula is given as text or as a SymPy expression, not as {type(part).__name__}")
+        raise BadInput(f"a formula is given as text or as a SymPy expression, not as {type(part).__name__}")
     return part
 
 
@@ -65,7 +66,7 @@ def _spelled(name: str) -> str:
     """The name without LaTeX's backslashes and braces."""
     plain = re.sub(r"[\\{}]", "", name)
     if not plain.isidentifier() or plain in _NOT_NAMES:
-        raise ValueError(f"{name!r} cannot be the name of a variable; rename that symbol")
+        raise BadInput(f"{name!r} cannot be the name of a variable; rename that symbol")
     return plain
 
 
@@ -78,11 +79,11 @@ class _Typist(StrPrinter):  # type: ignore[misc]
 
     def _print(self, e: Value, **settings: object) -> str:
         if isinstance(e, sympy.Float):
-            raise ValueError(f"{e} is a float; write it as a sympy.Rational")
+            raise BadInput(f"{e} is a float; write it as a sympy.Rational")
         ours = type(e).__name__ in vocabulary.NAMES and getattr(sympy, type(e).__name__, None) is type(e)
         is_piece = type(e).__name__ == "ExprCondPair" or not isinstance(e, sympy.Basic)
         if not (ours or is_piece or isinstance(e, _AS_PRINTED) or e in _CONSTANTS):
-            raise ValueError(f"the language has no counterpart of SymPy's {e}")
+            raise BadInput(f"the language has no counterpart of SymPy's {e}")
         return str(super()._print(e, **settings))
 
     def _print_Symbol(self, e: Value) -> str:
@@ -90,7 +91,7 @@ class _Typist(StrPrinter):  # type: ignore[misc]
         while isinstance(e, sympy.Dummy) and self._named.setdefault(name := name + "_", e) != e:
             pass
         if self._named.setdefault(name, e) != e:
-            raise ValueError(f"two different SymPy symbols are both named {name}")
+            raise BadInput(f"two different SymPy symbols are both named {name}")
         return name
 
     _print_Dummy = _print_MatrixSymbol = _print_Symbol
@@ -124,7 +125,7 @@ class _Typist(StrPrinter):  # type: ignore[misc]
 
     def _print_Relational(self, e: Value) -> str:
         if not all(isinstance(side, sympy.Expr | sympy.MatrixBase) for side in e.args):
-            raise ValueError(f"the language has no counterpart of SymPy's {e}")
+            raise BadInput(f"the language has no counterpart of SymPy's {e}")
         return f"{self._print(e.lhs)} {e.rel_op.replace('==', '=')} {self._print(e.rhs)}"
 
     def _print_And(self, e: Value) -> str:
@@ -141,7 +142,7 @@ class _Typist(StrPrinter):  # type: ignore[misc]
 
     def _print_AppliedPredicate(self, e: Value) -> str:
         if str(e.function.name) not in _PREDICATES:
-            raise ValueError(f"the language has no counterpart of SymPy's {e}")
+            raise BadInput(f"the language has no counterpart of SymPy's {e}")
         return _PREDICATES[str(e.function.name)].format(self._print(e.arguments[0]))
 
     def assumptions_of(self, e: Value) -> Iterator[str]:
@@ -171,8 +172,8 @@ def _may_be_reversed(limits: Value, outer: Sequence[Value]) -> bool:
 
 def _facts(x: Value, name: str) -> Iterator[str]:
     if unsaid := [kind for kind in _UNSAID if getattr(x, f"is_{kind}")]:
-        raise ValueError(f"{x} is assumed to be {unsaid[0]}, which the language cannot say; every variable is real")
+        raise BadInput(f"{x} is assumed to be {unsaid[0]}, which the language cannot say; every variable is real")
     if x.is_real is False or x.is_commutative is False:
-        raise ValueError(f"{x} is assumed not to be a real number; every variable is real")
+        raise BadInput(f"{x} is assumed not to be a real number; every variable is real")
     yield from (fact.format(name) for kind, fact in _WHOLE.items() if getattr(x, f"is_{kind}"))
     yield from [fact.format(name) for kind, fact in _SIGNS.items() if getattr(x, f"is_{kind}")][:1]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import sympy
 
+from bayesproof.errors import BadInput
 from derive.export.expansion import Export, Scope
 from derive.export.values import Listed, NotExportable, Value, given, ordered, symbols_in
 from derive.kernel.terms import Term
@@ -34,10 +35,10 @@ def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value
     least, indexed = dict(_lower_bounds(hypotheses)), set[str]()
     for hypothesis in _conjuncts(hypotheses):
         if hypothesis.free <= known.keys() and _fails(hypothesis, Scope(Export(set(names), least, set()), known)):
-            raise ValueError(f"these values break the hypothesis {hypothesis}")
+            raise BadInput(f"these values break the hypothesis {hypothesis}")
     sides = _sides(statement) if isinstance(result, Lemma) else [statement]
     if not -len(sides) <= side < len(sides):
-        raise ValueError(f"there is no side {side}: the statement has {len(sides)}, numbered from 0")
+        raise BadInput(f"there is no side {side}: the statement has {len(sides)}, numbered from 0")
     statement = sides[side]
     while True:  # once more if a family turns out to need `Indexed` members
         before = len(indexed)
@@ -65,7 +66,7 @@ def _assigned(variables: frozenset[Term], values: Mapping[str, object]) -> dict[
         exact, named = given(name, value), [variable for variable in variables if variable.data.name == name]
         if not named:
             names = ", ".join(sorted({variable.data.name for variable in variables})) or "none"
-            raise ValueError(f"there is no variable {name}; the variables are: {names}")
+            raise BadInput(f"there is no variable {name}; the variables are: {names}")
         fitting = [variable for variable in named if bool(variable.arity) == isinstance(exact, Listed)]
         known |= dict.fromkeys(fitting or named, exact)
     return known

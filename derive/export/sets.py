@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import sympy
 
+from bayesproof.errors import BadInput
 from derive.export.values import Filtered, Listed, NotExportable, Span, Unknown, Value, is_symbolic, listed, ordered
 
 MOST_MEMBERS = 200_000
@@ -27,9 +28,9 @@ def _symbols(value: Value) -> set[str]:
 
 def members(domain: Value, what: str) -> list[Value]:
     if isinstance(domain, Listed):
-        raise ValueError(f"{domain.name} is a set, so write it in braces: {domain.name}={{1, 2, 3}}")
+        raise BadInput(f"{domain.name} is a set, so write it in braces: {domain.name}={{1, 2, 3}}")
     if isinstance(domain, sympy.Number):
-        raise ValueError(f"a set is needed, such as {{1, 2, 3}}, where the number {domain} was given")
+        raise BadInput(f"a set is needed, such as {{1, 2, 3}}, where the number {domain} was given")
     if not isinstance(domain, frozenset):
         raise needs(domain, what)
     return ordered(domain)
@@ -37,7 +38,7 @@ def members(domain: Value, what: str) -> list[Value]:
 
 def _limited(count: int) -> None:
     if count > MOST_MEMBERS:
-        raise ValueError(f"at this size a sum or set has more than {MOST_MEMBERS:,} members, too many to write out")
+        raise BadInput(f"at this size a sum or set has more than {MOST_MEMBERS:,} members, too many to write out")
 
 
 def of(elements: Sequence[Value]) -> Value:

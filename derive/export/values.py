@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import sympy
 
+from bayesproof.errors import BadInput
+
 Value: TypeAlias = Any  # a SymPy object, a frozenset of values, a function of one index, or one of the classes below
 
 
-class NotExportable(ValueError):
+class NotExportable(BadInput):
     """SymPy has no faithful way to say this. The message names the value that would help."""
 
 
@@ -45,7 +47,7 @@ class Listed:
                 return member
         if is_symbolic(index):
             raise NotExportable(f"the members of {self.name} are given, so give their number too")
-        raise ValueError(f"{self.name} has no member {_shown(index)} among the {len(self.members)} given")
+        raise BadInput(f"{self.name} has no member {_shown(index)} among the {len(self.members)} given")
 
     def in_order(self) -> list[Value]:
         return [self(key) for key in ordered(key for key, _ in self.members)]
@@ -127,7 +129,7 @@ def given(name: str, value: object) -> Value:
             pass
         else:
             return sympy.Rational(number.numerator, number.denominator)
-    raise ValueError(f"{name} must be a number, a list, a set, a dict or a SymPy object, not {value!r}")
+    raise BadInput(f"{name} must be a number, a list, a set, a dict or a SymPy object, not {value!r}")
 
 
 def _key(name: str, key: object) -> Value:

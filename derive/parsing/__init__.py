@@ -1,4 +1,4 @@
-"""Typed formulas, read as terms. Text is never run, and whatever cannot be read raises a `ValueError` that says why.
+"""Typed formulas, read as terms. Text is never run, and whatever cannot be read raises `BadInput` that says why.
 
 >>> parse_expression("exp(-lambda*x^2) / 0.25")
 exp(−λ x²)/(1/4)

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from bayesproof.errors import BadInput
 from derive.distributions import Distribution, Law
 from derive.index_names import IndexNames
 from derive.kernel.terms import Term, fresh, subterms
@@ -86,7 +87,7 @@ def claimed(reader: Reader, node: ast.expr) -> Term:
 def _listed(texts: Iterable[str] | str) -> list[str]:
     texts = [texts] if isinstance(texts, str) else list(texts)
     if len(texts) > MOST_ASSUMPTIONS:
-        raise ValueError(f"there are too many assumptions: the limit is {MOST_ASSUMPTIONS}")
+        raise BadInput(f"there are too many assumptions: the limit is {MOST_ASSUMPTIONS}")
     return texts
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bayesproof.errors import BadInput
 from derive.functions import ceiling, entry, floor, multigamma
 from derive.index_names import IndexNames
 from derive.kernel.terms import Term, subterms
@@ -32,7 +33,7 @@ def implied_integers(statement: Term, conditions: Sequence[Term], names: IndexNa
         if any(_shows(part, index) for part in parts for index, _ in binders):  # then only empty sums might fit
             whole = sorted(x.data.name for x in number.free if not x.arity and x not in dict(binders))
             hint = f"; assume Integer({whole[0]}) if that is meant" if whole else ""
-            raise ValueError(f"{number} is a subscript or a limit, but may not be an integer{hint}")
+            raise BadInput(f"{number} is a subscript or a limit, but may not be an integer{hint}")
         found[closed(Integer(number), binders, names)] = None
     return list(found)
 

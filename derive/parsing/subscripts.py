@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
+from bayesproof.errors import BadInput
 from derive.functions import entry, family_and_subscripts
 from derive.index_names import IndexNames
 from derive.kernel.terms import Term, fresh, subterms
@@ -32,7 +33,7 @@ def conjuncts(formula: Term) -> list[Term]:
 def limited(formulas: Iterable[Term]) -> tuple[Term, ...]:
     found = list(itertools.islice(formulas, 10 * MOST_HYPOTHESES))
     if len(set(found)) > MOST_HYPOTHESES or len(found) == 10 * MOST_HYPOTHESES:
-        raise ValueError(f"the assumptions apply in too many places: the limit is {MOST_HYPOTHESES}")
+        raise BadInput(f"the assumptions apply in too many places: the limit is {MOST_HYPOTHESES}")
     return tuple(dict.fromkeys(found))
 
 
@@ -58,11 +59,11 @@ def _running_indices(condition: Term, fixed: frozenset[Term]) -> list[Term]:
     """The subscripts of an assumption that stand for every index: bare names that are not the identity's variables."""
     entries = [part for part in subterms(condition) if part.op == "call" and part.data is entry]
     if any(not subscript.free <= fixed for part in entries for subscript in part.args[1:3]):
-        raise ValueError(f"say for which entries {condition} holds, as in ForAll(y[j] > 0, (j, 1, n))")
+        raise BadInput(f"say for which entries {condition} holds, as in ForAll(y[j] > 0, (j, 1, n))")
     subscripts = [subscript for _, subscripts in _members(condition) for subscript in subscripts]
     loose = {x for subscript in subscripts for x in subscript.free if not x.arity} - fixed - _limits(condition)
     if any(s not in loose and not s.free.isdisjoint(loose) for s in subscripts):
-        raise ValueError(f"say for which indices {condition} holds, as in ForAll(x[j+1] > x[j], (j, 1, k-1))")
+        raise BadInput(f"say for which indices {condition} holds, as in ForAll(x[j+1] > x[j], (j, 1, k-1))")
     return [x for x in dict.fromkeys(subscripts) if x in loose]
 
 
@@ -70,7 +71,7 @@ def _refuse_guards(running: Running) -> None:
     """Beside j ≥ 2, x[j] > 0 may speak of one j or of many, but not of all."""
     for condition, indices in running.items():
         if guards := _guards(condition, indices, running):
-            raise ValueError(
+            raise BadInput(
                 f"{guards[0]} restricts the subscript of {condition}; say for which indices that holds, "
                 "as in ForAll(x[j] > 0, (j, 2, k)), or name one member, as in x[1] > 0"
             )
@@ -163,7 +164,7 @@ def refuse_mixed_subscripts(statement: Term, assumed: Sequence[Term]) -> None:
             ):
                 arity = max(arities[x.data.name])
                 wanted = x.data.name + (f"[{', '.join('ijklm'[arity == 1 :][:arity])}]" if arity else "")
-                raise ValueError(f"the identity has {wanted}, so write that in the assumption {condition}")
+                raise BadInput(f"the identity has {wanted}, so write that in the assumption {condition}")
 
 
 def refuse_lookalikes(formula: Term, indices: set[str]) -> None:
@@ -174,6 +175,6 @@ def refuse_lookalikes(formula: Term, indices: set[str]) -> None:
         name = x.data.name
         base, bar, below = name.partition("_")
         if bar and (below in indices or (base in families and below.isdigit() and not x.arity)):
-            raise ValueError(f"{name} is a name of its own, with no subscript; write {base}[{below}], or rename it")
+            raise BadInput(f"{name} is a name of its own, with no subscript; write {base}[{below}], or rename it")
         if (other := seen.setdefault(str(x), name)) != name:
-            raise ValueError(f"{other} and {name} are different variables that look the same; use one spelling")
+            raise BadInput(f"{other} and {name} are different variables that look the same; use one spelling")

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bayesproof.errors import BadInput
+
 MOST_CHARACTERS, MOST_TOKENS = 20_000, 4_000
 TOO_DEEP = "it is nested too deeply"
 
@@ -17,7 +19,7 @@ _IN_PYTHON = {"^": "**", "=": "==", "and": "and", "or": "or", "not": "not"}
 _HINTS = {"!": "factorial(n), or != for ≠", "{": "round brackets", "\\": "plain text, not LaTeX", "'": "X.T"}
 
 
-class ParseError(ValueError):
+class ParseError(BadInput):
     """Text that cannot be read. The message gives the cause and the place, which `line` and `column` count from 1."""
 
     def __init__(self, message: str, line: int = 1, column: int = 1) -> None:
@@ -50,7 +52,7 @@ class Source(NamedTuple):
         return ParseError(f"cannot read {shown!r}{where}: {cause}", line, column)
 
 
-class Unreadable(ValueError):
+class Unreadable(BadInput):
     """The cause of a refusal. Whoever knows the place adds it."""
 
 
@@ -67,7 +69,7 @@ class Syntax:
 
 def syntax(text: str | Source) -> Syntax:
     if not isinstance(text, str | Source):
-        raise ValueError(f"a formula is given as text, not as {type(text).__name__}")
+        raise BadInput(f"a formula is given as text, not as {type(text).__name__}")
     source = Source(text) if isinstance(text, str) else text
     tokens, starts = _tokens(source)
     words, offsets, code = {}, {}, ""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
+from bayesproof.errors import BadInput
 from derive.kernel.terms import Term, fresh, function, make, term
 from derive.language import Integer, derivative_by, log
 from derive.order import order
@@ -49,7 +50,7 @@ def read_family(
     """A density on a support, or without one a named distribution. By default, each real variable is a parameter."""
     x = parse_expression(observation)
     if x.op != "var":
-        raise ValueError(f"the observation needs a name, not {observation}")
+        raise BadInput(f"the observation needs a name, not {observation}")
     if support is None:
         typed = _named(density, assume)
         mass = typed.statement
@@ -62,9 +63,9 @@ def read_family(
         typed, where = parse_quantity(density, assume), read_support(support)
         f, domain = typed.statement, where.domain
         if x not in f.free:
-            raise ValueError(f"the observation, {x}, is not a variable of the density")
+            raise BadInput(f"the observation, {x}, is not a variable of the density")
         if any(x in hypothesis.free for hypothesis in typed.hypotheses):
-            raise ValueError(f"an assumption cannot depend on the observation {x}, whose values the support gives")
+            raise BadInput(f"an assumption cannot depend on the observation {x}, whose values the support gives")
 
         def total(body: Term) -> Term:
             return where.total(body, x)
@@ -85,12 +86,12 @@ def _parameters(f: Term, x: Term, domain: Term, names: Sequence[str], given: Seq
     for parameter in chosen:
         if parameter not in variables:
             listed = ", ".join(v.data.name for v in variables) or "none"
-            raise ValueError(f"the parameter {parameter} is not a variable of the density, which has: {listed}")
+            raise BadInput(f"the parameter {parameter} is not a variable of the density, which has: {listed}")
         if known.holds(Integer(parameter)):
-            raise ValueError(f"the parameter {parameter} is an integer, so it has no score")
+            raise BadInput(f"the parameter {parameter} is an integer, so it has no score")
     chosen = chosen or [v for v in variables if v not in counts and not known.holds(Integer(v))]
     if not 0 < len(set(chosen)) <= MOST_PARAMETERS:
-        raise ValueError(f"a model needs from 1 to {MOST_PARAMETERS} parameters, and this has {len(set(chosen))}")
+        raise BadInput(f"a model needs from 1 to {MOST_PARAMETERS} parameters, and this has {len(set(chosen))}")
     return tuple(dict.fromkeys(chosen))
 
 

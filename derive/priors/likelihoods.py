@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
+from bayesproof.errors import BadInput
 from derive.kernel.terms import Refused, function, make
 from derive.language import Integer, Range, Term, reals, substitute, term, variable
 from derive.priors.closed_forms import closed_form, scope_of
@@ -23,7 +24,7 @@ def unused(model: Model, *names: str) -> Term:
     for name in names:
         if name not in taken:
             return variable(name)
-    raise ValueError(f"one of the names {', '.join(names)} is needed; rename that constant")
+    raise BadInput(f"one of the names {', '.join(names)} is needed; rename that constant")
 
 
 @dataclass(frozen=True)

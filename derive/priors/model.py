@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from bayesproof.errors import BadInput
 from derive.language import In, Integer, Not, Term, reals, substitute, term, variable
 from derive.parsing import parse_assumptions, parse_expression
 from derive.priors.closed_forms import scope_of
@@ -122,13 +123,13 @@ def read_model(
         *(_name(n, "the nuisance parameter", names) for n in nuisance),
     ]
     if len({*data, *parameters}) < len(data) + len(parameters):
-        raise ValueError("the observation and each parameter need names of their own")
+        raise BadInput("the observation and each parameter need names of their own")
     sizes = [sample.size for sample in samples if sample.size is not None]
     taken = names.union(prior.free, *(n.free for n in sizes))
     nulls = {p: _null(p, null if p is parameters[0] else None, taken, {*data, *parameters}) for p in parameters}
     taken = taken.union(*(value.free for value in nulls.values()))
     if any(sample.density.partial for sample in samples) or prior.partial or any(name.arity for name in taken):
-        raise ValueError("the density and the reference prior are formulas in plain variables, without integrals")
+        raise BadInput("the density and the reference prior are formulas in plain variables, without integrals")
     conditions = parse_assumptions(assume)
     roles = [
         ("the reference prior", prior),
@@ -137,20 +138,20 @@ def read_model(
     ]
     for role, t in roles:
         for x in data & t.free:
-            raise ValueError(f"{role} cannot depend on the observation {x}, whose values the support gives")
+            raise BadInput(f"{role} cannot depend on the observation {x}, whose values the support gives")
         if unknown := sorted(name.data.name for name in t.free - taken):
-            raise ValueError(f"{unknown[0]}, in the assumption {t}, is not in the model")
+            raise BadInput(f"{unknown[0]}, in the assumption {t}, is not in the model")
     ranges = {p: _range(p, [c for c in conditions if p in c.free], parameters) for p in parameters}
     assumptions = [c for c in conditions if c.free.isdisjoint(parameters)]
     for p, region in ranges.items():
         if Facts().holds(Not(In(nulls[p], region))):
-            raise ValueError(f"the null value {nulls[p]} is not in the range of {p}, which is {region}")
+            raise BadInput(f"the null value {nulls[p]} is not in the range of {p}, which is {region}")
     counts = [c for t in supports if t.op == "range" for c in (Integer(t.args[1]), t.args[1] > t.args[0])]
     if any(not c.free.isdisjoint(parameters) for c in counts):
         raise Underivable("The last integer of the support is a parameter, and such a model is not handled.")
     for n in sizes:
         if not n.free.isdisjoint({*data, *parameters}) or Facts().holds(Not(Integer(n))) or Facts().holds(n < 1):
-            raise ValueError(f"a sample's size is a positive whole number or a name of its own, unlike {n}")
+            raise BadInput(f"a sample's size is a positive whole number or a name of its own, unlike {n}")
         counts += [Integer(n), n >= 1]
     assumptions += [c for c in dict.fromkeys(counts) if not Facts().assume(*assumptions).holds(c)]
     model = Model(samples, prior, ranges, nulls, tuple(assumptions))
@@ -167,10 +168,10 @@ def _samples(*typed: str | Sequence[str]) -> tuple[Sample, ...]:
     densities, supports, names, sizes = ([text] if isinstance(text, str) else list(text) for text in typed)
     count = len(densities)
     if not 0 < count <= MOST_SAMPLES:
-        raise ValueError(f"a model needs from 1 to {MOST_SAMPLES} densities, one for each sample")
+        raise BadInput(f"a model needs from 1 to {MOST_SAMPLES} densities, one for each sample")
     for role, given in (("support", supports), ("observation's name", names), ("size", sizes or [""])):
         if len(given) not in (1, count):
-            raise ValueError(f"give one {role}, or one for each density: there are {len(given)} for {count}")
+            raise BadInput(f"give one {role}, or one for each density: there are {len(given)} for {count}")
     samples = []
     for place, text in enumerate(densities):
         f, where = parse_expression(text), read_support(supports[place % len(supports)])
@@ -189,7 +190,7 @@ def _name(text: str, role: str, variables: frozenset[Term]) -> Term:
     name = parse_expression(text)
     if name not in variables:
         names = ", ".join(sorted(v.data.name for v in variables)) or "none"
-        raise ValueError(f"{role}, {text}, is not a variable of the density, which has: {names}")
+        raise BadInput(f"{role}, {text}, is not a variable of the density, which has: {names}")
     return name
 
 
@@ -197,14 +198,14 @@ def subscripted(name: Term, index: int, taken: frozenset[Term]) -> Term:
     """A new variable: θ₀ for θ."""
     new = variable(f"{name.data.name}{'' if '_' in name.data.name else '_'}{index}")
     if new in taken:
-        raise ValueError(f"the name {new.data.name} is needed for a value of {name.data.name}; rename that constant")
+        raise BadInput(f"the name {new.data.name} is needed for a value of {name.data.name}; rename that constant")
     return new
 
 
 def _null(parameter: Term, text: str | None, taken: frozenset[Term], varying: set[Term]) -> Term:
     value = subscripted(parameter, 0, taken) if text is None else parse_expression(text)
     if value.partial or not value.free.isdisjoint(varying):
-        raise ValueError(f"the null value must be a constant, unlike {value}")
+        raise BadInput(f"the null value must be a constant, unlike {value}")
     return value
 
 
@@ -215,8 +216,6 @@ def _range(parameter: Term, conditions: list[Term], parameters: list[Term]) -> T
         is_bound = condition.op in ("lt", "le") and condition.args[1 - side] is parameter
         if not is_bound or side in ends or not condition.args[side].free.isdisjoint(parameters):
             name = parameter.data.name
-            raise ValueError(
-                f'cannot use {condition}: give {name} one interval, as in "{name} > 0" or "0 < {name} < 1"'
-            )
+            raise BadInput(f'cannot use {condition}: give {name} one interval, as in "{name} > 0" or "0 < {name} < 1"')
         ends[side] = condition.args[side]
     return interval(ends.get(0), ends.get(1))

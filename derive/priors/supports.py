@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from math import floor
 
+from bayesproof.errors import BadInput
 from derive.kernel.notation import Series
 from derive.kernel.terms import function, make
 from derive.language import In, Integer, Range, Set, Term, substitute, term
@@ -81,20 +82,20 @@ def read_support(text: str) -> Support:
     if typed[:1] in ("(", "[") and typed[-1] in ")]":
         return Support(parse_interval(f"({typed[1:-1]})"))
     if typed[:1] + typed[-1:] != "{}" or not typed[1:-1].strip():
-        raise ValueError(f"cannot read the support {text!r}: write it as {_FORMS}")
+        raise BadInput(f"cannot read the support {text!r}: write it as {_FORMS}")
     head, dots, tail = (part.strip(", ") for part in typed[1:-1].replace("…", "...").partition("..."))
     points = [parse_expression(part) for part in head.split(",")[: MOST_POINTS + 1] if head]
     if not points or len(points) > MOST_POINTS or any(point.op != "num" for point in points):
-        raise ValueError(f"the support {text!r} must list from 1 to {MOST_POINTS} numbers, as in {_FORMS}")
+        raise BadInput(f"the support {text!r} must list from 1 to {MOST_POINTS} numbers, as in {_FORMS}")
     if not dots:
         return Support(Set(*sorted(set(points), key=lambda point: point.data)))
     if any(point is not term(int(points[0].data) + place) for place, point in enumerate(points)):
-        raise ValueError(f"the support {text!r} must run through consecutive integers")
+        raise BadInput(f"the support {text!r} must run through consecutive integers")
     if not tail:
         return Support(points[0])
     first, last = points[0], parse_expression(tail)
     if any(x.data.name.lower() in INFINITIES for x in last.free):
-        raise ValueError(f"{tail} would be a variable; write a support without an end as {{0, 1, ...}}")
+        raise BadInput(f"{tail} would be a variable; write a support without an end as {{0, 1, ...}}")
     if last.op == "num" and 0 < last.data - first.data < MOST_POINTS:
         return Support(Set(*range(int(first.data), floor(last.data) + 1)))
     return Support(Range(first, last))

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, TypeVar, get_args
 
+from bayesproof.errors import BadInput
 from derive.kernel.certify import certify, obligations
 from derive.kernel.definitions import Definition
 from derive.kernel.polynomials import whole_exponent
@@ -33,7 +34,7 @@ _MOST_DIGITS, _MOST_INDICES = 300_000, 1000
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
-class BadProofs(ValueError):
+class BadProofs(BadInput):
     """The file is damaged, is too large, or holds something that the kernel refuses."""
 
 

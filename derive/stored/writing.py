@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
+from bayesproof.errors import BadInput
 from derive.kernel.definitions import Definition
 from derive.kernel.rules import Rule
 from derive.kernel.terms import Term
@@ -41,7 +42,7 @@ def packed(claims: Iterable[StoredClaim]) -> bytes:
     document = {"kind": KIND, "format": FORMAT, "claims": listed, **tables.rows()}
     text = json.dumps(document, separators=(",", ":")).encode()
     if len(text) > MOST_BYTES:
-        raise ValueError(f"these proofs take over {MOST_BYTES:,} bytes; store fewer claims in one file")
+        raise BadInput(f"these proofs take over {MOST_BYTES:,} bytes; store fewer claims in one file")
     return gzip.compress(text, compresslevel=4, mtime=0)
 
 

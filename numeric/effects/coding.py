@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric.models.columns import check_size, condense, contrasts, triangle_of, unit
 from numeric.models.design import Block, Codes, Design, Product, combined, products_of, representatives
 from numeric.models.laws import Floats
@@ -133,7 +134,7 @@ class Coding:
             free = np.linalg.svd(self.triangle[:, self._flat])[2][self.flat.shape[1] :]
             lost = np.abs(combinations[:, self._flat] @ free.T).max(axis=1) > 1e-8
             if names := dict.fromkeys(effect.block.name for effect, flag in zip(effects, lost, strict=True) if flag):
-                raise ValueError(
+                raise BadInput(
                     f"the kept terms are collinear, so the effects of {' and '.join(names)} cannot be told apart; "
                     "leave one of them out"
                 )
@@ -162,7 +163,7 @@ class Coding:
         known = np.full(codes.max() + 1, -1)
         known[codes[: len(parts)]] = parts
         if (new := known[codes[len(parts) :]]).min() < 0:
-            raise ValueError(
+            raise BadInput(
                 f"new row {new.argmin() + 1} has a combination of {' and '.join(sorted(plain))} that the data lack, "
                 f"so the term {block.name} has no effect for it"
             )

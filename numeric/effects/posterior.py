@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric.effects.coding import Coding, Reported
 from numeric.effects.components import Components, allocated, thinned
 from numeric.effects.mixtures import Parts, Summaries, of_t_laws, of_variance
@@ -64,7 +65,7 @@ class Posterior:
         self._coding = cache(self._code)
         self.dof = design.n - self._coding(False).flat.shape[1]
         if self.dof <= 4:
-            raise ValueError(
+            raise BadInput(
                 f"estimates need 5 more rows than the intercept and kept terms have columns, and there are {self.dof} "
                 "more; with fewer, σ² has no standard deviation"
             )
@@ -135,7 +136,7 @@ class Posterior:
         if not with_random:
             return Coding(self.design, self.kept, fixed, self._random)
         if (columns := sum(width(self.design, block) for block in self._random)) > MAX_RANDOM_COLUMNS:
-            raise ValueError(
+            raise BadInput(
                 f"the random terms have {columns:,} effects, and at most {MAX_RANDOM_COLUMNS:,} can be estimated; "
                 "to predict for new levels instead, leave the random factors out of the new rows"
             )

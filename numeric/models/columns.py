@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import helmert
 
+from bayesproof.errors import BadInput
 from numeric.models.design import Block, Codes, Design, Factors, Product, products_of, representatives
 from numeric.models.laws import Floats
 from numeric.models.matrices import upper_triangle
@@ -113,7 +114,7 @@ def dense_columns(design: Design, rows: Condensed, block: Block) -> Floats:
 
 def check_size(cells: int, columns: int) -> None:
     if columns > MAX_COLUMNS or cells * columns > MAX_ENTRIES:
-        raise ValueError(
+        raise BadInput(
             f"the design is too large: it has covariates or is unbalanced, and needs {columns:,} columns"
             f"{f' over {cells:,} cells' if cells else ''}. The limits are {MAX_COLUMNS:,} columns beside the factor "
             f"with most levels, and {MAX_ENTRIES:,} for cells × columns. Leave out the interactions with most cells, "

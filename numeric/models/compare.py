@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesproof.errors import BadInput
 from numeric import one_block
 from numeric.models.design import Block, Design, groups_of
 from numeric.models.integrator import Fits, Integrator, Method
@@ -200,7 +201,7 @@ class _Comparison:
         """Refuse a model whose residual is lost in rounding, and which was too large for exact arithmetic."""
         lost = np.flatnonzero(_is_perfect(self.fits["sse"], self.dof - self.fits["rank"], self.fits["noise"]))
         if lost.size:
-            raise ValueError(
+            raise BadInput(
                 f"the model {self._name(lost[0])} fits so closely, and its columns are so nearly collinear, that "
                 "rounding hides its residual; leave out a column that is computed from others"
             )
@@ -231,13 +232,13 @@ class _Comparison:
         self.seconds += seconds
         self.sampled += int(sampled)
         if self.sampled > MAX_SAMPLED:
-            raise ValueError(
+            raise BadInput(
                 f"{self.sampled:,} models have more than three blocks that overlap, and each needs an integral of its "
                 f"own; the limit is {MAX_SAMPLED:,}. List the models to compare, keep some terms in every model, join "
                 "covariates with group(...), share one g among the terms, or ask for a search"
             )
         if self.seconds > 60 * MAX_MINUTES:
-            raise ValueError(
+            raise BadInput(
                 f"these models may take {self.seconds / 60:,.0f} minutes, and the limit is {MAX_MINUTES}. "
                 "List the models to compare, allow a larger tolerance, leave out the highest interactions or the "
                 "random slopes, or keep a factor with many levels in every model"
@@ -279,7 +280,7 @@ def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, nam
     if integrator.law and not own.spare and model.sum() > 1:
         beyond = (max(extent.most for extent in own.extents()) / _REACH) ** tail_rate(integrator.law)
         if beyond > integrator.target(int(model.sum())):
-            raise ValueError(
+            raise BadInput(
                 f"the model {name} leaves no residual, so only the prior bounds its g's, and this one reaches too far "
                 "for float64; leave that model out, or take a larger a or tolerance, or a smaller scale"
             )
@@ -302,8 +303,8 @@ def _is_perfect(sse: Floats | float, spare: NDArray[np.int64] | int, noise: Floa
     return np.asarray((spare > 0) & (sse <= np.maximum((30 * noise) ** 2, 1e-80)))
 
 
-def perfect_fit(name: str) -> ValueError:
-    return ValueError(
+def perfect_fit(name: str) -> BadInput:
+    return BadInput(
         f"the model {name} fits the response perfectly, so there is no error variance to judge effects by; "
         "check that the response is not computed from these columns, and that no row is repeated"
     )
@@ -311,14 +312,12 @@ def perfect_fit(name: str) -> ValueError:
 
 def check_left(anything: bool) -> None:
     if not anything:
-        raise ValueError(
-            "the terms that are kept in every model fit the response perfectly, leaving nothing to explain"
-        )
+        raise BadInput("the terms that are kept in every model fit the response perfectly, leaving nothing to explain")
 
 
 def check_blocks(blocks: Sequence[Block], present: Flags) -> None:
     if not present.all():
-        raise ValueError(
+        raise BadInput(
             f"the term {blocks[int(present.argmin())].name} adds nothing to the intercept and the terms that are kept "
             "in every model; leave it out, or keep it too"
         )

@@ -13,6 +13,7 @@ from itertools import count
 import flint
 from flint import arb
 
+from bayesproof.errors import BadInput
 from numeric import one_block
 from numeric.certified import Certified, certify
 from numeric.models.design import Block, Design, groups_of
@@ -42,7 +43,7 @@ def certified_log_bfs(
 ) -> list[Certified | None]:
     """Each model's log Bayes factor against the first, or None unless both have orthogonal blocks and a residual."""
     if len(models) > MAX_MODELS:
-        raise ValueError(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
+        raise BadInput(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
     strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
     if strata is not None:
         dof, exact = orthogonal_strata(strata, models)
@@ -53,7 +54,7 @@ def certified_log_bfs(
     null, *others = exact = [None if model is None or _sse(model) == 0 else model for model in exact]
     limit = MAX_DIGITS if all(not model or _is_one_stratum(model) for model in exact) else MAX_DIGITS_OF_SEVERAL
     if not 1 <= digits <= limit:
-        raise ValueError(f"digits must be from 1 to {limit:,} for these models, not {digits}")
+        raise BadInput(f"digits must be from 1 to {limit:,} for these models, not {digits}")
     if null is None:
         return [None] * len(models)
     least = min(_sse(model) for model in exact if model is not None)

@@ -14,6 +14,7 @@ from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_poly
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
+from bayesproof.errors import BadInput
 from numeric.models.design import Block, Design, Group, exact_sums, groups_of, products_of, representatives
 from numeric.models.laws import Flags, Floats
 from numeric.models.polynomials import Polynomials
@@ -195,7 +196,7 @@ class _Gram:
     def __init__(self, design: Design, terms: Sequence[Block]) -> None:
         widths = _widths(design, terms)
         if sum(widths) > MAX_EXACT_COLUMNS:
-            raise ValueError(
+            raise BadInput(
                 f"digits needs exact arithmetic on {sum(widths):,} columns, and the limit for a design that is "
                 f"unbalanced or has covariates is {MAX_EXACT_COLUMNS}; ask for a tolerance instead"
             )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesproof.errors import BadInput
 from numeric.models.columns import (
     Condensed,
     check_size,
@@ -143,8 +144,8 @@ class Reduction:
         return np.eye(len(table), filled.sum()) * np.sqrt(distinct.repeat(filled)), table
 
 
-def nearly_collinear(blocks: Sequence[Block]) -> ValueError:
-    return ValueError(
+def nearly_collinear(blocks: Sequence[Block]) -> BadInput:
+    return BadInput(
         f"the columns of {' + '.join(block.name for block in blocks)} are nearly but not exactly collinear, so the "
         "result would rest on a covariate's last digits; leave out one that is computed from others, round it, or "
         "look for an outlier"
@@ -163,7 +164,7 @@ def _check_covariates(columns: dict[Product, Floats], products: Sequence[Product
         involved = np.abs(directions[-1]) > 1e-6
         names = [repr(":".join(product)) for product, used in zip(products, involved, strict=True) if used and product]
         if len(names) > 1:
-            raise ValueError(
+            raise BadInput(
                 f"the covariates {' and '.join(names)} share one g but are collinear, so their prior does not exist; "
                 "leave one of them out"
             )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric.models.laws import Flags, Floats, log_sum_exp
 
 MAX_MODELS = 1 << 17
@@ -30,7 +31,7 @@ def models_with_margins(needs: Flags) -> Flags:
     for term, margins in enumerate(needs):
         extended = models[models[:, margins].all(axis=1)]
         if len(models) + len(extended) > MAX_MODELS:
-            raise ValueError(
+            raise BadInput(
                 f"these {len(needs)} terms make more than {MAX_MODELS:,} models, which is the limit. List the models "
                 "to compare, keep some terms in every model, join covariates with group(...), or drop interactions"
             )

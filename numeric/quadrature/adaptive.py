@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from bayesproof.errors import BadInput
 from numeric.operations import Function, Number
 
 MAX_NODES = 30_000
@@ -36,7 +37,7 @@ def rule(
         if gap + 1000 * context.eps <= allowed:
             return nodes
         if allowed * 10**MOST_EXTRA_DIGITS < tolerance:
-            raise ValueError(
+            raise BadInput(
                 f"the data favour g near {context.nstr(top, 3)} over 10^{MOST_EXTRA_DIGITS} times more than the "
                 "prior's bulk, so a part of the prior too small to detect could decide the Bayes factor"
             )
@@ -64,7 +65,7 @@ def _settled(
         g, log_slope = _point(context, context.exp(u), low, high)
         value = context.convert(log_density(g))
         if not (isinstance(value, context.mpf) and value < context.inf):
-            raise ValueError(f"the prior's log density is {context.nstr(value)} at g = {context.nstr(g)}")
+            raise BadInput(f"the prior's log density is {context.nstr(value)} at g = {context.nstr(g)}")
         log_mass = value + log_slope + u + context.log(context.cosh(tau / STRETCH))
         return u, log_mass, log_mass + log_factor(g), g
 
@@ -82,7 +83,7 @@ def _settled(
                 break
             if abs(u) > FARTHEST:
                 end = support[0] if side < 0 else support[1] or "infinity"
-                raise ValueError(f"the prior is improper, or its tail at {end} is too heavy to integrate")
+                raise BadInput(f"the prior is improper, or its tail at {end} is too heavy to integrate")
         ends.append(index)
 
     def log_sum(logs: list[Number]) -> Number:
@@ -101,14 +102,12 @@ def _settled(
             if len(nodes) > MAX_NODES / 8:
                 mass, gap = context.nstr(context.exp(log_mass)), context.nstr(abs(context.expm1(log_mass)), 2)
                 spike = "; or else it has a spike too narrow to find" * (log_mass < 0)
-                raise ValueError(
-                    f"the prior must integrate to 1, but its integral is {mass}, which is {gap} away{spike}"
-                )
+                raise BadInput(f"the prior must integrate to 1, but its integral is {mass}, which is {gap} away{spike}")
         if 2 * len(nodes) > MAX_NODES:
             break
         step, first, last = step / 2, 2 * first, 2 * last
         nodes += [terms(step * index) for index in range(first + 1, last, 2)]
-    raise ValueError(
+    raise BadInput(
         f"the integral over g has not converged on {len(nodes):,} nodes: has the density a corner or a spike?"
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
+from bayesproof.errors import BadInput
 from numeric import one_block
 from numeric.certified import Certified, certify
 from numeric.models.design import Block, Design
@@ -24,9 +25,9 @@ def certified_with_one_g(
 ) -> list[Certified | None]:
     """The models of pooled blocks against the null, which comes first. `prior` takes a model's rank, and ν."""
     if len(models) > MAX_MODELS:
-        raise ValueError(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
+        raise BadInput(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
     if digits > MAX_DIGITS:
-        raise ValueError(f"digits must be from 1 to {MAX_DIGITS:,} for these models, not {digits}")
+        raise BadInput(f"digits must be from 1 to {MAX_DIGITS:,} for these models, not {digits}")
     if isinstance(data, Strata):
         inside, dof = models[1:] @ (data.weights > 0), data.dof
         ranks, shares = list(inside @ data.ranks), inside @ data.squares / (data.sse + data.squares.sum())

@@ -12,6 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric.models.compare import Runner, in_turn
 from numeric.models.laws import EPSILON, Extent, Flags, Floats, Law, axis, log_density, log_sum_exp
 from numeric.subsets.batches import SHARE, SHIFTS, Integrals, Lattice
@@ -111,7 +112,7 @@ class OwnG:
         one, about a fifth of the last pass's models: those whose errors weigh most on the posterior.
         """
         if self.seconds(models) > MOST_SECONDS:
-            raise ValueError(
+            raise BadInput(
                 f"these models may take {self.seconds(models) / 60:,.0f} minutes, and the limit is "
                 f"{MOST_SECONDS // 60}. List the models to compare, keep some terms in every model, or share one g"
             )

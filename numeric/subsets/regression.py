@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesproof.errors import BadInput
 from numeric.models.compare import perfect_fit
 from numeric.models.laws import EPSILON, Flags, Floats
 from numeric.models.matrices import upper_triangle
@@ -113,7 +114,7 @@ class Regression:
     def check(self) -> None:
         """Refuse terms that cannot share a g, or that fit y perfectly. If all cannot be in one model, try pairs."""
         if not self.most_terms:
-            raise ValueError(
+            raise BadInput(
                 f"the term {self.names[int(self.ranks.argmax())]} leaves no residual degree of freedom; leave it out"
             )
         if not self.is_wide:
@@ -157,7 +158,7 @@ class Regression:
     def _refuse_collinear(self, model: Flags) -> None:
         involved = self._involved(model, np.linalg.svd(self._columns(model))[2][-1])
         names = [repr(name) for name in compress(self.names, involved.tolist())]
-        raise ValueError(
+        raise BadInput(
             f"the terms {', '.join(names[:-1])} and {names[-1]} share one g but are collinear, so their prior does not "
             "exist; leave one of them out"
             + ". An empty cell of crossed factors has this effect"

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesproof.errors import BadInput
 from numeric.models.laws import Flags, Floats
 from numeric.models.space import Probabilities
 from numeric.subsets.hierarchy import NOTHING, Hierarchy
@@ -89,8 +90,8 @@ def rounding_in(logs: Floats, exact: Floats) -> float:
     return float(weights @ np.abs(logs - exact) / weights.sum())
 
 
-def too_close() -> ValueError:
-    return ValueError(
+def too_close() -> BadInput:
+    return BadInput(
         "the best models fit almost perfectly, or have almost collinear columns, so rounding would decide among so "
         "many; check that no column is computed from others, or list the models to compare"
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bayesproof.errors import BadInput
 from numeric.models.compare import MAX_SAMPLED, Estimates, Runner, check_blocks, check_left, compare, in_turn
 from numeric.models.design import Block, Design
 from numeric.models.integrator import Method
@@ -39,12 +40,12 @@ class Variables:
     def own_g(self, law: Law | None) -> OwnG:
         regression, eigenvalues = self._reduced
         if (wider := regression.ranks > regression.widths).any():
-            raise ValueError(
+            raise BadInput(
                 f"the term {regression.names[int(wider.argmax())]} has too many levels for a search with a g for each "
                 "term; keep it in every model, or share one g"
             )
         if not regression.is_wide and regression.least_sse < _LEAST_SSE:
-            raise ValueError(
+            raise BadInput(
                 "these terms together fit the response perfectly or almost so, and rounding would decide among so many "
                 "models; check that the response is not computed from these columns, or list the models to compare"
             )
@@ -53,7 +54,7 @@ class Variables:
     def with_one_g(self, prior: SharedG, models: Flags, tolerance: float | None = None) -> Estimates:
         """Against the null, which comes first."""
         if (full := models @ self.regression.ranks >= self.regression.dof).any():
-            raise ValueError(
+            raise BadInput(
                 f"the model {self.regression.name(models[full.argmax()])} leaves no residual degree of freedom, "
                 "so its prior with one g does not exist; leave it out"
             )

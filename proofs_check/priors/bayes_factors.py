@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from bayesproof.errors import BadInput
 from derive.kernel.terms import make
 from derive.language import Term, substitute, term
 from derive.parsing import parse_expression
@@ -62,7 +63,7 @@ def _fraction(text: str | None, data: Data) -> tuple[Term, list[Term]]:
     b = unused(data.model, "b", "b_F") if text is None else parse_expression(text)
     scope, sizes = scope_of(data.hypotheses), frozenset[Term]().union(*(n.free for n in data.sizes))
     if b.partial or not (b.free - sizes).isdisjoint(data.model.variables) or scope.holds(b <= 0) or scope.holds(b > 1):
-        raise ValueError(f"the fraction lies above 0 and up to 1, and may depend on the sizes alone, unlike {b}")
+        raise BadInput(f"the fraction lies above 0 and up to 1, and may depend on the sizes alone, unlike {b}")
     return b, [] if scope.holds(b > 0) else [b > 0]
 
 

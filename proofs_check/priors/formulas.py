@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Literal, NoReturn
 
+from bayesproof.errors import BadInput
 from derive.language import Eq, Term, term, variable
 from derive.lemma import Lemma, ProofError
 from derive.priors.closed_forms import derived, proposed, scope_of
@@ -176,9 +177,9 @@ def _echo(model: Model, is_typed: bool, all_nulls: bool) -> dict[str, str]:
 def _refuse(fault: str, witness: Witness, t: Term) -> NoReturn:
     values = {name: value for name, value in witness.values.items() if variable(name) in t.free}
     if not values:
-        raise ValueError(fault)
+        raise BadInput(fault)
     where = ", ".join(f"{name} = {value}" for name, value in values.items())
-    raise ValueError(f'{fault} at {where}; if that is not meant, assume a range, as in "sigma > 0" or "0 < theta < 1"')
+    raise BadInput(f'{fault} at {where}; if that is not meant, assume a range, as in "sigma > 0" or "0 < theta < 1"')
 
 
 def _positive(role: str, t: Term, hypotheses: Sequence[Term], deadline: float) -> None:
@@ -196,7 +197,7 @@ def _mass(sample: Sample, hypotheses: Sequence[Term], deadline: float) -> Formul
         return found
     findings = search(Eq(found.term if found else mass, 1), hypotheses, deadline=deadline)
     if findings.witness and found:
-        raise ValueError(f"the density's total over {sample.x} ∈ {sample.support} is {found.term}, not 1")
+        raise BadInput(f"the density's total over {sample.x} ∈ {sample.support} is {found.term}, not 1")
     if findings.witness:
         total = findings.witness.left or "undefined or infinite"
         _refuse(f"the density's total over {sample.x} ∈ {sample.support} is {total}, not 1,", findings.witness, mass)

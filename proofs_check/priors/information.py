@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from typing import Any
 
+from bayesproof.errors import BadInput
 from derive.language import Eq, Integer, Term, sqrt, term
 from derive.lemma import Lemma
 from derive.priors.information import Family, determinant, read_family
@@ -45,7 +46,7 @@ def _mass(family: Family, hypotheses: tuple[Term, ...], deadline: float) -> str 
     result = judge(total, timeout=(deadline - time.monotonic()) / 2)
     if result.witness:
         advice = 'If that point is not meant, assume a range, as in "sigma > 0"'
-        raise ValueError(f"the density's total over {family.support} is not 1. {result.witness} {advice}")
+        raise BadInput(f"the density's total over {family.support} is not 1. {result.witness} {advice}")
     return None if result.verdict in ("proved", "numeric") else "The density's total cannot be shown to be 1."
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import TypeAlias
 
+from bayesproof.errors import BadInput
 from derive.language import And, Eq, Not, Term, half, substitute, term
 from derive.parsing import parse_expression
 from derive.priors.closed_forms import scope_of
@@ -44,7 +45,7 @@ def admissible_point(hypotheses: Sequence[Term], variables: frozenset[Term]) -> 
             return point
     witness = search(Not(And(*hypotheses)), hypotheses).witness
     if witness is None:
-        raise ValueError(f"no values were found that meet all of: {', '.join(map(str, hypotheses))}")
+        raise BadInput(f"no values were found that meet all of: {', '.join(map(str, hypotheses))}")
     return {v: parse_expression(witness.values.get(v.data.name, "1")) for v in names}
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from bayesproof.errors import BadInput
 from derive.functions import tends_to_minus_infinity
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
@@ -49,7 +50,7 @@ def require_satisfiable(hypotheses: tuple[Term, ...], deadline: float) -> None:
     met = satisfiable(hypotheses, (time.monotonic() + deadline) / 2)
     if not met:
         doubt = "" if met is False else "may "
-        raise ValueError(f"the assumptions {doubt}contradict each other: no values are found that satisfy them")
+        raise BadInput(f"the assumptions {doubt}contradict each other: no values are found that satisfy them")
 
 
 def reported(name: str, title: str, lemma: Lemma, deadline: float, conditions: Sequence[Term] = ()) -> tuple[str, Any]:

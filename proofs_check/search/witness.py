@@ -12,6 +12,7 @@ from typing import Any
 
 from flint import arb, fmpq, fmpq_mat
 
+from bayesproof.errors import BadInput
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
 from numeric.operations import working_precision
@@ -162,7 +163,7 @@ class _Given(Assignment):
     def draw(self, cell: Cell, kind: object) -> Value:
         text = self.texts.get(writing.name(cell))
         if text is None:
-            raise ValueError(f"the witness gives no value for {writing.name(cell)}")
+            raise BadInput(f"the witness gives no value for {writing.name(cell)}")
         return writing.read(text.removeprefix("≈"), cell.shape)
 
     def rounded(self, cell: Cell) -> float | None:
@@ -179,7 +180,7 @@ def replay(lemma: Lemma, witness: Witness | Mapping[str, Any], *, without: Term 
     """
     record = witness.to_json() if isinstance(witness, Witness) else witness
     if record.get("format", FORMAT) != FORMAT or not isinstance(record.get("values"), Mapping):
-        raise ValueError(f"this is not a witness of format {FORMAT}, which has a table of `values`")
+        raise BadInput(f"this is not a witness of format {FORMAT}, which has a table of `values`")
     question = Question(lemma.statement, tuple(h for h in lemma.hypotheses if h is not without), without)
     assignment = _Given(infer([lemma.statement, *lemma.hypotheses]), Plan(0), Random(0))
     assignment.texts = {name: str(text) for name, text in record["values"].items()}

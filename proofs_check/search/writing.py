@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from flint import arb, fmpq, fmpq_mat
 
+from bayesproof.errors import BadInput
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.limits import Approach
@@ -68,7 +69,7 @@ def read(text: str, shape: tuple[int, ...] = ()) -> Value:
             return fmpq_mat(shape[0], shape[1], [x for row in value for x in row])
     except (SyntaxError, ValueError, TypeError, ZeroDivisionError, RecursionError, MemoryError):
         wanted = f"a {shape[0]} × {shape[1]} matrix of exact numbers" if shape else "an exact number or a set"
-        raise ValueError(f"{text[:60]!r} is not {wanted}") from None
+        raise BadInput(f"{text[:60]!r} is not {wanted}") from None
     return value
 
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpq_mat
 
+from bayesproof.errors import BadInput
 from derive.kernel.terms import Term
 from numeric.certified import Certified, bits_for, certify
 from numeric.operations import working_precision
@@ -44,13 +45,13 @@ def reference_value(
 ) -> ReferenceValue:
     """The number that `term` is. `values` has each variable by its name, and a family's members as "x[1]" or "y[1][2]".
 
-    Raises `ValueError`, with the cause, if a value is missing, a hypothesis does not hold, the term is undefined or
+    Raises `BadInput`, with the cause, if a value is missing, a hypothesis does not hold, the term is undefined or
     diverges, or not even an estimate is found. The work stops at `deadline`, a `time.monotonic()`.
     """
     if not 1 <= digits <= MOST_DIGITS:
-        raise ValueError(f"digits must be between 1 and {MOST_DIGITS:,}, not {digits}")
+        raise BadInput(f"digits must be between 1 and {MOST_DIGITS:,}, not {digits}")
     if term.sort != "value" or term.arity:
-        raise ValueError(f"{term} is not a number")
+        raise BadInput(f"{term} is not a number")
     enclosures = _Enclosures(term, values or {}, deadline)
     try:
         for hypothesis in hypotheses:
@@ -60,7 +61,7 @@ def reference_value(
                 return ReferenceValue(number)
         ball, reason = enclosures.best()
     except Undefined as cause:
-        raise ValueError(f"it has no value: {cause}") from None
+        raise BadInput(f"it has no value: {cause}") from None
     supported = min(digits, max(1, int(ball.rel_accuracy_bits() * math.log10(2))))
     return ReferenceValue(Certified.from_ball(ball, supported, certified=False), reason)
 
@@ -79,11 +80,11 @@ class _Enclosures:
         if len(cell.indices) < cell.variable.arity:
             return None
         if (given := self.values.get(name := writing.name(cell))) is None:
-            raise ValueError(f"no value is given for {name}")
+            raise BadInput(f"no value is given for {name}")
         if not isinstance(given, Sequence):
             return _exact(given)
         if cell.shape and [len(row) for row in given] != [cell.shape[1]] * cell.shape[0]:
-            raise ValueError(f"{name} must have {cell.shape[0]} rows and {cell.shape[1]} columns")
+            raise BadInput(f"{name} must have {cell.shape[0]} rows and {cell.shape[1]} columns")
         return fmpq_mat([[_exact(x) for x in row] for row in given]) if cell.shape else cell
 
     def require(self, hypothesis: Term) -> None:
@@ -93,8 +94,8 @@ class _Enclosures:
             if truth.certain and not evaluation.numerics.caveats:
                 if truth.holds:
                     return
-                raise ValueError(f"these values do not meet the assumption {hypothesis}")
-        raise ValueError(f"it cannot be shown that these values meet the assumption {hypothesis}")
+                raise BadInput(f"these values do not meet the assumption {hypothesis}")
+        raise BadInput(f"it cannot be shown that these values meet the assumption {hypothesis}")
 
     def next(self) -> arb | Fraction:
         """An enclosure at the working precision."""
@@ -136,7 +137,7 @@ class _Enclosures:
             )
             with suppress(Undefined):
                 return _printable(arb(evaluation.scope.number(self.term, ()))), self.reason
-        raise ValueError(f"no value was found: {self.reason}")
+        raise BadInput(f"no value was found: {self.reason}")
 
 
 def _exact(x: Fraction | int) -> Value:
@@ -147,7 +148,7 @@ def _printable(ball: arb) -> arb:
     """A ball whose radius is not so much smaller than its midpoint that writing it out would take for ever."""
     limit = arb(10) ** _LARGEST_EXPONENT
     if not ball.abs_upper() < limit or 0 < abs(ball) < 1 / limit:
-        raise ValueError(f"it is beyond 10^±{_LARGEST_EXPONENT:,}: ask for its logarithm")
+        raise BadInput(f"it is beyond 10^±{_LARGEST_EXPONENT:,}: ask for its logarithm")
     if ball.contains(0) and 0 < ball.abs_upper() < 1 / limit:
         return arb(0, (1 / limit).upper())
     return ball if ball.is_exact() or ball.rad() > limit**-2 else ball + arb(0, (limit**-2).upper())

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from bayesproof import audit, read_data, table
+from bayesproof.errors import BadInput
 
 # log_bf_t at t = 3.5, n1 = 20 and at t = 1000, n1 = 3, computed from the definition by separate code.
 TRUTHS = ["2.844014548669130280993950323", "6.537399030185271743191479666"]
@@ -39,7 +40,7 @@ def test_the_scale_comes_from_the_header(column, convert):
 
 
 def test_a_header_that_misleads_needs_a_scale():
-    with pytest.raises(ValueError, match="'bf' would be read as raw, but it looks log"):
+    with pytest.raises(BadInput, match="'bf' would be read as raw, but it looks log"):
         audit("log_bf_t", results(bf=LOGS))
     assert audit("log_bf_t", results(bf=LOGS), scale="log").passed
     assert not audit("log_bf_t", results(bf=LOGS), scale="raw").passed
@@ -90,7 +91,7 @@ def test_a_table_with_a_column_added_is_judged_by_that_column(tmp_path):
     ],
 )
 def test_refusals(frame, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         audit("log_bf_t", frame)
 
 

@@ -5,6 +5,7 @@ import pytest
 import sympy
 
 import bayesproof
+from bayesproof.errors import BadInput
 from bayesproof.workers import limited
 
 GAUSSIAN = "Integral(exp(-a*x^2), (x, -oo, oo)) = sqrt(pi/a)"
@@ -41,7 +42,7 @@ def test_text_is_not_run(run, tmp_path):
 
 @pytest.mark.parametrize("options", [{"timeout": 0}, {"timeout": float("nan")}, {"assume": 3}, {"assume": ["x >"]}])
 def test_bad_input(options):
-    with pytest.raises(ValueError):
+    with pytest.raises(BadInput):
         bayesproof.check("x = x", **options)
 
 
@@ -72,7 +73,7 @@ def test_sympy_relations_bring_their_symbols_assumptions():
     assert bayesproof.check(sympy.Eq(sympy.sqrt(y**2), y)).verdict == "refuted"
     assert bayesproof.check(sympy.sqrt(y**2) - y, [y > 2])
     assert bayesproof.check("sqrt(y^2) = y", y > 2)
-    with pytest.raises(ValueError, match="evaluate=False"):
+    with pytest.raises(BadInput, match="evaluate=False"):
         bayesproof.check(sympy.Eq(x, x))
 
 

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import bayesproof
 from bayesproof.commands.derive import app
+from bayesproof.errors import BadInput
 
 
 def same(found, expected):
@@ -43,7 +44,7 @@ def test_what_has_no_value_is_undecided():
 
 
 def test_contradictory_assumptions_are_refused():
-    with pytest.raises(ValueError, match="contradict"):
+    with pytest.raises(BadInput, match="contradict"):
         bayesproof.closed_form("Limit(a/x, x, oo)", ["a > 1", "a < 0"])
 
 
@@ -67,5 +68,5 @@ def test_models_without_jeffreyss_prior(law, cause):
 
 
 def test_a_density_must_have_total_one():
-    with pytest.raises(ValueError, match="is not 1"):
+    with pytest.raises(BadInput, match="is not 1"):
         bayesproof.information("exp(-x/theta)", "(0, oo)", assume="theta > 0")

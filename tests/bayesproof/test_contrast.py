@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from bayesproof import contrast, contrast_from_summary, read_data
+from bayesproof.errors import BadInput
 
 TREATMENTS = {"trt2": 1, "trt1": -1}
 
@@ -168,7 +169,7 @@ def test_overwhelming_evidence_stays_finite(run):
     ],
 )
 def test_refusals_name_the_cause(y, groups, weights, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         contrast(pd.DataFrame({"y": y, "g": list(groups)}), "y ~ g", weights)
 
 

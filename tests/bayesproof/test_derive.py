@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 import bayesproof
+from bayesproof.errors import BadInput
 
 EXPONENTIAL = ("exp(-x/theta)/theta", "--support", "(0, oo)", "--reference", "1/theta", "--assume", "theta > 0")
 
@@ -48,7 +49,7 @@ def test_the_python_call_gives_sympy_and_html():
 
 @pytest.mark.parametrize("options", [{"divergence": "max"}, {"assume": [1]}, {"timeout": -1}, {"null": float("nan")}])
 def test_bad_arguments(options):
-    with pytest.raises(ValueError, match=r"sum or min|as text|time limit|finite"):
+    with pytest.raises(BadInput, match=r"sum or min|as text|time limit|finite"):
         bayesproof.divergence_prior("exp(-(x-theta)^2)/sqrt(pi)", "reals", "1", **options)
 
 

@@ -11,6 +11,7 @@ from scipy.special import gammaln
 
 from bayesproof import derive_design
 from bayesproof.designs import NotCommuting
+from bayesproof.errors import BadInput
 from derive.designs.spaces import Partition, Span, rows_of
 from derive.export import to_sympy
 from derive.parsing import parse_expression
@@ -79,7 +80,7 @@ def test_a_wrong_count_is_caught_on_the_rows(monkeypatch):
         "derive.designs.layouts.Cells.meet",
         lambda self, other: min(self, other, key=lambda c: (len(c.factors), sorted(c.factors))),
     )
-    with pytest.raises(ValueError, match="fail their check"):
+    with pytest.raises(BadInput, match="fail their check"):
         derive_design("A + B")
 
 
@@ -136,7 +137,7 @@ def test_projections_that_do_not_commute_are_named():
     ],
 )
 def test_bad_designs(arguments, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         derive_design(**arguments)
 
 
@@ -164,5 +165,5 @@ def test_a_response_is_read_in_the_order_of_the_formula(formula):
 
 @pytest.mark.parametrize("name", ["g_1", "g2", "SS_1", "Gamma", "oo"])
 def test_a_count_cannot_look_like_a_symbol_of_the_result(name):
-    with pytest.raises(ValueError, match=f"a name other than {name}"):
+    with pytest.raises(BadInput, match=f"a name other than {name}"):
         derive_design("A + B", levels={"A": name})

@@ -1,6 +1,7 @@
 import pytest
 
 from bayesproof.display import Displayed, Table
+from bayesproof.errors import BadInput
 from bayesproof.plotting import drawing, plain
 
 HOSTILE = "<script>$\\frac$ [bold]\x1b[31m"
@@ -31,6 +32,6 @@ def test_plots_are_saved_with_any_label(tmp_path, kind, start):
 
 
 def test_an_unknown_plot_format_writes_nothing(tmp_path):
-    with drawing() as figure, pytest.raises(ValueError, match=r"\.png, \.svg or \.pdf"):
+    with drawing() as figure, pytest.raises(BadInput, match=r"\.png, \.svg or \.pdf"):
         figure.save(tmp_path / "plot.doc")
     assert not list(tmp_path.iterdir())

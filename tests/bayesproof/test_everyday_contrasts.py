@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from bayesproof import contrast, contrast_from_statistic, contrast_from_summary, read_data, select
+from bayesproof.errors import BadInput
 from numeric import log_bf_t
 
 
@@ -138,7 +139,7 @@ def test_trends_follow_the_levels_values_or_their_order(teeth):
     result = contrast(named, "len ~ dose", trend="quadratic", order=["low", "mid", "high"])
     assert [result[level]["weight"] for level in ("low", "mid", "high")] == ["1", "-2", "1"]
     for unordered in (named, named.astype({"dose": "category"})):
-        with pytest.raises(ValueError, match="needs the order of the levels"):
+        with pytest.raises(BadInput, match="needs the order of the levels"):
             contrast(unordered, "len ~ dose", trend="linear")
 
 
@@ -221,7 +222,7 @@ def test_unequal_variances_are_pointed_out():
 )
 def test_refusals_name_the_cause(mixed, formula, options, message):
     frame = mixed.assign(y=mixed.y.round(2), twice=2 * mixed.y.round(2))
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         contrast(frame, formula, **options)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from bayesproof import select
+from bayesproof.errors import BadInput
 from bayesproof.files import read_columns, read_data
 
 HEADER = "id,group,site,y\n"
@@ -51,7 +52,7 @@ def values(path, **options):
     ],
 )
 def test_a_summary_row_is_refused_under_any_label(saved, text, row):
-    with pytest.raises(ValueError, match=f"row {row}: .* looks like a summary.*--all-rows"):
+    with pytest.raises(BadInput, match=f"row {row}: .* looks like a summary.*--all-rows"):
         values(saved(text))
     assert len(values(saved(text), all_rows=True)) == text.count("\n") - 1
 
@@ -88,7 +89,7 @@ def test_only_a_far_value_is_suspected(cells, code):
 
 def test_numbers_with_a_unit_are_no_factor():
     ages = pd.DataFrame({"age": [f"{20 + row % 15} y" for row in range(60)], "dose": ["5 mg", "10 mg", "20 mg"] * 20})
-    with pytest.raises(ValueError, match="numbers with a unit, such as '20 y'"):
+    with pytest.raises(BadInput, match="numbers with a unit, such as '20 y'"):
         read_columns(ages, {"age": "either"})
     factors = read_columns(ages, {"age": "factor", "dose": "either"}).factors
     assert [len(factor.levels) for factor in factors.values()] == [15, 3]
@@ -108,7 +109,7 @@ def test_wide_columns_are_stacked(saved):
     pairs = read_data(saved(WIDE), wide={"y": ["rt_a2_left", "RT_a1_left"]})
     assert pairs.loc[2, ["condition", "y"]].to_numpy().tolist() == [["rt_a2_left", "3"], ["rt_a1_left", "1.5"]]
     assert len(read_columns(pairs, {"y": "numbers", "id": "factor"}).rows) == 5
-    with pytest.raises(ValueError, match="add --random id"):
+    with pytest.raises(BadInput, match="add --random id"):
         read_columns(pairs, {"y": "numbers", "condition": "factor", "sex": "factor"})
 
 
@@ -124,12 +125,12 @@ def test_wide_columns_are_stacked(saved):
     ],
 )
 def test_wide_options_are_checked(saved, options, message):
-    with pytest.raises(ValueError, match=re.escape(message)):
+    with pytest.raises(BadInput, match=re.escape(message)):
         read_data(saved(WIDE), **options)
 
 
 def test_a_wide_files_mean_row_is_refused(saved):
-    with pytest.raises(ValueError, match="row 5: 'Mean' looks like a summary"):
+    with pytest.raises(BadInput, match="row 5: 'Mean' looks like a summary"):
         read_data(saved(WIDE + "Mean,5.2,6.3,6.5,8\n"), wide="y=rt_a1_left..rt_a2_right")
 
 
@@ -164,7 +165,7 @@ def test_r_files(tmp_path):
     assert_decoded(read_data(tmp_path / "data.rds"))
     rdata.write_rda(tmp_path / "data.RData", {"old": frame[:2], "new": frame})
     assert_decoded(read_data(tmp_path / "data.RData", sheet="new"))
-    with pytest.raises(ValueError, match="'old', 'new'; choose with --sheet"):
+    with pytest.raises(BadInput, match="'old', 'new'; choose with --sheet"):
         read_data(tmp_path / "data.RData")
 
 
@@ -177,7 +178,7 @@ def test_parquet(tmp_path):
 @pytest.mark.parametrize("suffix", ["sav", "dta", "rds", "parquet"])
 def test_a_damaged_file_is_refused(tmp_path, suffix):
     (tmp_path / f"data.{suffix}").write_text(CLEAN)
-    with pytest.raises(ValueError, match=r"not a readable|bayesproof\[formats\]"):
+    with pytest.raises(BadInput, match=r"not a readable|bayesproof\[formats\]"):
         read_data(tmp_path / f"data.{suffix}")
 
 

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bayesproof.errors import BadInput
 from bayesproof.files import read_columns, read_data
 
 CLEAN = "yield,plot name\n4.17,Café\n5.5,None\n-6,Café\n0.25,None\n"
@@ -131,13 +132,13 @@ REFUSED = {
 
 @pytest.mark.parametrize("message", REFUSED)
 def test_faults_are_named(saved, message):
-    with pytest.raises(ValueError, match=re.escape(message)):
+    with pytest.raises(BadInput, match=re.escape(message)):
         columns_of(saved(REFUSED[message]))
 
 
 def test_a_comma_that_may_mark_thousands_is_not_guessed(saved):
     path = saved('yield,plot name\n"1,234",a\n987,b\n')
-    with pytest.raises(ValueError, match=r"row 2: '1,234' may be thousands or a decimal.*--decimal"):
+    with pytest.raises(BadInput, match=r"row 2: '1,234' may be thousands or a decimal.*--decimal"):
         columns_of(path)
     assert columns_of(path, decimal=".").numbers["yield"].fractions() == [1234, 987]
     assert columns_of(path, decimal=",").numbers["yield"].fractions() == [Fraction("1.234"), 987]
@@ -148,7 +149,7 @@ def test_a_comma_that_may_mark_thousands_is_not_guessed(saved):
     ["yield,plot name\n1.034,a\n987,b\n", "yield;plot name\n1.034;a\n1.180;b\n", "yield;plot name\n1,034;a\n87;b\n"],
 )
 def test_any_mark_that_may_part_thousands_is_not_guessed(saved, text):
-    with pytest.raises(ValueError, match=r"row 2: '1.034' may be thousands or a decimal"):
+    with pytest.raises(BadInput, match=r"row 2: '1.034' may be thousands or a decimal"):
         columns_of(saved(text))
     assert columns_of(saved(text), decimal="." if "1,034" in text else ",").numbers["yield"].values[0] == 1034
 
@@ -165,9 +166,9 @@ def test_one_column_with_decimal_commas(saved):
 def test_another_encoding_is_named(saved):
     path = saved("yield,plot name\n1,低\n2,高\n".encode("shift_jis"))
     assert columns_of(path, encoding="shift_jis").factors["plot name"].levels == ("低", "高")
-    with pytest.raises(ValueError, match="line 2 is not in the encoding utf-8"):
+    with pytest.raises(BadInput, match="line 2 is not in the encoding utf-8"):
         read_data(path, encoding="utf-8")
-    with pytest.raises(ValueError, match="no encoding 'jis-shift'"):
+    with pytest.raises(BadInput, match="no encoding 'jis-shift'"):
         read_data(path, encoding="jis-shift")
 
 
@@ -185,7 +186,7 @@ def test_missing_rows_are_dropped_for_all_columns_and_counted(saved):
 
 def test_labels_that_differ_in_case_need_a_choice():
     cells = ["Ctrl", "ctrl", "trt", "Ctrl"]
-    with pytest.raises(ValueError, match=r"row 1: the labels 'Ctrl', 'ctrl' differ only in case.*--similar merge"):
+    with pytest.raises(BadInput, match=r"row 1: the labels 'Ctrl', 'ctrl' differ only in case.*--similar merge"):
         factor(cells)
     assert factor(cells, similar="merge").codes.tolist() == [0, 0, 1, 0]
     assert factor(cells, similar="keep").codes.tolist() == [0, 1, 2, 0]
@@ -237,7 +238,7 @@ def test_workbook_with_a_title_and_notes(workbook):
 
 def test_several_sheets_need_a_choice(workbook):
     path = workbook(Old=ROWS[:3], New=ROWS)
-    with pytest.raises(ValueError, match="'Old', 'New' each hold a table; choose with --sheet"):
+    with pytest.raises(BadInput, match="'Old', 'New' each hold a table; choose with --sheet"):
         read_data(path)
     assert_clean(columns_of(path, sheet="New"))
 
@@ -257,7 +258,7 @@ def test_a_label_merged_down_covers_its_rows(workbook):
     ],
 )
 def test_cells_without_a_value_are_refused(workbook, row, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         columns_of(workbook(Data=[*ROWS, row]))
 
 
@@ -283,24 +284,24 @@ def test_calculated_formulas_give_their_stored_values(workbook):
 
 
 def test_a_placeholder_of_zero_is_no_value(workbook):
-    with pytest.raises(ValueError, match="cell A6 is a formula with no stored value"):
+    with pytest.raises(BadInput, match="cell A6 is a formula with no stored value"):
         columns_of(rewritten(workbook(Data=[*ROWS, ["=1+1", "None"]]), (rb"<v ?/>|<v></v>", b"<v>0</v>")))
 
 
 def test_an_error_outside_the_stated_dimension_is_seen(workbook):
-    with pytest.raises(ValueError, match="row 6: #DIV/0! is a spreadsheet error"):
+    with pytest.raises(BadInput, match="row 6: #DIV/0! is a spreadsheet error"):
         columns_of(rewritten(workbook(Data=[*ROWS, ["#DIV/0!", "None"]]), (b'ref="A1:B6"', b'ref="A1"')))
 
 
 def test_a_workbooks_numbers_have_no_decimal_mark(workbook):
     path = workbook(Data=[ROWS[0], [4.171, "a"], ["4,505", "a"], [987, "b"]])
     assert columns_of(path, decimal=",").numbers["yield"].values.tolist() == [4.171, 4.505, 987]
-    with pytest.raises(ValueError, match="row 3: '4,505' may be thousands"):
+    with pytest.raises(BadInput, match="row 3: '4,505' may be thousands"):
         columns_of(path)
 
 
 def test_a_far_cell_is_refused_before_room_is_made_for_it(workbook):
-    with pytest.raises(ValueError, match="cell XFD1048576 of 'Data' lies far outside"):
+    with pytest.raises(BadInput, match="cell XFD1048576 of 'Data' lies far outside"):
         read_data(workbook(lambda book: book["Data"].cell(1048576, 16384, " "), Data=ROWS))
 
 
@@ -318,10 +319,10 @@ def test_open_document_sheets(tmp_path):
         return tmp_path / "data.ods"
 
     assert_clean(columns_of(save()))
-    with pytest.raises(ValueError, match="the error #DIV/0!"):
+    with pytest.raises(BadInput, match="the error #DIV/0!"):
         read_data(save('<table:table-cell calcext:value-type="error"><text:p>#DIV/0!</text:p></table:table-cell>'))
 
 
 def test_a_damaged_workbook_is_refused(workbook, saved):
-    with pytest.raises(ValueError, match="not a readable workbook"):
+    with pytest.raises(BadInput, match="not a readable workbook"):
         read_data(saved(workbook(Data=ROWS).read_bytes()[:900]))

@@ -1,5 +1,6 @@
 import pytest
 
+from bayesproof.errors import BadInput
 from bayesproof.formula import parse_formula
 
 
@@ -64,5 +65,5 @@ def test_sides_and_factors():
     ],
 )
 def test_refusals(text, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         parse_formula(text)

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import bayesproof
+from bayesproof.errors import BadInput
 from bayesproof.saving import replacing
 from bayesproof.workers.forking import map_forked
 
@@ -88,7 +89,7 @@ def test_a_full_disk_gets_one_message():
 
 def test_a_failed_write_names_its_file_and_keeps_the_old_one(tmp_path):
     (path := tmp_path / "t.csv").write_text("old")
-    with pytest.raises(ValueError, match=r"cannot write .*t\.csv: No space"), replacing(path):
+    with pytest.raises(BadInput, match=r"cannot write .*t\.csv: No space"), replacing(path):
         raise OSError(28, "No space left on device")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
@@ -158,7 +159,7 @@ def test_the_decoder_prints_nothing_of_its_own(tmp_path):
     ],
 )
 def test_a_wrong_type_is_a_value_error(call):
-    with pytest.raises(ValueError, match=r"not |is the path|needs a number"):
+    with pytest.raises(BadInput, match=r"not |is the path|needs a number"):
         call()
 
 

@@ -11,6 +11,7 @@ from scipy import stats
 
 from bayesproof import select, simulate_contrast, simulate_two_way
 from bayesproof.commands import simulate
+from bayesproof.errors import BadInput
 from numeric.studies.contrasts import ContrastSetting
 from numeric.studies.two_way import TOLERANCE, Layout
 
@@ -128,7 +129,7 @@ def test_the_plot_shows_the_chosen_effect():
         "BIC",
         sorted(frame[["per_cell", "posterior"]].values.tolist()),
     )
-    with pytest.raises(ValueError, match="no effect 1;"):
+    with pytest.raises(BadInput, match="no effect 1;"):
         study.plot(effect=1)
 
 

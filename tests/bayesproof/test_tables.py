@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from bayesproof import read_data, read_table, table
+from bayesproof.errors import BadInput
 from bayesproof.values import tables
 from bayesproof.workers import parallel
 from bayesproof.workers.parallel import map_parallel
@@ -59,7 +60,7 @@ def test_stored_tables_of_format_1_load(kind):
 )
 def test_other_files_are_refused(tmp_path, kind, damage, message):
     (tmp_path / "table").write_text(damage((STORED / f"table_format_1.{kind}").read_text()))
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         read_table(tmp_path / "table")
 
 

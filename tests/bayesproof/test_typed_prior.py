@@ -7,6 +7,7 @@ import pytest
 
 import numeric
 from bayesproof import log_bf_with_prior
+from bayesproof.errors import BadInput
 
 CASE = {"r2": "0.36", "n": 20, "p": 2}
 
@@ -46,7 +47,7 @@ def test_a_bounded_support_with_a_parameter():
 )
 def test_what_is_no_proper_density_is_refused(density, options, message, monkeypatch):
     monkeypatch.setattr("numeric.quadrature.adaptive.MAX_NODES", 2000)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         log_bf_with_prior(density, **CASE | options)
 
 
@@ -84,7 +85,7 @@ def test_a_rare_component_that_holds_the_posterior_is_found(width, certified, mo
 def test_a_rare_component_that_is_too_narrow_to_estimate_is_refused(monkeypatch):
     monkeypatch.setattr("bayesproof.values.typed_prior._SECONDS", -1)
     monkeypatch.setattr("numeric.quadrature.adaptive.MAX_NODES", 4000)
-    with pytest.raises(ValueError, match="spike"):
+    with pytest.raises(BadInput, match="spike"):
         log_bf_with_prior(rare("1e-5"), d=10**6, n=16, p=1)
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 from bayesproof import audit, read_data, read_table, table, value
+from bayesproof.errors import BadInput
 
 STORED = Path(__file__).parent / "stored"
 PAPER = """# A paper
@@ -109,17 +110,17 @@ def test_an_estimate_is_never_called_certified(run):
     ],
 )
 def test_bad_input(expression, inputs, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         value(expression, **inputs)
 
 
 def test_faults_of_a_claims_file_keep_their_line(paper):
-    with pytest.raises(ValueError, match="it defines B"):
+    with pytest.raises(BadInput, match="it defines B"):
         value("C", claims=paper)
-    with pytest.raises(ValueError, match="do not meet"):
+    with pytest.raises(BadInput, match="do not meet"):
         value("B(1)", claims=paper, n=3, p=2, R2=0)
     paper.write_text(PAPER + "let C = (1 +\n")
-    with pytest.raises(ValueError, match=r"paper\.claims, line 9"):
+    with pytest.raises(BadInput, match=r"paper\.claims, line 9"):
         value("B(1)", claims=paper)
 
 
@@ -152,7 +153,7 @@ def test_no_cell_of_a_table_starts_a_formula(tmp_path):
 
 
 def test_a_variable_cannot_take_the_place_of_a_column():
-    with pytest.raises(ValueError, match="its own column 'radius'"):
+    with pytest.raises(BadInput, match="its own column 'radius'"):
         table("pi*radius^2", radius=1)
 
 
@@ -163,18 +164,18 @@ def test_frames_of_numbers():
     row = table("log_bf_divergence", t=1, sizes=[5, 6]).to_frame("float").iloc[0]
     assert (row.t, row.sizes, row.alternative) == (1.0, (5.0, 6.0), "two-sided")
     assert math.isnan(table("log_bf_t", t=1, n1=5).to_frame("float").n2[0])
-    with pytest.raises(ValueError, match="beyond the range"):
+    with pytest.raises(BadInput, match="beyond the range"):
         table("exp(-x)", x=1000).to_frame("float")
 
 
 def test_inputs_that_differ_in_case_keep_their_own_columns():
     assert audit("n/N", pd.DataFrame({"N": [4], "n": [1], "out": [0.25]}))
-    with pytest.raises(ValueError, match="no column gives N"):
+    with pytest.raises(BadInput, match="no column gives N"):
         audit("n/N", pd.DataFrame({"n": [1], "out": [1]}))
 
 
 def test_a_cell_holds_a_number():
-    with pytest.raises(ValueError, match=r"row 0, .* x must be a finite number"):
+    with pytest.raises(BadInput, match=r"row 0, .* x must be a finite number"):
         audit("x^2", pd.DataFrame({"x": ["2*sqrt(3)"], "out": [11]}))
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from bayesproof.errors import BadInput
 from derive.claims_text import parse_claims, read_claims
 from derive.kernel.definitions import unfolded
 from derive.language import Eq, ForAll, From, Lambda, Range, families, variables
@@ -127,7 +128,7 @@ def test_an_expression_can_be_read_beside_the_text():
     ids=lambda value: value[:30],
 )
 def test_refusals_name_the_cause_and_the_place(text, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         parse_claims(text)
 
 
@@ -138,7 +139,7 @@ def test_files_as_editors_save_them(tmp_path, claims):
         str(c.identity.hypotheses) for c in claims.values()
     ]
     path.write_bytes(PAPER.encode("utf-16"))
-    with pytest.raises(ValueError, match="not UTF-8"):
+    with pytest.raises(BadInput, match="not UTF-8"):
         read_claims(path)
 
 

@@ -7,6 +7,7 @@ import pytest
 import sympy
 from sympy import Rational, oo
 
+from bayesproof.errors import BadInput
 from derive.export import from_sympy, to_sympy
 from derive.language import (
     Abs,
@@ -135,9 +136,9 @@ def test_a_lemma_gives_any_side_and_refuses_values_against_its_hypotheses():
     lemma = Lemma("l", "", [a > 0], Eq(Abs(a), sqrt(a**2), a))
     x = sympy.Symbol("a")
     assert [to_sympy(lemma, 0), to_sympy(lemma, 1), to_sympy(lemma)] == [abs(x), sympy.sqrt(x**2), x]
-    with pytest.raises(ValueError, match="break the hypothesis a > 0"):
+    with pytest.raises(BadInput, match="break the hypothesis a > 0"):
         to_sympy(lemma, a=-1)
-    with pytest.raises(ValueError, match="no side 3"):
+    with pytest.raises(BadInput, match="no side 3"):
         to_sympy(lemma, 3)
 
 
@@ -156,7 +157,7 @@ def test_a_lemma_gives_any_side_and_refuses_values_against_its_hypotheses():
     ],
 )
 def test_bad_values_are_named(formula, values, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         to_sympy(formula, **values)
 
 
@@ -183,5 +184,5 @@ def test_reading_sympy():
     ],
 )
 def test_what_the_language_cannot_say_is_refused(expression, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         from_sympy(expression)

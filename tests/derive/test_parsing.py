@@ -5,6 +5,7 @@ import pytest
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
+from bayesproof.errors import BadInput
 from derive.language import (
     Above,
     Below,
@@ -65,7 +66,7 @@ def test_intervals():
         Below(a),
         Between(0, 1),
     ]
-    with pytest.raises(ValueError, match="empty"):
+    with pytest.raises(BadInput, match="empty"):
         parse_interval("1, 0")
 
 
@@ -129,7 +130,7 @@ def test_limits_are_integers():
     ],
 )
 def test_refusals_name_the_cause(text, assumptions, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         parse_identity(text, assumptions)
 
 
@@ -154,7 +155,7 @@ def test_refusals_name_the_cause(text, assumptions, message):
 )
 def test_oversized_input_is_refused(text):
     start = time.process_time()
-    with pytest.raises(ValueError, match=r"too (large|long|deeply)"):
+    with pytest.raises(BadInput, match=r"too (large|long|deeply)"):
         parse_identity(f"{text} = 1")
     assert time.process_time() - start < 5  # computing any of these would take far longer
 
@@ -175,8 +176,8 @@ _TREES = st.recursive(
 def test_any_text_is_read_or_refused(left, right, assumption):
     try:
         identity = parse_identity(f"{left} = {right}", [assumption])
-    except ValueError as error:
-        assert type(error) in (ValueError, ParseError) and "\n" not in str(error)
+    except BadInput as error:
+        assert type(error) in (BadInput, ParseError) and "\n" not in str(error)
     else:
         assert all(t.sort == "truth" and not t.loose and str(t) for t in (identity.statement, *identity.hypotheses))
         assert all(x.data.mark is None for h in identity.hypotheses for x in h.free)

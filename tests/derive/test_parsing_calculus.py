@@ -5,6 +5,7 @@ import random
 import pytest
 import sympy
 
+from bayesproof.errors import BadInput
 from derive import functions
 from derive.distributions import DISTRIBUTIONS
 from derive.export import as_typed, identity_from_sympy, to_sympy
@@ -263,8 +264,8 @@ def test_any_text_is_read_and_printed_or_refused(seeds=range(300)):
         text = _random_text(choose, choose([1, 2, 3])) + choose("==<") + _random_text(choose, 1)
         try:
             identity = parse_identity(text, [*MATRICES, "m[j] > 0", "Y ~ Gamma(a, 1)", "Z ~ Normal(w, Y*A)"])
-        except ValueError as error:
-            assert type(error) in (ValueError, ParseError) and "\n" not in str(error), text
+        except BadInput as error:
+            assert type(error) in (BadInput, ParseError) and "\n" not in str(error), text
             continue
         read += 1
         for t in (identity.statement, *identity.hypotheses):
@@ -302,5 +303,5 @@ def test_sympy_relations_come_with_their_symbols_assumptions():
     ],
 )
 def test_what_sympy_means_otherwise_is_refused(side, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         as_typed(sympy.Eq(side, 1))

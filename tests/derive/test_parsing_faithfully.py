@@ -3,6 +3,7 @@
 import pytest
 import sympy
 
+from bayesproof.errors import BadInput
 from derive import functions
 from derive.claims_text import parse_claims
 from derive.export import as_typed, to_sympy
@@ -85,7 +86,7 @@ def test_the_constraints_of_an_assumed_distribution_hold_even_if_it_is_not_used(
 
 
 def test_a_double_integral_cannot_equal_infinity():
-    with pytest.raises(ValueError, match="not Converges"):
+    with pytest.raises(BadInput, match="not Converges"):
         parse_identity("Integral(1, (x, 0, oo), (y, 0, 1)) = oo")
 
 
@@ -131,7 +132,7 @@ def test_the_echo_says_that_a_derivative_is_partial(assumptions, is_noted):
 def test_a_support_has_no_gaps():
     text = "density f(k | n) = 1 on {%s}\nclaim c: E(k, k ~ f(n)) = 0"
     assert Range(0, n) in subterms(parse_claims(text % "0, 1, 2, ..., n").claims[0].identity.statement)
-    with pytest.raises(ValueError, match="steps of 1"):
+    with pytest.raises(BadInput, match="steps of 1"):
         parse_claims(text % "0, 2, ..., n")
 
 
@@ -145,7 +146,7 @@ def test_reversed_sums_of_sympy_keep_their_value(operator, last):
 
 @pytest.mark.parametrize("assumption", [{"commutative": False}, {"real": False}])
 def test_a_symbol_of_sympy_that_is_no_real_number_is_refused(assumption):
-    with pytest.raises(ValueError, match="every variable is real"):
+    with pytest.raises(BadInput, match="every variable is real"):
         as_typed(sympy.Eq(sympy.Symbol("A", **assumption), sympy.Symbol("B"), evaluate=False))
 
 

@@ -5,6 +5,7 @@ import mpmath
 import pytest
 
 import numeric
+from bayesproof.errors import BadInput
 
 
 def hyper_g(a):
@@ -19,9 +20,9 @@ def test_named_priors():
     fixed = 4 * math.log(4) - 5 * math.log(2.5)
     assert numeric.log_bf_block([1, 1], 11, 2, "fixed", 3) == pytest.approx([fixed] * 2, rel=1e-14)
     assert float(numeric.log_bf_block(1, 11, 2, "fixed", 3, digits=20)) == pytest.approx(fixed, rel=1e-14)
-    with pytest.raises(ValueError, match="needs its parameter"):
+    with pytest.raises(BadInput, match="needs its parameter"):
         numeric.log_bf_block(1, 11, 2, "fixed")
-    with pytest.raises(ValueError, match=r"parameter must be a number in \(2, 1000\]"):
+    with pytest.raises(BadInput, match=r"parameter must be a number in \(2, 1000\]"):
         numeric.log_bf_block(1, 11, 2, "hyper-g", 1)
 
 
@@ -62,7 +63,7 @@ def test_a_prior_on_part_of_the_line():
         above = mpmath.log(mpmath.quad(lambda x: ratio(3 / x), [0, 1]))
         assert abs(numeric.log_bf_custom(1, 11, 2, arcsine, support=(2, "10"), digits=18) - bounded) < 1e-19
         assert abs(numeric.log_bf_custom(1, 11, 2, pareto, support=(3, math.inf), digits=18) - above) < 1e-19
-    with pytest.raises(ValueError, match="not from 10 to 2"):
+    with pytest.raises(BadInput, match="not from 10 to 2"):
         numeric.log_bf_custom(1, 11, 2, arcsine, support=(10, 2))
 
 
@@ -78,5 +79,5 @@ def test_a_prior_on_part_of_the_line():
 )
 def test_a_bad_prior_is_refused(log_density, message, monkeypatch):
     monkeypatch.setattr("numeric.quadrature.adaptive.MAX_NODES", 2000)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         numeric.log_bf_custom(1, 12, 3, log_density)

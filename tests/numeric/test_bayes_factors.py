@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import numeric
+from bayesproof.errors import BadInput
 from numeric.quadrature import balls
 
 CASES = json.loads((Path(__file__).parent / "values.json").read_text())
@@ -312,5 +313,5 @@ def test_threads_get_their_own_digits_and_leave_the_precision_alone():
     ],
 )
 def test_bad_input_is_named(call, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         call()

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from flint import arb
 
+from bayesproof.errors import BadInput
 from numeric.certified import certify
 from numeric.exact import SquareRoot, exact
 
@@ -53,7 +54,7 @@ def test_it_is_an_mpmath_number_that_keeps_its_digits_and_pickles():
 
 def test_the_precision_is_put_back_after_a_failure():
     with flint.ctx.workprec(77):
-        with pytest.raises(ValueError, match="no finite value"):
+        with pytest.raises(BadInput, match="no finite value"):
             certify(arb.nan, 5)
         assert flint.ctx.prec == 77
 
@@ -67,14 +68,14 @@ def test_exact_reading(value):
 
 @pytest.mark.parametrize("value", ["", "1/0", "nan", "1,5", "2**3", "1e999999999", True, None, np.inf, mpmath.nan])
 def test_what_is_no_number_is_refused(value):
-    with pytest.raises(ValueError, match="width"):
+    with pytest.raises(BadInput, match="width"):
         exact(value, "width")
 
 
 def test_square_roots():
     assert pickle.loads(pickle.dumps(SquareRoot("sqrt(2)/4"))).square == Fraction(1, 8)
     for text in ("sqrt(-1)", "sqrt(2)/0", "sqrt 2"):
-        with pytest.raises(ValueError, match="not the root"):
+        with pytest.raises(BadInput, match="not the root"):
             SquareRoot(text)
 
 

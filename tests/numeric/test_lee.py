@@ -7,6 +7,7 @@ import pytest
 from scipy import integrate, stats
 
 import numeric
+from bayesproof.errors import BadInput
 
 SIZES, WEIGHTS, NULL = np.array([2, 3]), np.array([-1.5, 0.5]), 0.25
 DATA = np.array([0.3, 1.1, -0.4, 0.9, 2.0])
@@ -70,7 +71,7 @@ def test_marginal_likelihoods_by_integration():
 
 
 def test_bad_input_is_named():
-    with pytest.raises(ValueError, match="first weight other than 0, but weights = 0,1"):
+    with pytest.raises(BadInput, match="first weight other than 0, but weights = 0,1"):
         numeric.log_m2(1, [2, 2], [0, 1])
-    with pytest.raises(ValueError, match=r"variance must be a number in \(0, "):
+    with pytest.raises(BadInput, match=r"variance must be a number in \(0, "):
         numeric.kl_divergence(1, 0, [2], [1])

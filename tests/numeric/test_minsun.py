@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import numeric
+from bayesproof.errors import BadInput
 
 any_g = st.floats(-12, 12).map(lambda exponent: 10**exponent)
 
@@ -136,5 +137,5 @@ def test_theorem_1_with_no_blocks_is_the_null_model():
     ],
 )
 def test_bad_input_is_named(call, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(BadInput, match=message):
         call()

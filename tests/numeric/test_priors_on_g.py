@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import numeric
+from bayesproof.errors import BadInput
 from numeric import one_block
 from numeric.certified import certify
 from numeric.formulas import regression
@@ -81,7 +82,7 @@ def test_each_formula_has_a_claim():
 
 
 def test_an_unknown_name_or_a_spare_parameter_is_refused():
-    with pytest.raises(ValueError, match="prior must be one of zellner-siow, hyper-g, hyper-g-n, robust"):
+    with pytest.raises(BadInput, match="prior must be one of zellner-siow, hyper-g, hyper-g-n, robust"):
         numeric.log_bf_block(1, 11, 2, "hyper-g/n")
-    with pytest.raises(ValueError, match="robust has no parameter"):
+    with pytest.raises(BadInput, match="robust has no parameter"):
         numeric.log_bf_block(1, 11, 2, "robust", 3)

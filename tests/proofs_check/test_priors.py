@@ -7,6 +7,7 @@ import pytest
 import sympy
 from mpmath import exp, inf, log, quad, sqrt
 
+from bayesproof.errors import BadInput
 from derive.export import to_sympy
 from derive.language import Eq, substitute, term, variable
 from derive.lee import intrinsic as lemma_1
@@ -238,7 +239,7 @@ def test_what_cannot_be_derived_is_said(name, kind, changes, words):
     ],
 )
 def test_a_faulty_model_is_refused(name, changes, words):
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises(BadInput, match=words):
         derived(name, "sum", **changes)
 
 

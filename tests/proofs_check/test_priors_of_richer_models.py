@@ -7,6 +7,7 @@ import pytest
 from scipy import special, stats
 from scipy.integrate import dblquad, quad, tanhsinh
 
+from bayesproof.errors import BadInput
 from derive.export import to_sympy
 from derive.language import positives, term, variable
 from derive.lemma import ProofError
@@ -260,5 +261,5 @@ def test_the_bayes_factors_without_a_nuisance(name, law, prior, start):
     ],
 )
 def test_a_faulty_request_is_refused(fraction, changes, words):
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises(BadInput, match=words):
         derived(bayes_factors, "conjugate", fraction, **changes)

@@ -7,6 +7,7 @@ import mpmath
 import pytest
 from flint import ctx
 
+from bayesproof.errors import BadInput
 from derive.parsing import parse_quantity
 from proofs_check.values import reference_value
 
@@ -100,15 +101,15 @@ def test_what_is_not_certified_says_why(text, truth, words):
 )
 def test_what_has_no_value_is_refused(text, words):
     before = ctx.prec
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises(BadInput, match=words):
         value(text)
     assert ctx.prec == before
 
 
 def test_assumptions_digits_and_deadlines_are_checked():
-    with pytest.raises(ValueError, match="do not meet the assumption"):
+    with pytest.raises(BadInput, match="do not meet the assumption"):
         value("a", 5, ["a > 2"], a=1)
-    with pytest.raises(ValueError, match="digits"):
+    with pytest.raises(BadInput, match="digits"):
         value("1", 0)
-    with pytest.raises(ValueError, match="time ran out"):
+    with pytest.raises(BadInput, match="time ran out"):
         reference_value(parse_quantity("Sum(1/k^2, (k, 1, oo))", []).statement, deadline=time.monotonic() - 1)

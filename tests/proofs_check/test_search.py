@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from bayesproof.errors import BadInput
 from derive.language import (
     And,
     Eq,
@@ -136,7 +137,7 @@ def test_replay_checks_the_hypotheses_the_statement_and_the_text():
     assert replay(lemma, {"values": {"x": "-0.25"}})
     assert not replay(lemma, {"values": {"x": "-7"}}) and not replay(lemma, {"values": {"x": "2"}})
     for record in ({"values": {}}, {"values": {"x": "open('f')"}}, {"values": {"x": "1/0"}}, {}, {"format": 2}):
-        with pytest.raises(ValueError, match=r"no value for x|not an exact number|not a witness"):
+        with pytest.raises(BadInput, match=r"no value for x|not an exact number|not a witness"):
             replay(lemma, record)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from bayesproof import select
+from bayesproof.errors import BadInput
 from numeric.models.integrator import Integrator
 from numeric.models.tree import Tree
 
@@ -21,7 +22,7 @@ def test_a_product_that_is_zero_stays_zero_in_decimals(frame):
     """In each row one covariate is at its mean, which float64 misses by a little."""
     levels = np.array([0.1, 0.2, 0.3])
     frame = frame.assign(x=levels[[0, 2, 1, 1, 1, 1] * 3], u=levels[[1, 1, 0, 2, 1, 1] * 3])
-    with pytest.raises(ValueError, match="x:u adds nothing"):
+    with pytest.raises(BadInput, match="x:u adds nothing"):
         select(frame, "y ~ x:u")
     assert select(frame, "y ~ v", keep="x:u")["v"].log_bf == pytest.approx(select(frame, "y ~ v")["v"].log_bf, abs=1e-8)
 
@@ -32,13 +33,13 @@ def test_rounding_errors_are_never_certified_as_a_column(formula, keep, frame, b
     if keep:
         model = select(frame, formula, "zellner-siow", keep=keep)[formula]
         assert model.log_bf == pytest.approx(by_definition(frame, model.terms, "zellner-siow", keep=["x"]), abs=1e-8)
-    with pytest.raises(ValueError, match="nearly but not exactly collinear"):
+    with pytest.raises(BadInput, match="nearly but not exactly collinear"):
         select(frame, formula, "zellner-siow", keep=keep, digits=15)
 
 
 @pytest.mark.parametrize(("formula", "keep"), [("y ~ v", "x + u"), ("y ~ group(u, v)", "x")])
 def test_a_small_difference_is_not_dropped_in_silence(formula, keep, frame):
-    with pytest.raises(ValueError, match="nearly but not exactly collinear"):
+    with pytest.raises(BadInput, match="nearly but not exactly collinear"):
         select(frame.assign(u=frame.x + 1e-11 * frame.u), formula, keep=keep)
 
 
@@ -80,7 +81,7 @@ def test_sampling_finds_a_mode_that_needs_several_blocks(rows, effects, monkeypa
 
 def test_a_prior_that_reaches_past_float64_is_refused_without_a_residual(frame):
     cells = pd.DataFrame(list(itertools.product("pqr", "stu"))[1:], columns=["a", "b"]).assign(y=frame.y)
-    with pytest.raises(ValueError, match="leaves no residual"):
+    with pytest.raises(BadInput, match="leaves no residual"):
         select(cells, "y ~ a * b", "hyper-g", a=2.2)
 
 

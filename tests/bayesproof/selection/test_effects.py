@@ -10,6 +10,7 @@ import pytest
 from scipy import linalg, optimize, special, stats
 
 from bayesproof import select
+from bayesproof.errors import BadInput
 from numeric.effects import posterior
 
 CRIME = json.loads(Path(__file__).with_name("crime_slopes.json").read_text())  # means and SDs, from the definitions
@@ -194,7 +195,7 @@ def test_nested_levels_keep_their_labels(prior):
     effects = select(frame, "y ~ C(a) / C(b)", prior).effects()
     assert effects["a:b", "1, 5"].mean == pytest.approx(25 - (9 + 16 + 25) / 3, abs=0.01)
     assert list(effects.predict(pd.DataFrame({"a": [1, 0], "b": [4, 1]}))["mean"]) == pytest.approx([16, 1], abs=0.01)
-    with pytest.raises(ValueError, match="combination of a and b that the data lack"):
+    with pytest.raises(BadInput, match="combination of a and b that the data lack"):
         effects.predict(pd.DataFrame({"a": [0], "b": [4]}))
 
 
@@ -209,16 +210,16 @@ def test_nested_levels_keep_their_labels(prior):
     ],
 )
 def test_bad_new_rows(rows, cause, teeth):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         select(teeth, FORMULA).predict(pd.DataFrame(rows))
 
 
 def test_refusals(cars):
-    with pytest.raises(ValueError, match="effects of wt and x cannot be told apart"):
+    with pytest.raises(BadInput, match="effects of wt and x cannot be told apart"):
         str(select(cars.assign(x=2 * cars.wt), "mpg ~ hp", keep="wt + x").effects())
-    with pytest.raises(ValueError, match="5 more rows"):
+    with pytest.raises(BadInput, match="5 more rows"):
         select(cars[:5], "mpg ~ wt").effects()
-    with pytest.raises(ValueError, match="level must"):
+    with pytest.raises(BadInput, match="level must"):
         select(cars, "mpg ~ wt").effects(level=95)
 
 

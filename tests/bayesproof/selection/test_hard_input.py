@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from bayesproof import read_data, select
+from bayesproof.errors import BadInput
 
 FORMULA = "len ~ supp * C(dose)"
 
@@ -60,7 +61,7 @@ def test_a_formula_cell_without_a_value(tmp_path):
     for row in [("a", "y"), ("p", 1), ("p", "=1+1"), ("q", 4), ("q", 6), ("p", 3)]:
         book.active.append(row)
     book.save(tmp_path / "book.xlsx")
-    with pytest.raises(ValueError, match="B3"):
+    with pytest.raises(BadInput, match="B3"):
         select(read_data(tmp_path / "book.xlsx"), "y ~ a")
 
 
@@ -104,7 +105,7 @@ def test_names_are_never_run(teeth):
     ],
 )
 def test_refusals(columns, formula, options, cause, cars):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         select(cars.assign(**columns), formula, **options)
 
 
@@ -121,5 +122,5 @@ def test_limits(formula, cause):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(2500, 19))).add_prefix("x")
     frame[list("abcdef")] = random.integers([9000] * 3 + [305] * 3, size=(2500, 6))
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         select(frame, f"x18 ~ {formula}", "zellner-siow")

@@ -6,6 +6,7 @@ import pytest
 from scipy.linalg import null_space
 
 from bayesproof import select
+from bayesproof.errors import BadInput
 
 
 def nested(unique, dropped=0):
@@ -69,5 +70,5 @@ def test_slopes_are_free_if_nested_and_else_sum_to_zero(formula):
     [("y ~ a / b", "from 3 to 4 levels in each"), ("y ~ a / b + c / b", "a:b is neither crossed nor nested")],
 )
 def test_refusals(formula, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         select(nested(True, 2).assign(c=["p", "q"] * 11), formula, "rouder")

@@ -10,6 +10,7 @@ import pytest
 from scipy.linalg import hadamard
 
 from bayesproof import select
+from bayesproof.errors import BadInput
 
 FORMULA = "len ~ supp * C(dose)"
 SQUARES = {"supp": "205.35", "dose": "2426.4343333333333", "both": "108.319", "error": "712.106"}  # R's aov
@@ -187,5 +188,5 @@ def test_a_nested_table(prior, teeth):
     ],
 )
 def test_bad_tables(text, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         select(table(text), "a + b", anova=True)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from bayesproof import select
+from bayesproof.errors import BadInput
 from numeric.models import subjects
 from numeric.models.integrator import Integrator
 
@@ -105,5 +106,5 @@ def test_slopes_do_not_depend_on_units():
 
 
 def test_the_forecast_counts_the_tolerance():
-    with pytest.raises(ValueError, match="minutes, and the limit is 10"):
+    with pytest.raises(BadInput, match="minutes, and the limit is 10"):
         select(subjects_with(60, 2, 30, a=3, b=2), "y ~ a * b", random="c", tolerance=1e-9)

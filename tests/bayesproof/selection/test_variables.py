@@ -11,6 +11,7 @@ import pytest
 
 import numeric
 from bayesproof import select
+from bayesproof.errors import BadInput
 
 CRIME = json.loads((Path(__file__).parent / "crime.json").read_text())
 
@@ -146,12 +147,12 @@ def test_many_terms_with_a_g_for_each(prior, crime, monkeypatch):
 )
 def test_degenerate_columns_are_named(columns, change, cause):
     frame = noise(40, columns, x0=1)
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         select(frame.assign(**change(frame)), "y ~ .", "robust", tolerance=0.1)
 
 
 def test_a_search_with_a_g_for_each_finds_a_perfect_fit():
-    with pytest.raises(ValueError, match=r"the model x1 \+ x2 fits the response perfectly"):
+    with pytest.raises(BadInput, match=r"the model x1 \+ x2 fits the response perfectly"):
         select(noise(16, 18).assign(y=lambda f: f.x1 - f.x2), "y ~ .", "zellner-siow", tolerance=0.1)
 
 
@@ -170,5 +171,5 @@ def test_a_search_with_a_g_for_each_finds_a_perfect_fit():
     ],
 )
 def test_refusals(formula, options, cause, cars):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(BadInput, match=cause):
         select(cars, formula, **options)
