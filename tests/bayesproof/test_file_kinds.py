@@ -52,7 +52,7 @@ def values(path, **options):
     ],
 )
 def test_a_summary_row_is_refused_under_any_label(saved, text, row):
-    with pytest.raises(BadInput, match=f"row {row}: .* looks like a summary.*--all-rows"):
+    with pytest.raises(BadInput, match=f"row {row}: .* looks like a summary.*'all rows'"):
         values(saved(text))
     assert len(values(saved(text), all_rows=True)) == text.count("\n") - 1
 
@@ -109,7 +109,7 @@ def test_wide_columns_are_stacked(saved):
     pairs = read_data(saved(WIDE), wide={"y": ["rt_a2_left", "RT_a1_left"]})
     assert pairs.loc[2, ["condition", "y"]].to_numpy().tolist() == [["rt_a2_left", "3"], ["rt_a1_left", "1.5"]]
     assert len(read_columns(pairs, {"y": "numbers", "id": "factor"}).rows) == 5
-    with pytest.raises(BadInput, match="add --random id"):
+    with pytest.raises(BadInput, match="add random='id'"):
         read_columns(pairs, {"y": "numbers", "condition": "factor", "sex": "factor"})
 
 
@@ -121,7 +121,7 @@ def test_wide_columns_are_stacked(saved):
         ({"wide": "sex=rt_a1_left,rt_a2_left"}, "'sex' is not one"),
         ({"wide": "y=rt_a1_left,rt_a2_lfet"}, "did you mean 'rt_a2_left'"),
         ({"wide": "y=rt_a1_left,rt_a2_left", "within": "a,b"}, "do not each give a level of 'a', 'b'"),
-        ({"within": "a"}, "name those with --wide"),
+        ({"within": "a"}, "name those with wide="),
     ],
 )
 def test_wide_options_are_checked(saved, options, message):
@@ -165,7 +165,7 @@ def test_r_files(tmp_path):
     assert_decoded(read_data(tmp_path / "data.rds"))
     rdata.write_rda(tmp_path / "data.RData", {"old": frame[:2], "new": frame})
     assert_decoded(read_data(tmp_path / "data.RData", sheet="new"))
-    with pytest.raises(BadInput, match="'old', 'new'; choose with --sheet"):
+    with pytest.raises(BadInput, match="'old', 'new'; choose with sheet="):
         read_data(tmp_path / "data.RData")
 
 

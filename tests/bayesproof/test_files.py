@@ -138,7 +138,7 @@ def test_faults_are_named(saved, message):
 
 def test_a_comma_that_may_mark_thousands_is_not_guessed(saved):
     path = saved('yield,plot name\n"1,234",a\n987,b\n')
-    with pytest.raises(BadInput, match=r"row 2: '1,234' may be thousands or a decimal.*--decimal"):
+    with pytest.raises(BadInput, match=r"row 2: '1,234' may be thousands or a decimal.*decimal="):
         columns_of(path)
     assert columns_of(path, decimal=".").numbers["yield"].fractions() == [1234, 987]
     assert columns_of(path, decimal=",").numbers["yield"].fractions() == [Fraction("1.234"), 987]
@@ -186,7 +186,7 @@ def test_missing_rows_are_dropped_for_all_columns_and_counted(saved):
 
 def test_labels_that_differ_in_case_need_a_choice():
     cells = ["Ctrl", "ctrl", "trt", "Ctrl"]
-    with pytest.raises(BadInput, match=r"row 1: the labels 'Ctrl', 'ctrl' differ only in case.*--similar merge"):
+    with pytest.raises(BadInput, match=r"row 1: the labels 'Ctrl', 'ctrl' differ only in case.*similar='merge'"):
         factor(cells)
     assert factor(cells, similar="merge").codes.tolist() == [0, 0, 1, 0]
     assert factor(cells, similar="keep").codes.tolist() == [0, 1, 2, 0]
@@ -238,7 +238,7 @@ def test_workbook_with_a_title_and_notes(workbook):
 
 def test_several_sheets_need_a_choice(workbook):
     path = workbook(Old=ROWS[:3], New=ROWS)
-    with pytest.raises(BadInput, match="'Old', 'New' each hold a table; choose with --sheet"):
+    with pytest.raises(BadInput, match="'Old', 'New' each hold a table; choose with sheet="):
         read_data(path)
     assert_clean(columns_of(path, sheet="New"))
 

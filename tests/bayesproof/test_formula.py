@@ -50,7 +50,7 @@ def test_sides_and_factors():
         ("y ~ a ~ b", "left side"),
         ("y ~ a - 1", "intercept"),
         ("y ~ 0 + a", "intercept"),
-        ("y ~ a + (1 | id)", "--random"),
+        ("y ~ a + (1 | id)", "random="),
         ("y ~ 2:a", "number"),
         ("y ~ 'a'", "backticks"),
         ("y ~ body mass", "backticks"),

@@ -182,3 +182,17 @@ def test_a_failed_audit_is_false_and_its_labels_are_no_formulas(tmp_path):
     assert not result
     result.save(tmp_path / "rows.csv")
     assert pd.read_csv(tmp_path / "rows.csv")["row"].tolist() == ["'=1+1"]
+
+
+def test_a_value_error_of_ours_is_not_blamed_on_the_user(run, monkeypatch):
+    monkeypatch.setattr("bayesproof.commands.lemmas.lemmas", lambda *words, **options: int("a bug"))
+    done = run("lemmas", "gamma")
+    assert done.returncode == 3
+    assert "internal error" in done.stderr
+
+
+def test_a_message_names_an_option_as_the_caller_writes_it(run, data):
+    formula = "extra ~ group + (1 | ID)"
+    assert "with --random" in run("select", data / "sleep.csv", formula).stderr
+    with pytest.raises(BadInput, match=r"with random=$"):
+        bayesproof.select(bayesproof.read_data(data / "sleep.csv"), formula)
