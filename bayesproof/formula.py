@@ -26,7 +26,7 @@ Variable = tuple[str, ...]  # one column, or the columns of a `group`
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class ModelTerm:
     """A product of variables. `a:b` and `b:a` are equal, and each keeps the name that it was written with."""
 
     variables: tuple[Variable, ...]
@@ -43,20 +43,20 @@ class Term:
     def columns(self) -> tuple[str, ...]:
         return tuple(column for variable in self.variables for column in variable)
 
-    def is_margin_of(self, other: "Term") -> bool:
+    def is_margin_of(self, other: "ModelTerm") -> bool:
         return self.key < other.key
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Term) and self.key == other.key
+        return isinstance(other, ModelTerm) and self.key == other.key
 
     def __hash__(self) -> int:
         return hash(self.key)
 
 
 @dataclass(frozen=True)
-class Formula:
+class ModelFormula:
     response: str | None  # None if the formula has no left side
-    terms: tuple[Term, ...]  # main effects first; the intercept is implied
+    terms: tuple[ModelTerm, ...]  # main effects first; the intercept is implied
     factors: frozenset[str]  # the columns that are written `C(column)` anywhere
 
     @property
@@ -65,7 +65,7 @@ class Formula:
         return tuple(dict.fromkeys(column for term in self.terms for column in term.columns))
 
 
-def parse_formula(text: str, columns: Iterable[str] = ()) -> Formula:
+def parse_formula(text: str, columns: Iterable[str] = ()) -> ModelFormula:
     """Expand a formula into its terms. The left side is optional, and `.` stands for all the other `columns`.
 
     >>> formula = parse_formula("len ~ supp * C(dose) + group(wt, `engine size`)")
@@ -76,7 +76,7 @@ def parse_formula(text: str, columns: Iterable[str] = ()) -> Formula:
     if len(text) > MAX_LENGTH:
         raise BadInput(f"the formula has {len(text):,} characters; the limit is {MAX_LENGTH:,}")
     try:
-        return _Reader(columns).read(text)
+        return _FormulaReader(columns).read(text)
     except (FormulaicError, RecursionError, SyntaxError, StopIteration, TypeError):
         raise BadInput(
             f"cannot read the formula {text!r}: write it like 'y ~ a * b + x', "
@@ -86,7 +86,7 @@ def parse_formula(text: str, columns: Iterable[str] = ()) -> Formula:
         raise BadInput(f"in the formula {text!r}: {error}") from None
 
 
-class _Reader:
+class _FormulaReader:
     """Swaps each variable for a placeholder, lets formulaic expand the result, and swaps back."""
 
     def __init__(self, columns: Iterable[str]) -> None:
@@ -94,7 +94,7 @@ class _Reader:
         self.variables: list[Variable] = []
         self.factors: set[str] = set()
 
-    def read(self, text: str) -> Formula:
+    def read(self, text: str) -> ModelFormula:
         tokens = list(tokenize(text))
         response = None
         if len(tokens) > 1 and tokens[0].kind is Token.Kind.NAME and _is_tilde(tokens[1]):
@@ -113,8 +113,8 @@ class _Reader:
         if any(not name.startswith("v") for product in products for name in product):
             raise BadInput("a number cannot be part of a term; put backticks around it if it names a column")
 
-        terms = (Term(tuple(self.variables[int(name[1:])] for name in product)) for product in products)
-        formula = Formula(response, tuple(sorted(terms, key=lambda term: len(term.key))), frozenset(self.factors))
+        terms = (ModelTerm(tuple(self.variables[int(name[1:])] for name in product)) for product in products)
+        formula = ModelFormula(response, tuple(sorted(terms, key=lambda term: len(term.key))), frozenset(self.factors))
         if response in formula.columns:
             raise BadInput(f"{response!r} is on both sides")
         return formula

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from derive.functions import Beta, undefined
+from derive.functions import Beta, binomial, undefined
 from derive.kernel.definitions import Definition
 from derive.kernel.notation import (
     Above,
@@ -39,8 +39,10 @@ from derive.kernel.notation import (
     true,
 )
 from derive.kernel.terms import Like, Term, fresh, function, make, substitute, term
-from derive.library.binomials import binomial
-from derive.library.normal import Normal
+
+Normal = define(
+    "Normal", r"N\left(#1 \mid #2, #3\right)", lambda x, m, v: exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * pi * v)
+)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from derive.kernel.notation import (
     From,
     Gamma,
     Indicator,
+    Integer,
     Integral,
     Limit,
     Matrix,
@@ -106,6 +107,29 @@ gamma_tail = define(  # the same function, for any a
     "gamma_tail", r"\Gamma(#1, #2)", lambda a, x: Integral(Above(x), lambda t: t ** (a - 1) * exp(-t))
 )
 betainc_regularized = define("betainc_regularized", r"I_{#3}(#1, #2)", lambda a, b, x: betainc(a, b, x) / Beta(a, b))
+
+
+# Binomial coefficients
+def binomial_as_product(n: Term, r: Like) -> Term:
+    return Product(Range(1, r), lambda i: (n - i + 1) / i)
+
+
+def binomial_as_gammas(n: Term, r: Term) -> Term:
+    return Gamma(n + 1) / (Gamma(r + 1) * Gamma(n - r + 1))
+
+
+def _is_pole(x: Term) -> Term:
+    return Or(Eq(x, 0), And(Integer(x), x < 0))
+
+
+binomial = define(
+    "binomial",
+    r"\binom{#1}{#2}",
+    lambda n, r: Cases(
+        Integer(r), Cases(r >= 0, binomial_as_product(n, r), 0), Cases(_is_pole(n - r + 1), 0, binomial_as_gammas(n, r))
+    ),
+)
+
 
 # Other special functions
 erfc = define("erfc", r"\operatorname{erfc}(#1)", lambda x: 1 - erf(x))

@@ -17,8 +17,8 @@ from derive.kernel.terms import Refused
 from derive.kernel.theorem import Theorem
 from derive.language import Term, substitute
 from derive.proof import Proof, Step
+from derive.proof.scope import Scope
 from derive.proposers.definedness import established
-from derive.tactics.scope import Scope
 
 __all__ = ["Lemma", "ProofError", "Proved", "Step", "derivation", "lemma"]
 

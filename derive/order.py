@@ -2,7 +2,14 @@
 
 from zlib import crc32
 
-from derive.kernel.terms import Term, memoised
+from derive.kernel.terms import Mark, Term, memoised
+
+
+class Reserved(Mark):
+    """Marks an arbitrary element or a witness. Equations replace these before any other variable."""
+
+    def __init__(self, rank: int) -> None:
+        self.serial = 10**15 + rank
 
 
 @memoised

@@ -11,15 +11,15 @@ from fractions import Fraction
 from functools import reduce
 
 from derive import functions as defined
+from derive.functions import binomial
 from derive.kernel import notation as say
 from derive.kernel import operations
 from derive.kernel.definitions import Definition
 from derive.kernel.terms import Refused, Term, make, term
-from derive.library.binomials import binomial
 
 
 @dataclass(frozen=True)
-class Function:
+class Notation:
     meaning: str | Definition  # an operation of the kernel, or a definition
     names: tuple[str, ...]  # as typed; the first is the usual one
     latex: str  # with #1, #2, ... for the arguments; plain text is made from it
@@ -38,13 +38,13 @@ class Function:
         return make(self.meaning, *arguments) if isinstance(self.meaning, str) else self.meaning(*arguments)
 
 
-def _operation(op: str, names: str, latex: str, sympy: str = "") -> Function:
-    return Function(op, tuple(names.split()), latex, sympy)
+def _operation(op: str, names: str, latex: str, sympy: str = "") -> Notation:
+    return Notation(op, tuple(names.split()), latex, sympy)
 
 
-def _definition(definition: Definition, sympy: str = "", also: str = "") -> Function:
+def _definition(definition: Definition, sympy: str = "", also: str = "") -> Notation:
     names = dict.fromkeys([definition.name, *sympy.split(), *also.split()])
-    return Function(definition, tuple(names), definition.latex, sympy)
+    return Notation(definition, tuple(names), definition.latex, sympy)
 
 
 _RECORDS = (
@@ -76,12 +76,12 @@ _RECORDS = (
     _definition(defined.rising, "RisingFactorial", "rf"),
     _definition(binomial, "binomial"),
     *map(_definition, (defined.Phi, defined.logit, defined.expit, defined.betainc_regularized)),
-    Function(defined.gamma_tail, (), defined.gamma_tail.latex, "uppergamma"),
+    Notation(defined.gamma_tail, (), defined.gamma_tail.latex, "uppergamma"),
 )
 FUNCTIONS = {record.meaning: record for record in _RECORDS}
 
 
-def record_of(t: Term) -> Function | None:
+def record_of(t: Term) -> Notation | None:
     """The function that `t` applies, if it applies one."""
     return FUNCTIONS.get(t.data if t.op == "call" else t.op)
 

@@ -16,7 +16,7 @@ _COMMUTATIVE = frozenset({"add", "mul", "madd", "eq", "and", "or"})
 _LEAST_LIKENESS = 0.5
 
 
-class Citable(NamedTuple):
+class LibraryEntry(NamedTuple):
     module: str
     name: str
     source: Rule | Lemma
@@ -26,14 +26,14 @@ class Citable(NamedTuple):
         return self.source.words if isinstance(self.source, Rule) else self.source.title
 
 
-def citables(packages: Sequence[str] = LIBRARY) -> Iterator[Citable]:
+def citables(packages: Sequence[str] = LIBRARY) -> Iterator[LibraryEntry]:
     """The rules, then the lemmas of these packages."""
-    yield from (Citable("derive.kernel.rules", name, rule) for name, rule in RULES.items())
+    yield from (LibraryEntry("derive.kernel.rules", name, rule) for name, rule in RULES.items())
     for package in packages:
         for found in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
             for name, value in vars(importlib.import_module(found.name)).items():
                 if isinstance(value, Lemma) and name[0] != "_" and _home(value, found.name) == found.name:
-                    yield Citable(found.name, name, value)
+                    yield LibraryEntry(found.name, name, value)
 
 
 def _home(lemma: Lemma, default: str) -> str:
@@ -42,11 +42,11 @@ def _home(lemma: Lemma, default: str) -> str:
     return default if module == Lemma.__module__ else module
 
 
-class _Shape(NamedTuple):
+class _Pattern(NamedTuple):
     """A term in which any variable stands for anything, and sums and products are flat."""
 
     label: str  # empty for a variable
-    parts: tuple["_Shape", ...] = ()
+    parts: tuple["_Pattern", ...] = ()
 
     @property
     def size(self) -> int:
@@ -54,20 +54,20 @@ class _Shape(NamedTuple):
 
 
 @cache
-def _shape(t: Term) -> _Shape:
+def _shape(t: Term) -> _Pattern:
     if t.op in ("var", "apply", "at", "matrix"):
-        return _Shape("")
+        return _Pattern("")
     if t.op == "lambda":
         return _shape(t.args[0])
     if t.op == "call":
-        return _Shape(t.data.name, tuple(map(_shape, t.args[: len(t.data.indices)])))
+        return _Pattern(t.data.name, tuple(map(_shape, t.args[: len(t.data.indices)])))
     parts = tuple(map(_shape, t.args))
     if t.op in ("add", "mul", "madd", "mmul"):
         parts = tuple(inner for part in parts for inner in (part.parts if part.label == t.op else [part]))
-    return _Shape(str(t.data) if t.op == "num" else t.op, parts)
+    return _Pattern(str(t.data) if t.op == "num" else t.op, parts)
 
 
-def _overlap(a: _Shape, b: _Shape) -> int:
+def _overlap(a: _Pattern, b: _Pattern) -> int:
     """The number of operations that two shapes share, from the top down."""
     if not a.label or a.label != b.label:
         return max((_overlap(a, part) for part in b.parts), default=0) if a.label and b.label == "mul" else 0

@@ -13,17 +13,17 @@ from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.lemma import Lemma, ProofError
 from derive.proof import Proof
+from derive.proof.citing import Citation, Source, at
+from derive.proof.rewriting import Rewriter, Tactic, in_argument, outermost
+from derive.proof.scope import Scope
 from derive.tactics.auto import auto
 from derive.tactics.auto.goals import written_out
-from derive.tactics.citing import Citation, Source, at
-from derive.tactics.rewriting import Rewriter, Tactic, in_argument, outermost
-from derive.tactics.scope import Scope
 from proofs_check.claim import FailedHint
 
 _MOST_EARLIER = 30  # claims that are tried unasked
 
 
-class Use(NamedTuple):
+class UseHint(NamedTuple):
     """A `use` line, whose name has been looked up."""
 
     source: Lemma | Rule
@@ -35,7 +35,7 @@ class Use(NamedTuple):
 class Hinted:
     """`prove` is a script. A hint that fails is passed over, and is blamed only if the proof fails too."""
 
-    hints: Sequence[IntermediateFact | Substitution | Use]
+    hints: Sequence[IntermediateFact | Substitution | UseHint]
     earlier: Sequence[Lemma]
     names: IndexNames  # of the bound variables, as they were typed
     _failures: dict[tuple[object, ...], Refused] = field(default_factory=dict)  # later claims will ask again
@@ -64,7 +64,7 @@ class Hinted:
         except Refused as refusal:
             raise (failed or [refusal])[0] from None
 
-    def _followed(self, p: Proof, hint: IntermediateFact | Substitution | Use, known: list[Tactic]) -> list[Tactic]:
+    def _followed(self, p: Proof, hint: IntermediateFact | Substitution | UseHint, known: list[Tactic]) -> list[Tactic]:
         """Add the facts that a hint gives, and return its ways to rewrite a goal."""
         if isinstance(hint, Substitution):
             from proofs_check.substitutions import substituting  # SymPy is slow to load

@@ -13,10 +13,10 @@ from derive.index_names import IndexNames
 from derive.kernel.terms import Refused, Term, fresh, function, make, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, variable
+from derive.proof.citing import Show
+from derive.proof.rewriting import Tactic, outermost
+from derive.proof.scope import Scope, chained
 from derive.tactics.auto.goals import written_out
-from derive.tactics.citing import Show
-from derive.tactics.rewriting import Tactic, outermost
-from derive.tactics.scope import Scope, chained
 
 _INTERVALS = ("between", "above", "below", "line")
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from os import PathLike
 
 from bayesproof.errors import BadInput
-from derive.claims_text import Citation, ClaimsText, TextClaim, read_claims
+from derive.claims_text import ClaimsText, TextClaim, UseLine, read_claims
 from derive.kernel.rules import Rule
 from derive.lemma import Lemma, Script
 from derive.parsing import TypedIdentity
 from derive.proof import Proof
 from proofs_check.citable import LIBRARY, PAPERS, citables
 from proofs_check.claim import Claim
-from proofs_check.hints import Hinted, Use
+from proofs_check.hints import Hinted, UseHint
 
 
 def claims_in(path: str | PathLike[str]) -> list[Claim]:
@@ -26,7 +26,7 @@ def claims_in(path: str | PathLike[str]) -> list[Claim]:
 
 
 def _claim(text: ClaimsText, written: TextClaim, earlier: dict[str, Claim]) -> Claim:
-    hints = [_looked_up(hint, earlier) if isinstance(hint, Citation) else hint for hint in written.hints]
+    hints = [_looked_up(hint, earlier) if isinstance(hint, UseLine) else hint for hint in written.hints]
     lemmas = [link.lemma for claim in earlier.values() for link in claim.links or [claim]]
 
     def hinted() -> Script:
@@ -54,15 +54,15 @@ def _claim(text: ClaimsText, written: TextClaim, earlier: dict[str, Claim]) -> C
     return stating(written.name, title, written.identity, link_by_link, links)
 
 
-def _looked_up(hint: Citation, earlier: dict[str, Claim]) -> Use:
+def _looked_up(hint: UseLine, earlier: dict[str, Claim]) -> UseHint:
     source = earlier[hint.name].lemma if hint.claim else _ours(hint)
     variables = {x.data.name for t in (source.statement, *source.hypotheses) for x in t.free}
     if unknown := [name for name, _ in hint.values if name not in variables]:
         raise hint.place.error(f"{hint.name} has no variable {unknown[0]}; it has {', '.join(sorted(variables))}")
-    return Use(source, dict(hint.values), hint.place)
+    return UseHint(source, dict(hint.values), hint.place)
 
 
-def _ours(hint: Citation) -> Lemma | Rule:
+def _ours(hint: UseLine) -> Lemma | Rule:
     """A rule, a lemma, or a claim of the two papers. A lemma's name may start with its module's."""
     names = []
     for one in citables(LIBRARY + PAPERS):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Formula(Displayed):
+class DerivedFormula(Displayed):
     """One result. It is `proved` by the kernel, or else `numeric`, and `reason` says how it was confirmed."""
 
     name: str
@@ -64,14 +64,14 @@ class Derivation(Displayed):
     """What was read, and the formulas by name, as in `result["prior"]`. True if the prior was derived."""
 
     model: Mapping[str, str]
-    formulas: Mapping[str, Formula]
+    formulas: Mapping[str, DerivedFormula]
     obstacle: str | None = None  # why the derivation stops short of the prior
     goal: ClassVar[str] = "prior"
 
     def __bool__(self) -> bool:
         return self.goal in self.formulas
 
-    def __getitem__(self, name: str) -> Formula:
+    def __getitem__(self, name: str) -> DerivedFormula:
         if name not in self.formulas:
             raise KeyError(
                 f"{name} is not among the derived formulas: {', '.join(self.formulas)}. {self.obstacle or ''}"
@@ -106,7 +106,7 @@ def gathered(timeout: float, generator: str, *arguments: object) -> dict[str, An
     try:
         for kind, content in within(timeout, generator, *arguments):
             if kind == "formula":
-                fields["formulas"][content["name"]] = Formula(**content)
+                fields["formulas"][content["name"]] = DerivedFormula(**content)
             else:
                 fields[kind] = content
     except Stopped as cause:

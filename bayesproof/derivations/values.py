@@ -8,7 +8,7 @@ from typing import Any
 
 from bayesproof.arguments import texts
 from bayesproof.derivations.priors import DEFAULT_SECONDS
-from bayesproof.derivations.result import Derivation, Formula, gathered
+from bayesproof.derivations.result import Derivation, DerivedFormula, gathered
 from bayesproof.display import Table
 from bayesproof.errors import BadInput
 
@@ -31,7 +31,7 @@ class Information(Derivation):
 
     parameters: Sequence[str] = ()
 
-    def entry(self, a: str, b: str) -> Formula:
+    def entry(self, a: str, b: str) -> DerivedFormula:
         return self[f"I[{b}, {a}]" if f"I[{b}, {a}]" in self.formulas else f"I[{a}, {b}]"]
 
     def matrix(self, **values: object) -> Any:

@@ -5,13 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from bayesproof.errors import BadInput
-from bayesproof.formula import Term
+from bayesproof.formula import ModelTerm
 from numeric.models.design import Codes, combined, representatives
 
 Parents = Mapping[str, frozenset[str]]  # for each column, the factors that it is nested in
 
 
-def find_parents(terms: Sequence[Term], factors: Collection[str]) -> Parents:
+def find_parents(terms: Sequence[ModelTerm], factors: Collection[str]) -> Parents:
     """b is nested in a if it never occurs without a, while a occurs without it.
 
     >>> from bayesproof.formula import parse_formula
@@ -19,16 +19,16 @@ def find_parents(terms: Sequence[Term], factors: Collection[str]) -> Parents:
     >>> {name: sorted(found) for name, found in sorted(parents.items())}
     {'a': [], 'b': ['a'], 'c': [], 'd': []}
     """
-    uses: dict[str, set[Term]] = {}
+    uses: dict[str, set[ModelTerm]] = {}
     for term in terms:
         for name in term.columns:
             uses.setdefault(name, set()).add(term)
     return {name: frozenset(f for f in factors if own < uses[f]) for name, own in uses.items()}
 
 
-def check_crossed(term: Term, crossed: Collection[str], terms: Collection[Term]) -> None:
+def check_crossed(term: ModelTerm, crossed: Collection[str], terms: Collection[ModelTerm]) -> None:
     """Refuse a term that has some of its margins, but lacks one that its contrasts in `crossed` leave out."""
-    margins = {v: Term(tuple(other for other in term.variables if other != v)) for v in term.variables}
+    margins = {v: ModelTerm(tuple(other for other in term.variables if other != v)) for v in term.variables}
     missing = [margin for v, margin in margins.items() if v[0] in crossed and margin not in terms]
     if missing and any(margin in terms for margin in margins.values()):
         raise BadInput(

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from bayesproof.errors import BadInput
 from bayesproof.files.cells import suggestion
-from bayesproof.formula import Term
+from bayesproof.formula import ModelTerm
 from bayesproof.selection.nesting import Parents, check_crossed, find_parents
 from bayesproof.selection.terms import Terms
 from numeric import priors
@@ -42,7 +42,7 @@ class Prior:
     """A named prior, with the scale r of every term that has a g. A scale multiplies g by r²."""
 
     name: str
-    scales: Mapping[Term, Scale]
+    scales: Mapping[ModelTerm, Scale]
     parameters: Mapping[str, Fraction]  # its a or its g, if it has one
     n: int
     terms: Terms
@@ -87,7 +87,7 @@ class Prior:
                 raise BadInput(f"under {name} only covariates share a g. For one g, name a prior: {cls.TEXTBOOK}")
             shared = False
         pooled = with_covariates if name == ROUDER else terms.compared if shared else ()
-        chosen: dict[Term, Scale] = {}
+        chosen: dict[ModelTerm, Scale] = {}
         for term in terms.with_g:
             if scale is not None and term in terms.compared:
                 chosen[term] = _SCALE.read_exactly(scale)
@@ -98,7 +98,7 @@ class Prior:
         if name == ROUDER and scale is None:
             chosen |= dict.fromkeys(pooled, _ROUDER_COVARIATES)
 
-        given: dict[Term, Scale] = {}
+        given: dict[ModelTerm, Scale] = {}
         for text, value in scales.items() if isinstance(scales, Mapping) else scales:
             term, value = terms.find(text), _SCALE.read_exactly(value)
             for affected in pooled if term in pooled else [term]:
@@ -140,7 +140,7 @@ class Prior:
     def _unscaled(self, rank: int, null_rank: int) -> priors.Prior:
         return FAMILIES[self.name].prior(BALLS, self._value, Sizes(Fraction(self.n), rank, null_rank))
 
-    def block(self, term: Term) -> Block:
+    def block(self, term: ModelTerm) -> Block:
         """The term's columns and the covariance of its effects. For a kept term only the columns matter."""
         factors = self.factors.intersection(term.columns)
         covariates = (sorted(variable) for variable in term.variables if variable[0] not in factors)

@@ -10,7 +10,7 @@ import pandas as pd
 from bayesproof.errors import BadInput
 from bayesproof.files import Similar, find_column
 from bayesproof.files.cells import tidy
-from bayesproof.formula import Formula, parse_formula
+from bayesproof.formula import ModelFormula, parse_formula
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.exploring import Space
 from bayesproof.selection.odds import UNIFORM, Odds
@@ -125,7 +125,7 @@ def select(
     return Selection(formula, problem, estimates, certified, used_odds, in_full, most_terms)
 
 
-def _as_spelt(frame: pd.DataFrame, formula: Formula, names: list[str]) -> list[str]:
+def _as_spelt(frame: pd.DataFrame, formula: ModelFormula, names: list[str]) -> list[str]:
     """Columns' names as the formula spells them, since a column is found in any letter case."""
     if not names:
         return names

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesproof.formula import Term, Variable
+from bayesproof.formula import ModelTerm, Variable
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.nesting import find_parents
 from bayesproof.selection.raw_data import RawData
@@ -21,7 +21,7 @@ def with_slopes(terms: Terms, data: RawData | AnovaTable) -> Terms:
     return replace(terms, random=terms.random + slopes, slopes=slopes)
 
 
-def is_confounded(term: Term, data: RawData | AnovaTable) -> bool:
+def is_confounded(term: ModelTerm, data: RawData | AnovaTable) -> bool:
     """Whether the term and its margins have an effect for every row, as the residual has."""
     if isinstance(data, AnovaTable):
         return not data.residual.rank and all(row <= set(term.columns) for row in data.rows)
@@ -32,7 +32,7 @@ def is_confounded(term: Term, data: RawData | AnovaTable) -> bool:
     return bool(np.bincount(_cells(data, factors)).max() <= in_each_cell)
 
 
-def _slopes(terms: Terms, data: RawData | AnovaTable) -> Iterator[Term]:
+def _slopes(terms: Terms, data: RawData | AnovaTable) -> Iterator[ModelTerm]:
     parents = find_parents(terms.typed, data.factors)
     fixed = terms.compared + terms.kept
     for name in sorted(terms.random_factors):
@@ -42,7 +42,7 @@ def _slopes(terms: Terms, data: RawData | AnovaTable) -> Iterator[Term]:
         for term in fixed:
             if within := [variable for variable in term.variables if variable in varying]:
                 nests = frozenset().union(*(parents[variable[0]] for variable in within), parents[name])
-                slope = Term(tuple(dict.fromkeys([*((outer,) for outer in sorted(nests)), *within, (name,)])))
+                slope = ModelTerm(tuple(dict.fromkeys([*((outer,) for outer in sorted(nests)), *within, (name,)])))
                 if isinstance(data, RawData) or frozenset(slope.columns) in data.rows:
                     yield slope
 

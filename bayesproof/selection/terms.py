@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesproof.errors import BadInput
 from bayesproof.files.cells import suggestion
-from bayesproof.formula import Formula, Term, parse_formula
+from bayesproof.formula import ModelFormula, ModelTerm, parse_formula
 from numeric.models.laws import Flags
 from numeric.models.space import MAX_MODELS
 
@@ -24,19 +24,21 @@ ModelSpace = Literal["marginal", "all"] | Names
 class Terms:
     """A formula's terms by their part. Random terms are in every model, with a g; kept terms are too, in X₀."""
 
-    compared: tuple[Term, ...]
-    random: tuple[Term, ...]
-    kept: tuple[Term, ...]
+    compared: tuple[ModelTerm, ...]
+    random: tuple[ModelTerm, ...]
+    kept: tuple[ModelTerm, ...]
     random_factors: frozenset[str]
-    slopes: tuple[Term, ...] = ()  # the random terms that were added to the formula's
+    slopes: tuple[ModelTerm, ...] = ()  # the random terms that were added to the formula's
 
     @classmethod
-    def of(cls, formula: Formula, random_factors: Iterable[str], keep: Sequence[Formula]) -> "Terms":
+    def of(cls, formula: ModelFormula, random_factors: Iterable[str], keep: Sequence[ModelFormula]) -> "Terms":
         """A random factor or a kept term that the formula lacks is added to it."""
         factors = frozenset(random_factors)
         spelt = {term: term for term in formula.terms}
         kept = tuple(dict.fromkeys(spelt.get(term, term) for part in keep for term in part.terms))
-        rest = dict.fromkeys([*formula.terms, *(Term(((name,),)) for name in sorted(factors - set(formula.columns)))])
+        rest = dict.fromkeys(
+            [*formula.terms, *(ModelTerm(((name,),)) for name in sorted(factors - set(formula.columns)))]
+        )
         if len(rest) > MAX_TERMS:
             raise BadInput(f"the formula has {len(rest):,} terms, and the limit is {MAX_TERMS:,}")
         if both := [term.name for term in kept if factors.intersection(term.columns)]:
@@ -48,15 +50,15 @@ class Terms:
         return cls(compared, random, kept, factors)
 
     @property
-    def with_g(self) -> tuple[Term, ...]:
+    def with_g(self) -> tuple[ModelTerm, ...]:
         return self.compared + self.random
 
     @property
-    def every(self) -> tuple[Term, ...]:
+    def every(self) -> tuple[ModelTerm, ...]:
         return self.with_g + self.kept
 
     @property
-    def typed(self) -> tuple[Term, ...]:
+    def typed(self) -> tuple[ModelTerm, ...]:
         return tuple(term for term in self.every if term not in self.slopes)
 
     @cached_property
@@ -68,7 +70,7 @@ class Terms:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(column for term in self.every for column in term.columns))
 
-    def find(self, text: str) -> Term:
+    def find(self, text: str) -> ModelTerm:
         """The term with a g that `text` names, in any order of its parts, or as results name it."""
         named = {term.name: term for term in self.with_g}
         if text.strip() in named:
@@ -85,12 +87,12 @@ class Terms:
 
     def listed(self, space: Names) -> Flags:
         """A row of flags for each model and a column for each compared term, with the null first."""
-        listed = [frozenset[Term](), *map(self.model, as_list(space))]
+        listed = [frozenset[ModelTerm](), *map(self.model, as_list(space))]
         if not 1 < len(distinct := dict.fromkeys(listed)) <= MAX_MODELS:
             raise BadInput(f"the list must hold from 1 to {MAX_MODELS - 1:,} models beside the null")
         return np.array([[term in model for term in self.compared] for model in distinct])
 
-    def model(self, text: str) -> frozenset[Term]:
+    def model(self, text: str) -> frozenset[ModelTerm]:
         """The compared terms of a model that is written as a formula, or as results name it or its one term."""
         rest, found = f"{text.strip()} + ", []
         for term in self.compared:
@@ -105,7 +107,7 @@ class Terms:
         return frozenset(self._known(term, self.compared) for term in terms)
 
     @staticmethod
-    def _known(term: Term, known: Sequence[Term]) -> Term:
+    def _known(term: ModelTerm, known: Sequence[ModelTerm]) -> ModelTerm:
         if term not in known:
             columns = dict.fromkeys(column for other in known for column in other.columns)
             unknown = [column for column in term.columns if column not in columns]

@@ -97,11 +97,13 @@ def typed_entry(text: TypedText, timeout: float, file: str = "") -> TypedEntry:
     inputs = tuple(
         Input(name, meaning, low=f"-{_LARGEST}", high=_LARGEST, is_list=is_list) for name, meaning, is_list in variables
     )
-    return TypedEntry(_Function(text, inputs, timeout), inputs, "A typed expression", text.expression, "none", text)
+    return TypedEntry(
+        _TypedFunction(text, inputs, timeout), inputs, "A typed expression", text.expression, "none", text
+    )
 
 
 @dataclass(frozen=True)
-class _Function:
+class _TypedFunction:
     text: TypedText
     inputs: tuple[Input, ...]
     timeout: float

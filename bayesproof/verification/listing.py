@@ -13,7 +13,7 @@ from derive.kernel.rules import Rule
 from derive.kernel.terms import Term
 from derive.parsing import ParseError, parse_identity, parse_quantity
 from derive.printing import Page
-from proofs_check.citable import LIBRARY, PAPERS, Citable, citables, likeness
+from proofs_check.citable import LIBRARY, PAPERS, LibraryEntry, citables, likeness
 
 _MOST_IN_FULL = 12
 
@@ -85,11 +85,11 @@ def _formula(query: str, assumptions: Sequence[str]) -> Term:
         return parse_identity(query, assumptions).statement
 
 
-def _words(one: Citable) -> str:
+def _words(one: LibraryEntry) -> str:
     return f"{one.name} {one.title} {one.module.rpartition('.')[2]}".casefold().replace("γ", "γ gamma")
 
 
-def _listed(one: Citable) -> ListedLemma:
+def _listed(one: LibraryEntry) -> ListedLemma:
     statement, hypotheses = one.source.statement, one.source.hypotheses
     page, kind = Page([statement, *hypotheses], unfold=False), "rule" if isinstance(one.source, Rule) else "lemma"
     return ListedLemma(one.name, kind, one.module, one.title, page.write(statement), list(map(page.write, hypotheses)))

@@ -111,7 +111,7 @@ class Verification(Displayed):
     def save_proofs(self, path: str | Path) -> None:
         """Write the proof of each proved claim to one file, which `replay` checks with the kernel alone."""
         from derive.stored.format import StoredClaim
-        from derive.stored.writing import packed
+        from derive.stored.packing import packed
 
         if not self.proved:
             raise BadInput(f"cannot write {path}: no claim is proved")

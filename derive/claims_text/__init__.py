@@ -5,17 +5,17 @@
 [r² = x, x = |x|]
 """
 
-from derive.claims_text.contents import Citation, ClaimsText, Hint, IntermediateFact, Place, Substitution, TextClaim
+from derive.claims_text.contents import ClaimsText, Hint, IntermediateFact, Place, Substitution, TextClaim, UseLine
 from derive.claims_text.reading import parse_claims, read_claims
 
 __all__ = [
-    "Citation",
     "ClaimsText",
     "Hint",
     "IntermediateFact",
     "Place",
     "Substitution",
     "TextClaim",
+    "UseLine",
     "parse_claims",
     "read_claims",
 ]

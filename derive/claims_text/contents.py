@@ -34,7 +34,7 @@ class Substitution:
 
 
 @dataclass(frozen=True)
-class Citation:
+class UseLine:
     """`use name`, or `use name at x = 1, y = 2`."""
 
     name: str
@@ -43,7 +43,7 @@ class Citation:
     place: Place
 
 
-Hint: TypeAlias = IntermediateFact | Substitution | Citation
+Hint: TypeAlias = IntermediateFact | Substitution | UseLine
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 
-from derive.claims_text.contents import Citation, Hint, IntermediateFact, Substitution, TextClaim
+from derive.claims_text.contents import Hint, IntermediateFact, Substitution, TextClaim, UseLine
 from derive.claims_text.layout import Paragraph
 from derive.kernel.terms import Term
 from derive.language import substitute
@@ -36,7 +36,7 @@ def read_hints(
         if not (cited := _CITED.match(text.text, start)):
             raise text.part(start).error("write it as use NAME, use NAME, NAME or use NAME at x = 1, y = 2")
         values = _values(reader_for(text.part(cited.end()))) if cited[2].strip() == "at" else ()
-        yield Citation(cited[1], earlier.get(cited[1]), values, text.part(cited.start(1)))
+        yield UseLine(cited[1], earlier.get(cited[1]), values, text.part(cited.start(1)))
         start = len(text.text) if values else cited.end()
 
 

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from bayesproof.errors import BadInput
-from derive.claims_text.contents import Citation, ClaimsText, TextClaim
+from derive.claims_text.contents import ClaimsText, TextClaim, UseLine
 from derive.claims_text.definitions import define, define_density
 from derive.claims_text.hints import read_hints
 from derive.claims_text.layout import Paragraph, paragraphs
@@ -60,7 +60,7 @@ def parse_claims(text: str, file: str = "the claims") -> ClaimsText:
             else:
                 _define(paragraph, declared, variables)
     for hint in (hint for claim in claims.values() for hint in claim.hints):
-        if isinstance(hint, Citation) and hint.claim is None and hint.name in claims:
+        if isinstance(hint, UseLine) and hint.claim is None and hint.name in claims:
             raise hint.place.error(f"a claim can only use earlier ones, and {hint.name} is not earlier")
     return ClaimsText(title, tuple(claims.values()), declared, tuple(shared))
 

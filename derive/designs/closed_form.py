@@ -7,9 +7,9 @@ from derive.kernel.terms import Term, fresh, make, rebuild, subterms
 from derive.language import det, families, term, variable
 from derive.minsun import model
 from derive.minsun.closed_form import residual_by_strata, theorem_2
+from derive.proof.scope import Scope
+from derive.proof.simplify import plain_form
 from derive.tactics.auto.steps import constant
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import plain_form
 
 THEOREMS = (theorem_2, residual_by_strata)
 g, SS = families("g SS")

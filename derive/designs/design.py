@@ -15,10 +15,10 @@ from derive.designs.layouts import Layout
 from derive.designs.spaces import Partition, Span, rows_of
 from derive.designs.strata import Lattice, lattice
 from derive.language import Term, substitute, term, variable
+from derive.proof.scope import Scope
+from derive.proof.simplify import plain_form
 from derive.proposers.ratios import fraction
 from derive.tactics.auto.steps import canonical
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import plain_form
 
 MOST_COLUMNS, MOST_ENTRIES = 400, 2_000_000
 _MOST_WORK = 3_000_000  # rows × pairs of blocks, in one check of a layout

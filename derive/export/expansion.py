@@ -14,7 +14,7 @@ from bayesproof.errors import BadInput
 from derive import functions
 from derive.export import matrices, sets
 from derive.export.functions import IN_SYMPY
-from derive.export.values import Changed, Filtered, Listed, NotExportable, Span, Unknown, Value, is_symbolic
+from derive.export.values import Changed, Filtered, Listed, NotExportable, SymbolicRange, Unassigned, Value, is_symbolic
 from derive.index_names import IndexNames
 from derive.kernel.definitions import Definition
 from derive.kernel.rules.blocks import BESIDE, BLOCKS
@@ -77,10 +77,10 @@ class Export:
         self.taken = taken  # names that a bound variable must not have
         self.least = least  # lower bounds that the hypotheses put on sizes
         self.indexed = indexed  # families that some symbolic index reaches; all their members are then `Indexed`
-        self._labels: dict[str, Unknown] = {}
+        self._labels: dict[str, Unassigned] = {}
         self._calls: dict[tuple[Definition, tuple[Value, ...]], Value] = {}
 
-    def label(self, unknown: Unknown) -> str:
+    def label(self, unknown: Unassigned) -> str:
         """A name of its own: θ[1] is `theta_1` unless that is another variable."""
         label = unknown.label
         while (unknown.indices and label in self.taken) or self._labels.setdefault(label, unknown) != unknown:
@@ -90,7 +90,7 @@ class Export:
     def scalar(self, value: Value) -> Value:
         if isinstance(value, Listed | frozenset):
             raise BadInput(f"{getattr(value, 'name', 'a set')} is used as one number, but was given several")
-        if not isinstance(value, Unknown):
+        if not isinstance(value, Unassigned):
             return value
         if any(map(is_symbolic, value.indices)):
             self.indexed.add(value.name)
@@ -100,11 +100,11 @@ class Export:
         return sympy.IndexedBase(value.name)[tuple(map(self.scalar, indices))]
 
     def matrix(self, value: Value, rows: Value, columns: Value) -> Value:
-        if isinstance(value, Unknown) and any(map(is_symbolic, value.indices)):
+        if isinstance(value, Unassigned) and any(map(is_symbolic, value.indices)):
             raise NotExportable(f"SymPy has no families of matrices, so give the number of matrices {value.name}")
-        if isinstance(value, Unknown) and not matrices.is_fixed(rows, columns):
+        if isinstance(value, Unassigned) and not matrices.is_fixed(rows, columns):
             return sympy.MatrixSymbol(self.label(value), rows, columns)
-        if isinstance(value, Unknown):
+        if isinstance(value, Unassigned):
             column = columns == 1
             return sympy.ImmutableMatrix(
                 rows, columns, lambda r, s: self.scalar(value(r + 1) if column else value(r + 1)(s + 1))
@@ -132,12 +132,12 @@ class Export:
                     raise sets.needs(self.scalar(arguments[0]), f"the recursion for {definition.name}")
                 values[definition.itself] = partial(self._again, definition, arguments[len(definition.indices) :], ())
             try:
-                self._calls[definition, arguments] = Scope(self, values).value(definition.body, ())
+                self._calls[definition, arguments] = Valuation(self, values).value(definition.body, ())
             except NotExportable:
                 indices = arguments[: len(definition.indices)]
                 if definition.body.op != "rank" or any(map(is_symbolic, indices)):
                     raise
-                with self.bound(Unknown("rank", indices).label) as unknown_rank:
+                with self.bound(Unassigned("rank", indices).label) as unknown_rank:
                     self._calls[definition, arguments] = unknown_rank
                 self.taken.add(unknown_rank.name)
         return self._calls[definition, arguments]
@@ -148,7 +148,7 @@ class Export:
         return self.call(definition, (*had, index, *hidden))
 
 
-class Scope:
+class Valuation:
     """Values for the free variables of a term. `bound` holds those of its enclosing indices, innermost first."""
 
     def __init__(self, export: Export, values: Mapping[Term, Value]) -> None:
@@ -163,14 +163,14 @@ class Scope:
 
     def expression(self, t: Term, bound: tuple[Value, ...]) -> Value:
         value = self.value(t, bound)
-        if t.sort == "truth" and isinstance(value, Unknown):
+        if t.sort == "truth" and isinstance(value, Unassigned):
             return sympy.Symbol(self.export.label(value))
         return self.export.scalar(value)
 
     def _element(self, t: Term, bound: tuple[Value, ...]) -> Value:
         """A number, set or point."""
         value = self.value(t, bound)
-        return self.export.scalar(value) if isinstance(value, Unknown) else value
+        return self.export.scalar(value) if isinstance(value, Unassigned) else value
 
     def _work_out(self, t: Term, bound: tuple[Value, ...]) -> Value:
         args = t.args
@@ -187,7 +187,7 @@ class Scope:
             case "num":
                 return sympy.Rational(t.data.numerator, t.data.denominator)
             case "var":
-                return self.values.get(t, Unknown(t.data.name))
+                return self.values.get(t, Unassigned(t.data.name))
             case "bound":
                 return bound[t.data]
             case "lambda":
@@ -198,7 +198,7 @@ class Scope:
                 return _put(value(args[0]), element(args[1]), value(args[2]))
             case "call" if t.data in (BESIDE, BLOCKS):
                 corners = [*map(value, args[: 2 if t.data is BESIDE else 4])]
-                if not any(isinstance(corner, Unknown | Listed) for corner in corners):
+                if not any(isinstance(corner, Unassigned | Listed) for corner in corners):
                     return matrices.blocks([corners[:2], corners[2:]][: len(corners) // 2])
                 return self.export.call(t.data, tuple(map(value, args)))
             case "call" if t.data is functions.oriented_integral:
@@ -264,7 +264,9 @@ class Scope:
         if region.op == "from":
             first = self.expression(region.args[0], bound)
             with self.export.bound(self._name(region, integrand)) as k:
-                return sympy.Sum(self._at(integrand, k, bound), (k, sets.limits(Span(first, first), {})[0], oo))
+                return sympy.Sum(
+                    self._at(integrand, k, bound), (k, sets.limits(SymbolicRange(first, first), {})[0], oo)
+                )
         with ExitStack() as names:
             point, limits = self._point(region, bound, self._name(region, integrand), names)
             body = self._at(integrand, point, bound)
@@ -304,7 +306,7 @@ class Scope:
                 return unit if test is sympy.false else sympy.Piecewise((body(j), test), (unit, True))
 
             return self._over(t, domain.whole, guarded)
-        if not isinstance(domain, Span):
+        if not isinstance(domain, SymbolicRange):
             return join(*map(body, sets.members(domain, f"a {'product' if unit else 'sum'} over a set")))
         with self.export.bound(self._name(*t.args)) as j:
             return Over(body(j), (j, *sets.limits(domain, self.export.least)))
@@ -313,7 +315,9 @@ class Scope:
         """A symbolic point of the region, and the limits of each of its coordinates."""
         if region.op == "space":
             members = sets.members(self.value(region.args[0], bound), "an integral over several coordinates")
-            parts = [self._point(region.args[1].args[0], (j, *bound), Unknown(name)(j).label, names) for j in members]
+            parts = [
+                self._point(region.args[1].args[0], (j, *bound), Unassigned(name)(j).label, names) for j in members
+            ]
             point = Listed(name, frozenset(zip(members, (part for part, _ in parts), strict=True)))
             return point, [limit for _, limits in parts for limit in limits]
         ends = [self.expression(end, bound) for end in region.args]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import sympy
 
 from bayesproof.errors import BadInput
-from derive.export.expansion import Export, Scope
+from derive.export.expansion import Export, Valuation
 from derive.export.values import Listed, NotExportable, Value, given, ordered, symbols_in
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
@@ -34,7 +34,7 @@ def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value
     names = {variable.data.name for variable in variables}.union(*map(symbols_in, known.values()))
     least, indexed = dict(_lower_bounds(hypotheses)), set[str]()
     for hypothesis in _conjuncts(hypotheses):
-        if hypothesis.free <= known.keys() and _fails(hypothesis, Scope(Export(set(names), least, set()), known)):
+        if hypothesis.free <= known.keys() and _fails(hypothesis, Valuation(Export(set(names), least, set()), known)):
             raise BadInput(f"these values break the hypothesis {hypothesis}")
     sides = _sides(statement) if isinstance(result, Lemma) else [statement]
     if not -len(sides) <= side < len(sides):
@@ -42,7 +42,7 @@ def to_sympy(result: Term | Lemma, side: int = -1, /, **values: object) -> Value
     statement = sides[side]
     while True:  # once more if a family turns out to need `Indexed` members
         before = len(indexed)
-        scope = Scope(Export(set(names), least, indexed, tables_of([statement])), known)
+        scope = Valuation(Export(set(names), least, indexed, tables_of([statement])), known)
         value = scope.value(statement, ())
         value = _as_set(value) if isinstance(value, frozenset) else scope.expression(statement, ())
         if not isinstance(value, sympy.Basic):
@@ -83,7 +83,7 @@ def _lower_bounds(hypotheses: Iterable[Term]) -> Iterator[tuple[str, Value]]:
             yield fact.args[1].data.name, given("", fact.args[0].data)
 
 
-def _fails(hypothesis: Term, scope: Scope) -> bool:
+def _fails(hypothesis: Term, scope: Valuation) -> bool:
     try:
         return scope.expression(hypothesis, ()) is sympy.false
     except NotExportable:

@@ -1,4 +1,4 @@
-"""Finite sets: frozensets when their members are known, else a `Span` or a `Filtered` set."""
+"""Finite sets: frozensets when their members are known, else a `SymbolicRange` or a `Filtered` set."""
 
 import itertools
 import math
@@ -7,14 +7,24 @@ from collections.abc import Callable, Mapping, Sequence
 import sympy
 
 from bayesproof.errors import BadInput
-from derive.export.values import Filtered, Listed, NotExportable, Span, Unknown, Value, is_symbolic, listed, ordered
+from derive.export.values import (
+    Filtered,
+    Listed,
+    NotExportable,
+    SymbolicRange,
+    Unassigned,
+    Value,
+    is_symbolic,
+    listed,
+    ordered,
+)
 
 MOST_MEMBERS = 200_000
 
 
 def needs(value: Value, what: str) -> NotExportable:
     """The refusal to write `what` out while `value` is symbolic."""
-    if isinstance(value, Unknown):
+    if isinstance(value, Unassigned):
         return NotExportable(f"{what} needs the set itself: give {value.name}, as in {value.name}={{1, 2, 3}}")
     names = ", ".join(sorted(_symbols(value))) or "the other variables"
     return NotExportable(f"SymPy cannot write {what} at a symbolic size: give a value for {names}")
@@ -23,7 +33,7 @@ def needs(value: Value, what: str) -> NotExportable:
 def _symbols(value: Value) -> set[str]:
     if isinstance(value, tuple | frozenset):
         return set().union(*map(_symbols, value))
-    return {value.name} if isinstance(value, Unknown) else set(map(str, getattr(value, "free_symbols", ())))
+    return {value.name} if isinstance(value, Unassigned) else set(map(str, getattr(value, "free_symbols", ())))
 
 
 def members(domain: Value, what: str) -> list[Value]:
@@ -49,13 +59,13 @@ def of(elements: Sequence[Value]) -> Value:
 
 def between(low: Value, high: Value) -> Value:
     if is_symbolic(low) or is_symbolic(high):
-        return Span(low, high)
+        return SymbolicRange(low, high)
     first, last = int(sympy.ceiling(low)), int(sympy.floor(high))
     _limited(last - first)
     return frozenset(map(sympy.Integer, range(first, last + 1)))
 
 
-def limits(span: Span, least: Mapping[str, Value]) -> tuple[Value, Value]:
+def limits(span: SymbolicRange, least: Mapping[str, Value]) -> tuple[Value, Value]:
     """Limits for SymPy, which gives a reversed range a sign where we give it no members. Symbols count as integers."""
     unknowns = sympy.Tuple(*span).atoms(sympy.Symbol, sympy.Indexed)
     whole = {x: sympy.Dummy(integer=True) for x in unknowns}
@@ -74,7 +84,7 @@ def equal(a: Value, b: Value) -> Value:
 
 
 def holds(domain: Value, element: Value) -> Value:
-    if isinstance(domain, Span):
+    if isinstance(domain, SymbolicRange):
         return sympy.And(sympy.Eq(sympy.floor(element), element), domain.low <= element, element <= domain.high)
     if isinstance(domain, Filtered):
         inside = holds(domain.whole, element)

@@ -19,14 +19,14 @@ class NotExportable(BadInput):
 
 
 @dataclass(frozen=True)
-class Unknown:
+class Unassigned:
     """A variable with no value, and the indices that it has been given so far."""
 
     name: str
     indices: tuple[Value, ...] = ()
 
-    def __call__(self, index: Value) -> "Unknown":
-        return Unknown(self.name, (*self.indices, index))
+    def __call__(self, index: Value) -> "Unassigned":
+        return Unassigned(self.name, (*self.indices, index))
 
     @property
     def label(self) -> str:
@@ -62,7 +62,7 @@ class Changed:
     value: Value
 
 
-class Span(NamedTuple):
+class SymbolicRange(NamedTuple):
     """The integers between two limits, of which one is symbolic."""
 
     low: Value
@@ -83,7 +83,7 @@ def listed(name: str, members: Iterable[Value]) -> Listed:
 def is_symbolic(value: Value) -> bool:
     if isinstance(value, frozenset):
         return any(map(is_symbolic, value))
-    return isinstance(value, Unknown | Span | Filtered) or bool(getattr(value, "free_symbols", None))
+    return isinstance(value, Unassigned | SymbolicRange | Filtered) or bool(getattr(value, "free_symbols", None))
 
 
 def ordered(elements: Iterable[Value]) -> list[Value]:

@@ -1,5 +1,6 @@
 """Theorems 2 and 4. Given g, the prior θ₁ ~ N(θ₁₀, gσ²V) has the Bayes factor B(g), and each test is a mean of B(g)."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.terms import function
 from derive.kernel.theorem import Theorem
@@ -59,9 +60,9 @@ from derive.library.mixtures import (
     show_convergence,
     variance_ratio_mass,
 )
-from derive.library.normal import Normal, normal_overlap
+from derive.library.normal import normal_overlap
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 c = variable("c")
 t2 = named("t2", "t^2", nu * delta**2 / (V * S))

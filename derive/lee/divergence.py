@@ -1,5 +1,6 @@
 """Appendix 1: from the Kullback–Leibler divergences to the divergence-based prior of Theorem 1."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
 from derive.language import (
@@ -48,10 +49,10 @@ from derive.lee.parameters import contrast_of_means
 from derive.lemma import derivation, lemma
 from derive.library.independence import joint_mass, log_ratios_add
 from derive.library.mixtures import Cauchy, student_diverges, student_integral
-from derive.library.normal import Normal, normal_log_ratio, normal_mass
+from derive.library.normal import normal_log_ratio, normal_mass
 from derive.priors.definitions import damping, kullback_leibler_of, min_divergence_of, sum_divergence_of
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 a, b, q = variables("a b q")
 

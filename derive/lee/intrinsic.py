@@ -5,6 +5,7 @@ The training sample has an observation `z[j]` from each group, and a second one,
 
 from collections.abc import Callable
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.terms import function
 from derive.language import (
@@ -65,9 +66,9 @@ from derive.library.mixtures import (
     show_convergence,
     variance_ratio_mass,
 )
-from derive.library.normal import Normal, normal_mass, normal_overlap, normal_pair_overlap
+from derive.library.normal import normal_mass, normal_overlap, normal_pair_overlap
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 i, c_1, c_2 = variables("i c_1 c_2")
 any_group = In(i, groups)

@@ -1,5 +1,6 @@
 """Appendix 2: the marginal likelihoods m₁ and m₂ under the reference priors."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.language import Abs, And, Eq, Gamma, Ne, Or, Product, Sum, Term, define, exp, named, pi, sqrt, variable
 from derive.lee.model import (
@@ -29,7 +30,7 @@ from derive.lee.model import (
 from derive.lee.parameters import only_the_contrast_remains
 from derive.lemma import derivation, lemma
 from derive.library.mixtures import InverseGamma, inverse_gamma_mass
-from derive.library.normal import Normal, normal_mass, normal_sample
+from derive.library.normal import normal_mass, normal_sample
 from derive.library.sums import sum_last, sum_positive
 from derive.proof import Proof
 

@@ -4,6 +4,7 @@
 and `sigma2_0` is τₖ₊₁.
 """
 
+from derive.distributions import Normal
 from derive.kernel.terms import fresh, function, make
 from derive.language import (
     And,
@@ -31,10 +32,9 @@ from derive.language import (
     variables,
 )
 from derive.lemma import lemma
-from derive.library.normal import Normal
 from derive.library.sums import product_first, sum_positive
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 k, theta_1, theta_10, sigma2, sigma2_0, omega, g = variables("k theta_1 theta_10 sigma2 sigma2_0 omega g")
 gamma, n, theta, tau = families("gamma n theta tau")

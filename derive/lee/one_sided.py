@@ -3,6 +3,7 @@
 By symmetry it is enough to take δ ≥ 0 and θ₁ < θ₁₀. The prior is then twice N(θ₁₀, gσ²V), on that side.
 """
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.definitions import unfolded
 from derive.language import (
@@ -38,9 +39,8 @@ from derive.lee.marginals import (
 from derive.lee.model import V, f, g, gamma, groups, integral, n, over, reference_prior, sigma2, theta, theta_10
 from derive.lemma import lemma
 from derive.library.mixtures import InverseGamma, beta_kernel, inverse_gamma_mass, show_convergence
-from derive.library.normal import Normal
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 u, r = variables("u r")
 total_squares = named("SST", r"\mathrm{SST}", S + delta**2 / V)

@@ -1,5 +1,6 @@
 """The change from the means μ₁, …, μₖ to θ₁, …, θₖ: its inverse, its Jacobian, and integrals over θ₂, …, θₖ."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.rules.blocks import BLOCKS
 from derive.language import (
@@ -47,10 +48,10 @@ from derive.lee.model import (
 )
 from derive.lemma import derivation, lemma
 from derive.library.matrices import det_lower_triangular
-from derive.library.normal import Normal, normal_combination
+from derive.library.normal import normal_combination
 from derive.library.sums import sum_first, sum_pick, sum_positive, sum_single
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 v = variable("v", 1)
 first_term = at(sum_first, a=1, b=k)

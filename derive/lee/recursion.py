@@ -40,8 +40,8 @@ from derive.lee.model import (
 from derive.lemma import lemma
 from derive.library.sums import product_last, sum_last, sum_without
 from derive.proof import Proof
-from derive.tactics.citing import at
-from derive.tactics.induction import induction
+from derive.proof.citing import at
+from derive.proof.induction import induction
 
 c, d = families("c d")
 

@@ -1,23 +1,18 @@
 """Binomial coefficients. For an integer r, binomial(n, r) is n(n−1)…(n−r+1)/r! whatever n is, and 0 if r < 0."""
 
+from derive.functions import binomial, binomial_as_gammas, binomial_as_product
 from derive.kernel import rules
 from derive.language import (
-    And,
-    Cases,
     Eq,
-    Gamma,
     Indexed,
     Integer,
     Lambda,
     Like,
     Natural,
     Not,
-    Or,
-    Product,
     Range,
     Sum,
     Term,
-    define,
     families,
     term,
     variables,
@@ -25,35 +20,14 @@ from derive.language import (
 from derive.lemma import lemma
 from derive.library.sums import product_last, sum_first, sum_last
 from derive.proof import Proof
-from derive.tactics.citing import at
-from derive.tactics.induction import induction
+from derive.proof.citing import at
+from derive.proof.induction import induction
 
 n, r, x, y = variables("n r x y")
 (f,) = families("f")
 
 
-def _by_factors(n: Term, r: Like) -> Term:
-    return Product(Range(1, r), lambda i: (n - i + 1) / i)
-
-
-def _by_gammas(n: Term, r: Term) -> Term:
-    return Gamma(n + 1) / (Gamma(r + 1) * Gamma(n - r + 1))
-
-
-def _is_pole(x: Term) -> Term:
-    return Or(Eq(x, 0), And(Integer(x), x < 0))
-
-
-binomial = define(
-    "binomial",
-    r"\binom{#1}{#2}",
-    lambda n, r: Cases(
-        Integer(r), Cases(r >= 0, _by_factors(n, r), 0), Cases(_is_pole(n - r + 1), 0, _by_gammas(n, r))
-    ),
-)
-
-
-@lemma(Eq(binomial(n, r), _by_factors(n, r)), Natural(r))
+@lemma(Eq(binomial(n, r), binomial_as_product(n, r)), Natural(r))
 def binomial_factors(p: Proof) -> None:
     """A binomial coefficient as a product."""
     p.have(Eq(*p.sides), binomial)
@@ -117,12 +91,12 @@ def binomial_just_beyond(p: Proof) -> None:
         p.have(goal, binomial)
 
 
-@lemma(Eq(binomial(n, r), _by_gammas(n, r)), n > -1, r > -1, n - r > -1)
+@lemma(Eq(binomial(n, r), binomial_as_gammas(n, r)), n > -1, r > -1, n - r > -1)
 def binomial_gammas(p: Proof) -> None:
     """A binomial coefficient through Γ."""
 
     def claim(i: Term) -> Term:
-        return Eq(binomial(n, i), _by_gammas(n, i))
+        return Eq(binomial(n, i), binomial_as_gammas(n, i))
 
     with p.assume(Integer(r)):
         p.have(Lambda(claim)[0], using=[p.use(binomial_zero), p.use(rules.gamma_one)])

@@ -8,9 +8,9 @@ from derive.language import Between, Eq, ForAll, From, Gamma, Integral, Product,
 from derive.lemma import lemma
 from derive.library.sums import product_last
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
-from derive.tactics.induction import induction
-from derive.tactics.scope import chained
+from derive.proof.citing import at, backwards
+from derive.proof.induction import induction
+from derive.proof.scope import chained
 
 
 @lemma(

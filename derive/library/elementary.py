@@ -7,8 +7,8 @@ from derive.language import Abs, And, Eq, Implies, Integer, Product, Range, Sum,
 from derive.lemma import Lemma, lemma
 from derive.library.sums import product_first, product_last, sum_first, sum_last
 from derive.proof import Proof
-from derive.tactics.citing import at
-from derive.tactics.induction import induction
+from derive.proof.citing import at
+from derive.proof.induction import induction
 
 a, b, c, x, y = variables("a b c x y")
 (f,) = families("f")

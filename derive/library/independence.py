@@ -22,7 +22,7 @@ from derive.language import (
 )
 from derive.lemma import lemma
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 a, c, J = variables("a c J")
 f, d = families("f d")

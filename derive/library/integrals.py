@@ -18,7 +18,7 @@ from derive.language import (
 )
 from derive.lemma import lemma
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 a, b, c, r, s, t = variables("a b c r s t")
 (f,) = families("f")

@@ -21,7 +21,7 @@ from derive.language import (
 )
 from derive.lemma import lemma
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
+from derive.proof.citing import at, backwards
 
 c, n, q = variables("c n q")
 A, B, Z, W = Matrix("A", n, n), Matrix("B", q, q), Matrix("Z", n, q), Matrix("W", q, n)

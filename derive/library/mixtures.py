@@ -1,5 +1,6 @@
 """Mixtures over a variance: the inverse gamma, Cauchy and Student kernels, and when a mixture converges."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
 from derive.language import (
@@ -28,9 +29,8 @@ from derive.language import (
 from derive.lemma import lemma
 from derive.library.elementary import exp_increases
 from derive.library.independence import integral_multiple
-from derive.library.normal import Normal
 from derive.proof import Chain, Proof, Reason
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 InverseGamma = define(
     "InvGamma",

@@ -1,5 +1,6 @@
 """The normal density N(x | m, v), with mean m and variance v: its moments, products and linear combinations."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.language import (
     Abs,
@@ -15,7 +16,6 @@ from derive.language import (
     Sum,
     Term,
     Without,
-    define,
     empty,
     exp,
     families,
@@ -31,12 +31,8 @@ from derive.language import (
 from derive.lemma import lemma
 from derive.library.independence import integral_multiple, space_of_nothing
 from derive.proof import Proof
-from derive.tactics.citing import at
-from derive.tactics.induction import set_induction
-
-Normal = define(
-    "Normal", r"N\left(#1 \mid #2, #3\right)", lambda x, m, v: exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * pi * v)
-)
+from derive.proof.citing import at
+from derive.proof.induction import set_induction
 
 a, b, c, m, n, s, v, z, J = variables("a b c m n s v z J")
 weight, mean, variance, y = families("a b v y")

@@ -6,7 +6,7 @@ from derive.language import Eq, From, Gamma, Integer, Range, Sum, Term, exp, fam
 from derive.lemma import lemma
 from derive.library.binomials import binomial_gammas, binomial_moment, binomial_theorem
 from derive.proof import Proof
-from derive.tactics.simplify import gamma_reduce
+from derive.proof.simplify import gamma_reduce
 
 a, b, c, e, n, z = variables("a b c e n z")
 f, h = families("f h")

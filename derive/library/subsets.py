@@ -23,8 +23,8 @@ from derive.language import (
 from derive.lemma import lemma
 from derive.library.sums import product_with, sum_delta, sum_single, sum_with, sum_without
 from derive.proof import Proof
-from derive.tactics.citing import at
-from derive.tactics.induction import set_induction
+from derive.proof.citing import at
+from derive.proof.induction import set_induction
 
 A, B, J, S = variables("A B J S")
 a, f = families("a f")

@@ -29,7 +29,7 @@ from derive.language import (
 )
 from derive.lemma import lemma
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 a, b, c, i, J, K = variables("a b c i J K")
 f, h, phi = families("f h phi")

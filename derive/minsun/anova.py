@@ -58,7 +58,7 @@ from derive.minsun.terms import (
     xi,
 )
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
+from derive.proof.citing import at, backwards
 from derive.tactics.spectral import diagonalised
 
 gamma = variable("gamma")

@@ -46,7 +46,7 @@ from derive.minsun.filters import every, no_factor_0
 from derive.minsun.model import P, g, total
 from derive.minsun.terms import above, factors, tau, terms
 from derive.proof import Proof
-from derive.tactics.citing import Citation, at
+from derive.proof.citing import Citation, at
 
 
 def _design(term_of: Callable[[Term], Term], blocks: Term, base: Like) -> dict[Term, Term]:

@@ -38,7 +38,7 @@ from derive.minsun.model import (
 )
 from derive.minsun.projections import PROJECTIONS, by_eigenvalues, common_basis, sum_of_strata
 from derive.proof import Chain, Proof
-from derive.tactics.citing import Source, at
+from derive.proof.citing import Source, at
 
 squares = define("SS", r"\mathit{SS}_{#1}", lambda gamma: form(y, A(gamma)))
 error = squares(empty)

@@ -35,7 +35,7 @@ from derive.lemma import derivation, lemma
 from derive.library.sums import sum_single
 from derive.minsun.terms import factors, tau
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
+from derive.proof.citing import at, backwards
 
 (a,), (i, sigma) = families("a"), variables("i sigma")
 axes = With(factors, 0)  # factor i has a[i] levels, and each cell has a[0] replicates

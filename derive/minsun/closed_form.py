@@ -34,7 +34,7 @@ from derive.minsun.projections import projects
 from derive.minsun.stacked import O, fitted, precision_definite, reduced_definite, residual_positive
 from derive.minsun.strata import correction
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 
 @lemma(

@@ -35,8 +35,8 @@ from derive.library.subsets import alternation, moebius_over_subsets, product_ex
 from derive.library.sums import product_last, sum_last, sum_of_one, sum_single, sum_without
 from derive.minsun.model import Γ, J, g, positive, total
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
-from derive.tactics.induction import set_induction
+from derive.proof.citing import at, backwards
+from derive.proof.induction import set_induction
 
 gamma, j = variables("gamma j")
 within = Subset(gamma, J)

@@ -25,7 +25,7 @@ from derive.minsun.filters import closed, every, generated, least, no_factor_0
 from derive.minsun.model import P, commute, p_
 from derive.minsun.terms import Γ, above, factors, for_terms, tau, terms, xi
 from derive.proof import Proof
-from derive.tactics.citing import Citation, at, backwards
+from derive.proof.citing import Citation, at, backwards
 from derive.tactics.spectral import diagonalised, projection
 
 gamma = variable("gamma")

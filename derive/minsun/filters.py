@@ -27,8 +27,8 @@ from derive.library.subsets import supersets
 from derive.minsun.model import total
 from derive.minsun.terms import Γ, above, factors, positive, supersets_are_terms, tau, terms, xi
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
-from derive.tactics.induction import set_induction
+from derive.proof.citing import at, backwards
+from derive.proof.induction import set_induction
 
 gamma, held, x = variables("gamma held x")
 every = Subsets(factors)

@@ -47,7 +47,7 @@ from derive.minsun.model import (
 )
 from derive.minsun.stacked import inverse_of, precision_definite, residual_positive
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 
 beta, sigma2 = variables("beta sigma2")
 _size = p_[o] + width

@@ -36,8 +36,8 @@ from derive.library.sums import sum_complement, sum_of_one, sum_with
 from derive.minsun.coefficients import sum_over_nonempty_subsets, u
 from derive.minsun.model import g, total
 from derive.proof import Proof
-from derive.tactics.citing import at
-from derive.tactics.induction import induction
+from derive.proof.citing import at
+from derive.proof.induction import induction
 
 k, repeats = variables("k repeats")
 _all = Range(1, k)

@@ -58,7 +58,7 @@ from derive.minsun.model import (
 )
 from derive.minsun.projections import Q, S, by_eigenvalues, columns, common_basis, inflated, projects, width_counts
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
+from derive.proof.citing import at, backwards
 
 held, i, j = variables("held i j")
 (f,) = families("f")

@@ -62,7 +62,7 @@ from derive.minsun.model import (
     y,
 )
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
+from derive.proof.citing import at, backwards
 from derive.tactics.spectral import diagonalised, projection
 
 gamma, delta, j, G, r = variables("gamma delta j G r")

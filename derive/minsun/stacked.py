@@ -40,8 +40,8 @@ from derive.minsun.model import (
 )
 from derive.minsun.projections import projects, room_beside_the_base
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
-from derive.tactics.equations import Equations
+from derive.proof.citing import at, backwards
+from derive.proof.equations import Equations
 
 _p0, _X0 = p_[o], block(o)
 _sizes = {"n": _p0, "p": width}

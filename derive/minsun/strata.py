@@ -44,7 +44,7 @@ from derive.minsun.projections import (
     sum_of_strata,
 )
 from derive.proof import Proof
-from derive.tactics.citing import backwards
+from derive.proof.citing import backwards
 
 gamma, delta, j = variables("gamma delta j")
 

@@ -34,7 +34,7 @@ from derive.minsun import model
 from derive.minsun.coefficients import sum_over_nonempty_subsets, u
 from derive.minsun.model import g, total
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
+from derive.proof.citing import at, backwards
 
 factors, tau, G = variables("F tau G")
 (w,) = families("w")

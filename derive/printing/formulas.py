@@ -14,7 +14,7 @@ from derive.printing.names import contracted, joined
 from derive.printing.pieces import Level, Piece, chain
 from derive.printing.styles import Style, Symbol, fill
 from derive.printing.templates import as_text, reads_as_text
-from derive.vocabulary import FUNCTIONS, Function, record_of
+from derive.vocabulary import FUNCTIONS, Notation, record_of
 
 _RELATIONS = {"eq": "=", "lt": "<", "le": "≤", "member": "∈", "subset": "⊆"}
 _DENIED = {"eq": "≠", "member": "∉", "subset": "⊈"}
@@ -233,7 +233,7 @@ class Writer(ABC):
         level = Level.POWER if base.op == "det" or (record and record.is_symbol) else Level.ATOM
         return Piece(self.style.scripts(self.enclosed(piece, level).body, above=above), Level.POWER)
 
-    def _function(self, record: Function, args: Sequence[Term]) -> Piece:
+    def _function(self, record: Notation, args: Sequence[Term]) -> Piece:
         style = self.style
         write = fill if style.is_latex else as_text
         if record.latex == "|#1|":

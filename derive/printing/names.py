@@ -8,9 +8,8 @@ from derive.index_names import IndexNames, names_in
 from derive.kernel.definitions import Definition
 from derive.kernel.notation import Range, Set, empty
 from derive.kernel.terms import Term, memoised, term
-from derive.order import order
+from derive.order import Reserved, order
 from derive.printing.styles import is_symbol
-from derive.proposers.proofs import Reserved
 from derive.vocabulary import record_of
 
 _ALIKE = (

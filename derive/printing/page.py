@@ -17,7 +17,7 @@ from derive.printing.styles import TEXT, Style, Symbol
 from derive.printing.templates import reads_as_text
 
 
-class _Instance(NamedTuple):
+class _DefinitionInstance(NamedTuple):
     """A definition at some values of its hidden arguments. A plain variable is known by its name."""
 
     definition: Definition
@@ -29,14 +29,14 @@ class _Instance(NamedTuple):
         return all(value == known.data.name for value, known in zip(self.hidden, own, strict=True))
 
 
-class _Use(NamedTuple):
+class _Occurrence(NamedTuple):
     call: Term
     parameters: tuple[Term, ...]  # the bound variables that its hidden arguments bring in
 
 
 class _Written(NamedTuple):
     piece: Piece
-    met: dict[_Instance, None]
+    met: dict[_DefinitionInstance, None]
     matrices: dict[Term, Term]
 
 
@@ -57,18 +57,20 @@ class Page(StructureWriter):
         self._integrated: dict[Term, str] = {}  # the last name in each region
         self._taken: set[str] = set()
         self._bound: list[Term] = []
-        self._uses: dict[_Instance, _Use] = {}
-        self._met: dict[_Instance, None] = {}
-        self._marks: dict[_Instance, str] = {}
-        self._variants: dict[_Instance, _Instance] = {}
+        self._uses: dict[_DefinitionInstance, _Occurrence] = {}
+        self._met: dict[_DefinitionInstance, None] = {}
+        self._marks: dict[_DefinitionInstance, str] = {}
+        self._variants: dict[_DefinitionInstance, _DefinitionInstance] = {}
         self._matrices: dict[Term, Term] = {}
-        self._written: dict[Term | _Use, _Written] = {}
+        self._written: dict[Term | _Occurrence, _Written] = {}
         if unfold:
             self.definitions(*terms)
         else:
             for t in terms:
                 self.write(t)
-        rivals: dict[tuple[str, ...], list[_Instance]] = {}  # Pⱼ and P_γ are none: their indices tell them apart
+        rivals: dict[
+            tuple[str, ...], list[_DefinitionInstance]
+        ] = {}  # Pⱼ and P_γ are none: their indices tell them apart
         for instance in sorted(self._uses, key=lambda instance: not instance.is_generic):
             notation = (instance.definition.latex, *(index.data.name for index in instance.definition.indices))
             rivals.setdefault(notation, []).append(instance)
@@ -79,7 +81,7 @@ class Page(StructureWriter):
         changed = self._marks.keys() | self._variants.keys()
         self._written = {key: old for key, old in self._written.items() if changed.isdisjoint(old.met)}
 
-    def _is_variant(self, one: _Instance, first: _Instance) -> bool:
+    def _is_variant(self, one: _DefinitionInstance, first: _DefinitionInstance) -> bool:
         """Whether `one` is `first`, with short values put for a few of its variables."""
         if one.definition is not first.definition or self._uses[first].parameters:
             return False
@@ -99,7 +101,7 @@ class Page(StructureWriter):
 
         return self.enclosed(self._once(t, afresh), level).body
 
-    def _once(self, key: Term | _Use, write: Callable[[], Piece]) -> Piece:
+    def _once(self, key: Term | _Occurrence, write: Callable[[], Piece]) -> Piece:
         """What `write` gives, and the definitions and matrices that it meets, without writing it a second time."""
         met, matrices = self._met, self._matrices
         if key not in self._written:
@@ -149,7 +151,7 @@ class Page(StructureWriter):
             self._matrices.setdefault(family if general else t.args[0], t)
         return super().piece(t)
 
-    def _definition(self, use: _Use) -> Piece:
+    def _definition(self, use: _Occurrence) -> Piece:
         definition = use.call.data
         hidden = use.call.args[len(definition.indices) :]
         self._taken, indices = set().union(*map(self._names_in, hidden)), []
@@ -200,11 +202,11 @@ class Page(StructureWriter):
         if definition in (BESIDE, BLOCKS):
             return Piece(style(definition.name, *map(self.at, t.args[: 2 if definition is BESIDE else 4])))
         indices, hidden = t.args[: len(definition.indices)], t.args[len(definition.indices) :]
-        instance = _Instance(definition, tuple(map(self._plain, hidden)))
+        instance = _DefinitionInstance(definition, tuple(map(self._plain, hidden)))
         own = definition.variables[len(indices) :]
         changed = [arg for arg, key, known in zip(hidden, instance.hidden, own, strict=True) if key != known.data.name]
         parameters = tuple(j for j in self._bound if any(j in arg.free for arg in changed))
-        use = self._uses.setdefault(instance, _Use(t, parameters))
+        use = self._uses.setdefault(instance, _Occurrence(t, parameters))
         first = self._variants.get(instance, instance)
         self._met[first] = None
         mark, extra = self._marks.get(instance, ""), list(use.parameters if first is instance else ())

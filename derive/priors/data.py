@@ -5,12 +5,12 @@ from itertools import permutations
 from typing import NamedTuple
 
 from derive.language import Term, reals
-from derive.priors.model import Model, Underivable
+from derive.priors.model import SamplingModel, Underivable
 from derive.priors.supports import ends_of, interval
 from derive.priors.tails import integral_of
 
 
-class Edge(NamedTuple):
+class SupportEnd(NamedTuple):
     """A parameter that is the lower (0) or upper (1) end of a sample's support."""
 
     parameter: Term
@@ -18,7 +18,7 @@ class Edge(NamedTuple):
     side: int
 
 
-def edges_of(model: Model) -> list[Edge]:
+def edges_of(model: SamplingModel) -> list[SupportEnd]:
     edges = []
     for place, sample in enumerate(model.samples):
         for side, end in enumerate(ends_of(sample.support.domain)):
@@ -29,11 +29,11 @@ def edges_of(model: Model) -> list[Edge]:
                     )
                 if ends_of(model.ranges[end])[1 - side] not in (None, ends_of(sample.support.domain)[1 - side]):
                     raise Underivable(f"Only the data may bound {end} from {('above', 'below')[side]}.")
-                edges.append(Edge(end, place, side))
+                edges.append(SupportEnd(end, place, side))
     return edges
 
 
-def ranges_given(model: Model, extremes: Sequence[tuple[Term, Term]]) -> tuple[dict[Term, Term], list[Term]]:
+def ranges_given(model: SamplingModel, extremes: Sequence[tuple[Term, Term]]) -> tuple[dict[Term, Term], list[Term]]:
     """Where the likelihood is positive, given each sample's least and greatest observation, and what they meet."""
     ranges, conditions = dict(model.ranges), []
     for parameter, sample, side in edges_of(model):

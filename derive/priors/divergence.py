@@ -16,20 +16,20 @@ from derive.lemma import Lemma
 from derive.priors.closed_forms import closed_form, scope_of
 from derive.priors.data import over
 from derive.priors.definitions import damping, kullback_leibler_of, min_divergence_of, sum_divergence_of
-from derive.priors.model import Model, Sample
+from derive.priors.model import Sample, SamplingModel
 from derive.priors.tails import converges, diverges, known_throughout, with_polygamma_bounds
 from derive.proof import Proof
+from derive.proof.scope import Scope
+from derive.proof.simplify import plain_form, simplify
 from derive.proposers.proofs import carried, cut
 from derive.tactics.auto.goals import Goals, written_out
 from derive.tactics.nearby.steps import met
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import plain_form, simplify
 
 _LEAST_GAIN = 8  # the proof of convergence needs D to grow at least like this root of u, where the weight does not fall
 Min = define("min", r"\min\left(#1, #2\right)", lambda a, b: min_divergence_of(a, b) / 2)
 
 
-def compared(model: Model, under_null: bool) -> list[tuple[Term, Sample, Sample]]:
+def compared(model: SamplingModel, under_null: bool) -> list[tuple[Term, Sample, Sample]]:
     """Each sample that the test bears on: its share of the data, its true density, and the other."""
     sizes = [term(1) if sample.size is None else sample.size for sample in model.samples]
     found = []
@@ -44,13 +44,13 @@ def _kullback_leibler(true: Sample, other: Sample) -> Term:
     return kullback_leibler_of(true.density, other.density, true.total)
 
 
-def kullback_leibler(model: Model, under_null: bool) -> Term:
+def kullback_leibler(model: SamplingModel, under_null: bool) -> Term:
     """The divergence of one observation, on average over the samples. The true support must lie within the other."""
     parts = ((share, _kullback_leibler(*pair)) for share, *pair in compared(model, under_null))
     return reduce(Term.__add__, (total if share is term(1) else share * total for share, total in parts))
 
 
-def is_dominated(model: Model, under_null: bool, side: Sequence[Term]) -> bool:
+def is_dominated(model: SamplingModel, under_null: bool, side: Sequence[Term]) -> bool:
     """Whether the true support lies within the other. Where it does not, the divergence is infinite."""
     scope, pairs = scope_of((*model.hypotheses, *side)), [pair for _, *pair in compared(model, under_null)]
     return all(
@@ -73,7 +73,7 @@ def _gibbs(prover: Goals, scope: Scope, true: Sample, other: Sample, value: Theo
     return [met(prover, scope, rule, value, *totals, J=domain, U=domain, f=f, h=h, a=a, b=b, c=c)]
 
 
-def _is_positive(prover: Goals, scope: Scope, model: Model, base: Term) -> Theorem:
+def _is_positive(prover: Goals, scope: Scope, model: SamplingModel, base: Term) -> Theorem:
     """That 1 + D > 0: at a glance, or else by Gibbs's inequality for each divergence in it."""
     if plain := prover.glance(scope, base > 0):
         return plain
@@ -106,18 +106,18 @@ def _in_case(scope: Scope, goal: Term) -> Theorem:
     return carried(scope.logic(make(goal.op, goal.args[0], plain.sides[1])), kernel.symmetric(plain), 1)
 
 
-def unnormalised(model: Model, divergence: Term, q: Term) -> Term:
+def unnormalised(model: SamplingModel, divergence: Term, q: Term) -> Term:
     """(1 + D)^−q times the reference prior."""
     factor = damping(divergence, q)
     return factor if model.reference is term(1) else factor * model.reference
 
 
-def at_null(scope: Scope, model: Model, divergence: Term) -> Scope:
+def at_null(scope: Scope, model: SamplingModel, divergence: Term) -> Scope:
     """The scope, with the bounds on ψ at the null value that decide the sign of a divergence's tail."""
     return with_polygamma_bounds(scope, substitute(divergence, model.null))
 
 
-def threshold(model: Model, divergence: Term, least: Term) -> Lemma:
+def threshold(model: SamplingModel, divergence: Term, least: Term) -> Lemma:
     """That `least` is the infimum of the q ≥ 0 at which the normaliser is finite: it is so above, and not below."""
     ((theta, region),), epsilon = model.ranges.items(), fresh("epsilon")
     divergence = written_out(divergence).sides[1]
@@ -139,11 +139,11 @@ def threshold(model: Model, divergence: Term, least: Term) -> Lemma:
     return Lemma("threshold", "Where the normaliser is finite", (*model.constants, epsilon > 0), statement, script)
 
 
-def normaliser_name(model: Model) -> str:
+def normaliser_name(model: SamplingModel) -> str:
     return "c_D" if any(v.data.name == "c" for v in model.variables) else "c"
 
 
-def normalised(model: Model, divergence: Term, q: Term, normaliser: Term) -> Term:
+def normalised(model: SamplingModel, divergence: Term, q: Term, normaliser: Term) -> Term:
     """The prior. A normaliser that is still an integral is named c, and 1 + D then stays whole."""
     base, c, name = fresh("base"), fresh("c"), normaliser_name(model)
     scope = scope_of((*model.hypotheses, base > 0, c > 0))
@@ -170,7 +170,7 @@ class Normaliser:
     divergences: tuple[Term, ...]
 
     @classmethod
-    def of(cls, model: Model, divergences: Sequence[Term]) -> Normaliser:
+    def of(cls, model: SamplingModel, divergences: Sequence[Term]) -> Normaliser:
         theta = model.parameter
         return cls(theta, model.ranges[theta], model.reference, model.nulls[theta], term(1), tuple(divergences))
 
@@ -196,7 +196,7 @@ class Normaliser:
         return Normaliser(theta, positives, weight, exp(self.centre), self.factor, divergences)
 
 
-def standardised(model: Model, divergences: Sequence[Term]) -> Normaliser:
+def standardised(model: SamplingModel, divergences: Sequence[Term]) -> Normaliser:
     """A normaliser, with the null value and a scale taken out by a change of variable, if they can be."""
     theta, scope = model.parameter, scope_of(model.hypotheses)
     own = Normaliser.of(model, divergences)
@@ -211,7 +211,7 @@ def standardised(model: Model, divergences: Sequence[Term]) -> Normaliser:
     return own
 
 
-def _changes(model: Model) -> Iterator[tuple[Term, Term, dict[Term, Term]]]:
+def _changes(model: SamplingModel) -> Iterator[tuple[Term, Term, dict[Term, Term]]]:
     """Changes of variable that keep the parameter's range: its old value, their slope, and what they make standard."""
     theta, scope = model.parameter, scope_of(model.constants)
     null, region = model.nulls[theta], model.ranges[theta]

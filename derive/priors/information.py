@@ -36,7 +36,7 @@ class Density:
 
 
 @dataclass(frozen=True)
-class Family(Density):
+class Likelihood(Density):
     """The density of an observation x, with its unknown parameters."""
 
     support: Term
@@ -46,7 +46,7 @@ class Family(Density):
 
 def read_family(
     density: str, support: str | None, parameters: Sequence[str], assume: Sequence[str], observation: str = "x"
-) -> Family:
+) -> Likelihood:
     """A density on a support, or without one a named distribution. By default, each real variable is a parameter."""
     x = parse_expression(observation)
     if x.op != "var":
@@ -70,7 +70,7 @@ def read_family(
         def total(body: Term) -> Term:
             return where.total(body, x)
 
-    return Family(f, x, total, domain, _parameters(f, x, domain, parameters, typed.hypotheses), typed)
+    return Likelihood(f, x, total, domain, _parameters(f, x, domain, parameters, typed.hypotheses), typed)
 
 
 def _named(text: str, assume: Sequence[str]) -> TypedIdentity:

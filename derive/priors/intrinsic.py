@@ -11,22 +11,22 @@ from derive.kernel.terms import Refused, fresh, subterms
 from derive.language import Converges, Ne, Not, Term, log, substitute, term
 from derive.lemma import Lemma
 from derive.priors.closed_forms import one_integral, scope_of
-from derive.priors.data import Edge, edges_of, ranges_given
+from derive.priors.data import SupportEnd, edges_of, ranges_given
 from derive.priors.definitions import intrinsic_prior_of
-from derive.priors.model import Model, subscripted
+from derive.priors.model import SamplingModel, subscripted
 from derive.priors.supports import ends_of, interval
 from derive.priors.tails import converges, diverges, integral_of, known_throughout
 from derive.proof import Proof
+from derive.proof.simplify import plain_form
 from derive.proposers.proofs import carried
 from derive.tactics.auto.goals import Goals
-from derive.tactics.simplify import plain_form
 
 
 @dataclass(frozen=True)
 class TrainingSample:
     """So many independent observations from each sample. Where the support moves, they are in increasing order."""
 
-    model: Model
+    model: SamplingModel
     sizes: tuple[int, ...]
 
     @cached_property
@@ -42,7 +42,7 @@ class TrainingSample:
         return [x for group in self.groups for x in group]
 
     @cached_property
-    def edges(self) -> list[Edge]:
+    def edges(self) -> list[SupportEnd]:
         return edges_of(self.model)
 
     @property

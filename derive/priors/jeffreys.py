@@ -7,32 +7,32 @@ from typing import TypeAlias
 
 from derive.language import Abs, Term, derivative_by, log, sqrt, term
 from derive.priors.information import Density, determinant
-from derive.priors.model import Model
+from derive.priors.model import SamplingModel
 
 Entry: TypeAlias = Callable[[Density, Term, Term], Term]
 
 
-def irregular(model: Model) -> list[Term]:
+def irregular(model: SamplingModel) -> list[Term]:
     """The parameters on which a support depends."""
     return [p for p in model.ranges if any(p in sample.support.domain.free for sample in model.samples)]
 
 
-def _added(model: Model, each: Callable[[Density], Term], *parameters: Term) -> Term:
+def _added(model: SamplingModel, each: Callable[[Density], Term], *parameters: Term) -> Term:
     """Over the observations whose density holds these parameters."""
     samples = [sample for sample in model.samples if sample.density.free.issuperset(parameters)]
     parts = [(sample.size, each(Density(sample.density, sample.x, sample.total))) for sample in samples]
     return reduce(Term.__add__, [part if n is None else n * part for n, part in parts] or [term(0)])
 
 
-def information(model: Model, entry: Entry, a: Term, b: Term) -> Term:
+def information(model: SamplingModel, entry: Entry, a: Term, b: Term) -> Term:
     return _added(model, lambda one: entry(one, a, b), a, b)
 
 
-def _mean_score(model: Model, p: Term) -> Term:
+def _mean_score(model: SamplingModel, p: Term) -> Term:
     return _added(model, lambda one: one.total(derivative_by(log(one.density), p) * one.density), p)
 
 
-def jeffreys_prior(model: Model, entry: Entry) -> Term:
+def jeffreys_prior(model: SamplingModel, entry: Entry) -> Term:
     """The root of the information's determinant.
 
     A parameter that moves the support has no information. The size of its mean score is a factor instead, as in

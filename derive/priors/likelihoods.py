@@ -10,15 +10,15 @@ from derive.kernel.terms import Refused, function, make
 from derive.language import Integer, Range, Term, reals, substitute, term, variable
 from derive.priors.closed_forms import closed_form, scope_of
 from derive.priors.data import edges_of, ranges_given
-from derive.priors.model import Model, Sample, varying_part
+from derive.priors.model import Sample, SamplingModel, varying_part
 from derive.priors.tails import integral_of, on_half_line
+from derive.proof.scope import Scope
+from derive.proof.simplify import plain_form
 from derive.tactics.auto.goals import Goals
 from derive.tactics.integrands import Integrand, examine
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import plain_form
 
 
-def unused(model: Model, *names: str) -> Term:
+def unused(model: SamplingModel, *names: str) -> Term:
     """A variable with the first of these names that the model does not have."""
     taken = {v.data.name for v in model.variables}
     for name in names:
@@ -31,7 +31,7 @@ def unused(model: Model, *names: str) -> Term:
 class Data:
     """x[1], …, x[n] from each sample. Where a support moves, x_min and x_max are the extremes."""
 
-    model: Model
+    model: SamplingModel
 
     @cached_property
     def sizes(self) -> list[Term]:

@@ -11,9 +11,9 @@ from derive.language import In, Integer, Not, Term, reals, substitute, term, var
 from derive.parsing import parse_assumptions, parse_expression
 from derive.priors.closed_forms import scope_of
 from derive.priors.supports import Support, interval, read_support
+from derive.proof.simplify import plain_form
 from derive.proposers.facts import Facts
 from derive.tactics.series import by_gammas
-from derive.tactics.simplify import plain_form
 
 MOST_SAMPLES = 4
 
@@ -40,7 +40,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Model:
+class SamplingModel:
     samples: tuple[Sample, ...]
     reference: Term
     ranges: Mapping[Term, Term]  # of the tested parameter, then of each nuisance parameter
@@ -81,10 +81,12 @@ class Model:
         kept = varying_part(t, lambda part: part.free.isdisjoint(names) and scope.holds(part > 0))
         return plain_form(scope, kept)
 
-    def given_nuisance(self) -> Model:
+    def given_nuisance(self) -> SamplingModel:
         """The model in which the nuisance parameters are known."""
         (theta, region), *others = self.ranges.items()
-        return Model(self.samples, self.reference, {theta: region}, self.null, self.assumptions + within(dict(others)))
+        return SamplingModel(
+            self.samples, self.reference, {theta: region}, self.null, self.assumptions + within(dict(others))
+        )
 
 
 def within(ranges: Mapping[Term, Term]) -> tuple[Term, ...]:
@@ -113,7 +115,7 @@ def read_model(
     assume: Sequence[str] = (),
     observation: str | Sequence[str] = "x",
     size: str | Sequence[str] = (),
-) -> Model:
+) -> SamplingModel:
     """A parameter ranges over the whole line, unless `assume` bounds it. A missing reference prior is 1 for now."""
     samples, prior = _samples(density, support, observation, size), parse_expression(reference or "1")
     data, supports = {sample.x for sample in samples}, [sample.support.domain for sample in samples]
@@ -154,7 +156,7 @@ def read_model(
             raise BadInput(f"a sample's size is a positive whole number or a name of its own, unlike {n}")
         counts += [Integer(n), n >= 1]
     assumptions += [c for c in dict.fromkeys(counts) if not Facts().assume(*assumptions).holds(c)]
-    model = Model(samples, prior, ranges, nulls, tuple(assumptions))
+    model = SamplingModel(samples, prior, ranges, nulls, tuple(assumptions))
     return replace(model, samples=tuple(_with_gammas(sample, model.hypotheses) for sample in samples))
 
 

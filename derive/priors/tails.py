@@ -13,13 +13,13 @@ from derive.kernel.terms import Refused, fresh, function, make, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Eq, In, Not, Term, exp, log, positives, reals, term
 from derive.priors.values import closed
+from derive.proof.scope import Scope, chained, from_premises
+from derive.proof.simplify import plain_form
 from derive.proposers.proofs import carried, cut
 from derive.tactics.auto.goals import Goals
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import applied, met
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope, chained, from_premises
-from derive.tactics.simplify import plain_form
 
 _ZERO = term(0)
 

@@ -5,26 +5,25 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain
 
-from derive.functions import infinite_integral, tends_to_infinity, tends_to_minus_infinity
+from derive.functions import binomial, infinite_integral, tends_to_infinity, tends_to_minus_infinity
 from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
 from derive.kernel.terms import Refused, Term, fresh, function, make, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Integer
 from derive.lemma import Lemma, ProofError
-from derive.library.binomials import binomial
 from derive.matching import heads
 from derive.order import order
 from derive.proof import Proof
+from derive.proof.rewriting import Conversion, innermost
+from derive.proof.scope import Scope, chained
+from derive.proof.simplify import tidied
 from derive.tactics.auto import auto, ranges
 from derive.tactics.auto.functions import evaluated
 from derive.tactics.auto.goals import Goals
 from derive.tactics.auto.steps import GivenUp
 from derive.tactics.limits.constants import with_known_values
 from derive.tactics.limits.sequences import closed_sum
-from derive.tactics.rewriting import Conversion, innermost
-from derive.tactics.scope import Scope, chained
-from derive.tactics.simplify import tidied
 
 _INFINITE = {"limit": (tends_to_infinity, tends_to_minus_infinity), "integral": (infinite_integral,)}
 _MOST_ROUNDS = 5

@@ -9,10 +9,10 @@ from itertools import count
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import And, Eq, In, Not, Or
 from derive.kernel.rules import Rule
-from derive.kernel.terms import Like, Mark, Refused, Term, Variable, make, memoised, term
+from derive.kernel.terms import Like, Refused, Term, Variable, make, memoised, term
 from derive.kernel.theorem import Theorem
 from derive.matching import match
-from derive.order import order
+from derive.order import Reserved, order
 
 
 class Deferred:
@@ -120,13 +120,6 @@ def _instantiated(rule: Rule, values: tuple[tuple[Term, Term], ...]) -> Theorem:
 
 
 # Variables that a search makes up
-
-
-class Reserved(Mark):
-    """Marks an arbitrary element or a witness. Equations replace these before any other variable."""
-
-    def __init__(self, rank: int) -> None:
-        self.serial = 10**15 + rank
 
 
 @cache

@@ -63,7 +63,7 @@ def unpacked(contents: bytes) -> dict[str, Any]:
 def checked(document: dict[str, Any]) -> Iterator[StoredClaim | None]:
     """Each claim, once the kernel has certified it. None comes after each piece of work, as a sign of progress."""
     with _reading(lambda: "its layout"):
-        tables = _Tables(document)
+        tables = _StoredTables(document)
         claims = _typed(document["claims"], list)
     with _reading(lambda: f"term {len(tables.terms)}"):
         for row in document["terms"]:
@@ -132,7 +132,7 @@ def _small(number: object) -> int:
     return _typed(number, int)
 
 
-class _Tables:
+class _StoredTables:
     def __init__(self, document: dict[str, Any]) -> None:
         tables = [_typed(document[name], list) for name in ("variables", "definitions", "terms", "steps")]
         if sum(map(len, tables)) > _MOST_ROWS:

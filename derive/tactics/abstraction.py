@@ -6,8 +6,8 @@ from derive.kernel import theorem as kernel
 from derive.kernel.signs import STATEMENTS
 from derive.kernel.terms import Term, fresh, rebuild
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.signs import signs
-from derive.tactics.scope import Scope
 
 
 def replaced(t: Term, values: dict[Term, Term]) -> Term:

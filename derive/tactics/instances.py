@@ -9,12 +9,12 @@ from derive.kernel.theorem import Theorem
 from derive.language import Integer, Not
 from derive.library.special import between_integers
 from derive.matching import heads
+from derive.proof.citing import Source, Value, at
+from derive.proof.scope import Scope
 from derive.proposers.algebra import with_algebra
 from derive.proposers.definedness import Stuck
 from derive.proposers.ratios import constant_of
-from derive.tactics.citing import Source, Value, at
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 
 def cited(prover: Prover, scope: Scope, source: Source, *premises: Theorem, **values: Value) -> Theorem:

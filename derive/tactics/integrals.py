@@ -19,12 +19,12 @@ from derive.lemma import Lemma
 from derive.library.integrals import difference_of_tails, interval_reflected, log_increases, substitute_log
 from derive.matching import heads
 from derive.parts import factors_of, summands_in
-from derive.tactics.citing import Source, Value, at
-from derive.tactics.closing import show
+from derive.proof.citing import Source, Value, at
+from derive.proof.closing import show
+from derive.proof.rewriting import Conversion, Tactic, in_argument, innermost
+from derive.proof.scope import Scope, chained
+from derive.proof.simplify import gamma_reduce, simplified, simplify, tidied
 from derive.tactics.integrands import Integrand, Standard, examine
-from derive.tactics.rewriting import Conversion, Tactic, in_argument, innermost
-from derive.tactics.scope import Scope, chained
-from derive.tactics.simplify import gamma_reduce, simplified, simplify, tidied
 
 __all__ = ["evaluate", "gamma_reduce", "integrated", "simplified"]
 

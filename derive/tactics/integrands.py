@@ -12,11 +12,11 @@ from derive.kernel.polynomials import Ratio
 from derive.kernel.signs import NEGATIVE
 from derive.kernel.terms import Refused, Term, substitute, term
 from derive.library.integrals import generalised_beta, generalised_gamma
+from derive.proof.citing import Citation, at
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.ratios import constant_of
-from derive.tactics.citing import Citation, at
-from derive.tactics.scope import Scope
-from derive.tactics.writing import Writer
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Integrand:
 
     def __init__(self, forms: Algebra, x: Term, body: Term) -> None:
         self.forms, self.laws, self.x = forms, forms.laws, x
-        self.write = Writer(forms, body)
+        self.write = PlainForms(forms, body)
         self.form = forms.tidy(forms.form(body))
 
     def _varying(self, ratio: Ratio) -> list[Term]:

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from derive.kernel.terms import Term
 from derive.kernel.theorem import Theorem
-from derive.tactics.scope import Scope
+from derive.proof.scope import Scope
 
 
 class Prover(Protocol):

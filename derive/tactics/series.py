@@ -14,13 +14,13 @@ from derive.kernel.theorem import Theorem
 from derive.language import Gamma, term
 from derive.library.binomials import binomial_gammas
 from derive.library.series import binomial_sum, negative_binomial_sum, poisson_sum
-from derive.tactics.citing import Citation, at
-from derive.tactics.closing import equal, show
+from derive.proof.citing import Citation, at
+from derive.proof.closing import equal, show
+from derive.proof.rewriting import Rewriter, Tactic, outermost
+from derive.proof.scope import Scope, chained
+from derive.proof.simplify import tidied
 from derive.tactics.integrals import cite
 from derive.tactics.integrands import Integrand, examine
-from derive.tactics.rewriting import Rewriter, Tactic, outermost
-from derive.tactics.scope import Scope, chained
-from derive.tactics.simplify import tidied
 
 
 def by_gammas(scope: Scope, t: Term) -> Theorem:

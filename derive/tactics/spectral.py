@@ -6,9 +6,9 @@ from functools import cache
 from derive.kernel import rules
 from derive.language import Diagonal, Indicator, Term
 from derive.library.matrices import diagonal_inverse
-from derive.tactics.citing import Source, at
-from derive.tactics.closing import show
-from derive.tactics.rewriting import Rewriter, Tactic, innermost
+from derive.proof.citing import Source, at
+from derive.proof.closing import show
+from derive.proof.rewriting import Rewriter, Tactic, innermost
 
 _ARITHMETIC: tuple[Source, ...] = (
     rules.diagonal_identity,

@@ -7,10 +7,10 @@ from derive.language import And, Eq, Integral, Like, Term, exp, half, positives,
 from derive.lemma import lemma
 from derive.library.mixtures import beta_kernel
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 from numeric.formulas import mixtures, regression
 from proofs_check.claim import Claim
-from proofs_check.ledger.running import run
+from proofs_check.ledger.tracing import run
 
 a, n, k, k0, z = variables("a n p p_0 z")
 _rho = (n + 1) / (k + k0)

@@ -13,9 +13,9 @@ from derive.parsing import parse_expression
 from derive.priors.closed_forms import derived, if_convergent, scope_of
 from derive.priors.data import nestings, over, ranges_given
 from derive.priors.likelihoods import Data, conditions_for, unused
-from derive.priors.model import Model, Underivable, within
+from derive.priors.model import SamplingModel, Underivable, within
 from proofs_check.priors import formulas
-from proofs_check.priors.formulas import Formula, confirmed, provided, resting
+from proofs_check.priors.formulas import JudgedFormula, confirmed, provided, resting
 
 _ARBITRARY = " The prior is not shown to be proper, so this holds only up to an arbitrary constant."
 
@@ -25,7 +25,7 @@ def reports(typed: dict[str, Any], fraction: str | None, seconds: float) -> Iter
     return formulas.reports(derivation, typed, time.monotonic() + seconds, goal="factor")
 
 
-def _formulas(fraction: str | None, is_typed: bool, model: Model, deadline: float) -> Iterator[Formula]:
+def _formulas(fraction: str | None, is_typed: bool, model: SamplingModel, deadline: float) -> Iterator[JudgedFormula]:
     data, ((theta, null),) = Data(model), model.null.items()
     b, bounds = _fraction(fraction, data)
     ranges = ranges_given(model, data.extremes)[0]
@@ -39,7 +39,7 @@ def _formulas(fraction: str | None, is_typed: bool, model: Model, deadline: floa
         ("alternative", "₁", ranges, {}, model.reference, []),
         ("null", "₀", nuisance, model.null, null_prior.term, possible),
     ]
-    marginals: list[tuple[Formula, list[Term]]] = []
+    marginals: list[tuple[JudgedFormula, list[Term]]] = []
     for power, name, given in ((term(1), "marginal", hypotheses), (b, "fractional", (*hypotheses, *bounds))):
         for hypothesis, index, unknown, values, prior, more in tested:
             likelihood = data.likelihood(values) if power is term(1) else data.likelihood(values) ** power
@@ -54,7 +54,7 @@ def _formulas(fraction: str | None, is_typed: bool, model: Model, deadline: floa
     yield _quotient("fractional_bayes_factor", "fractional Bayes factor", marginals, given, deadline)
 
 
-def _with_conditions(marginal: Formula, conditions: Sequence[Term]) -> Formula:
+def _with_conditions(marginal: JudgedFormula, conditions: Sequence[Term]) -> JudgedFormula:
     return provided(marginal, [*conditions, *["its integral converges"] * marginal.term.partial])
 
 
@@ -67,7 +67,7 @@ def _fraction(text: str | None, data: Data) -> tuple[Term, list[Term]]:
     return b, [] if scope.holds(b > 0) else [b > 0]
 
 
-def _null_prior(model: Model, is_typed: bool, deadline: float) -> tuple[Formula, bool]:
+def _null_prior(model: SamplingModel, is_typed: bool, deadline: float) -> tuple[JudgedFormula, bool]:
     """The prior of the nuisance parameters under the null, and whether that of the tested one is proper given them."""
     (theta, region), *others = model.ranges.items()
     name, title, given = "null_reference", "prior under the null", model.given_nuisance()
@@ -75,10 +75,10 @@ def _null_prior(model: Model, is_typed: bool, deadline: float) -> tuple[Formula,
     if total and (others or total.term is term(1)):
         return total, True
     if others and not is_typed:
-        null = Model(tuple(s.at(model.null) for s in model.samples), term(1), dict(others), {}, model.constants)
+        null = SamplingModel(tuple(s.at(model.null) for s in model.samples), term(1), dict(others), {}, model.constants)
         return replace(formulas.jeffreys(null, deadline), name=name, title=title), False
     at_null = model.proportional(substitute(model.reference, model.null), dict(others))
-    return Formula(name, title, at_null, "proved", "The reference prior at the null value."), False
+    return JudgedFormula(name, title, at_null, "proved", "The reference prior at the null value."), False
 
 
 def _marginal(
@@ -89,7 +89,7 @@ def _marginal(
     hypotheses: Sequence[Term],
     conditions: list[Term],
     deadline: float,
-) -> tuple[Formula, list[Term]]:
+) -> tuple[JudgedFormula, list[Term]]:
     """A closed form, and its conditions."""
     for nesting in nestings(ranges):
         if (needed := conditions_for(nesting, integrand, (*hypotheses, *conditions))) is not None:
@@ -110,15 +110,17 @@ def _marginal(
 def _quotient(
     name: str,
     title: str,
-    marginals: Sequence[tuple[Formula, list[Term]]],
+    marginals: Sequence[tuple[JudgedFormula, list[Term]]],
     hypotheses: Sequence[Term],
     deadline: float,
-) -> Formula:
+) -> JudgedFormula:
     conditions = list(dict.fromkeys(condition for _, needed in marginals for condition in needed))
     m1, m0, *trained = (formula.term for formula, _ in marginals)
     product = m1 * trained[1] / (m0 * trained[0]) if trained else m1 / m0
     if product.partial:
-        formula = Formula(name, title, product, "numeric", "The quotient of the marginals, which is not simplified.")
+        formula = JudgedFormula(
+            name, title, product, "numeric", "The quotient of the marginals, which is not simplified."
+        )
         return provided(formula, conditions, " Their integrals must converge.")
     found = confirmed(name, title, derived(product, (*hypotheses, *conditions)), deadline)
     if found is None:

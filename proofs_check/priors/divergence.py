@@ -25,16 +25,16 @@ from derive.priors.divergence import (
     threshold,
     unnormalised,
 )
-from derive.priors.model import Model, Underivable
+from derive.priors.model import SamplingModel, Underivable
 from derive.priors.tails import Unsettled, least_exponent
+from derive.proof.simplify import plain_form
 from derive.tactics.auto.goals import Goals
-from derive.tactics.simplify import plain_form
 from numeric.certified import Certified
 from proofs_check.evaluation.scalars import Undefined, Unknown
 from proofs_check.priors import formulas
 from proofs_check.priors.convergence import MARGIN, finite_by_bounds
 from proofs_check.priors.formulas import (
-    Formula,
+    JudgedFormula,
     advice,
     confirmed,
     is_proved,
@@ -55,7 +55,7 @@ def reports(typed: dict[str, Any], kind: str | None, seconds: float) -> Iterator
     return formulas.reports(partial(_formulas, kind), typed, time.monotonic() + seconds, goal="divergence")
 
 
-def _kullback_leibler(model: Model, under_null: bool, side: Sequence[Term], deadline: float) -> Formula:
+def _kullback_leibler(model: SamplingModel, under_null: bool, side: Sequence[Term], deadline: float) -> JudgedFormula:
     ((theta, null),), total = model.null.items(), kullback_leibler(model, under_null)
     name, title = ("kl_null", f"KL({null} ‖ {theta})") if under_null else ("kl_alternative", f"KL({theta} ‖ {null})")
     routes = (partial(derived_by_symmetry, x=theta, centre=null), derived, proposed)
@@ -65,7 +65,7 @@ def _kullback_leibler(model: Model, under_null: bool, side: Sequence[Term], dead
     return provided(found, side, " Elsewhere it is infinite.")
 
 
-def _sides(model: Model) -> Sequence[Sequence[Term]]:
+def _sides(model: SamplingModel) -> Sequence[Sequence[Term]]:
     """Where each of the two divergences can be finite: everywhere, or on opposite sides of the null value."""
     ((theta, null),) = model.null.items()
     for sides in ([[], []], [[theta >= null], [theta <= null]], [[theta <= null], [theta >= null]]):
@@ -74,7 +74,7 @@ def _sides(model: Model) -> Sequence[Sequence[Term]]:
     raise Underivable(f"Neither the support at {theta} nor that at {null} is shown to lie within the other.")
 
 
-def _formulas(kind: str | None, model: Model, deadline: float) -> Iterator[Formula]:
+def _formulas(kind: str | None, model: SamplingModel, deadline: float) -> Iterator[JudgedFormula]:
     scope, sides, pair = scope_of(model.hypotheses), _sides(model), []
     for under_null, side in zip((False, True), sides, strict=True):
         pair.append(_kullback_leibler(model, under_null, side, deadline))
@@ -92,7 +92,7 @@ def _formulas(kind: str | None, model: Model, deadline: float) -> Iterator[Formu
         branches = [value := plain_form(scope, sum_divergence_of(a, b))]
     else:
         branches, value = [plain_form(scope, 2 * a), plain_form(scope, 2 * b)], 2 * Min(a, b)
-    divergence = Formula("divergence", f"{kind} divergence D", value, weakest(*pair), "From both KL divergences.")
+    divergence = JudgedFormula("divergence", f"{kind} divergence D", value, weakest(*pair), "From both KL divergences.")
     yield divergence
     exponent = _exponent(model, divergence, branches, deadline)
     # Otherwise the reference prior may have a pole, which only the normaliser rules out.
@@ -104,7 +104,7 @@ def _formulas(kind: str | None, model: Model, deadline: float) -> Iterator[Formu
     reason = "(1 + D)^−q* times the reference prior, over the normaliser."
     verdict, definition = weakest(divergence, exponent, constant), unnormalised(model, value, exponent.term)
     whole = as_stated(Eq(definition / over(model.ranges, definition), prior), model.hypotheses)
-    yield Formula(
+    yield JudgedFormula(
         "prior", "prior", prior, "proved" if verdict == "proved" and is_proved(whole, deadline) else "numeric", reason
     )
 
@@ -119,7 +119,9 @@ def _either_way(find: Callable[[Normaliser], T], normaliser: Normaliser) -> T:
         return find(normaliser.in_exponential())
 
 
-def _exponent(model: Model, divergence: Formula, branches: Sequence[Term], deadline: float) -> Formula:
+def _exponent(
+    model: SamplingModel, divergence: JudgedFormula, branches: Sequence[Term], deadline: float
+) -> JudgedFormula:
     """q* is derived for all values of the constants. The kernel then proves it, or else bounds at points confirm it."""
     normaliser = Normaliser.of(model, branches)
     try:
@@ -138,15 +140,15 @@ def _exponent(model: Model, divergence: Formula, branches: Sequence[Term], deadl
     q_star, positive = plain_form(scope_of(model.constants), least + half), least is not term(0)
     if is_proved(threshold(model, divergence.term, least), deadline):
         reason = f"The normaliser is proved finite for q > {least}" + ", and infinite below" * positive
-        return Formula("q_star", "q*", q_star, divergence.verdict, f"{reason}.")
+        return JudgedFormula("q_star", "q*", q_star, divergence.verdict, f"{reason}.")
     count = _confirm(model, normaliser, least)
     finite = f"finite 10⁻⁶ above {least}" + " and infinite 10⁻⁶ below" * positive
     where = f" at {count} values of the constants" * bool(normaliser.constants)
     reason = f"From the limits of the normaliser's tails. Bounds show it to be {finite}{where}."
-    return Formula("q_star", "q*", q_star, "numeric", reason)
+    return JudgedFormula("q_star", "q*", q_star, "numeric", reason)
 
 
-def _confirm(model: Model, normaliser: Normaliser, least: Term | None) -> int:
+def _confirm(model: SamplingModel, normaliser: Normaliser, least: Term | None) -> int:
     """The number of points at which rigorous bounds agree with `least`. Each constant must vary among them."""
     agreed, said = list[Point](), "no q will do" if least is None else f"q must exceed {least}"
     for point in points(
@@ -171,8 +173,8 @@ def _confirm(model: Model, normaliser: Normaliser, least: Term | None) -> int:
 
 
 def _normaliser(
-    model: Model, divergence: Formula, exponent: Formula, branches: Sequence[Term], deadline: float
-) -> Formula:
+    model: SamplingModel, divergence: JudgedFormula, exponent: JudgedFormula, branches: Sequence[Term], deadline: float
+) -> JudgedFormula:
     q, title = exponent.term, f"normaliser {normaliser_name(model)}"
     integral = over(model.ranges, unnormalised(model, divergence.term, q))
     if closed := confirmed("normaliser", title, derived(integral, model.constants, standard=True), deadline):
@@ -189,7 +191,7 @@ def _normaliser(
     shown += "" if standard.factor is term(1) else f" × {standard.factor}"
     method = f"No closed form is found, so it is {'by rigorous' if is_bound else 'estimated by'} quadrature"
     method += ", between crossings of the divergences that are found on a grid" * bool(branches[1:])
-    formula = Formula("normaliser", title, integral, "numeric", f"{method}.", shown)
+    formula = JudgedFormula("normaliser", title, integral, "numeric", f"{method}.", shown)
     if point:
         reason = f"{method}. It depends on {', '.join(map(str, point))}: put your own numbers in their place."
         return replace(formula, shown=f"{shown} at {place(point)}", reason=reason)

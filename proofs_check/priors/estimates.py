@@ -40,7 +40,7 @@ def estimate(t: Term) -> float | None:
         return None
     try:
         with np.errstate(all="ignore"):
-            grids = (_Grid(_NODES[depth], _REACH), _Grid(_NODES[depth] * 2 // 3, _REACH - 0.3))
+            grids = (_NestedQuadrature(_NODES[depth], _REACH), _NestedQuadrature(_NODES[depth] * 2 // 3, _REACH - 0.3))
             fine, coarse = (float(np.exp(grid.logarithm(t, {}))) for grid in grids)
     except _Unsupported:
         return None
@@ -51,7 +51,7 @@ def _depth(t: Term) -> int:
     return (t.op == "integral") + max(map(_depth, t.args), default=0)
 
 
-class _Grid:
+class _NestedQuadrature:
     """Each integral adds an axis to the arrays. Products are taken in logarithms, where they cannot overflow."""
 
     def __init__(self, count: int, reach: float) -> None:

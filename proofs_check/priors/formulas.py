@@ -13,7 +13,7 @@ from derive.lemma import Lemma, ProofError
 from derive.priors.closed_forms import derived, proposed, scope_of
 from derive.priors.information import Density
 from derive.priors.jeffreys import information, irregular, jeffreys_prior
-from derive.priors.model import Model, Sample, Underivable, read_model
+from derive.priors.model import Sample, SamplingModel, Underivable, read_model
 from derive.tactics.auto.steps import GivenUp
 from proofs_check.priors.points import admissible_point
 from proofs_check.search import Witness, search
@@ -25,7 +25,7 @@ _LEAST_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Formula:
+class JudgedFormula:
     name: str
     title: str
     term: Term
@@ -38,11 +38,11 @@ class Formula:
     noted: bool = False  # its reason must be read, though it is proved
 
 
-def weakest(*formulas: Formula) -> Standing:
+def weakest(*formulas: JudgedFormula) -> Standing:
     return "proved" if all(formula.verdict == "proved" for formula in formulas) else "numeric"
 
 
-def resting(formula: Formula, *grounds: Formula) -> Formula:
+def resting(formula: JudgedFormula, *grounds: JudgedFormula) -> JudgedFormula:
     """A formula, made no stronger than those that it rests on."""
     weak = [ground.title for ground in grounds if ground.verdict != "proved"]
     if formula.verdict != "proved" or not weak:
@@ -50,7 +50,7 @@ def resting(formula: Formula, *grounds: Formula) -> Formula:
     return replace(formula, verdict="numeric", reason=f"Proved, given the {' and the '.join(weak)}.")
 
 
-def provided(formula: Formula, conditions: Sequence[Term | str], otherwise: str = "") -> Formula:
+def provided(formula: JudgedFormula, conditions: Sequence[Term | str], otherwise: str = "") -> JudgedFormula:
     if not conditions:
         return formula
     texts = tuple(map(str, conditions))
@@ -63,14 +63,16 @@ def advice(constants: Iterable[Term]) -> str:
     return f"Put {'numbers' if names[1:] else 'a number'} in place of {', '.join(names)}."
 
 
-def confirmed(name: str, title: str, candidates: Iterable[Lemma], deadline: float) -> Formula | None:
+def confirmed(name: str, title: str, candidates: Iterable[Lemma], deadline: float) -> JudgedFormula | None:
     """The first closed form that the kernel proves, or that the search confirms."""
     for lemma in _in_time(iter(candidates), deadline):
         result = judge(lemma, timeout=deadline - time.monotonic())
         if result.verdict == "proved":
-            return Formula(name, title, lemma.result, "proved", "Proved for all values that meet the assumptions.")
+            return JudgedFormula(
+                name, title, lemma.result, "proved", "Proved for all values that meet the assumptions."
+            )
         if result.verdict == "numeric":
-            return Formula(name, title, lemma.result, "numeric", result.reason.partition(" The proof fails:")[0])
+            return JudgedFormula(name, title, lemma.result, "numeric", result.reason.partition(" The proof fails:")[0])
     return None
 
 
@@ -96,7 +98,7 @@ def closed_forms(t: Term, hypotheses: Sequence[Term]) -> Iterator[Lemma]:
 
 
 def reports(
-    derivation: Callable[[Model, float], Iterator[Formula]],
+    derivation: Callable[[SamplingModel, float], Iterator[JudgedFormula]],
     typed: dict[str, Any],
     deadline: float,
     goal: Literal["divergence", "intrinsic", "factor"],
@@ -126,7 +128,7 @@ def reports(
         yield "obstacle", f"An internal error; please report it. The {fault}"
 
 
-def jeffreys(model: Model, deadline: float) -> Formula:
+def jeffreys(model: SamplingModel, deadline: float) -> JudgedFormula:
     """The reference prior, where none is typed. Factors that hold no parameter are left out."""
     priors = (jeffreys_prior(model, entry) for entry in (Density.information, Density.curvature))
     lemmas = chain.from_iterable(derived(prior, model.hypotheses) for prior in priors)
@@ -140,7 +142,7 @@ def jeffreys(model: Model, deadline: float) -> Formula:
     return found
 
 
-def _orthogonality(model: Model) -> dict[str, str]:
+def _orthogonality(model: SamplingModel) -> dict[str, str]:
     """A divergence-based prior is meant for nuisance parameters that are orthogonal to the tested one."""
     theta, *others = [p for p in model.ranges if p is model.parameter or p not in irregular(model)]
     if theta in irregular(model):
@@ -155,7 +157,7 @@ def _orthogonality(model: Model) -> dict[str, str]:
     return {"note": note} if doubtful else {}
 
 
-def _echo(model: Model, is_typed: bool, all_nulls: bool) -> dict[str, str]:
+def _echo(model: SamplingModel, is_typed: bool, all_nulls: bool) -> dict[str, str]:
     tested, *others = (
         f"{p} ∈ {region}" + f", with null value {model.nulls[p]}" * (p is model.parameter or all_nulls)
         for p, region in model.ranges.items()
@@ -188,7 +190,7 @@ def _positive(role: str, t: Term, hypotheses: Sequence[Term], deadline: float) -
         _refuse(f"{role} is not a positive number", witness, t)
 
 
-def _mass(sample: Sample, hypotheses: Sequence[Term], deadline: float) -> Formula:
+def _mass(sample: Sample, hypotheses: Sequence[Term], deadline: float) -> JudgedFormula:
     """That the density is one. A model that is certainly no model is refused."""
     mass = sample.total(sample.density)
     _positive("the density", sample.density, (*hypotheses, *sample.support.holding(sample.x)), deadline)
@@ -203,4 +205,4 @@ def _mass(sample: Sample, hypotheses: Sequence[Term], deadline: float) -> Formul
         _refuse(f"the density's total over {sample.x} ∈ {sample.support} is {total}, not 1,", findings.witness, mass)
     if not (findings.points and findings.conclusive):
         raise Underivable(f"The density's total cannot be shown to be 1. {findings}")
-    return Formula("mass", "total probability", term(1), "numeric", f"Not proved. {findings}")
+    return JudgedFormula("mass", "total probability", term(1), "numeric", f"Not proved. {findings}")

@@ -8,7 +8,7 @@ from typing import Any
 from bayesproof.errors import BadInput
 from derive.language import Eq, Integer, Term, sqrt, term
 from derive.lemma import Lemma
-from derive.priors.information import Family, determinant, read_family
+from derive.priors.information import Likelihood, determinant, read_family
 from derive.priors.values import value_of
 from derive.tactics.auto import auto
 from proofs_check.priors.values import assumed, reported, require_satisfiable
@@ -38,7 +38,7 @@ def reports(typed: dict[str, Any], seconds: float) -> Iterator[tuple[str, Any]]:
         yield from _formulas(family, hypotheses, deadline)
 
 
-def _mass(family: Family, hypotheses: tuple[Term, ...], deadline: float) -> str | None:
+def _mass(family: Likelihood, hypotheses: tuple[Term, ...], deadline: float) -> str | None:
     """Why the density is not known to be one. What is certainly not is refused."""
     if family.typed.densities and family.density.op == "call":
         return None
@@ -50,7 +50,7 @@ def _mass(family: Family, hypotheses: tuple[Term, ...], deadline: float) -> str 
     return None if result.verdict in ("proved", "numeric") else "The density's total cannot be shown to be 1."
 
 
-def _formulas(family: Family, hypotheses: tuple[Term, ...], deadline: float) -> Iterator[tuple[str, Any]]:
+def _formulas(family: Likelihood, hypotheses: tuple[Term, ...], deadline: float) -> Iterator[tuple[str, Any]]:
     entries: dict[tuple[Term, Term], Term] = {}
     for a, b in combinations_with_replacement(family.parameters, 2):
         title, defining = f"I({a}, {b})", value_of(family.information(a, b), hypotheses)

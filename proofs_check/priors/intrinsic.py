@@ -10,11 +10,11 @@ from derive.language import Cases, Converges, Term, substitute, term
 from derive.priors.closed_forms import derived
 from derive.priors.data import nestings, over
 from derive.priors.intrinsic import TrainingSample, divergence_of, finiteness
-from derive.priors.model import Model, Underivable, within
+from derive.priors.model import SamplingModel, Underivable, within
 from proofs_check.priors import formulas
 from proofs_check.priors.estimates import estimate
 from proofs_check.priors.formulas import (
-    Formula,
+    JudgedFormula,
     Standing,
     advice,
     closed_forms,
@@ -35,7 +35,7 @@ def reports(typed: dict[str, Any], seconds: float) -> Iterator[tuple[str, Any]]:
     return formulas.reports(_formulas, typed, time.monotonic() + seconds, goal="intrinsic")
 
 
-def _formulas(model: Model, deadline: float) -> Iterator[Formula]:
+def _formulas(model: SamplingModel, deadline: float) -> Iterator[JudgedFormula]:
     sample, size, marginal = _minimal(model, deadline)
     yield size
     yield provided(marginal, sample.order)
@@ -55,14 +55,14 @@ def _by_cases(cases: Sequence[tuple[Sequence[Term], Term]]) -> Term:
     return Cases(cases[0][0][0], _by_cases(rest[:middle]), _by_cases(rest[middle:]))
 
 
-def _prior(total: Term, hypotheses: Sequence[Term], may_close: bool, deadline: float) -> Formula:
+def _prior(total: Term, hypotheses: Sequence[Term], may_close: bool, deadline: float) -> JudgedFormula:
     if may_close and (closed := confirmed("prior", "prior", closed_forms(total, hypotheses), deadline)):
         return closed
     point = _simple_point(total, hypotheses)
     if (value := estimate(substitute(total, point))) is None:
         raise Underivable("No closed form or value is found for the expected Bayes factor of a training sample.")
     reason = f"No closed form is found, so this is its definition. Quadrature estimates {value:.3g} at {place(point)}."
-    return Formula("prior", "prior", total, "numeric", reason)
+    return JudgedFormula("prior", "prior", total, "numeric", reason)
 
 
 def _simple_point(t: Term, hypotheses: Sequence[Term]) -> Point:
@@ -70,7 +70,7 @@ def _simple_point(t: Term, hypotheses: Sequence[Term]) -> Point:
     return {x: value for x, value in simple.items() if x in t.free}
 
 
-def _minimal(model: Model, deadline: float) -> tuple[TrainingSample, Formula, Formula]:
+def _minimal(model: SamplingModel, deadline: float) -> tuple[TrainingSample, JudgedFormula, JudgedFormula]:
     """The smallest training sample whose marginal density is finite, its size, and that density."""
     count, standings = len(model.samples), list[Standing]()
     sizes = sorted(product(range(MOST_EXTRA + 1, 0, -1), repeat=count), key=sum)
@@ -88,12 +88,12 @@ def _minimal(model: Model, deadline: float) -> tuple[TrainingSample, Formula, Fo
     raise Underivable(f"No training sample of up to {count + MOST_EXTRA} observations has a finite marginal.")
 
 
-def _size(sample: TrainingSample, marginal: Formula, smaller: Sequence[Standing]) -> Formula:
+def _size(sample: TrainingSample, marginal: JudgedFormula, smaller: Sequence[Standing]) -> JudgedFormula:
     several = len(sample.sizes) > 1
     reason = "One observation" + " from each sample" * several + " is enough."
     if smaller:
         reason = "With fewer, the marginal is proved to diverge."
-    size = Formula("training_size", "training sample size", term(sum(sample.sizes)), weakest(marginal), reason)
+    size = JudgedFormula("training_size", "training sample size", term(sum(sample.sizes)), weakest(marginal), reason)
     if "numeric" in smaller:
         size = replace(
             size, verdict="numeric", reason="With fewer, the integral over one parameter is proved to diverge."
@@ -101,12 +101,12 @@ def _size(sample: TrainingSample, marginal: Formula, smaller: Sequence[Standing]
     return replace(size, shown=" + ".join(map(str, sample.sizes))) if several else size
 
 
-def _without_closed_form(sample: TrainingSample, totals: Sequence[Term], title: str, deadline: float) -> Formula:
+def _without_closed_form(sample: TrainingSample, totals: Sequence[Term], title: str, deadline: float) -> JudgedFormula:
     hypotheses, total = sample.hypotheses + sample.almost_surely, totals[0]
     lemma = next(filter(None, (finiteness(t, hypotheses) for t in totals)), None)
     if lemma and is_proved(lemma, deadline):
         reason = "It is proved finite, and no closed form is found."
-        return Formula("marginal", title, lemma.result, "proved", reason, noted=True)
+        return JudgedFormula("marginal", title, lemma.result, "proved", reason, noted=True)
     constants = total.free - set(sample.observations)
     hint = f" {advice(constants)}" * bool(constants)
     findings = search(
@@ -121,7 +121,7 @@ def _without_closed_form(sample: TrainingSample, totals: Sequence[Term], title: 
     if constants:
         raise Underivable(f"Whether the {title} is finite may depend on the constants.{hint}")
     if lemma and findings.points >= FEWEST_POINTS and findings.conclusive:
-        return Formula("marginal", title, lemma.result, "numeric", f"That it is finite is not proved. {findings}")
+        return JudgedFormula("marginal", title, lemma.result, "numeric", f"That it is finite is not proved. {findings}")
     raise Underivable(f"The {title} is not shown to be finite.")
 
 

@@ -115,7 +115,7 @@ REFUSED = {
     .replace("-6,Café", '-6,Café,5"'),
     "opens in row 3 closes only in row 4": 'yield,plot name\n1,a\n2,"\n3,"\n4,b\n5,b\n',
     "row 3 has fewer cells": 'yield "plot name"\n1 a\nb\n2 a\n3 b\n',
-    "--encoding": "yield,plot name\n1,低\n2,高\n".encode("shift_jis"),
+    "encoding=": "yield,plot name\n1,低\n2,高\n".encode("shift_jis"),
     "were lost when the file was saved": CLEAN.replace("Café", "\ufffd\ufffd"),
     "row 3: #DIV/0! is a spreadsheet error": CLEAN.replace("5.5", "#DIV/0!"),
     "row 3: inf is not a finite number": CLEAN.replace("5.5", "inf"),

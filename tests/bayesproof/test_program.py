@@ -185,7 +185,7 @@ def test_a_failed_audit_is_false_and_its_labels_are_no_formulas(tmp_path):
 
 
 def test_a_value_error_of_ours_is_not_blamed_on_the_user(run, monkeypatch):
-    monkeypatch.setattr("bayesproof.commands.lemmas.lemmas", lambda *words, **options: int("a bug"))
+    monkeypatch.setattr("bayesproof.verification.listing.lemmas", lambda *words, **options: int("a bug"))
     done = run("lemmas", "gamma")
     assert done.returncode == 3
     assert "internal error" in done.stderr

@@ -16,9 +16,9 @@ from derive.lemma import Lemma
 from derive.library import integrals, series
 from derive.parsing import parse_assumptions, parse_expression, parse_identity
 from derive.priors.closed_forms import scope_of
+from derive.proof.simplify import plain_form
 from derive.tactics.integrals import evaluate, gamma_reduce, integrated
 from derive.tactics.series import summed
-from derive.tactics.simplify import plain_form
 
 VALUES = {"a": "7/4", "b": "5/2", "c": "-2/3", "m": "1/3", "n": "9/2", "r": "3/2", "v": "4/5", "p": "2/7"}
 

@@ -61,8 +61,8 @@ from derive.language import (
 from derive.lemma import Lemma, ProofError
 from derive.library.subsets import alternating_sum, alternation
 from derive.library.sums import sum_last
-from derive.tactics.citing import at
-from derive.tactics.induction import induction
+from derive.proof.citing import at
+from derive.proof.induction import induction
 
 a, b, i, k, n, x, y, J = variables("a b i k n x y J")
 f, h = families("f h")

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from derive.functions import binomial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Integer, Natural, Ne
 from derive.library import binomials
-from derive.library.binomials import binomial
 from derive.library.elementary import abs_above, abs_below
 from derive.order import order
+from derive.proof.scope import Scope, chained
 from derive.proposers.formulas import negation
 from derive.tactics.auto.ranges import MOST_WRITTEN_OUT, is_ranged
 from derive.tactics.auto.steps import canonical, closed_parts, constant, slope
 from derive.tactics.integrals import cite
-from derive.tactics.scope import Scope, chained
 
 
 def _is_whole(exponent: Term) -> bool:

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
+from derive.functions import binomial
 from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
 from derive.kernel.operations import PARTIAL
 from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Definition
-from derive.library.binomials import binomial
 from derive.matching import heads
+from derive.proof.closing import introducing, show
+from derive.proof.rewriting import innermost
+from derive.proof.scope import Scope, chained
 from derive.proposers.definedness import Stuck, established
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import forced
@@ -19,11 +22,8 @@ from derive.tactics import derivatives, inequalities, integration, limits, linea
 from derive.tactics.auto.identities import Identities
 from derive.tactics.auto.signs import with_sign, with_signs
 from derive.tactics.auto.steps import keep_time
-from derive.tactics.closing import introducing, show
 from derive.tactics.instances import fractional
 from derive.tactics.nearby.steps import shown
-from derive.tactics.rewriting import innermost
-from derive.tactics.scope import Scope, chained
 
 _VALUES = {"integral": integration.value, "limit": limits.value, "derivative": derivatives.value}
 

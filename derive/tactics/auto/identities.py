@@ -5,16 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from derive.functions import binomial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.polynomials import whole_exponent
 from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, In, Integer, Range, exp, term
-from derive.library.binomials import binomial
 from derive.library.elementary import same_exponential, same_square
 from derive.matching import heads
 from derive.order import order
+from derive.proof.citing import at, parts
+from derive.proof.closing import show
+from derive.proof.rewriting import Conversion, Rewriter, innermost, outermost
+from derive.proof.scope import Scope, chained, from_premises
 from derive.proposers.algebra import Algebra
 from derive.tactics import special
 from derive.tactics.abstraction import by_abstraction
@@ -22,12 +26,8 @@ from derive.tactics.auto import ranges, rows
 from derive.tactics.auto.functions import evaluated, questions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
 from derive.tactics.auto.steps import GivenUp, canonical, closed_parts, constant, in_algebra, keep_time, slope
-from derive.tactics.citing import at, parts
-from derive.tactics.closing import show
 from derive.tactics.integrals import cite, gamma_reduce
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import Conversion, Rewriter, innermost, outermost
-from derive.tactics.scope import Scope, chained, from_premises
 
 MOST_GOALS, _MOST_ROUNDS = 400, 6
 

@@ -6,22 +6,23 @@ from typing import NamedTuple
 
 from flint import fmpq_poly
 
+from derive.functions import binomial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Term, fresh, function, make, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Integer, Range, Sum, term
 from derive.library import sums
-from derive.library.binomials import binomial, binomial_moment, binomial_theorem
+from derive.library.binomials import binomial_moment, binomial_theorem
 from derive.library.elementary import product_reverse, sum_reverse, telescope
 from derive.parts import factors_of
+from derive.proof.citing import Source
+from derive.proof.rewriting import Conversion
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra
 from derive.proposers.ratios import fraction, gathered
 from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
-from derive.tactics.citing import Source
 from derive.tactics.integrals import cite
-from derive.tactics.rewriting import Conversion
-from derive.tactics.scope import Scope, chained
 
 MOST_WRITTEN_OUT = 40
 

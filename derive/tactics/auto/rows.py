@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
+from derive.functions import binomial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.polynomials import Ratio
@@ -12,22 +13,22 @@ from derive.kernel.terms import Refused, Term, function, make, substitute, subte
 from derive.kernel.theorem import Theorem
 from derive.language import Gamma, Range, exp
 from derive.library import sums
-from derive.library.binomials import binomial, binomial_convolution, binomial_theorem
+from derive.library.binomials import binomial_convolution, binomial_theorem
 from derive.matching import heads
+from derive.proof.citing import Citation, at
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra
 from derive.tactics.abstraction import replaced
 from derive.tactics.auto.signs import with_signs
 from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
-from derive.tactics.citing import Citation, at
 from derive.tactics.integrals import cite
-from derive.tactics.scope import Scope, chained
 from derive.tactics.series import by_gammas
-from derive.tactics.writing import Writer
 
 _HIGHEST_DEGREE = 4
 
 
-class _Piece(NamedTuple):
+class _SummandPart(NamedTuple):
     """A part of a summand. If `standard` is given, it is `factor` times the summand of that."""
 
     summand: Term
@@ -106,21 +107,21 @@ def _without_first_term(scope: Scope, t: Term, lowered: Term, degree: int) -> Th
     return chained(step, further)
 
 
-def _pieces(forms: Algebra, body: Term, k: Term, n: Term) -> Iterator[_Piece]:
-    laws, form, write = forms.laws, forms.tidy(forms.form(body)), Writer(forms, body)
+def _pieces(forms: Algebra, body: Term, k: Term, n: Term) -> Iterator[_SummandPart]:
+    laws, form, write = forms.laws, forms.tidy(forms.form(body)), PlainForms(forms, body)
     ends, index = forms.form(Gamma(k + 1) * Gamma(n - k + 1)), laws.index(k)
     for powers, polynomial in laws.collect(form.top, [a for a in laws.within(form.top) if k in a.free and a is not k]):
         shape = laws.monomial(powers) * laws.whole(form.bottom) ** -1
         standard = _standard(forms, shape * ends, k, n)
         if standard is None:
-            yield _Piece(write(polynomial * shape))
+            yield _SummandPart(write(polynomial * shape))
             continue
         level = laws.whole(polynomial.top.subs({index: 0}))
         if level:
             factor = forms.tidy(level * shape * ends * forms.form(standard[1]) ** -1)
-            yield _Piece(write(level * shape), write(factor), standard[0])
+            yield _SummandPart(write(level * shape), write(factor), standard[0])
         if rest := (polynomial - level) * shape:
-            yield _Piece(
+            yield _SummandPart(
                 write(rest),
                 lowered=write(rest * forms.form(Gamma(k + 1)) * (laws.atom(k) * forms.form(Gamma(k))) ** -1),
             )
@@ -128,7 +129,7 @@ def _pieces(forms: Algebra, body: Term, k: Term, n: Term) -> Iterator[_Piece]:
 
 def _standard(forms: Algebra, weight: Ratio, k: Term, n: Term) -> tuple[Citation, Term] | None:
     """The sum whose summand is a multiple of `weight`/(k!(n − k)!), and its own weight."""
-    laws, write = forms.laws, Writer(forms)
+    laws, write = forms.laws, PlainForms(forms)
     above, below = ({a: d for a, d in laws.within(p).items() if k in a.free} for p in (weight.top, weight.bottom))
     if not below and all(atom in laws.exponents for atom in above):
         rates = (laws.term(laws.exponents[atom]) for atom in above)

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from derive.kernel.linear import ONE, linear_form
 from derive.kernel.terms import Term, subterms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
-from derive.tactics.scope import Scope
 
 T = TypeVar("T")
 DEADLINE = ContextVar("deadline", default=math.inf)  # a reading of `time.monotonic()`

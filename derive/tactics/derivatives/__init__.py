@@ -9,6 +9,9 @@ from derive.kernel.terms import Term, function, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
+from derive.proof.rewriting import outermost
+from derive.proof.scope import Scope
+from derive.proof.simplify import simplify
 from derive.proposers.proofs import chained, cut
 from derive.tactics.derivatives.differentiation import Differentiation
 from derive.tactics.derivatives.members import sifted
@@ -17,9 +20,6 @@ from derive.tactics.nearby.cases import in_cases
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.nearby.steps import applied, restored, shown
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import outermost
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import simplify
 
 
 def value(prover: Prover, scope: Scope, t: Term) -> Theorem:

@@ -8,11 +8,11 @@ from derive.kernel.notation import Integer, Ne, Not, Or, Toward
 from derive.kernel.operations import FUNCTIONS
 from derive.kernel.terms import Like, Refused, Term, fresh, function, make, substitute
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.proofs import chained
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import always, applied, in_pairs, met, restored
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 Slope = tuple[Theorem, Term]  # that a matrix has a derivative, and what it is
 

@@ -8,10 +8,10 @@ from derive.kernel.notation import In, Indicator, Ne
 from derive.kernel.terms import Refused, Term, function, make, subterms, term, transform
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
+from derive.proof.rewriting import in_arguments
+from derive.proof.scope import Scope
 from derive.proposers.proofs import chained
 from derive.tactics.nearby.steps import applied
-from derive.tactics.rewriting import in_arguments
-from derive.tactics.scope import Scope
 
 
 def sifted(scope: Scope, t: Term) -> Theorem | None:

@@ -7,12 +7,12 @@ from derive.kernel import theorem as kernel
 from derive.kernel.notation import exp
 from derive.kernel.terms import Refused, Term, function, term
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import chained
 from derive.proposers.ratios import gathered
 from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 
 def tilted(prover: Prover, u: Term, scope: Scope, t: Term) -> Theorem | None:

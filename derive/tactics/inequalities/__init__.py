@@ -12,21 +12,21 @@ from derive.kernel.theorem import Theorem
 from derive.language import Eq
 from derive.matching import heads
 from derive.order import order
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.definedness import Stuck
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import carried
 from derive.tactics.inequalities import bounds, monotone, polynomial, totals
-from derive.tactics.inequalities.gaps import Gap, Search
+from derive.tactics.inequalities.gaps import Gap, SignSearch
 from derive.tactics.inequalities.sampling import seems_negative
 from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 from derive.tactics.special import with_bounds
-from derive.tactics.writing import Writer
 
 _DEEPEST, _MOST_GAPS = 5, 60
-Method = Callable[[Search, Scope, Gap], Theorem]
+Method = Callable[[SignSearch, Scope, Gap], Theorem]
 
 
 def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
@@ -37,7 +37,7 @@ def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
             with suppress(Refused):
                 return scope.knowing(prover.prove(scope, stronger)).logic(goal)
         raise Stuck(goal)
-    (a, b), search = goal.args, _Search(prover)
+    (a, b), search = goal.args, _MethodSearch(prover)
     if any(map(_is_product_of_powers, goal.args)):
         with suppress(Refused):
             return bounds.by_their_logarithms(search, scope, goal)
@@ -62,7 +62,7 @@ def _is_product_of_powers(t: Term) -> bool:
     return t.op == "prod" or (t.op == "pow" and t.args[1].op != "num")
 
 
-class _Search:
+class _MethodSearch:
     def __init__(self, prover: Prover) -> None:
         self.prover, self._count = prover, 0
         self._path: list[Method] = []  # the methods that led to the present gap
@@ -116,7 +116,7 @@ class _Search:
         def write(forms: Algebra) -> Term:
             for equation in _equations(scope):
                 forms.solve(equation)
-            return Writer(forms, resolved)(forms.form(resolved))
+            return PlainForms(forms, resolved)(forms.form(resolved))
 
         resolved = scope.facts.resolved(t)
         plain = with_algebra(scope.facts, write)
@@ -131,7 +131,7 @@ def _equations(scope: Scope) -> list[Theorem]:
     return [t for t in numbers if t.conclusion.free.isdisjoint(scope.facts.values)]
 
 
-def _by_cases(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def _by_cases(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """Split where an absolute value or a choice of cases turns, or where the base of a power may be 0."""
     for t in reversed(list(subterms(gap.term))):
         if t.op in ("abs", "cases") and not t.loose:

@@ -15,17 +15,17 @@ from derive.language import Ne, log
 from derive.matching import heads
 from derive.order import order
 from derive.parts import factors_of
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import forced
 from derive.proposers.ratios import constant_of, gathered
-from derive.tactics.inequalities.gaps import Gap, Search, slope
+from derive.tactics.inequalities.gaps import Gap, SignSearch, slope
 from derive.tactics.inequalities.totals import merged, totals_in
 from derive.tactics.nearby.steps import met
-from derive.tactics.scope import Scope
-from derive.tactics.writing import Writer
 
 
-def _less_slack(search: Search, scope: Scope, gap: Gap, slacks: list[tuple[Term, Theorem]]) -> Theorem:
+def _less_slack(search: SignSearch, scope: Scope, gap: Gap, slacks: list[tuple[Term, Theorem]]) -> Theorem:
     """The gap, if what remains of it has the sign, once multiples of these inequalities are taken from it."""
     scope = scope.knowing(*(bound for _, bound in slacks))
     slack = make("add", *(k * (bound.conclusion.args[1] - bound.conclusion.args[0]) for k, bound in slacks))
@@ -36,7 +36,7 @@ def _less_slack(search: Search, scope: Scope, gap: Gap, slacks: list[tuple[Term,
 
 def logarithms(forms: Algebra, t: Term, varying: Term | None = None) -> list[tuple[Term, Term]]:
     """The logarithms in `t`, gathered by their coefficients: each pair (w, u) stands for −w log u, with w ≥ 0."""
-    laws, form, write = forms.laws, forms.tidy(forms.form(t)), Writer(forms, t)
+    laws, form, write = forms.laws, forms.tidy(forms.form(t)), PlainForms(forms, t)
     groups: list[tuple[Ratio, Ratio]] = []
     for atom in laws.within(form.top):
         if atom.op == "log" and (varying is None or varying in atom.free) and (weight := slope(forms, form, atom)):
@@ -55,11 +55,11 @@ def logarithms(forms: Algebra, t: Term, varying: Term | None = None) -> list[tup
     return pairs
 
 
-def by_tangents(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_tangents(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """log u ≤ u − 1 for each group of logarithms; or else exp v ≥ 1 + v for each exponential."""
 
     def exponentials(forms: Algebra) -> list[tuple[Term, Term]]:
-        form, write = forms.tidy(forms.form(gap.term)), Writer(forms, gap.term)
+        form, write = forms.tidy(forms.form(gap.term)), PlainForms(forms, gap.term)
         atoms = [
             atom for atom in forms.laws.within(form.top) if atom in forms.laws.exponents and "log" not in heads(atom)
         ]
@@ -76,7 +76,7 @@ def by_tangents(search: Search, scope: Scope, gap: Gap) -> Theorem:
     return _less_slack(search, scope, gap, slacks)
 
 
-def by_their_logarithms(search: Search, scope: Scope, goal: Term) -> Theorem:
+def by_their_logarithms(search: SignSearch, scope: Scope, goal: Term) -> Theorem:
     """a < b or a ≤ b, for positive sides, from the same of their logarithms."""
     (a, b), signs = goal.args, [search.prover.glance(scope, side > 0) for side in goal.args]
     if not all(signs):
@@ -88,7 +88,7 @@ def by_their_logarithms(search: Search, scope: Scope, goal: Term) -> Theorem:
     return scope.facts.settled(forced(goal, ordered, met(search.prover, scope, rules.log_keeps_order, x=a, y=b)))
 
 
-def by_logarithms(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_logarithms(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """A gap between two exponentials or powers."""
 
     def parts(forms: Algebra) -> list[Term]:
@@ -98,7 +98,9 @@ def by_logarithms(search: Search, scope: Scope, gap: Gap) -> Theorem:
         is_plain = all(heads(laws.term(c)).isdisjoint(FUNCTIONS) for _, c in groups) and len(groups) == 2
         if not is_plain:
             raise Refused("the gap is not between two products")
-        return [Writer(forms, gap.term)(c * laws.monomial(each) * laws.whole(form.bottom) ** -1) for each, c in groups]
+        return [
+            PlainForms(forms, gap.term)(c * laws.monomial(each) * laws.whole(form.bottom) ** -1) for each, c in groups
+        ]
 
     one, other = with_algebra(scope.facts, parts)
     large, small = (one, -other) if scope.holds(one > 0) else (other, -one)
@@ -106,7 +108,7 @@ def by_logarithms(search: Search, scope: Scope, gap: Gap) -> Theorem:
     return search.concluded(scope, gap, large - small, ordered)
 
 
-def by_jensen(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_jensen(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """Jensen's inequality, which for the logarithm is Gibbs's and the log-sum inequality."""
     for rule, total, values in _convex_totals(scope, gap.term):
         with suppress(Refused):
@@ -124,7 +126,7 @@ def _multiple(scope: Scope, t: Term, total: Term) -> Term:
         atom = max(forms.laws.within(part.top), key=order, default=term(1))
         if not ((above := slope(forms, whole, atom)) and (below := slope(forms, part, atom))):
             raise Refused("the bound does not fit")
-        return Writer(forms, t)(above * below**-1)
+        return PlainForms(forms, t)(above * below**-1)
 
     return with_algebra(scope.facts, ratio)
 

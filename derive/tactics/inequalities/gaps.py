@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 from derive.kernel.polynomials import Ratio
 from derive.kernel.terms import Term
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 
 class Gap(NamedTuple):
@@ -21,7 +21,7 @@ class Gap(NamedTuple):
         return self.term > 0 if self.strict else self.term >= 0
 
 
-class Search(Protocol):
+class SignSearch(Protocol):
     prover: Prover
 
     def shown(self, scope: Scope, gap: Gap) -> Theorem:

@@ -28,14 +28,14 @@ from derive.language import (
 )
 from derive.matching import heads
 from derive.order import order
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.linear import limit_of
 from derive.proposers.proofs import carried
 from derive.tactics.inequalities.bounds import logarithms
-from derive.tactics.inequalities.gaps import Gap, Search, slope
+from derive.tactics.inequalities.gaps import Gap, SignSearch, slope
 from derive.tactics.nearby.steps import met
-from derive.tactics.scope import Scope
-from derive.tactics.writing import Writer
 
 _MOST_ANCHORS = 3
 
@@ -47,14 +47,14 @@ class Anchor(NamedTuple):
     place: Term
 
 
-def by_derivative(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_derivative(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     for anchor in _anchors(search, scope, gap.term)[:_MOST_ANCHORS]:
         with suppress(Refused):
             return _from_anchor(search, scope, gap, anchor)
     raise Refused("no derivative shows the sign")
 
 
-def _from_anchor(search: Search, scope: Scope, gap: Gap, anchor: Anchor) -> Theorem:
+def _from_anchor(search: SignSearch, scope: Scope, gap: Gap, anchor: Anchor) -> Theorem:
     x, place = anchor
     if place.sort == "approach":
         return _on_one_side(search, scope, gap, anchor, above=place is downward)
@@ -74,7 +74,7 @@ def _from_anchor(search: Search, scope: Scope, gap: Gap, anchor: Anchor) -> Theo
     return Scope(tuple(cases)).logic(gap.formula)
 
 
-def _on_one_side(search: Search, scope: Scope, gap: Gap, anchor: Anchor, above: bool) -> Theorem:
+def _on_one_side(search: SignSearch, scope: Scope, gap: Gap, anchor: Anchor, above: bool) -> Theorem:
     """The gap grows from the anchor to x, so the function f, which is the gap or its negative, rises."""
     (x, place), prover = anchor, search.prover
     f = function(x, gap.term if above else -gap.term)
@@ -105,27 +105,27 @@ _RULES = {
 }
 
 
-def _value(search: Search, scope: Scope, t: Term) -> Theorem:
+def _value(search: SignSearch, scope: Scope, t: Term) -> Theorem:
     step = search.prover.evaluated(scope, t)
     if step.sides[1].partial:
         raise Refused(lambda: f"no value is found for {t}")
     return step
 
 
-def _by_continuity(search: Search, scope: Scope, side: Term, f: Term) -> Theorem:
+def _by_continuity(search: SignSearch, scope: Scope, side: Term, f: Term) -> Theorem:
     (point,), rate = side.args, _value(search, scope, Derivative(side.args[0], f))
     rule = rules.continuous_from_above if side.op == "from_above" else rules.continuous_from_below
     return met(search.prover, scope, rule, rate, x=point, f=f, a=rate.sides[1])
 
 
-def _limit(search: Search, scope: Scope, approach: Term, f: Term) -> Theorem:
+def _limit(search: SignSearch, scope: Scope, approach: Term, f: Term) -> Theorem:
     with suppress(Refused):
         if approach.args:
             return _by_continuity(search, search.prover.with_signs(scope, f[approach.args[0]]), approach, f)
     return _value(search, scope, Limit(approach, f))
 
 
-def _anchors(search: Search, scope: Scope, t: Term) -> list[Anchor]:
+def _anchors(search: SignSearch, scope: Scope, t: Term) -> list[Anchor]:
     """The likeliest first: places where the gap is 0, then stationary points, then the ends of a variable's range.
 
     A variable comes sooner if the derivative by it is rational, and if few facts constrain it.
@@ -173,13 +173,13 @@ def _roots(t: Term, x: Term, forms: Algebra, depth: int = 2) -> list[Term]:
                 a, b = laws.term(factor).args
                 roots += _roots(log(Abs(a)) - log(Abs(b)), x, forms, depth - 1)
         if n > 0 and (lead := slope(forms, factor, x)) and forms.signs(forms.laws.term(lead)) <= NONZERO:
-            root = Writer(forms)(forms.laws.atom(x) - factor * lead**-1)
+            root = PlainForms(forms)(forms.laws.atom(x) - factor * lead**-1)
             if x not in root.free:
                 roots.append(root)
     return roots
 
 
-def _vanishes(search: Search, scope: Scope, t: Term, x: Term, place: Term) -> bool:
+def _vanishes(search: SignSearch, scope: Scope, t: Term, x: Term, place: Term) -> bool:
     there = substitute(t, {x: place})
     with suppress(Refused):
         return with_algebra(

@@ -9,21 +9,21 @@ from derive.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE, ZERO
 from derive.kernel.terms import Refused, Term, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import Not, false
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import carried, forced
-from derive.tactics.inequalities.gaps import Gap, Search, slope
-from derive.tactics.scope import Scope
-from derive.tactics.writing import Writer
+from derive.tactics.inequalities.gaps import Gap, SignSearch, slope
 
 _MOST_FACTS, _MOST_ATOMS, _LARGEST_DENOMINATOR = 16, 8, 10**6
 
 
-def by_factors(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_factors(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """Show the sign of each factor that lacks one."""
 
     def factorise(forms: Algebra) -> tuple[Fraction, list[tuple[Term, int]]]:
         constant, factors = forms.laws.factors(forms.tidy(forms.form(gap.term)))
-        return constant, [(Writer(forms, gap.term).polynomial(factor), n) for factor, n in factors]
+        return constant, [(PlainForms(forms, gap.term).polynomial(factor), n) for factor, n in factors]
 
     constant, factors = with_algebra(scope.facts, factorise)
     if [n for _, n in factors] in ([], [1]):
@@ -49,11 +49,11 @@ def _comparisons(t: Term) -> list[Term]:
     return [t > 0, t < 0, t >= 0, t <= 0]
 
 
-def by_squaring(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_squaring(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """P + Q√s, by the sign of P² − Q²s."""
 
     def split(forms: Algebra) -> Iterator[tuple[Term, Term]]:
-        laws, form, write = forms.laws, forms.tidy(forms.form(gap.term)), Writer(forms, gap.term)
+        laws, form, write = forms.laws, forms.tidy(forms.form(gap.term)), PlainForms(forms, gap.term)
         for atom in laws.within(form.top):
             if atom in laws.exponents or atom.op == "abs":
                 square, q = forms.tidy(laws.atom(atom) ** 2), slope(forms, form, atom)
@@ -77,7 +77,7 @@ def _outweighs(scope: Scope, a: Term, b: Term, gap: Gap, sign: Theorem, squares:
     return scope.facts.settled(forced(goal, kernel.discharge(product, Not(goal)), factored))
 
 
-def by_products(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_products(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """Deny the goal, and find weights with which the facts, their products in pairs and some squares add up to 0."""
     denial = Not(gap.formula)
     inner = scope.given(denial)

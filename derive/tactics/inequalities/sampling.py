@@ -7,8 +7,8 @@ from random import Random
 
 from derive.kernel.operations import FUNCTIONS
 from derive.kernel.terms import Term
+from derive.proof.scope import Scope
 from derive.proposers.signs import signs
-from derive.tactics.scope import Scope
 
 _TRIES, _ENOUGH_POINTS, _ROUNDING = 400, 25, 1e-7
 _OPERATIONS: dict[str, Callable[..., float]] = {

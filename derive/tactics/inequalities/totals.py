@@ -9,12 +9,12 @@ from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, function, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import And, Size
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.tactics.abstraction import by_abstraction
-from derive.tactics.inequalities.gaps import Gap, Search, slope
+from derive.tactics.inequalities.gaps import Gap, SignSearch, slope
 from derive.tactics.nearby.steps import met
-from derive.tactics.scope import Scope
-from derive.tactics.writing import Writer
 
 _MOST_TOTALS = 7
 
@@ -37,14 +37,14 @@ def merged(scope: Scope, t: Term, wanted: Callable[[Term], bool]) -> list[tuple[
             for atom in atoms:
                 if atom.args[0] is domain and (weight := slope(forms, rest, atom)):
                     rest -= weight * laws.atom(atom)
-                    parts.append(Writer(forms)(weight) * atom.args[1][j])
+                    parts.append(PlainForms(forms)(weight) * atom.args[1][j])
             if parts:
-                yield make("sum", domain, function(j, make("add", *parts))), Writer(forms)(rest)
+                yield make("sum", domain, function(j, make("add", *parts))), PlainForms(forms)(rest)
 
     return with_algebra(scope.facts, lambda forms: list(merge(forms)))
 
 
-def by_terms(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_terms(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """One sum, each of whose terms has the sign, perhaps with a share of the rest."""
     for total, rest in merged(scope, gap.term, lambda atom: True):
         domain, (j, inner) = total.args[0], scope.enter(total.args[0])
@@ -66,7 +66,7 @@ def _assumed_totals(scope: Scope, domain: Term) -> list[Term]:
     return list({t: None for fact in facts for t in fact.args if t.op == "sum" and t.args[0] is domain})
 
 
-def _with_shares(search: Search, scope: Scope, domain: Term, j: Term) -> Scope:
+def _with_shares(search: SignSearch, scope: Scope, domain: Term, j: Term) -> Scope:
     """The scope inside a sum, knowing that no term is more than a total of which something is assumed."""
     for total in _assumed_totals(scope, domain):
         if scope.holds(total.args[1][j] >= 0):
@@ -74,7 +74,7 @@ def _with_shares(search: Search, scope: Scope, domain: Term, j: Term) -> Scope:
     return scope
 
 
-def by_cauchy_schwarz(search: Search, scope: Scope, gap: Gap) -> Theorem:
+def by_cauchy_schwarz(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """With (Σu)² ≤ Σf Σh wherever u² = fh, the gap may have its sign for any values of the sums."""
     assumed = [t for fact in scope.facts.known if fact.op in ("eq", "lt", "le") for t in totals_in(fact)]
     totals = list(dict.fromkeys([*totals_in(gap.term), *assumed]))[:_MOST_TOTALS]
@@ -95,7 +95,7 @@ def by_cauchy_schwarz(search: Search, scope: Scope, gap: Gap) -> Theorem:
     )
 
 
-def _cauchy_schwarz(search: Search, scope: Scope, f: Term, h: Term, totals: list[Term]) -> Iterator[Theorem]:
+def _cauchy_schwarz(search: SignSearch, scope: Scope, f: Term, h: Term, totals: list[Term]) -> Iterator[Theorem]:
     if f.args[0] is not h.args[0]:
         return
     domain, (j, inner) = f.args[0], scope.enter(f.args[0])

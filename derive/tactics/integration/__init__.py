@@ -5,6 +5,7 @@ from functools import partial
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Eq
+from derive.proof.scope import Scope
 from derive.proposers.definedness import Stuck
 from derive.tactics.instances import first_success
 from derive.tactics.integration.antiderivatives import Antiderivatives
@@ -15,7 +16,6 @@ from derive.tactics.integration.nested import Nested
 from derive.tactics.integration.series import Summation
 from derive.tactics.integration.steps import INTERVALS, Steps, then
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 
 def value(prover: Prover, scope: Scope, t: Term) -> Theorem:

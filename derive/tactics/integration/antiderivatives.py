@@ -12,12 +12,12 @@ from derive.kernel.terms import Refused, Term, function, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Eq, ForAll, Or
 from derive.order import order
+from derive.proof.scope import Scope
 from derive.proposers.proofs import forced
 from derive.proposers.ratios import constant_of
 from derive.tactics.integration.convergence import Convergence
-from derive.tactics.integration.shapes import Shape, with_shape
+from derive.tactics.integration.shapes import IntegrandShape, with_shape
 from derive.tactics.integration.steps import Steps, then
-from derive.tactics.scope import Scope
 
 _FUNCTIONS = frozenset({"sin", "cos", "atan", "asin", "erf", "log"})
 _MOST_CALLS = 400_000
@@ -48,7 +48,7 @@ class Antiderivatives(Steps):
         return self.cite(scope, rule, *premises, f=f, h=h, c=first.sides[1], e=last.sides[1], **ends)
 
 
-def _is_elementary(shape: Shape) -> bool:
+def _is_elementary(shape: IntegrandShape) -> bool:
     """Whether SymPy is likely to answer, and soon."""
     weights = [group.weight for group in shape.groups]
     if not any(w.functions or any(shape.root(base) is None for base in w.bases) for w in weights):

@@ -11,15 +11,15 @@ from derive.kernel.polynomials import Ratio
 from derive.kernel.terms import Refused, Term, function, substitute
 from derive.kernel.theorem import Theorem
 from derive.language import Abs, Converges, Gamma, pi, positives
+from derive.proof.citing import Citation, at
+from derive.proof.scope import Scope
 from derive.proposers.proofs import carried
 from derive.tactics import special
-from derive.tactics.citing import Citation, at
 from derive.tactics.instances import first_success
 from derive.tactics.integration.intervals import Intervals
 from derive.tactics.integration.series import NATURALS, Summation
-from derive.tactics.integration.shapes import Shape, Weight, with_shape
+from derive.tactics.integration.shapes import IntegrandShape, Weight, with_shape
 from derive.tactics.integration.steps import ONE, Steps, over
-from derive.tactics.scope import Scope
 
 _CONSTANT_BOUNDS = {"sin": ONE, "cos": ONE, "erf": ONE, "atan": pi / 2, "asin": pi / 2}
 
@@ -43,7 +43,7 @@ class Convergence(Steps):
             return through(step, scope.logic(Converges(step.sides[1])))
         return self.prove(scope, t)
 
-    def _by_terms(self, scope: Scope, t: Term, shape: Shape) -> Theorem:
+    def _by_terms(self, scope: Scope, t: Term, shape: IntegrandShape) -> Theorem:
         region, groups = t.args[0], shape.groups
         if len(groups) == 1:
             with suppress(Refused):
@@ -66,7 +66,7 @@ class Convergence(Steps):
         c = with_shape(signed, t, lambda shape: shape.multiple(shape.form, other.args[1][shape.x]))
         return self._combined(signed, t, [(c, known)])
 
-    def _one_term(self, scope: Scope, t: Term, shape: Shape) -> Theorem:
+    def _one_term(self, scope: Scope, t: Term, shape: IntegrandShape) -> Theorem:
         region, w = t.args[0], shape.weight(shape.form)
         for atom, n in w.functions.items():
             if n > 0 and atom.op not in ("gamma", "pow", "prod"):
@@ -82,7 +82,7 @@ class Convergence(Steps):
             )
         return through(step, self.prove(scope, moved))
 
-    def to_half_line(self, scope: Scope, t: Term, shape: Shape) -> Theorem:
+    def to_half_line(self, scope: Scope, t: Term, shape: IntegrandShape) -> Theorem:
         """An integral over an interval, as one over the half-line, or as the sum of two."""
         region, f = t.args
         if region.op == "line":
@@ -98,7 +98,7 @@ class Convergence(Steps):
 
     # Bounding a function
 
-    def _by_bound(self, scope: Scope, t: Term, shape: Shape, atom: Term) -> Theorem:
+    def _by_bound(self, scope: Scope, t: Term, shape: IntegrandShape, atom: Term) -> Theorem:
         region, (x, inner) = t.args[0], scope.enter(t.args[0])
         rest, factor = shape.write(shape.form * shape.laws.atom(atom) ** -1), shape.write(shape.laws.atom(atom))
         bound = first_success(scope, self._bounds(inner, x, region, factor))
@@ -138,7 +138,7 @@ class Convergence(Steps):
 
     # Tests for series
 
-    def _by_power(self, scope: Scope, t: Term, shape: Shape) -> Theorem:
+    def _by_power(self, scope: Scope, t: Term, shape: IntegrandShape) -> Theorem:
         for base, power in shape.weight(shape.form).bases.items():
             if (root := shape.root(base)) is not None:
                 return self._multiple_of(
@@ -146,7 +146,7 @@ class Convergence(Steps):
                 )
         raise Refused("the terms are not powers")
 
-    def _by_ratio(self, scope: Scope, t: Term, shape: Shape) -> Theorem:
+    def _by_ratio(self, scope: Scope, t: Term, shape: IntegrandShape) -> Theorem:
         summation = Summation(self.prover)
         step, ratio = summation.ratio(scope, t)
         h = function(shape.x, ratio)
@@ -159,7 +159,7 @@ class Convergence(Steps):
 
     # The test for the half-line
 
-    def _on_half_line(self, scope: Scope, t: Term, shape: Shape, w: Weight) -> Theorem:
+    def _on_half_line(self, scope: Scope, t: Term, shape: IntegrandShape, w: Weight) -> Theorem:
         """Each base is as good as a power of 1 + x, and each part of the exponent that decays can only help."""
         laws, write = shape.laws, shape.write
         tests = [(*self._test_for(scope, shape, base), power) for base, power in w.bases.items()]
@@ -170,7 +170,7 @@ class Convergence(Steps):
             known = self.cite(scope, test, known, f=known.conclusion.args[0].args[1], p=write(power))
         return self._multiple_of(scope, t, known)
 
-    def _test_for(self, scope: Scope, shape: Shape, base: Term) -> tuple[Citation, Ratio]:
+    def _test_for(self, scope: Scope, shape: IntegrandShape, base: Term) -> tuple[Citation, Ratio]:
         """The rule that puts a power of 1 + x for a base, and the degree of that base."""
         write, two = shape.write, shape.laws.number(2)
         if (c := shape.coefficients(shape.forms.form(base))) and c.keys() == {0, 1, 2}:
@@ -180,7 +180,7 @@ class Convergence(Steps):
         a, b = (-a, -b) if self.holds(scope, write(a) < 0) else (a, b)
         return at(rules.binomial_test, a=write(a), b=write(b), r=write(r)), r
 
-    def _decay(self, scope: Scope, shape: Shape, exponent: Ratio) -> dict[str, Term]:
+    def _decay(self, scope: Scope, shape: IntegrandShape, exponent: Ratio) -> dict[str, Term]:
         """An exponent as −a x^r − b/x^q + c x^e, where e < r."""
         write, terms = shape.write, shape.power_terms(exponent)
         rising = [(degree, c) for degree, c in terms if self.holds(scope, write(degree) > 0)]

@@ -11,14 +11,14 @@ from derive.kernel.polynomials import Ratio
 from derive.kernel.terms import Refused, Term, make, subterms, term
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Eq, positives, reals, sqrt
+from derive.proof.rewriting import outermost
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.tactics.instances import first_success
 from derive.tactics.integration.convergence import Convergence
 from derive.tactics.integration.series import NATURALS, Summation
-from derive.tactics.integration.shapes import Shape, with_shape
+from derive.tactics.integration.shapes import IntegrandShape, with_shape
 from derive.tactics.integration.steps import INTERVALS, ONE, Steps, over, then
-from derive.tactics.rewriting import outermost
-from derive.tactics.scope import Scope, chained
 
 Scale = tuple[str, Term, Term]  # a base or an exponent, a degree d, and the value of x^d at which it changes character
 
@@ -159,7 +159,7 @@ class Equations(Steps):
         return scope.facts.settled(kernel.linear(goal, [(gap, 1)]))
 
 
-def _quadratics(shape: Shape) -> list[tuple[str, Term, Term]]:
+def _quadratics(shape: IntegrandShape) -> list[tuple[str, Term, Term]]:
     """m and v of each exponent −(x − m)²/v and of each base v + (x − m)², up to constants."""
     found = []
     for w in (group.weight for group in shape.groups):
@@ -173,7 +173,7 @@ def _quadratics(shape: Shape) -> list[tuple[str, Term, Term]]:
     return found
 
 
-def _scales(shape: Shape) -> list[Scale]:
+def _scales(shape: IntegrandShape) -> list[Scale]:
     found, write = list[Scale](), shape.write
     for w in (group.weight for group in shape.groups):
         with suppress(Refused):

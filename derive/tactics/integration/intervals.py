@@ -15,17 +15,17 @@ from derive.kernel.theorem import Theorem
 from derive.language import Above, Below, Between, Eq, pi, positives, reals
 from derive.matching import heads
 from derive.parts import factors_of, summands_in
+from derive.proof.citing import Source, Value, at
+from derive.proof.rewriting import outermost
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.ratios import constant_of
-from derive.tactics.citing import Source, Value, at
 from derive.tactics.instances import first_success
-from derive.tactics.integration.shapes import Shape, with_shape
+from derive.tactics.integration.shapes import IntegrandShape, with_shape
 from derive.tactics.integration.steps import ONE, Steps, inside, over, then
-from derive.tactics.integration.tables import UNIT, Table
+from derive.tactics.integration.tables import UNIT, IntegralTable
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import outermost
-from derive.tactics.scope import Scope, chained
 
 Attempts = Iterator[Callable[[], Theorem]]
 _ZERO, _DEEPEST, _MOST_INTEGRALS = term(0), 8, 120
@@ -113,11 +113,15 @@ class Intervals(Steps):
             elif part.op == "member":
                 gaps += [part.args[0] - end for end in part.args[1].args]
 
-        def roots(shape: Shape) -> list[Term]:
+        def roots(shape: IntegrandShape) -> list[Term]:
             found = (shape.root(shape.laws.term(factor)) for factor, _ in shape.laws.factors(shape.form)[1])
             return [shape.write(root) for root in found if root is not None] if shape.form else []
 
-        return [root for gap in gaps for root in with_algebra(inner.facts, lambda forms: roots(Shape(forms, x, gap)))]  # noqa: B023
+        return [
+            root
+            for gap in gaps
+            for root in with_algebra(inner.facts, lambda forms: roots(IntegrandShape(forms, x, gap)))
+        ]  # noqa: B023
 
     def _cut(self, scope: Scope, t: Term, point: Term) -> Theorem | None:
         """The value of an integral from its two sides of a point, unless that point is not inside."""
@@ -151,7 +155,7 @@ class Intervals(Steps):
 class _Routes:
     """The ways to go on from one integral, the likeliest first."""
 
-    def __init__(self, search: Intervals, scope: Scope, t: Term, shape: Shape) -> None:
+    def __init__(self, search: Intervals, scope: Scope, t: Term, shape: IntegrandShape) -> None:
         self.search, self.scope, self.t, self.shape = search, scope, t, shape
         self.region, self.f = t.args
         self.solve = partial(search.value, scope)
@@ -175,7 +179,7 @@ class _Routes:
 
     def standard(self) -> Theorem:
         search, scope = self.search, self.scope
-        return search.combined(scope, self.t, Table(search, scope, self.region, self.shape, self.solve).parts())
+        return search.combined(scope, self.t, IntegralTable(search, scope, self.region, self.shape, self.solve).parts())
 
     def _by(self, source: Source, **values: Value | Ratio) -> Callable[[], Theorem]:
         """A change of variable."""

@@ -9,13 +9,13 @@ from derive.kernel.terms import Refused, Term, function, substitute, term
 from derive.kernel.theorem import Theorem
 from derive.language import Converges
 from derive.parts import factors_of
+from derive.proof.rewriting import outermost
+from derive.proof.scope import Scope, chained
 from derive.proposers.ratios import gathered
 from derive.tactics.instances import first_success
 from derive.tactics.integrals import integrated
 from derive.tactics.integration.shapes import with_shape
 from derive.tactics.integration.steps import Steps, inside, over, then
-from derive.tactics.rewriting import outermost
-from derive.tactics.scope import Scope, chained
 
 
 class Nested(Steps):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from math import prod
 
+from derive.functions import binomial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Series, half, sqrt
@@ -13,18 +14,18 @@ from derive.kernel.rules import Rule
 from derive.kernel.terms import Refused, Term, make, substitute, subterms, term
 from derive.kernel.theorem import Theorem
 from derive.language import From, Integer
-from derive.library.binomials import binomial, binomial_factors, binomial_gammas, power_next
+from derive.library.binomials import binomial_factors, binomial_gammas, power_next
 from derive.library.calculus import series_by_ratio, series_extended
 from derive.library.sums import product_last
 from derive.matching import heads
+from derive.proof.rewriting import innermost, outermost
+from derive.proof.scope import Scope, chained
+from derive.proof.simplify import gamma_reduce
 from derive.proposers.algebra import with_algebra
 from derive.proposers.ratios import constant_of
 from derive.tactics.instances import first_success
-from derive.tactics.integration.shapes import Group, Shape, with_shape
+from derive.tactics.integration.shapes import Group, IntegrandShape, with_shape
 from derive.tactics.integration.steps import ONE, Part, Steps, inside, over, then
-from derive.tactics.rewriting import innermost, outermost
-from derive.tactics.scope import Scope, chained
-from derive.tactics.simplify import gamma_reduce
 
 NATURALS = From(0)
 _MOST_FACTORS = 12
@@ -72,12 +73,12 @@ class Summation(Steps):
                 return self.cite(scope, source, n=t.args[0], r=t.args[1])
         return None
 
-    def _by_groups(self, scope: Scope, series: Term, shape: Shape) -> Theorem:
+    def _by_groups(self, scope: Scope, series: Term, shape: IntegrandShape) -> Theorem:
         return self.combined(
             scope, series, [part for group in shape.groups for part in self.moments(scope, shape, group)]
         )
 
-    def moments(self, scope: Scope, shape: Shape, group: Group) -> Iterator[Part]:
+    def moments(self, scope: Scope, shape: IntegrandShape, group: Group) -> Iterator[Part]:
         """The polynomial in falling factorials. The first n terms with k(k − 1)…(k − n + 1) are 0."""
         k, weight = shape.x, shape.write(group.weight.ratio)
         for n, c in enumerate(shape.in_basis(group.coefficients, shape.laws.number)):
@@ -102,7 +103,7 @@ class Summation(Steps):
         following = series.args[1][k + 1]
         step = outermost(lambda _, part: known.get(part))(inner, following) or kernel.reflexive(following)
 
-        def quotient(shape: Shape) -> Term:
+        def quotient(shape: IntegrandShape) -> Term:
             if not shape.form:
                 raise Refused("the terms are 0")
             return shape.write(shape.forms.tidy(shape.forms.form(inner.facts.resolved(step.sides[1])) * shape.form**-1))
@@ -217,7 +218,7 @@ class Summation(Steps):
     # Rational functions
 
     def _rational(self, scope: Scope, series: Term) -> Theorem:
-        def parts(shape: Shape) -> list[Part]:
+        def parts(shape: IntegrandShape) -> list[Part]:
             fractions, rest = shape.partial_fractions(shape.form)
             if rest or not fractions:
                 raise Refused("the terms are not a sum of partial fractions")
@@ -233,7 +234,7 @@ class Summation(Steps):
         return then(step, lambda plain: self.combined(scope, plain, with_shape(scope, plain, parts)))
 
 
-def _parameters(shape: Shape) -> tuple[Term, list[Term], list[Term]]:
+def _parameters(shape: IntegrandShape) -> tuple[Term, list[Term], list[Term]]:
     """z, the a's and the b's of a ratio z ∏(k + a)/∏(k + b)."""
     z, uppers, lowers = shape.form, list[Term](), list[Term]()
     for factor, n in shape.laws.factors(shape.form)[1]:
@@ -248,7 +249,7 @@ def _parameters(shape: Shape) -> tuple[Term, list[Term], list[Term]]:
 def _square_root(scope: Scope, square: Term) -> Term:
     """A term whose square this is, perhaps of either sign."""
 
-    def root(shape: Shape) -> Term:
+    def root(shape: IntegrandShape) -> Term:
         constant, factors = shape.laws.factors(shape.form)
         if any(n % 2 for _, n in factors):
             return sqrt(square)

@@ -11,10 +11,10 @@ from typing import TypeVar
 
 from derive.kernel.polynomials import Ratio
 from derive.kernel.terms import Refused, Term, subterms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.ratios import constant_of
 from derive.tactics.integrands import Integrand
-from derive.tactics.scope import Scope
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Inside:
     logarithm: bool
 
 
-class Shape(Integrand):
+class IntegrandShape(Integrand):
     def __init__(self, forms: Algebra, x: Term, body: Term) -> None:
         super().__init__(forms, x, body)
         self.body, self.variable = body, forms.laws.atom(x)
@@ -221,7 +221,7 @@ def _is_natural(t: Term) -> bool:
     return t.op == "num" and t.data >= 0 and t.data.denominator == 1
 
 
-def with_shape(scope: Scope, integral: Term, work: Callable[[Shape], T]) -> T:
+def with_shape(scope: Scope, integral: Term, work: Callable[[IntegrandShape], T]) -> T:
     x, inner = scope.enter(integral.args[0])
     body = inner.facts.resolved(integral.args[1][x])
-    return with_algebra(inner.facts, lambda forms: work(Shape(forms, x, body)))
+    return with_algebra(inner.facts, lambda forms: work(IntegrandShape(forms, x, body)))

@@ -10,17 +10,17 @@ from derive.kernel.theorem import Theorem
 from derive.language import Cases, Converges, Eq
 from derive.matching import heads
 from derive.parts import factors_of
+from derive.proof.citing import Source, Value
+from derive.proof.rewriting import Conversion, in_argument, innermost
+from derive.proof.scope import Scope, chained
+from derive.proof.simplify import tidied
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import carried, forced
 from derive.proposers.ratios import gathered
 from derive.tactics import special
-from derive.tactics.citing import Source, Value
 from derive.tactics.instances import cited
 from derive.tactics.integrals import combination
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import Conversion, in_argument, innermost
-from derive.tactics.scope import Scope, chained
-from derive.tactics.simplify import tidied
 
 ONE, INTERVALS = term(1), ("line", "above", "below", "between")
 Part = tuple[Term, Theorem]  # a coefficient, and the value of an integral

@@ -11,22 +11,22 @@ from derive.kernel.terms import Refused, Term, term
 from derive.kernel.theorem import Theorem
 from derive.language import Between, positives
 from derive.library.calculus import unit_beta
+from derive.proof.citing import Source
+from derive.proof.rewriting import outermost
+from derive.proof.scope import Scope
 from derive.proposers.ratios import constant_of
-from derive.tactics.citing import Source
-from derive.tactics.integration.shapes import Group, Shape, Weight, with_shape
+from derive.tactics.integration.shapes import Group, IntegrandShape, Weight, with_shape
 from derive.tactics.integration.steps import Part, Steps, over, then
-from derive.tactics.rewriting import outermost
-from derive.tactics.scope import Scope
 
 UNIT = Between(0, 1)
 _NO_ENTRY = "no standard integral has this integrand"
 
 
-class Table:
+class IntegralTable:
     """The standard integrals over one region, for the terms of one integrand."""
 
     def __init__(
-        self, steps: Steps, scope: Scope, region: Term, shape: Shape, solve: Callable[[Term], Theorem]
+        self, steps: Steps, scope: Scope, region: Term, shape: IntegrandShape, solve: Callable[[Term], Theorem]
     ) -> None:
         self.steps, self.scope, self.region, self.shape, self.solve = steps, scope, region, shape, solve
         self.one = shape.laws.one

@@ -10,6 +10,8 @@ from derive.kernel.operations import PARTIAL
 from derive.kernel.terms import Refused, Term, make
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
+from derive.proof.scope import Scope
+from derive.proof.simplify import simplify
 from derive.proposers.definedness import Stuck
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import chained, forced
@@ -20,8 +22,6 @@ from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.nearby.steps import applied
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import simplify
 
 
 def value(prover: Prover, scope: Scope, t: Term) -> Theorem:

@@ -11,18 +11,18 @@ from derive.kernel.notation import (
 from derive.kernel.operations import FUNCTIONS
 from derive.kernel.terms import Refused, Term, make
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.proofs import chained
 from derive.tactics.limits.constants import ONE
 from derive.tactics.limits.expansions import Expanded, Summand
 from derive.tactics.limits.growth import as_growth
-from derive.tactics.limits.sums import Summation
+from derive.tactics.limits.sums import SumExpansions
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.nearby.steps import in_pairs
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 
-class Asymptotics(Summation):
+class Asymptotics(SumExpansions):
     def _expand(self, t: Term, length: int) -> Expanded:
         x, args = self.near.x, t.args
         if x not in t.free and not t.partial:

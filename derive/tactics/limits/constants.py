@@ -10,14 +10,14 @@ from derive.kernel.terms import Refused, Term, substitute, term, transform
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
+from derive.proof.scope import Scope
+from derive.proof.simplify import tidied
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import chained
 from derive.proposers.ratios import gathered
 from derive.tactics import special
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import tidied
 
 ZERO, ONE = term(0), term(1)
 

@@ -14,6 +14,7 @@ from derive.kernel.notation import (
 )
 from derive.kernel.terms import Refused, Term, function, make, rebuild, substitute
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.proofs import Deferred, chained
 from derive.tactics.limits.constants import ONE, ZERO
 from derive.tactics.limits.expanding import LONGEST, A, Expanding, V, W
@@ -21,7 +22,6 @@ from derive.tactics.limits.expansions import Expanded, Summand
 from derive.tactics.limits.growth import CONSTANT, Growth, as_growth, as_scale
 from derive.tactics.limits.taylor import Taylor, taylor
 from derive.tactics.nearby.steps import applied
-from derive.tactics.scope import Scope
 
 _HIGHEST_DEGREE, _MOST_FACTORS = 6, 4
 _EXP, _LOG, _POWER = (function(V, t) for t in (exp(V), log(1 + V), (1 + V) ** A))

@@ -18,8 +18,9 @@ from derive.kernel.notation import (
 )
 from derive.kernel.terms import Refused, Term, function, make, rebuild, subterms, transform
 from derive.kernel.theorem import Theorem
+from derive.proof.closing import equal
+from derive.proof.scope import Scope
 from derive.proposers.proofs import Deferred, chained, cut
-from derive.tactics.closing import equal
 from derive.tactics.limits.constants import ZERO
 from derive.tactics.limits.edges import EDGES
 from derive.tactics.limits.elementary import Elementary
@@ -28,7 +29,6 @@ from derive.tactics.limits.expansions import Expanded
 from derive.tactics.limits.growth import CONSTANT, as_growth
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import applied, met, restored, shown
-from derive.tactics.scope import Scope
 
 _WITH_ERROR = kernel.polynomial(W, V + A * ((W + -1 * V) / A), (), [kernel.assume(Ne(A, 0))])
 

@@ -12,13 +12,13 @@ from derive.kernel.notation import exp, log, upward
 from derive.kernel.terms import Term, function, term
 from derive.kernel.theorem import Theorem
 from derive.order import order
+from derive.proof.scope import Scope
 from derive.proposers.proofs import axiom, chained
 from derive.proposers.ratios import gathered
 from derive.tactics.limits.constants import ONE, ZERO, Constants
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.nearby.steps import applied, met
-from derive.tactics.scope import Scope
 
 Scale: TypeAlias = "int | Growth"  # it tends to ∞. The integer k stands for log … log x, with k logarithms.
 

@@ -8,12 +8,12 @@ from derive.kernel.terms import Refused, Term, fresh, function, substitute, tran
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
+from derive.proof.rewriting import innermost
+from derive.proof.scope import Scope
 from derive.proposers.proofs import chained, cut
 from derive.tactics.limits.asymptotics import NearInfinity
 from derive.tactics.nearby.steps import shown
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import innermost
-from derive.tactics.scope import Scope
 
 
 def limit(near: NearInfinity, t: Term) -> Theorem | None:

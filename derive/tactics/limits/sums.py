@@ -22,7 +22,7 @@ from derive.tactics.limits.growth import CONSTANT, as_growth
 from derive.tactics.nearby.steps import applied, met
 
 
-class Summation(Functions):
+class SumExpansions(Functions):
     def _floor(self, t: Term, length: int) -> Expanded:
         """The number of integers from 1 to u is within 1 of u."""
         u = t.args[0].args[1]

@@ -9,14 +9,14 @@ from derive.kernel import theorem as kernel
 from derive.kernel.notation import Cases, Derivative, Eq, Ne, Toward
 from derive.kernel.terms import Term, function, substitute, term
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
+from derive.proof.simplify import simplify
 from derive.proposers.proofs import chained
 from derive.tactics import derivatives
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.neighbourhood import Neighbourhood
 from derive.tactics.nearby.steps import applied, met
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
-from derive.tactics.simplify import simplify
 
 _ZERO = term(0)
 

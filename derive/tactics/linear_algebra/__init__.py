@@ -8,6 +8,7 @@ from derive.kernel.terms import Refused, Term, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, PositiveDefinite, det
 from derive.matching import heads
+from derive.proof.scope import Scope
 from derive.proposers.definedness import Stuck
 from derive.proposers.proofs import carried
 from derive.tactics.integrals import cite
@@ -17,7 +18,6 @@ from derive.tactics.linear_algebra.knowledge import matrix_equations, parts_of, 
 from derive.tactics.linear_algebra.normal_forms import by_denial, normalised
 from derive.tactics.linear_algebra.quadratics import with_squares
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 __all__ = ["gaussian_integral", "prepared", "prove"]
 

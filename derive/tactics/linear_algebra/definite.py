@@ -11,6 +11,7 @@ from derive.kernel.terms import Refused, Term, term
 from derive.kernel.theorem import Theorem
 from derive.language import Identity, Ne, PositiveDefinite, det, trace
 from derive.library.matrices import definite_identity
+from derive.proof.scope import Scope
 from derive.proposers.definedness import Stuck
 from derive.proposers.proofs import carried, forced
 from derive.tactics.integrals import cite
@@ -18,7 +19,6 @@ from derive.tactics.linear_algebra.knowledge import definite_matrices, with_rela
 from derive.tactics.linear_algebra.relations import Relations
 from derive.tactics.linear_algebra.traces import letters
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 
 class Square(NamedTuple):

@@ -5,14 +5,14 @@ from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, term
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Matrix, PositiveDefinite, exp, trace
+from derive.proof.scope import Scope, chained
+from derive.proof.simplify import simplify
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.knowledge import with_relations
 from derive.tactics.linear_algebra.normal_forms import normalised
 from derive.tactics.linear_algebra.quadratics import coefficients, symmetric_part
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope, chained
-from derive.tactics.simplify import simplify
 
 
 def gaussian_integral(prover: Prover, scope: Scope, t: Term) -> Theorem:

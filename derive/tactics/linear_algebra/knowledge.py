@@ -9,12 +9,12 @@ from derive.kernel.terms import Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, PositiveDefinite, det
 from derive.library.matrices import definite_inverse
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import Deferred, forced
 from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.relations import Relations
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 T = TypeVar("T")
 

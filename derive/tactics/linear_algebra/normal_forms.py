@@ -9,6 +9,8 @@ from derive.kernel.terms import Refused, Term, function, make
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, det, false
 from derive.matching import heads
+from derive.proof.rewriting import in_argument, outermost
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.matrices import product
@@ -19,8 +21,6 @@ from derive.tactics.linear_algebra.knowledge import definite_matrices, parts_of,
 from derive.tactics.linear_algebra.relations import Relations
 from derive.tactics.linear_algebra.traces import Traces, letters
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import in_argument, outermost
-from derive.tactics.scope import Scope, chained
 
 
 def normalised(prover: Prover, scope: Scope, t: Term) -> tuple[Scope, Theorem]:

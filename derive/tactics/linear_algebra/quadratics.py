@@ -8,6 +8,8 @@ from derive.kernel.polynomials import Ratio, flipped
 from derive.kernel.terms import Refused, Term, term
 from derive.language import Eq, Identity, Zero, trace
 from derive.order import order
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.matrices import Word, product, total
 from derive.tactics.integrals import cite
@@ -17,8 +19,6 @@ from derive.tactics.linear_algebra.normal_forms import normalised
 from derive.tactics.linear_algebra.relations import Relations, rank
 from derive.tactics.linear_algebra.traces import letters
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
-from derive.tactics.writing import Writer
 
 
 def with_squares(prover: Prover, scope: Scope, t: Term) -> Scope:
@@ -40,7 +40,7 @@ def with_squares(prover: Prover, scope: Scope, t: Term) -> Scope:
 
 def _plain(prover: Prover, scope: Scope, t: Term) -> Term:
     normal = normalised(prover, scope, t)[1].sides[1]
-    return with_algebra(scope.facts, lambda forms: Writer(forms)(forms.form(normal)))
+    return with_algebra(scope.facts, lambda forms: PlainForms(forms)(forms.form(normal)))
 
 
 def _square_in(prover: Prover, scope: Scope, t: Term, x: Term) -> tuple[Scope, Term]:
@@ -70,7 +70,7 @@ def symmetric_part(known: Relations, matrix: Term) -> tuple[Term, Term]:
     words, forms = known.words((matrix + matrix.T) / 2), known.forms
     if not words:
         raise Refused(lambda: f"{matrix} is skew")
-    write, ordered, n = Writer(forms), sorted(words, key=rank), matrix.shape[0]
+    write, ordered, n = PlainForms(forms), sorted(words, key=rank), matrix.shape[0]
     k = words[ordered[0]]
     parts = [(write(words[word] * k**-1), product(word, n)) for word in ordered]
     return write(k), total([part if c is term(1) else c * part for c, part in parts], matrix.shape)
@@ -92,7 +92,7 @@ def _inverses(known: Relations, scope: Scope, B: Term) -> Iterator[Term]:
 
 def coefficients(forms: Algebra, ratio: Ratio, x: Term) -> tuple[Term, Term, Term]:
     """c, b and B, if the ratio is c + b′x + x′Bx."""
-    laws, n, write = forms.laws, x.shape[0], Writer(forms)
+    laws, n, write = forms.laws, x.shape[0], PlainForms(forms)
     varying = [atom for atom in laws.within(ratio.top) if x.args[0] in atom.free]
     if any(atom.op != "trace" for atom in varying) or x.args[0] in laws.term(laws.whole(ratio.bottom)).free:
         raise Refused(lambda: f"{laws.term(ratio)} is not quadratic in {x}")

@@ -8,9 +8,9 @@ from derive.kernel import theorem as kernel
 from derive.kernel.notation import Not
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.proofs import chained, forced
 from derive.tactics.nearby.steps import applied
-from derive.tactics.scope import Scope
 
 _MOST_SPLITS = 4
 

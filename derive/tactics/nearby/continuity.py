@@ -9,10 +9,10 @@ from derive.kernel.notation import Derivative, Integer, Not
 from derive.kernel.operations import FUNCTIONS
 from derive.kernel.terms import Like, Refused, Term, function, make
 from derive.kernel.theorem import Theorem
+from derive.proof.scope import Scope
 from derive.proposers.proofs import chained
 from derive.tactics.nearby.steps import always, applied, in_pairs, met, restored
 from derive.tactics.prover import Prover
-from derive.tactics.scope import Scope
 
 
 @dataclass

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Self
 
+from derive.functions import binomial
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
@@ -15,8 +16,10 @@ from derive.kernel.notation import Abs, Eq, Eventually, ForAll, Implies, Ne, Not
 from derive.kernel.operations import PARTIAL
 from derive.kernel.terms import Refused, Term, fresh, function, subterms
 from derive.kernel.theorem import Theorem
-from derive.library.binomials import binomial, binomial_gammas
+from derive.library.binomials import binomial_gammas
 from derive.matching import heads
+from derive.proof.rewriting import in_arguments
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import Deferred, chained, denied, forced, instance
@@ -25,8 +28,6 @@ from derive.tactics.integrals import cite
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import always, applied, met, restored
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import in_arguments
-from derive.tactics.scope import Scope
 
 
 class Neighbourhood:

@@ -11,12 +11,12 @@ from derive.kernel.terms import Like, Refused, Term, make, term
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
+from derive.proof.closing import equal
+from derive.proof.rewriting import innermost
+from derive.proof.scope import Scope
 from derive.proposers.proofs import chained, cut, instance
 from derive.tactics import special
-from derive.tactics.closing import equal
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import innermost
-from derive.tactics.scope import Scope
 
 
 def applied(rule: Rule, *premises: Theorem, **values: Like) -> Theorem:

@@ -10,19 +10,19 @@ from derive.kernel.terms import Refused, Term, subterms, term
 from derive.kernel.theorem import Theorem
 from derive.matching import heads
 from derive.order import order
+from derive.proof.citing import at
+from derive.proof.rewriting import innermost
+from derive.proof.scope import Scope, chained
+from derive.proof.simplify import simplify
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.definedness import Stuck
 from derive.proposers.proofs import forced
-from derive.tactics.citing import at
 from derive.tactics.instances import cited
 from derive.tactics.prover import Prover
-from derive.tactics.rewriting import innermost
-from derive.tactics.scope import Scope, chained
-from derive.tactics.simplify import simplify
 from derive.tactics.special import gammas, hypergeometric, trigonometry
-from derive.tactics.special.reading import Reader, Rewrites
+from derive.tactics.special.reading import ArgumentReader, Rewrites
 
-_REWRITES: dict[str, Callable[[Reader, Term], Rewrites]] = {
+_REWRITES: dict[str, Callable[[ArgumentReader, Term], Rewrites]] = {
     "gamma": gammas.gamma,
     "polygamma": gammas.polygamma,
     "erf": gammas.erf,
@@ -92,7 +92,7 @@ def with_bounds(prover: Prover, scope: Scope, *terms: Term) -> Scope:
 class _Rewriting:
     def __init__(self, prover: Prover, terms: Sequence[Term], compared: bool) -> None:
         self.prover, self.terms, self.compared = prover, terms, compared
-        self._readers: dict[Scope, Reader] = {}
+        self._readers: dict[Scope, ArgumentReader] = {}
         self._done: dict[tuple[Scope, Term], Theorem | None] = {}
         self.questions: list[Term] = []  # each a variable that is 0, in the one case that an identity leaves out
         self.everywhere = innermost(self._convert, applies)
@@ -111,7 +111,7 @@ class _Rewriting:
 
     def _step(self, scope: Scope, t: Term) -> Theorem | None:
         if scope not in self._readers:
-            self._readers[scope] = Reader(scope, self.terms, self.compared)
+            self._readers[scope] = ArgumentReader(scope, self.terms, self.compared)
         with suppress(Refused):
             for source in _REWRITES[t.op](self._readers[scope], t):
                 try:

@@ -6,11 +6,11 @@ from derive.kernel import rules
 from derive.kernel.terms import Term
 from derive.language import half
 from derive.library.special import betainc_median, digamma_quarter
-from derive.tactics.citing import at
-from derive.tactics.special.reading import MOST_STEPS, Reader, Rewrites
+from derive.proof.citing import at
+from derive.tactics.special.reading import MOST_STEPS, ArgumentReader, Rewrites
 
 
-def _is_double(read: Reader, x: Term, others: list[Term]) -> bool:
+def _is_double(read: ArgumentReader, x: Term, others: list[Term]) -> bool:
     """Whether x is twice one of the others, up to a whole number."""
     number = read.number(x)
     return (number is None or number.denominator > 2) and any(
@@ -19,14 +19,14 @@ def _is_double(read: Reader, x: Term, others: list[Term]) -> bool:
     )
 
 
-def _mirrors(read: Reader, x: Term, earlier: list[Term]) -> bool:
+def _mirrors(read: ArgumentReader, x: Term, earlier: list[Term]) -> bool:
     """Whether x is the negative of an earlier argument, up to a whole number. Of two numbers, the larger is turned."""
     if (number := read.number(x)) is not None:
         return half.data < number < 1
     return any(read.whole(x + y) is not None for y in earlier)
 
 
-def gamma(read: Reader, t: Term) -> Rewrites:
+def gamma(read: ArgumentReader, t: Term) -> Rewrites:
     (x,) = t.args
     number, others = read.number(x), [y for (y,) in read.beside("gamma") if y is not x]
     if number is not None and number.denominator > 1 and number < 0:
@@ -45,7 +45,7 @@ def gamma(read: Reader, t: Term) -> Rewrites:
         yield at(rules.gamma_step_between_poles, x=read.plain(x - 1))
 
 
-def polygamma(read: Reader, t: Term) -> Rewrites:
+def polygamma(read: ArgumentReader, t: Term) -> Rewrites:
     n, x = t.args
     order, number = read.whole(n), read.number(x)
     others = [y for m, y in read.beside("polygamma") if m is n and y is not x]
@@ -68,14 +68,14 @@ def polygamma(read: Reader, t: Term) -> Rewrites:
         yield at(reflection, x=x)
 
 
-def erf(read: Reader, t: Term) -> Rewrites:
+def erf(read: ArgumentReader, t: Term) -> Rewrites:
     if read.number(t.args[0]) == 0:
         yield rules.erf_zero
     elif read.turns(t):
         yield at(rules.erf_odd, x=read.plain(-t.args[0]))
 
 
-def lowergamma(read: Reader, t: Term) -> Rewrites:
+def lowergamma(read: ArgumentReader, t: Term) -> Rewrites:
     a, x = t.args
     if read.number(x) == 0:
         yield at(rules.lowergamma_zero, a=a)
@@ -85,7 +85,7 @@ def lowergamma(read: Reader, t: Term) -> Rewrites:
         yield at(rules.lowergamma_step, a=read.plain(a - 1), x=x)
 
 
-def betainc(read: Reader, t: Term) -> Rewrites:
+def betainc(read: ArgumentReader, t: Term) -> Rewrites:
     a, b, x = t.args
     if read.number(x) in (0, 1):
         yield at(rules.betainc_one if read.number(x) else rules.betainc_zero, a=a, b=b)
@@ -108,7 +108,7 @@ def betainc(read: Reader, t: Term) -> Rewrites:
         yield at(rules.betainc_step, a=read.plain(a - 1), b=b, x=x)
 
 
-def besselk(read: Reader, t: Term) -> Rewrites:
+def besselk(read: ArgumentReader, t: Term) -> Rewrites:
     p, x = t.args
     if read.turns(t):
         yield at(rules.besselk_even, p=read.plain(-p), x=x)

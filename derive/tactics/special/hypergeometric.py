@@ -3,11 +3,11 @@
 from derive.kernel import rules
 from derive.kernel.terms import Term
 from derive.language import half, sqrt
-from derive.tactics.citing import at
-from derive.tactics.special.reading import Reader, Rewrites
+from derive.proof.citing import at
+from derive.tactics.special.reading import ArgumentReader, Rewrites
 
 
-def kummer(read: Reader, t: Term) -> Rewrites:
+def kummer(read: ArgumentReader, t: Term) -> Rewrites:
     a, c, z = t.args
     turned = at(rules.kummer_transformation, a=a, c=c, z=z)
     if 0 in (read.number(a), read.number(z)):
@@ -24,7 +24,7 @@ def kummer(read: Reader, t: Term) -> Rewrites:
         yield turned
 
 
-def gauss(read: Reader, t: Term) -> Rewrites:
+def gauss(read: ArgumentReader, t: Term) -> Rewrites:
     a, b, c, z = t.args
     if any(read.number(part) == 0 for part in (a, b, z)):
         yield at(rules.hyp2f1_trivial, a=a, b=b, c=c, z=z)
@@ -41,7 +41,7 @@ def gauss(read: Reader, t: Term) -> Rewrites:
                     yield at(rules.pfaff_transformation, a=first, b=second, c=c, z=z)
 
 
-def _simpler(read: Reader, a: Term, b: Term, c: Term, z: Term) -> Rewrites:
+def _simpler(read: ArgumentReader, a: Term, b: Term, c: Term, z: Term) -> Rewrites:
     holds, lowered = read.scope.holds, at(rules.hyp2f1_lowered, a=a, b=b, c=read.plain(c - 1), z=z)
     if read.same([b], [c]):
         yield at(rules.hyp2f1_binomial, a=a, c=c, z=z)

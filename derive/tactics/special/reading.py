@@ -7,11 +7,11 @@ from typing import NamedTuple, TypeAlias
 
 from derive.kernel.rules import Rule
 from derive.kernel.terms import Like, Term, subterms, term
+from derive.proof.citing import Citation
+from derive.proof.plain_forms import PlainForms
+from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.ratios import constant_of
-from derive.tactics.citing import Citation
-from derive.tactics.scope import Scope
-from derive.tactics.writing import Writer
 
 MOST_STEPS = 60  # of a recurrence
 
@@ -19,12 +19,12 @@ MOST_STEPS = 60  # of a recurrence
 Rewrites: TypeAlias = Iterator[Rule | Citation]
 
 
-class Summand(NamedTuple):
+class RationalMultiple(NamedTuple):
     coefficient: Fraction
     monomial: Term
 
 
-class Reader:
+class ArgumentReader:
     """`terms` are rewritten together. If they are `compared`, a common form matters more than a short one."""
 
     def __init__(self, scope: Scope, terms: Sequence[Term], compared: bool) -> None:
@@ -56,7 +56,7 @@ class Reader:
 
     def plain(self, t: Term) -> Term:
         t = self.scope.facts.resolved(t)
-        return with_algebra(self.scope.facts, lambda forms: Writer(forms, t)(forms.form(t)))
+        return with_algebra(self.scope.facts, lambda forms: PlainForms(forms, t)(forms.form(t)))
 
     def lowers(self, x: Term, others: Sequence[Term]) -> bool:
         """Whether a recurrence should lower x: it is a number above 1, or a whole number above one of the others."""
@@ -74,10 +74,12 @@ class Reader:
         opposite = any(self.number(x + args[place]) == 0 for args in self.before(t))
         return opposite and not self.scope.holds(plain >= 0)
 
-    def summands(self, t: Term) -> list[Summand]:
-        def split(forms: Algebra) -> list[Summand]:
+    def summands(self, t: Term) -> list[RationalMultiple]:
+        def split(forms: Algebra) -> list[RationalMultiple]:
             laws, form = forms.laws, forms.tidy(forms.form(self.scope.facts.resolved(t)))
             below = laws.whole(form.bottom) ** -1
-            return [Summand(c, laws.term(laws.monomial(powers) * below)) for c, powers in laws.monomials(form.top)]
+            return [
+                RationalMultiple(c, laws.term(laws.monomial(powers) * below)) for c, powers in laws.monomials(form.top)
+            ]
 
-        return with_algebra(self.scope.facts, split) or [Summand(Fraction(0), term(1))]
+        return with_algebra(self.scope.facts, split) or [RationalMultiple(Fraction(0), term(1))]

@@ -7,8 +7,8 @@ from derive.kernel import rules
 from derive.kernel.terms import Term, subterms, term
 from derive.language import pi, sqrt
 from derive.matching import heads
-from derive.tactics.citing import at
-from derive.tactics.special.reading import Reader, Rewrites
+from derive.proof.citing import at
+from derive.tactics.special.reading import ArgumentReader, Rewrites
 
 _SINES = {Fraction(0): term(0), Fraction(1, 6): term(1) / 2, Fraction(1, 4): sqrt(2) / 2, Fraction(1, 3): sqrt(3) / 2}
 _SINES[Fraction(1, 2)] = term(1)  # by the multiple of π
@@ -16,7 +16,7 @@ _TANGENTS = {Fraction(0): term(0), Fraction(1, 6): 1 / sqrt(3), Fraction(1, 4): 
 _MOST_MULTIPLES = 12
 
 
-def circular(read: Reader, t: Term) -> Rewrites:
+def circular(read: ArgumentReader, t: Term) -> Rewrites:
     """A sine or a cosine, towards those of single positive angles."""
     (x,), is_sine = t.args, t.op == "sin"
     of_sum = rules.sin_of_sum if is_sine else rules.cos_of_sum
@@ -45,7 +45,7 @@ def circular(read: Reader, t: Term) -> Rewrites:
         yield at(of_sum, x=unit * angle, y=(c - unit) * angle)
 
 
-def _unit(read: Reader, c: Fraction, angle: Term) -> Fraction:
+def _unit(read: ArgumentReader, c: Fraction, angle: Term) -> Fraction:
     """The largest multiple of an angle of which all its multiples in the statement are whole multiples."""
     multiples = [c, *[Fraction(1)] * (angle.op in ("asin", "atan"))]
     for (x,) in read.beside("sin") + read.beside("cos") if read.compared else ():
@@ -53,7 +53,7 @@ def _unit(read: Reader, c: Fraction, angle: Term) -> Fraction:
     return Fraction(gcd(*(m.numerator for m in multiples)), lcm(*(m.denominator for m in multiples)))
 
 
-def inverse(read: Reader, t: Term) -> Rewrites:
+def inverse(read: ArgumentReader, t: Term) -> Rewrites:
     (x,), is_sine = t.args, t.op == "asin"
     undone = rules.asin_of_sin if is_sine else rules.atan_of_tan
     if read.turns(t):

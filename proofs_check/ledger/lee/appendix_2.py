@@ -1,5 +1,6 @@
 """Appendix 2, the proof of Theorem 2: displays 2.1 to 2.8, and two formulas that our copy has lost."""
 
+from derive.distributions import Normal
 from derive.kernel.definitions import unfolded
 from derive.language import Abs, Cases, Eq, ForAll, Gamma, Product, Sum, Term, define, exp, half, named, pi, variable
 from derive.lee.bayes_factors import theorem_2
@@ -51,7 +52,6 @@ from derive.lee.parameters import (
 )
 from derive.lee.recursion import c_sequence, c_solved, pivots
 from derive.lemma import lemma
-from derive.library.normal import Normal
 from derive.proof import Proof
 from proofs_check.claim import Claim
 from proofs_check.ledger.lee.needs import FIRST_WEIGHT, VARIATION

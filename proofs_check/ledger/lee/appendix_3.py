@@ -1,5 +1,6 @@
 """Appendix 3, the proof of Lemma 1: displays 3.1 to 3.4, and the formula that our copy has lost."""
 
+from derive.distributions import Normal
 from derive.language import Abs, And, Eq, Integral, Product, Term, exp, half, pi, reals, sqrt, variables
 from derive.lee.divergence import model_mass
 from derive.lee.intrinsic import (
@@ -54,9 +55,9 @@ from derive.lee.model import (
     zstar,
 )
 from derive.lemma import Lemma, derivation, lemma
-from derive.library.normal import Normal, normal_overlap, normal_pair_overlap
+from derive.library.normal import normal_overlap, normal_pair_overlap
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 from proofs_check.claim import Claim, Erratum
 from proofs_check.ledger.lee.needs import DISTINCT_PAIR, FIRST_WEIGHT, LATER_GROUP
 

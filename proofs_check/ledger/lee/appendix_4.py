@@ -1,5 +1,6 @@
 """Appendix 4, the proof of Theorem 4: displays 4.1 to 4.4. Then both Bayes factors as mixtures, which is ours."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.language import (
     Abs,
@@ -88,9 +89,8 @@ from derive.lee.recursion import (
 )
 from derive.lemma import lemma
 from derive.library.mixtures import VarianceRatio
-from derive.library.normal import Normal
 from derive.proof import Proof
-from derive.tactics.citing import at, backwards
+from derive.proof.citing import at, backwards
 from proofs_check.claim import Claim
 from proofs_check.ledger.lee.appendix_2 import g_1, g_1_formula
 from proofs_check.ledger.lee.needs import FIRST_WEIGHT, LATER_GROUP

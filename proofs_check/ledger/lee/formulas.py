@@ -1,5 +1,6 @@
 """The formulas that `numeric` runs, run on terms instead: each is the quantity that was derived."""
 
+from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
 from derive.language import And, Eq, Integral, Like, Range, Sum, Term, exp, half, log, positives, variables
@@ -47,11 +48,10 @@ from derive.lee.model import (
 from derive.lee.one_sided import tail, tail_converges, wrong_side
 from derive.lemma import lemma
 from derive.library.mixtures import Cauchy, InverseGamma, VarianceRatio, beta_kernel
-from derive.library.normal import Normal
 from derive.proof import Proof
 from numeric.formulas import lee, mixtures
 from proofs_check.claim import Claim
-from proofs_check.ledger.running import Symbolic, run, vector
+from proofs_check.ledger.tracing import Symbolic, run, vector
 
 a, b, r = variables("a b r")
 _weights, _sizes = vector(groups, gamma), vector(groups, n)

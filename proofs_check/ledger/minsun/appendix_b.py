@@ -25,7 +25,7 @@ from derive.minsun.model import (
     precision,
 )
 from derive.proof import Proof
-from derive.tactics.citing import backwards
+from derive.proof.citing import backwards
 from proofs_check.ledger.minsun.indexing import claim
 
 WITH_THE_BASE = {base_commutes: "The projections commute with P₀ too. That is probably in (13), which we lack."}

@@ -34,7 +34,7 @@ from derive.minsun.terms import above, tau
 from derive.proof import Proof
 from numeric.formulas import minsun, mixtures
 from proofs_check.ledger.minsun.indexing import claim
-from proofs_check.ledger.running import run, vector
+from proofs_check.ledger.tracing import run, vector
 
 _ranks, _sums, _squares = vector(Γ, lambda s: dimension(s)), vector(Γ, total), vector(Γ, lambda s: squares(s))
 

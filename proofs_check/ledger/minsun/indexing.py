@@ -6,7 +6,7 @@ from derive.language import Range, Term, substitute, term, variables
 from derive.lemma import Lemma
 from derive.minsun import effects, model, projections, terms
 from derive.proof import Proof
-from derive.tactics.citing import at
+from derive.proof.citing import at
 from derive.tactics.spectral import diagonalised
 from proofs_check.claim import Claim, Form, Need
 

@@ -8,14 +8,14 @@ from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Gamma, Ne, term
 from derive.matching import heads
+from derive.proof.citing import at
+from derive.proof.closing import show
+from derive.proof.plain_forms import PlainForms
+from derive.proof.rewriting import Tactic, innermost, outermost
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import SETS
 from derive.proposers.ratios import constant_of, fraction
-from derive.tactics.citing import at
-from derive.tactics.closing import show
-from derive.tactics.rewriting import Tactic, innermost, outermost
-from derive.tactics.scope import Scope, chained
-from derive.tactics.writing import Writer
 
 _MOST_GAMMA_STEPS = 200
 
@@ -50,7 +50,7 @@ _bases_signed = innermost(_signed_base, lambda t: t.sort == "value" and not head
 def _written(scope: Scope, t: Term, *sources: Term) -> Theorem:
     resolved = scope.facts.resolved(t)
     try:
-        plain = with_algebra(scope.facts, lambda forms: Writer(forms, resolved, *sources)(forms.form(resolved)))
+        plain = with_algebra(scope.facts, lambda forms: PlainForms(forms, resolved, *sources)(forms.form(resolved)))
         return kernel.reflexive(t) if plain is t else scope.algebra(t, plain)
     except Refused:
         return kernel.reflexive(t)

@@ -11,9 +11,9 @@ from derive.kernel.operations import BINDERS
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
 from derive.matching import head, heads, match
+from derive.proof.citing import Citation, Show, parts
+from derive.proof.scope import Scope, chained
 from derive.proposers.formulas import negation
-from derive.tactics.citing import Citation, Show, parts
-from derive.tactics.scope import Scope, chained
 
 Conversion: TypeAlias = Callable[[Scope, Term], Theorem | None]  # proves t = something, or does not apply to t
 

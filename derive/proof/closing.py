@@ -12,10 +12,10 @@ from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Subset, Sum, Union, term
 from derive.matching import head, match
+from derive.proof.citing import at, parts
+from derive.proof.rewriting import in_argument
+from derive.proof.scope import Scope, chained, from_premises
 from derive.proposers.formulas import SETS, negation
-from derive.tactics.citing import at, parts
-from derive.tactics.rewriting import in_argument
-from derive.tactics.scope import Scope, chained, from_premises
 
 _MOST_SPLITS = 8
 

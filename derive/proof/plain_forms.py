@@ -23,7 +23,7 @@ from derive.proposers.signs import signs
 _MOST_TERMS = 60  # a longer polynomial is not searched for squares
 
 
-class Writer:
+class PlainForms:
     """Writes the normal forms of `forms`, and borrows the sums in `sources` where they read better."""
 
     def __init__(self, forms: Algebra, *sources: Term) -> None:
@@ -113,7 +113,7 @@ class Writer:
         """What an atom is the logarithm of."""
         if logarithm.op == "sum":
             index, inner = self.forms.enter(logarithm.args[0])
-            body = Writer(inner)(inner.exp(inner.form(logarithm.args[1][index])))
+            body = PlainForms(inner)(inner.exp(inner.form(logarithm.args[1][index])))
             return make("prod", logarithm.args[0], function(index, body))
         if logarithm not in self.laws.magnitudes:
             return logarithm.args[0]
@@ -231,7 +231,7 @@ class Writer:
             return rebuild(atom, [self(self.forms.form(argument)) for argument in atom.args])
         if atom.op in ("sum", "prod"):
             index, inner = self.forms.enter(atom.args[0])
-            return make(atom.op, atom.args[0], function(index, Writer(inner)(inner.form(atom.args[1][index]))))
+            return make(atom.op, atom.args[0], function(index, PlainForms(inner)(inner.form(atom.args[1][index]))))
         return atom
 
 

@@ -7,7 +7,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.rules.blocks import BESIDE, BLOCKS
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
-from derive.tactics.scope import from_premises
+from derive.proof.scope import from_premises
 
 Equations: TypeAlias = Theorem | Term  # one equation, several joined by "and", or a name that stands for its definition
 

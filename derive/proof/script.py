@@ -24,11 +24,11 @@ from derive.kernel.theorem import Theorem
 from derive.language import Definition, Eq, In, Like, Term, term
 from derive.matching import match
 from derive.order import order
-from derive.tactics.citing import Citation, Source, Value, at, parts
-from derive.tactics.closing import equal, introducing, show, shown_in_a_case
-from derive.tactics.equations import Equations, equations
-from derive.tactics.rewriting import Rewriter, Tactic, outermost
-from derive.tactics.scope import Scope, chained
+from derive.proof.citing import Citation, Source, Value, at, parts
+from derive.proof.closing import equal, introducing, show, shown_in_a_case
+from derive.proof.equations import Equations, equations
+from derive.proof.rewriting import Rewriter, Tactic, outermost
+from derive.proof.scope import Scope, chained
 
 Reason: TypeAlias = Source | Definition | Term | Tactic
 
