@@ -12,32 +12,7 @@ from dataclasses import dataclass
 
 from derive.functions import Beta, binomial, undefined
 from derive.kernel.definitions import Definition
-from derive.kernel.notation import (
-    Above,
-    Abs,
-    And,
-    Between,
-    Cases,
-    From,
-    Gamma,
-    In,
-    Integer,
-    Matrix,
-    Natural,
-    PositiveDefinite,
-    Range,
-    Vectors,
-    define,
-    det,
-    exp,
-    log,
-    pi,
-    positives,
-    reals,
-    sqrt,
-    trace,
-    true,
-)
+from derive.kernel.notation import *
 from derive.kernel.terms import Like, Term, fresh, function, make, substitute, term
 
 Normal = define(

@@ -9,51 +9,7 @@
 from functools import cache, reduce
 
 from derive.kernel.definitions import Definition
-from derive.kernel.notation import (
-    Above,
-    And,
-    Between,
-    Cases,
-    Converges,
-    Entries,
-    Eq,
-    EulerGamma,
-    Eventually,
-    From,
-    Gamma,
-    Indicator,
-    Integer,
-    Integral,
-    Limit,
-    Matrix,
-    Natural,
-    Not,
-    Or,
-    Product,
-    Range,
-    Size,
-    Sum,
-    Where,
-    asin,
-    atan,
-    betainc,
-    cos,
-    define,
-    erf,
-    exp,
-    half,
-    log,
-    lowergamma,
-    named,
-    pi,
-    polygamma,
-    reals,
-    sin,
-    sqrt,
-    trace,
-    variable,
-    variables,
-)
+from derive.kernel.notation import *
 from derive.kernel.terms import Like, Refused, Term, fresh, function, make, substitute, term, transform
 
 # Elementary functions

@@ -4,7 +4,7 @@ from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.terms import function
 from derive.kernel.theorem import Theorem
-from derive.language import Abs, Converges, Eq, Lambda, Term, define, half, log, named, positives, substitute, variable
+from derive.language import *
 from derive.lee.divergence import divergence_prior
 from derive.lee.intrinsic import (
     TRAINING,

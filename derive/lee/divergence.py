@@ -3,25 +3,7 @@
 from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
-from derive.language import (
-    And,
-    Converges,
-    Eq,
-    ForAll,
-    Integral,
-    Lambda,
-    Not,
-    Product,
-    Space,
-    Term,
-    define,
-    half,
-    log,
-    named,
-    reals,
-    sqrt,
-    variables,
-)
+from derive.language import *
 from derive.lee.model import (
     MODEL,
     V,

@@ -8,30 +8,7 @@ from collections.abc import Callable
 from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.terms import function
-from derive.language import (
-    Abs,
-    And,
-    Cases,
-    Definition,
-    Eq,
-    In,
-    Integral,
-    Lambda,
-    Ne,
-    Product,
-    Space,
-    Term,
-    Without,
-    define,
-    half,
-    log,
-    named,
-    pi,
-    reals,
-    sqrt,
-    variable,
-    variables,
-)
+from derive.language import *
 from derive.lee.model import (
     MODEL,
     V,

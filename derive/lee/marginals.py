@@ -2,7 +2,7 @@
 
 from derive.distributions import Normal
 from derive.kernel import rules
-from derive.language import Abs, And, Eq, Gamma, Ne, Or, Product, Sum, Term, define, exp, named, pi, sqrt, variable
+from derive.language import *
 from derive.lee.model import (
     MODEL,
     V,

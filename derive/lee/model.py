@@ -6,31 +6,7 @@ and `sigma2_0` is τₖ₊₁.
 
 from derive.distributions import Normal
 from derive.kernel.terms import fresh, function, make
-from derive.language import (
-    And,
-    Cases,
-    Definition,
-    Eq,
-    ForAll,
-    Indexed,
-    Integer,
-    Lambda,
-    Like,
-    Ne,
-    Product,
-    Range,
-    Space,
-    Sum,
-    Term,
-    define,
-    families,
-    named,
-    positives,
-    reals,
-    substitute,
-    variable,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.sums import product_first, sum_positive
 from derive.proof import Proof

@@ -6,24 +6,7 @@ By symmetry it is enough to take δ ≥ 0 and θ₁ < θ₁₀. The prior is the
 from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.definitions import unfolded
-from derive.language import (
-    Abs,
-    Converges,
-    Eq,
-    Gamma,
-    Integral,
-    Lambda,
-    Product,
-    define,
-    half,
-    log,
-    named,
-    pi,
-    positives,
-    sqrt,
-    term,
-    variables,
-)
+from derive.language import *
 from derive.lee.marginals import (
     DATA,
     S,

@@ -3,29 +3,7 @@
 from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.rules.blocks import BLOCKS
-from derive.language import (
-    Abs,
-    And,
-    Blocks,
-    Cases,
-    Entries,
-    Eq,
-    ForAll,
-    Identity,
-    Indicator,
-    Lambda,
-    Like,
-    Matrix,
-    Natural,
-    Product,
-    Sum,
-    Term,
-    Zero,
-    define,
-    det,
-    trace,
-    variable,
-)
+from derive.language import *
 from derive.lee.model import (
     MODEL,
     V,

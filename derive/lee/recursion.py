@@ -2,26 +2,7 @@
 
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
-from derive.language import (
-    Abs,
-    And,
-    Cases,
-    Eq,
-    ForAll,
-    In,
-    Lambda,
-    Like,
-    Product,
-    Range,
-    Sum,
-    Term,
-    Without,
-    define,
-    families,
-    half,
-    recursive,
-    sqrt,
-)
+from derive.language import *
 from derive.lee.intrinsic import TRAINING, W, doubled_apart, m, variances_positive
 from derive.lee.intrinsic import i as doubled
 from derive.lee.model import (

@@ -2,21 +2,7 @@
 
 from derive.functions import binomial, binomial_as_gammas, binomial_as_product
 from derive.kernel import rules
-from derive.language import (
-    Eq,
-    Indexed,
-    Integer,
-    Lambda,
-    Like,
-    Natural,
-    Not,
-    Range,
-    Sum,
-    Term,
-    families,
-    term,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.sums import product_last, sum_first, sum_last
 from derive.proof import Proof

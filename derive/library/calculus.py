@@ -4,7 +4,7 @@ from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.notation import Series
 from derive.kernel.rules.variables import a, b, f, h, s
-from derive.language import Between, Eq, ForAll, From, Gamma, Integral, Product, Range, Term, term
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.sums import product_last
 from derive.proof import Proof

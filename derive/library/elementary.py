@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from derive.kernel import rules
-from derive.language import Abs, And, Eq, Implies, Integer, Product, Range, Sum, Term, exp, families, log, variables
+from derive.language import *
 from derive.lemma import Lemma, lemma
 from derive.library.sums import product_first, product_last, sum_first, sum_last
 from derive.proof import Proof

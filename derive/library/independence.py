@@ -1,25 +1,7 @@
 """Integrals over many coordinates, of densities that have one factor for each."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Cases,
-    Eq,
-    ForAll,
-    Integral,
-    Lambda,
-    Ne,
-    Product,
-    Space,
-    Sum,
-    Term,
-    empty,
-    families,
-    log,
-    reals,
-    variable,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.proof import Proof
 from derive.proof.citing import at

@@ -1,21 +1,7 @@
 """The standard integrals and changes of variable that `derive.tactics.integrals` cites."""
 
 from derive.kernel import rules
-from derive.language import (
-    Above,
-    Abs,
-    Between,
-    Eq,
-    Gamma,
-    Integral,
-    Ne,
-    exp,
-    families,
-    log,
-    positives,
-    reals,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.proof import Proof
 from derive.proof.citing import at

@@ -2,23 +2,7 @@
 
 from derive.kernel import rules
 from derive.kernel.rules.blocks import BLOCKS
-from derive.language import (
-    And,
-    Blocks,
-    Diagonal,
-    Eq,
-    ForAll,
-    Identity,
-    Matrix,
-    Natural,
-    Ne,
-    PositiveDefinite,
-    Range,
-    Zero,
-    det,
-    families,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.proof import Proof
 from derive.proof.citing import at, backwards

@@ -3,29 +3,7 @@
 from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
-from derive.language import (
-    And,
-    Converges,
-    Eq,
-    ForAll,
-    Gamma,
-    Integral,
-    Like,
-    Ne,
-    Not,
-    Term,
-    define,
-    exp,
-    families,
-    half,
-    pi,
-    positives,
-    reals,
-    sqrt,
-    substitute,
-    term,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.elementary import exp_increases
 from derive.library.independence import integral_multiple

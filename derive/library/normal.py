@@ -2,32 +2,7 @@
 
 from derive.distributions import Normal
 from derive.kernel import rules
-from derive.language import (
-    Abs,
-    Definition,
-    Eq,
-    ForAll,
-    Integer,
-    Integral,
-    Ne,
-    Product,
-    Range,
-    Space,
-    Sum,
-    Term,
-    Without,
-    empty,
-    exp,
-    families,
-    half,
-    log,
-    pi,
-    positives,
-    reals,
-    sqrt,
-    term,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.independence import integral_multiple, space_of_nothing
 from derive.proof import Proof

@@ -2,7 +2,7 @@
 
 from derive.kernel import rules
 from derive.kernel.notation import Series
-from derive.language import Eq, From, Gamma, Integer, Range, Sum, Term, exp, families, variables
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.binomials import binomial_gammas, binomial_moment, binomial_theorem
 from derive.proof import Proof

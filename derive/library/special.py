@@ -1,22 +1,7 @@
 """Values of special functions that follow from their symmetries."""
 
 from derive.kernel import rules
-from derive.kernel.notation import (
-    Eq,
-    EulerGamma,
-    Gamma,
-    Integer,
-    Not,
-    betainc,
-    cos,
-    false,
-    half,
-    log,
-    pi,
-    polygamma,
-    sin,
-    variables,
-)
+from derive.kernel.notation import *
 from derive.kernel.terms import term
 from derive.lemma import lemma
 from derive.proof import Proof

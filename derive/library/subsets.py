@@ -1,25 +1,7 @@
 """Sums over the subsets of a set: expanding a product, and Möbius inversion."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Cases,
-    Eq,
-    Indicator,
-    Minus,
-    Ne,
-    Product,
-    Size,
-    Subset,
-    Subsets,
-    Sum,
-    Term,
-    Where,
-    Without,
-    empty,
-    families,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.sums import product_with, sum_delta, sum_single, sum_with, sum_without
 from derive.proof import Proof

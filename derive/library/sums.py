@@ -1,32 +1,7 @@
 """Finite sums and products."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Cases,
-    Eq,
-    ForAll,
-    Implies,
-    In,
-    Indicator,
-    Integer,
-    Minus,
-    Ne,
-    Not,
-    Product,
-    Range,
-    Set,
-    Subset,
-    Sum,
-    With,
-    Without,
-    exp,
-    false,
-    families,
-    log,
-    variable,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.proof import Proof
 from derive.proof.citing import at

@@ -1,24 +1,7 @@
 """Theorem 3's two simplifications, for any layout in which P_τ P_σ = P_{τ∩σ} (Appendix C)."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Eq,
-    ForAll,
-    Implies,
-    In,
-    Indicator,
-    Meet,
-    Ne,
-    Product,
-    Sum,
-    Term,
-    Without,
-    Zero,
-    empty,
-    half,
-    variable,
-)
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.subsets import supersets
 from derive.library.sums import product_by_fibres

@@ -2,28 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.language import (
-    And,
-    Eq,
-    ForAll,
-    Gamma,
-    Lambda,
-    Like,
-    Meet,
-    Ne,
-    PositiveDefinite,
-    Product,
-    Set,
-    Subset,
-    Term,
-    empty,
-    half,
-    named,
-    pi,
-    sqrt,
-    substitute,
-    term,
-)
+from derive.language import *
 from derive.lemma import Lemma, derivation, lemma
 from derive.library.subsets import product_expanded
 from derive.library.sums import product_of_one

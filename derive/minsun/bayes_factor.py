@@ -1,22 +1,7 @@
 """The Bayes factor against the base block alone, given g, from each stratum's rank and sum of squares."""
 
 from derive.kernel import rules
-from derive.language import (
-    Eq,
-    Gamma,
-    Indexed,
-    Lambda,
-    Subsets,
-    Sum,
-    Term,
-    define,
-    det,
-    empty,
-    named,
-    pi,
-    sqrt,
-    substitute,
-)
+from derive.language import *
 from derive.lemma import derivation
 from derive.minsun import closed_form, stacked
 from derive.minsun.model import (

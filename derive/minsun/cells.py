@@ -4,33 +4,7 @@ from collections.abc import Callable
 
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
-from derive.language import (
-    And,
-    Cases,
-    Entries,
-    Eq,
-    ForAll,
-    Identity,
-    In,
-    Indicator,
-    Integer,
-    Kronecker,
-    Like,
-    Meet,
-    Not,
-    PositiveDefinite,
-    Product,
-    Range,
-    Subset,
-    Term,
-    With,
-    define,
-    det,
-    empty,
-    families,
-    term,
-    variables,
-)
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.sums import sum_single
 from derive.minsun.terms import factors, tau

@@ -1,7 +1,7 @@
 """Theorem 2: R and the marginal likelihood in closed form, where the projections commute."""
 
 from derive.kernel.theorem import Theorem
-from derive.language import Eq, Product, Sum, det, sqrt
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.matrices import sylvester
 from derive.library.sums import product_with

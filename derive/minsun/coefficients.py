@@ -1,35 +1,7 @@
 """The coefficients u_γ of (18): by orderings, by a recurrence, as an alternating sum and as an integral."""
 
 from derive.kernel import rules
-from derive.language import (
-    Cases,
-    Eq,
-    ForAll,
-    In,
-    Indicator,
-    Integral,
-    Ne,
-    NonemptySubsets,
-    Orderings,
-    Product,
-    Put,
-    Range,
-    Set,
-    Size,
-    Subset,
-    Subsets,
-    Sum,
-    Term,
-    With,
-    Without,
-    define,
-    empty,
-    exp,
-    families,
-    positives,
-    term,
-    variables,
-)
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.subsets import alternation, moebius_over_subsets, product_expanded
 from derive.library.sums import product_last, sum_last, sum_of_one, sum_single, sum_without

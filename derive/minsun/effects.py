@@ -1,22 +1,7 @@
 """A layout in which P_τ P_σ = P_{τ∩σ}: each column of the common basis then belongs to one effect."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Eq,
-    ForAll,
-    In,
-    Indicator,
-    Meet,
-    Subset,
-    Subsets,
-    Sum,
-    Term,
-    define,
-    empty,
-    trace,
-    variable,
-)
+from derive.language import *
 from derive.lemma import Lemma, lemma
 from derive.library.subsets import alternation, moebius_over_subsets
 from derive.library.sums import both_by_indicators, sum_by_fibres

@@ -1,27 +1,7 @@
 """Sets of terms that are closed under intersection: each is all the terms above one set of factors."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Cases,
-    Eq,
-    ForAll,
-    Implies,
-    In,
-    Indicator,
-    Meet,
-    Ne,
-    Not,
-    Product,
-    Subset,
-    Subsets,
-    Term,
-    Where,
-    With,
-    Without,
-    empty,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.subsets import supersets
 from derive.minsun.model import total

@@ -2,23 +2,7 @@
 
 from derive.kernel import rules
 from derive.kernel.rules.blocks import BLOCK_DIAGONAL, BLOCKS
-from derive.language import (
-    Eq,
-    Gamma,
-    Integral,
-    Product,
-    Sum,
-    Term,
-    Vectors,
-    det,
-    exp,
-    named,
-    pi,
-    positives,
-    sqrt,
-    trace,
-    variables,
-)
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.minsun.model import (
     M_1,

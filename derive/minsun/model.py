@@ -1,41 +1,6 @@
 """The model, its prior, and the matrices that the paper defines."""
 
-from derive.language import (
-    Beside,
-    BlockDiagonal,
-    BlockRow,
-    Blocks,
-    Eq,
-    ForAll,
-    Identity,
-    In,
-    Integral,
-    Matrix,
-    Minus,
-    Natural,
-    NonemptySubsets,
-    Not,
-    Part,
-    PositiveDefinite,
-    Product,
-    Second,
-    Sum,
-    Term,
-    Vectors,
-    With,
-    Zero,
-    define,
-    det,
-    exp,
-    families,
-    named,
-    pi,
-    positives,
-    rank,
-    sqrt,
-    trace,
-    variables,
-)
+from derive.language import *
 
 J, o, n = variables("J o n")
 g, p_, blocks = families("g p X")

@@ -2,35 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.language import (
-    Cases,
-    Definition,
-    Eq,
-    ForAll,
-    Implies,
-    In,
-    Like,
-    Minus,
-    Natural,
-    Ne,
-    NonemptySubsets,
-    Not,
-    Or,
-    Range,
-    Set,
-    Size,
-    Subset,
-    Subsets,
-    Sum,
-    Term,
-    Where,
-    With,
-    false,
-    recursive,
-    term,
-    true,
-    variables,
-)
+from derive.language import *
 from derive.lemma import Lemma, lemma
 from derive.library.sums import sum_complement, sum_of_one, sum_with
 from derive.minsun.coefficients import sum_over_nonempty_subsets, u

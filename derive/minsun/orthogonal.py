@@ -4,33 +4,7 @@ from collections.abc import Callable
 
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
-from derive.language import (
-    And,
-    Cases,
-    Diagonal,
-    Eq,
-    ForAll,
-    Implies,
-    In,
-    Indicator,
-    Ne,
-    Not,
-    Product,
-    Set,
-    Subset,
-    Sum,
-    Term,
-    Zero,
-    define,
-    empty,
-    exp,
-    false,
-    families,
-    half,
-    log,
-    trace,
-    variables,
-)
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.sums import both_by_indicators, sum_of_one, sum_single
 from derive.minsun import closed_form, stacked, strata

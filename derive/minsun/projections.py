@@ -1,37 +1,7 @@
 """Commuting projections, written by their eigenvalues in a common basis."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Cases,
-    Diagonal,
-    Eigenbasis,
-    Eigenspace,
-    Eq,
-    ForAll,
-    Identity,
-    In,
-    Indicator,
-    Lambda,
-    Minus,
-    Ne,
-    Not,
-    Product,
-    Range,
-    Subset,
-    Subsets,
-    Sum,
-    Term,
-    Zero,
-    define,
-    empty,
-    false,
-    families,
-    named,
-    substitute,
-    trace,
-    variables,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.matrices import definite_inverse
 from derive.library.sums import sum_delta, sum_positive

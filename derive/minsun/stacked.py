@@ -3,7 +3,7 @@
 from derive.kernel import rules
 from derive.kernel.rules.blocks import BLOCKS
 from derive.kernel.theorem import Theorem
-from derive.language import And, Blocks, Eq, Identity, PositiveDefinite, Product, Sum, Term, Zero, det, named
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.matrices import (
     definite_gram,

@@ -1,31 +1,7 @@
 """The strata A_γ of commuting projections: Lemma 2, parts (a) to (d)."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Cases,
-    Diagonal,
-    Eq,
-    Implies,
-    In,
-    Minus,
-    Ne,
-    NonemptySubsets,
-    Not,
-    Product,
-    Subset,
-    Subsets,
-    Sum,
-    Term,
-    Where,
-    With,
-    Zero,
-    det,
-    empty,
-    trace,
-    variable,
-    variables,
-)
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.sums import product_by_fibres
 from derive.minsun.coefficients import sum_over_nonempty_subsets, u

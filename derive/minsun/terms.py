@@ -1,32 +1,7 @@
 """The terms of a q-way layout, which are sets of factors, and the coefficients U′ of Lemma 3."""
 
 from derive.kernel import rules
-from derive.language import (
-    And,
-    Cases,
-    Eq,
-    ForAll,
-    In,
-    Indicator,
-    Ne,
-    NonemptySubsets,
-    Not,
-    Or,
-    Set,
-    Size,
-    Subset,
-    Subsets,
-    Sum,
-    Term,
-    Where,
-    Without,
-    define,
-    empty,
-    families,
-    substitute,
-    variable,
-    variables,
-)
+from derive.language import *
 from derive.lemma import derivation, lemma
 from derive.library.subsets import alternation, moebius_over_supersets, signs_cancel, supersets
 from derive.library.sums import sum_by_fibres, sum_of_one, sum_single, sum_without

@@ -19,7 +19,7 @@ class SupportEnd(NamedTuple):
 
 
 def edges_of(model: SamplingModel) -> list[SupportEnd]:
-    edges = []
+    edges: list[SupportEnd] = []
     for place, sample in enumerate(model.samples):
         for side, end in enumerate(ends_of(sample.support.domain)):
             if end is not None and not end.free.isdisjoint(model.ranges):

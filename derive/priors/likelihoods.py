@@ -95,7 +95,7 @@ def _needs(prover: Goals, scope: Scope, integral: Term) -> list[Term]:
     if integral.args[0] is reals:
         raise Refused("an integral over the line is neither a gamma nor a beta integral")
     moved = plain_form(scope, on_half_line(prover, scope, plain_form(scope, integral)).sides[1])
-    needed = []
+    needed: list[Term] = []
     for part in examine(scope, moved, Integrand.on_half_line):
         for hypothesis in sorted(part.integral.theorem.hypotheses, key=str):
             condition = substitute(hypothesis, part.integral.chosen)

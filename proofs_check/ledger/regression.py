@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from derive.kernel import rules
-from derive.language import And, Eq, Integral, Like, Term, exp, half, positives, sqrt, variables
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.mixtures import beta_kernel
 from derive.proof import Proof

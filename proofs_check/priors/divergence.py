@@ -68,7 +68,7 @@ def _kullback_leibler(model: SamplingModel, under_null: bool, side: Sequence[Ter
 def _sides(model: SamplingModel) -> Sequence[Sequence[Term]]:
     """Where each of the two divergences can be finite: everywhere, or on opposite sides of the null value."""
     ((theta, null),) = model.null.items()
-    for sides in ([[], []], [[theta >= null], [theta <= null]], [[theta <= null], [theta >= null]]):
+    for sides in ([list[Term](), []], [[theta >= null], [theta <= null]], [[theta <= null], [theta >= null]]):
         if is_dominated(model, False, sides[0]) and is_dominated(model, True, sides[1]):
             return sides
     raise Underivable(f"Neither the support at {theta} nor that at {null} is shown to lie within the other.")

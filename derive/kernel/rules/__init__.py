@@ -2,7 +2,6 @@
 
 None is a result of either paper. `docs/trust/rules.md` prints them, and the tests evaluate each one directly.
 """
-# ruff: noqa: F403
 
 from types import MappingProxyType
 

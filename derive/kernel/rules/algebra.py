@@ -3,28 +3,7 @@
 A rule whose first hypothesis has the form of its statement adds one more factor or term to what is already shown.
 """
 
-from derive.kernel.notation import (
-    Abs,
-    And,
-    Cases,
-    Eq,
-    ForAll,
-    Identity,
-    Indicator,
-    Integer,
-    Matrix,
-    Ne,
-    Not,
-    Or,
-    Product,
-    Range,
-    Size,
-    Sum,
-    Zero,
-    exp,
-    log,
-    trace,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import rule
 from derive.kernel.rules.variables import J, a, b, c, f, h, n, p, phi, psi, q, r, v, w, x, y
 from derive.kernel.terms import Term

@@ -1,7 +1,7 @@
 """Block matrices, defined from the matrices that pick a block out."""
 
 from derive.kernel.definitions import Definition
-from derive.kernel.notation import First, Indexed, Lambda, Matrix, Part, Second, Sum, families, variable, variables
+from derive.kernel.notation import *
 from derive.kernel.terms import Term, make
 
 _n, _p, _q, _r = variables("n p q r")

@@ -1,22 +1,6 @@
 """When an integral diverges, and what keeps a Kullback–Leibler divergence and Fisher's information positive."""
 
-from derive.kernel.notation import (
-    And,
-    Converges,
-    Eq,
-    Eventually,
-    ForAll,
-    Integral,
-    Limit,
-    Ne,
-    Not,
-    Sum,
-    Toward,
-    log,
-    polygamma,
-    reals,
-    upward,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import rule
 from derive.kernel.rules.variables import J, U, a, b, c, f, h, p, x
 

@@ -1,6 +1,6 @@
 """Powers, the gamma function and the trigonometric functions."""
 
-from derive.kernel.notation import Abs, And, Eq, Gamma, Integer, Natural, Not, asin, atan, cos, half, log, pi, sin, sqrt
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import rule
 from derive.kernel.rules.variables import a, b, n, x, y
 

@@ -2,29 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.kernel.notation import (
-    Above,
-    And,
-    Below,
-    Between,
-    Converges,
-    Derivative,
-    Eq,
-    ForAll,
-    FromAbove,
-    FromBelow,
-    In,
-    Integral,
-    Limit,
-    Ne,
-    Or,
-    Sum,
-    downward,
-    exp,
-    families,
-    log,
-    upward,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import Rule, rule
 from derive.kernel.rules.variables import J, U, a, b, c, e, f, h, i, r, w, x, y
 from derive.kernel.terms import Term, function, term

@@ -1,38 +1,6 @@
 """Integrals. A variable never diverges, so a hypothesis "∫f = a" also says that the integral converges."""
 
-from derive.kernel.notation import (
-    Above,
-    Abs,
-    And,
-    Below,
-    Between,
-    Converges,
-    Derivative,
-    Eq,
-    ForAll,
-    FromAbove,
-    FromBelow,
-    Gamma,
-    In,
-    Integral,
-    Limit,
-    Natural,
-    Ne,
-    Not,
-    Or,
-    Product,
-    Put,
-    Space,
-    Sum,
-    Without,
-    exp,
-    log,
-    pi,
-    positives,
-    reals,
-    sqrt,
-    upward,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import Rule, rule
 from derive.kernel.rules.variables import J, U, V, a, b, c, e, f, f2, f_, h, i, n, p, q, r, regions, s, w, z
 from derive.kernel.terms import Term

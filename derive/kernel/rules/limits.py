@@ -3,50 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from derive.kernel.notation import (
-    Abs,
-    Cases,
-    Eq,
-    Eventually,
-    ForAll,
-    From,
-    FromAbove,
-    FromBelow,
-    Gamma,
-    Implies,
-    Integer,
-    Integral,
-    Limit,
-    Natural,
-    Ne,
-    Not,
-    Or,
-    Product,
-    Range,
-    Size,
-    Sum,
-    Toward,
-    asin,
-    atan,
-    besselk,
-    betainc,
-    cos,
-    downward,
-    erf,
-    exp,
-    half,
-    hyp1f1,
-    hyp2f1,
-    log,
-    lowergamma,
-    pi,
-    polygamma,
-    reals,
-    sin,
-    sqrt,
-    upward,
-    variable,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import Rule, rule
 from derive.kernel.rules.variables import F, J, a, b, c, f, f_, h, h_, holds, n, p, phi, w, x
 from derive.kernel.terms import Term, make, substitute

@@ -1,35 +1,6 @@
 """What comparisons, sets and regions mean."""
 
-from derive.kernel.notation import (
-    Above,
-    And,
-    Below,
-    Between,
-    Cases,
-    Converges,
-    Eq,
-    ForAll,
-    From,
-    Implies,
-    In,
-    Integer,
-    Meet,
-    Minus,
-    Not,
-    Or,
-    Orderings,
-    Range,
-    Size,
-    Space,
-    Subset,
-    Subsets,
-    Union,
-    Where,
-    empty,
-    false,
-    reals,
-    true,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import Rule, rule
 from derive.kernel.rules.variables import J, K, a, b, holds, phi, regions, s, s_, t_, x
 from derive.kernel.terms import Term

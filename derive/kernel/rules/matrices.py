@@ -2,40 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.kernel.notation import (
-    And,
-    Diagonal,
-    Eigenbasis,
-    Eigenspace,
-    Entries,
-    Eq,
-    First,
-    ForAll,
-    Identity,
-    In,
-    Indicator,
-    Integral,
-    Kronecker,
-    Matrix,
-    Natural,
-    Ne,
-    PositiveDefinite,
-    Product,
-    Range,
-    Second,
-    Subset,
-    Sum,
-    Vectors,
-    Zero,
-    det,
-    exp,
-    families,
-    pi,
-    rank,
-    sqrt,
-    trace,
-    variable,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.blocks import BlockDiagonal, BlockRow, Blocks
 from derive.kernel.rules.rule import Rule, rule
 from derive.kernel.rules.variables import (

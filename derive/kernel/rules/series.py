@@ -2,32 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.kernel.notation import (
-    Abs,
-    And,
-    Converges,
-    Eq,
-    ForAll,
-    From,
-    Gamma,
-    Integer,
-    Integral,
-    Limit,
-    Ne,
-    Not,
-    Or,
-    Product,
-    Range,
-    Series,
-    Sum,
-    cos,
-    exp,
-    hyp1f1,
-    hyp2f1,
-    polygamma,
-    sin,
-    upward,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import rule
 from derive.kernel.rules.variables import a, b, c, f, h, n, z
 from derive.kernel.terms import Term

@@ -1,44 +1,6 @@
 """The signs of functions, sums and products, and which of them are integers."""
 
-from derive.kernel.notation import (
-    Above,
-    Abs,
-    Below,
-    Between,
-    Cases,
-    Converges,
-    Eq,
-    ForAll,
-    From,
-    Gamma,
-    Integer,
-    Integral,
-    Matrix,
-    Natural,
-    Ne,
-    Not,
-    PositiveDefinite,
-    Product,
-    Sum,
-    asin,
-    atan,
-    besselk,
-    betainc,
-    cos,
-    det,
-    empty,
-    erf,
-    exp,
-    hyp1f1,
-    hyp2f1,
-    log,
-    lowergamma,
-    pi,
-    polygamma,
-    rank,
-    reals,
-    sin,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import Rule, rule
 from derive.kernel.rules.variables import J, U, a, b, c, f, n, p, phi, x
 from derive.kernel.terms import Term

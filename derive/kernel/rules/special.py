@@ -1,37 +1,6 @@
 """The special functions: the integrals that they stand for, their recurrences, their symmetries and their values."""
 
-from derive.kernel.notation import (
-    And,
-    Below,
-    Between,
-    Eq,
-    EulerGamma,
-    Gamma,
-    Integer,
-    Integral,
-    Natural,
-    Ne,
-    Not,
-    Or,
-    asin,
-    atan,
-    besselk,
-    betainc,
-    cos,
-    erf,
-    exp,
-    half,
-    hyp1f1,
-    hyp2f1,
-    log,
-    lowergamma,
-    pi,
-    polygamma,
-    positives,
-    reals,
-    sin,
-    sqrt,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import rule
 from derive.kernel.rules.variables import a, b, c, e, n, p, q, r, s, x, z
 from derive.kernel.terms import Term

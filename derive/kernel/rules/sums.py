@@ -2,29 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.kernel.notation import (
-    Cases,
-    Eq,
-    ForAll,
-    Gamma,
-    Implies,
-    In,
-    Indicator,
-    Integer,
-    Natural,
-    Ne,
-    Orderings,
-    Product,
-    Put,
-    Range,
-    Size,
-    Subset,
-    Subsets,
-    Sum,
-    With,
-    Without,
-    empty,
-)
+from derive.kernel.notation import *
 from derive.kernel.rules.rule import Rule, rule
 from derive.kernel.rules.variables import (
     J,

@@ -18,7 +18,7 @@ from derive.parts import factors_of, summands_in
 from derive.proof.citing import Source, Value, at
 from derive.proof.rewriting import outermost
 from derive.proof.scope import Scope, chained
-from derive.proposers.algebra import with_algebra
+from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.ratios import constant_of
 from derive.tactics.instances import first_success
@@ -113,15 +113,12 @@ class Intervals(Steps):
             elif part.op == "member":
                 gaps += [part.args[0] - end for end in part.args[1].args]
 
-        def roots(shape: IntegrandShape) -> list[Term]:
+        def roots(gap: Term, forms: Algebra) -> list[Term]:
+            shape = IntegrandShape(forms, x, gap)
             found = (shape.root(shape.laws.term(factor)) for factor, _ in shape.laws.factors(shape.form)[1])
             return [shape.write(root) for root in found if root is not None] if shape.form else []
 
-        return [
-            root
-            for gap in gaps
-            for root in with_algebra(inner.facts, lambda forms: roots(IntegrandShape(forms, x, gap)))
-        ]  # noqa: B023
+        return [root for gap in gaps for root in with_algebra(inner.facts, partial(roots, gap))]
 
     def _cut(self, scope: Scope, t: Term, point: Term) -> Theorem | None:
         """The value of an integral from its two sides of a point, unless that point is not inside."""

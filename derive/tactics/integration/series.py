@@ -13,7 +13,7 @@ from derive.kernel.polynomials import Ratio
 from derive.kernel.rules import Rule
 from derive.kernel.terms import Refused, Term, make, substitute, subterms, term
 from derive.kernel.theorem import Theorem
-from derive.language import From, Integer
+from derive.language import From, Integer, variable
 from derive.library.binomials import binomial_factors, binomial_gammas, power_next
 from derive.library.calculus import series_by_ratio, series_extended
 from derive.library.sums import product_last
@@ -179,8 +179,8 @@ class Summation(Steps):
                 return self.cite(scope, series_extended, longer, f=f, s=longer.sides[1])
 
         def attempt(rule: Rule, values: dict[str, Term]) -> Theorem:
-            radius = [h for h in rule.hypotheses if h.op == "and" and rules.variables.z in h.free]
-            within = [self.prover.prove(scope, substitute(h, {rules.variables.z: z})) for h in radius]
+            radius = [h for h in rule.hypotheses if h.op == "and" and variable("z") in h.free]
+            within = [self.prover.prove(scope, substitute(h, {variable("z"): z})) for h in radius]
             known = self.cite(scope, rule, *within, **values)
             ratios = known.sides[0].args[1][k].args[1]
             terms = self.recurrence(scope, series, step, ratios)

@@ -1,6 +1,6 @@
 """Appendix 1, the proof of Theorem 1: displays 1.1 to 1.8."""
 
-from derive.language import And, Eq, ForAll, Gamma, half, log, pi, positives, reals, sqrt, substitute
+from derive.language import *
 from derive.lee.divergence import (
     KL,
     c_S,

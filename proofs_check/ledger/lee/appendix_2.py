@@ -2,7 +2,7 @@
 
 from derive.distributions import Normal
 from derive.kernel.definitions import unfolded
-from derive.language import Abs, Cases, Eq, ForAll, Gamma, Product, Sum, Term, define, exp, half, named, pi, variable
+from derive.language import *
 from derive.lee.bayes_factors import theorem_2
 from derive.lee.divergence import expected_log_ratio
 from derive.lee.marginals import (

@@ -1,7 +1,7 @@
 """Appendix 3, the proof of Lemma 1: displays 3.1 to 3.4, and the formula that our copy has lost."""
 
 from derive.distributions import Normal
-from derive.language import Abs, And, Eq, Integral, Product, Term, exp, half, pi, reals, sqrt, variables
+from derive.language import *
 from derive.lee.divergence import model_mass
 from derive.lee.intrinsic import (
     B_12,

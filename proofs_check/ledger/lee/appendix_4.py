@@ -2,29 +2,7 @@
 
 from derive.distributions import Normal
 from derive.kernel import rules
-from derive.language import (
-    Abs,
-    And,
-    Cases,
-    Eq,
-    ForAll,
-    Gamma,
-    Lambda,
-    Like,
-    Product,
-    Sum,
-    Term,
-    Without,
-    define,
-    exp,
-    half,
-    pi,
-    positives,
-    sqrt,
-    substitute,
-    term,
-    variable,
-)
+from derive.language import *
 from derive.lee.bayes_factors import (
     B_I,
     INTRINSIC,

@@ -3,7 +3,7 @@
 from derive.distributions import Normal
 from derive.kernel import rules
 from derive.kernel.theorem import Theorem
-from derive.language import And, Eq, Integral, Like, Range, Sum, Term, exp, half, log, positives, variables
+from derive.language import *
 from derive.lee.bayes_factors import B, t2
 from derive.lee.divergence import KL, divergence_prior, kullback_leibler, sum_divergence, sum_of_divergences
 from derive.lee.intrinsic import (

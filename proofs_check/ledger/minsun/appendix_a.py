@@ -1,6 +1,6 @@
 """Appendix A: the marginal likelihood."""
 
-from derive.language import Eq, Gamma, Integral, Product, Term, Vectors, det, exp, half, pi, positives
+from derive.language import *
 from derive.lemma import lemma
 from derive.minsun import marginal as derived
 from derive.minsun import stacked

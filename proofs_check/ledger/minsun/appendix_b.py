@@ -1,6 +1,6 @@
 """Appendix B: Lemma 2 and Theorem 2."""
 
-from derive.language import Eq, NonemptySubsets, Product, Sum, Without, det
+from derive.language import *
 from derive.lemma import lemma
 from derive.library import matrices
 from derive.minsun import bayes_factor, closed_form, nesting, orthogonal, stacked, strata

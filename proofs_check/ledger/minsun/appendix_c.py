@@ -1,22 +1,6 @@
 """Appendix C: Lemma 3 and Theorem 3."""
 
-from derive.language import (
-    And,
-    Cases,
-    Eq,
-    In,
-    Integer,
-    Not,
-    Product,
-    Range,
-    Subsets,
-    Sum,
-    Term,
-    Where,
-    empty,
-    half,
-    substitute,
-)
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.subsets import alternation
 from derive.minsun import anova, balanced, effects, model

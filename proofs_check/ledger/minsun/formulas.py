@@ -1,6 +1,6 @@
 """The formulas that `numeric` runs are the derived ones."""
 
-from derive.language import Eq, Integral, Sum, Term, Without, det, exp, positives, substitute
+from derive.language import *
 from derive.lemma import lemma
 from derive.library.subsets import alternation
 from derive.minsun import balanced, bayes_factor, cells, closed_form, effects, orthogonal, stacked, strata, terms

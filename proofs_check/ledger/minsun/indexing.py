@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from derive.language import Range, Term, substitute, term, variables
+from derive.language import *
 from derive.lemma import Lemma
 from derive.minsun import effects, model, projections, terms
 from derive.proof import Proof
