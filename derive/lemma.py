@@ -42,7 +42,7 @@ class Proved:
 
 
 class Lemma:
-    """If no statement is given, it is the last fact that the script arrives at."""
+    """A statement with its hypotheses and proof. If no statement is given, it is the last fact of the script."""
 
     def __init__(
         self, name: str, title: str, hypotheses: Sequence[Term], statement: Term | None, script: Script | None = None

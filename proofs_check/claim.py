@@ -47,6 +47,8 @@ class Erratum:
 
 @dataclass(frozen=True)
 class Claim:
+    """A lemma, with its place in a paper and the verdict that is expected of it."""
+
     id: str
     lemma: Lemma  # its title, hypotheses, statement and proof, if it has one
     displays: tuple[str, ...] = ()

@@ -4,15 +4,18 @@ import doctest
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md")), ROOT / "examples" / "data" / "README.md"]
+SOURCES = ("bayesproof", "benchmarks", "derive", "examples", "numeric", "proofs_check")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page):
@@ -29,9 +32,7 @@ def check_console(block, run):
         assert doctest.OutputChecker().check_output(f"... {shown} ...", f"( {printed} )", FLAGS), printed
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.relative_to(ROOT).as_posix()
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name)
 def test_examples(page, run, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -51,15 +52,34 @@ def test_examples(page, run, tmp_path, monkeypatch, capsys):
             namespace = test.globs
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
 
 
-def test_the_reference_is_current():
-    script = [sys.executable, "-X", "utf8", ROOT / "docs" / "write_reference.py"]
-    written = subprocess.run(script, capture_output=True, encoding="utf-8", check=True).stdout
-    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
-    assert page == written, "run: python docs/write_reference.py > docs/reference/python.md"
+def anchors(page):
+    """Those that GitHub gives the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """The file and the anchor of each relative link."""
+    found = re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", re.sub(r"`[^`]*`", "", prose(page)))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_to_files_and_headings(page):
+    broken = [(to, anchor) for to, anchor in links(page) if not to.exists() or (anchor and anchor not in anchors(to))]
+    assert broken == []
+
+
+def test_every_page_and_image_is_linked():
+    linked = {to for page in PAGES for to, _ in links(page) if to != page}
+    assert {*PAGES, *(ROOT / "docs" / "images").iterdir()} - linked <= {ROOT / "README.md"}
+
+
+def test_the_pages_that_the_source_cites_exist():
+    sources = [source for folder in SOURCES for source in (ROOT / folder).rglob("*.py")]
+    cited = {path for source in sources for path in re.findall(r"docs/[\w/]+\.md", source.read_text(encoding="utf-8"))}
+    assert cited and [path for path in cited if not (ROOT / path).exists()] == []

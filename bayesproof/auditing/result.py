@@ -32,6 +32,8 @@ _ROWS_SHOWN = 20
 
 
 class Row(NamedTuple):
+    """One audited result, beside the true value."""
+
     label: Any  # its number in the file, or its label in the frame
     inputs: Case
     reported: str

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 
 class Model(NamedTuple):
+    """One model of a selection, with its Bayes factor and its prior and posterior probabilities."""
+
     terms: tuple[str, ...]  # without those that are in every model
     log_bf: float  # against the null, as a natural logarithm
     error: float
@@ -23,6 +25,8 @@ class Model(NamedTuple):
 
 
 class Inclusion(NamedTuple):
+    """The prior and posterior probability that a term is in the model, and the log Bayes factor for including it."""
+
     prior: float
     probability: float
     log_bf: (

@@ -20,6 +20,8 @@ _MOST_IN_FULL = 12
 
 @dataclass(frozen=True)
 class ListedLemma:
+    """A rule or lemma that a proof may cite, and the module to import it from."""
+
     name: str
     kind: str  # "rule" or "lemma"
     module: str
