@@ -26,14 +26,14 @@ from numeric import quadratic_form as quadratic_form
 from numeric import sum_divergence as sum_divergence
 from numeric import u_gamma as u_gamma
 from numeric import u_tau as u_tau
-from proofs_check.verdicts import Result as Result
+from proofs_check.verdicts import Judgement as Judgement
 from proofs_check.verdicts import assert_claim as assert_claim
 from proofs_check.verdicts import assert_claims as assert_claims
 from proofs_check.verdicts import judge as judge
 
 from . import claims as claims
 from .auditing import Audit as Audit
-from .auditing import Row as Row
+from .auditing import AuditedRow as AuditedRow
 from .auditing import audit as audit
 from .checking import Checked as Checked
 from .checking import check as check
@@ -43,10 +43,11 @@ from .contrasts import OneWayTest as OneWayTest
 from .contrasts import contrast as contrast
 from .contrasts import contrast_from_statistic as contrast_from_statistic
 from .contrasts import contrast_from_summary as contrast_from_summary
+from .contrasts.result import EffectSizeSummary as EffectSizeSummary
 from .derivations import ClosedForm as ClosedForm
 from .derivations import Derivation as Derivation
 from .derivations import DerivedBayesFactors as DerivedBayesFactors
-from .derivations import Formula as Formula
+from .derivations import DerivedFormula as DerivedFormula
 from .derivations import Information as Information
 from .derivations import closed_form as closed_form
 from .derivations import derive_bayes_factor as derive_bayes_factor

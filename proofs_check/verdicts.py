@@ -71,7 +71,7 @@ class Needed:
 
 
 @dataclass(frozen=True)
-class Result:
+class Judgement:
     """The verdict on a claim, with its evidence."""
 
     claim: Claim
@@ -87,7 +87,7 @@ class Result:
     late: bool = False  # its proof was stopped at the time limit
     gap: Gap | None = None
     suspect: Witness | None = None  # a point at which it seems to fail, with both estimates
-    links: tuple["Result", ...] = ()  # of a chain
+    links: tuple["Judgement", ...] = ()  # of a chain
 
     @property
     def rules(self) -> list[str]:
@@ -139,7 +139,7 @@ def judge(
     mutants: bool = False,
     seed: int = 0,
     timeout: float = DEFAULT_SECONDS,
-) -> Result:
+) -> Judgement:
     """Run a claim's proof, and search for a counterexample, in `timeout` seconds. Each link of a chain, and each
     mutant, gets as long again.
 
@@ -151,12 +151,12 @@ def judge(
         try:
             result = _broken_chain(claim, links) or run_within(timeout, lambda: _judged(claim, effort, seed, timeout))
         except OutOfTime:
-            result = Result(claim, "undecided", "The time limit was reached.", late=True, gap=Gap(IN_TIME))
+            result = Judgement(claim, "undecided", "The time limit was reached.", late=True, gap=Gap(IN_TIME))
         result = replace(result, links=links)
         return replace(result, mutants=Mutants(tuple(mutants_of(result, seed, timeout)))) if mutants else result
 
 
-def _broken_chain(claim: Claim, links: tuple[Result, ...]) -> Result | None:
+def _broken_chain(claim: Claim, links: tuple[Judgement, ...]) -> Judgement | None:
     """A chain has the verdict of its weakest link, unless all are proved."""
     for verdict in ("refuted", "undecided", "numeric"):
         for place, link in enumerate(links, 1):
@@ -166,12 +166,12 @@ def _broken_chain(claim: Claim, links: tuple[Result, ...]) -> Result | None:
     return None
 
 
-def mutants_of(result: Result, seed: int, timeout: float) -> Iterator[Mutant]:
+def mutants_of(result: Judgement, seed: int, timeout: float) -> Iterator[Mutant]:
     for change in changes(result.claim.lemma, seed=seed) if result.proved else ():
         yield judge_mutant(change, seed, result.claim.method, timeout)
 
 
-def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> Result:
+def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> Judgement:
     deadline = time.monotonic() + _SEARCH_ENDS * seconds
     lemma, proved, error, late, gap = claim.lemma, None, "", False, Gap(NO_POINT)
     try:
@@ -185,11 +185,11 @@ def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> R
         statement = lemma.statement
     except ProofError as failure:
         why = "it reached the time limit." if late else failure
-        return Result(claim, "undecided", f"The derivation arrives at nothing: {why}", late=late, gap=gap)
+        return Judgement(claim, "undecided", f"The derivation arrives at nothing: {why}", late=late, gap=gap)
     try:
         check_sorts([*lemma.hypotheses, statement])
     except IllSorted as fault:
-        return Result(claim, "undecided", f"The statement is ill-formed: {fault}.", gap=Gap("a meaning"))
+        return Judgement(claim, "undecided", f"The statement is ill-formed: {fault}.", gap=Gap("a meaning"))
     effort = effort or (QUICK if proved else THOROUGH)
     found = search(statement, lemma.hypotheses, effort=effort, seed=seed, deadline=deadline)
     if proved and not found.admissible and not found.witness and effort is QUICK and not _contradict(lemma.hypotheses):
@@ -201,14 +201,14 @@ def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> R
     if claim.typed and (misread := _misread(claim, verdict, deadline)):
         return misread
     needs = tuple(Needed(need, _witness_without(lemma, need, seed, deadline)) for need in claim.needs)
-    result = Result(claim, verdict, reason, proved, found.witness, needs, found.points, found.digits)
+    result = Judgement(claim, verdict, reason, proved, found.witness, needs, found.points, found.digits)
     unsettled = verdict in ("numeric", "undecided")
     return replace(
         result, admissible=found.admissible, late=late, gap=gap if unsettled else None, suspect=found.suspect
     )
 
 
-def _misread(claim: Claim, verdict: Verdict, deadline: float) -> Result | None:
+def _misread(claim: Claim, verdict: Verdict, deadline: float) -> Judgement | None:
     """A verdict must not rest on a reading of n[j] > 0 that the author can hardly have meant."""
     from proofs_check.readings import ambiguity, meant_to_hold, satisfiable  # the prover is slow to load
 
@@ -217,11 +217,11 @@ def _misread(claim: Claim, verdict: Verdict, deadline: float) -> Result | None:
     if verdict == "refuted" and (wider := typed.wider):
         found = search(wider.statement, wider.hypotheses, deadline=deadline)
         if found.admissible and not found.witness:
-            return Result(claim, "undecided", ambiguity(typed.ambiguous, "not refuted"), gap=Gap(ONE_READING))
+            return Judgement(claim, "undecided", ambiguity(typed.ambiguous, "not refuted"), gap=Gap(ONE_READING))
     assumed = meant_to_hold(typed) if verdict in ("proved", "numeric") else typed.hypotheses
     if assumed != typed.hypotheses and not satisfiable(assumed, deadline):
         reason = "Its assumptions were met only where they speak of no index: they may contradict each other."
-        return Result(claim, "undecided", reason, gap=Gap(NO_POINT))
+        return Judgement(claim, "undecided", reason, gap=Gap(NO_POINT))
     return None
 
 
@@ -266,7 +266,7 @@ def _witness_without(lemma: Lemma, need: Need, seed: int, deadline: float | None
     return search(lemma.statement, others, seed=seed, deadline=deadline, breaking=need.hypothesis).witness
 
 
-def assert_claim(claim: Claim | Lemma, *, mutants: bool = False, timeout: float = 10 * DEFAULT_SECONDS) -> Result:
+def assert_claim(claim: Claim | Lemma, *, mutants: bool = False, timeout: float = 10 * DEFAULT_SECONDS) -> Judgement:
     """Fail a test unless the claim gets the verdict expected of it (`proved`, for a lemma), after a thorough search."""
     __tracebackhide__ = True  # pytest then points at the caller
     result = judge(claim, effort=THOROUGH, mutants=mutants, timeout=timeout)
@@ -278,7 +278,7 @@ def assert_claim(claim: Claim | Lemma, *, mutants: bool = False, timeout: float 
     return result
 
 
-def assert_claims(path: str | PathLike[str], *, mutants: bool = False) -> list[Result]:
+def assert_claims(path: str | PathLike[str], *, mutants: bool = False) -> list[Judgement]:
     """`assert_claim`, for each claim of a `.claims` file. A failure lists all that are not proved."""
     __tracebackhide__ = True
     from proofs_check.text_claims import claims_in  # the prover is slow to load

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 import pandas as pd
 
 from bayesproof.arguments import option
-from bayesproof.auditing.result import Audit, Row, Unjudged
+from bayesproof.auditing.result import Audit, AuditedRow, Unjudged
 from bayesproof.errors import BadInput
 from bayesproof.files.cells import fold, listed, tidy
 from bayesproof.files.columns import find_column
@@ -92,10 +92,10 @@ def audit_of(
     written = max(len(re.sub(r"[eE].*|\D", "", text).lstrip("0")) for text in reported)
     digits = min(_MOST_DIGITS, max(17, written, -Decimal(tolerance).adjusted()))
 
-    def compared(index: int, truth: Certified, scale: str) -> Row:
+    def compared(index: int, truth: Certified, scale: str) -> AuditedRow:
         value = accuracy.rescaled(reported[index], scale, entry.is_log, digits)
         error = accuracy.error(value, Decimal(str(truth)), entry.is_log)
-        return Row(labels[index], cases[index], reported[index], value, truth, error, digits)
+        return AuditedRow(labels[index], cases[index], reported[index], value, truth, error, digits)
 
     values = evaluate(entry, cases, digits + 3, jobs, labels)
     truths = {index: truth for index, value in enumerate(values) if (truth := _truth(entry, value, digits)) is not None}
@@ -150,7 +150,7 @@ def _named_scale(entry: Entry, column: str) -> str:
     return "log" if entry.is_log and not name.startswith(("bf", "bayes")) else "raw"
 
 
-def _mostly_near(rows: Sequence[Row]) -> bool:
+def _mostly_near(rows: Sequence[AuditedRow]) -> bool:
     return 2 * sum(row.error < 1e-2 for row in rows) > len(rows)
 
 

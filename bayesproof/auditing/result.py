@@ -31,7 +31,7 @@ _SCALES = {"log": "natural logs", "log10": "logs to base 10", "raw": "raw values
 _ROWS_SHOWN = 20
 
 
-class Row(NamedTuple):
+class AuditedRow(NamedTuple):
     """One audited result, beside the true value."""
 
     label: Any  # its number in the file, or its label in the frame
@@ -64,12 +64,12 @@ class Audit(Displayed):
     column: str
     scale: str
     tolerance: float
-    rows: list[Row]
+    rows: list[AuditedRow]
     unused_columns: list[str]
     unjudged: list[Unjudged]
 
     @cached_property
-    def failures(self) -> list[Row]:
+    def failures(self) -> list[AuditedRow]:
         return [row for row in self.rows if row.error > self.tolerance]
 
     @property
@@ -80,7 +80,7 @@ class Audit(Displayed):
         """So that `assert audit(...)` can fail."""
         return self.passed
 
-    def worst(self, count: int = 10) -> list[Row]:
+    def worst(self, count: int = 10) -> list[AuditedRow]:
         return sorted(self.rows, key=lambda row: -row.error)[:count]
 
     def to_frame(self) -> pd.DataFrame:
@@ -204,7 +204,7 @@ class Audit(Displayed):
                 panels[f"Σ |{spec.name}|" if spec.is_list else spec.name] = np.array(values)
         return panels
 
-    def _record(self, row: Row) -> dict[str, Any]:
+    def _record(self, row: AuditedRow) -> dict[str, Any]:
         truth, radius = row.truth.decimal_strings()
         return {
             "row": _plain(row.label),

@@ -41,7 +41,7 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s_]", "", fold(name)).replace("−", "-")
 
 
-class Effect(NamedTuple):
+class EffectSizeSummary(NamedTuple):
     """The posterior of the effect size δ, with an equal-tailed interval."""
 
     mean: float
@@ -132,11 +132,11 @@ class Contrast(Displayed):
         return self.test.effect_size(self.settings.scale)
 
     @cached_property
-    def effect_size(self) -> Effect:
+    def effect_size(self) -> EffectSizeSummary:
         """Under the two-sided JZS prior, whatever the alternative."""
         posterior = self.effect_posterior
         shares = 0.5, (1 - self.level) / 2, (1 + self.level) / 2
-        return Effect(posterior.mean, posterior.sd, *map(posterior.quantile, shares))
+        return EffectSizeSummary(posterior.mean, posterior.sd, *map(posterior.quantile, shares))
 
     @property
     def posterior(self) -> Named:

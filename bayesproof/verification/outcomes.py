@@ -12,7 +12,7 @@ from proofs_check.claim import Claim, Verdict
 from proofs_check.mutants import Mutants
 from proofs_check.search import Witness
 from proofs_check.time_limit import DEFAULT_SECONDS
-from proofs_check.verdicts import ONE_AT_A_TIME, Inconsistent, Result, judge, mutants_of, without_proof
+from proofs_check.verdicts import ONE_AT_A_TIME, Inconsistent, Judgement, judge, mutants_of, without_proof
 
 _WORTH_SPREADING = 12  # claims
 _GRACE_SECONDS = 2.0  # past the time limit, before a worker that has not stopped by itself is killed
@@ -112,7 +112,7 @@ def _stages(claim: Claim, checks: Checks) -> Iterator[Outcome]:
     try:
         result = judge(claim, seed=checks.seed, timeout=checks.timeout)
     except Inconsistent as error:
-        result = Result(claim, "undecided", f"{_INTERNAL} {error}")
+        result = Judgement(claim, "undecided", f"{_INTERNAL} {error}")
     more = _unasked(checks, "The time limit was reached.")
     yield _outcome(result, more)
     if result.witness and not claim.erratum:
@@ -125,7 +125,7 @@ def _stages(claim: Claim, checks: Checks) -> Iterator[Outcome]:
         more |= {"sympy": opinion.verdict, "sympy_reason": opinion.reason}
         if result.proved and opinion.verdict == "refuted":
             reason = f"{_INTERNAL} The kernel proves it, and SymPy disagrees: {opinion.reason}"
-            result = Result(claim, "undecided", reason)
+            result = Judgement(claim, "undecided", reason)
         yield _outcome(result, more)
     if checks.mutants:
         each = []
@@ -135,7 +135,7 @@ def _stages(claim: Claim, checks: Checks) -> Iterator[Outcome]:
         yield _outcome(replace(result, mutants=Mutants(tuple(each))), more)
 
 
-def _repair(result: Result, seconds: float) -> dict[str, str] | None:
+def _repair(result: Judgement, seconds: float) -> dict[str, str] | None:
     """For a chain, that of its first refuted link."""
     from proofs_check.repairs import repair  # the prover is slow to load
 
@@ -149,7 +149,7 @@ def _repair(result: Result, seconds: float) -> dict[str, str] | None:
 def _final(claim: Claim, reached: Reached[Outcome], checks: Checks) -> Outcome:
     outcome = reached.latest
     if outcome is None:
-        return _outcome(Result(claim, "undecided", reached.stopped, late=True), _unasked(checks, reached.stopped))
+        return _outcome(Judgement(claim, "undecided", reached.stopped, late=True), _unasked(checks, reached.stopped))
     if checks.mutants and outcome.mutants is None:
         changes = {"as_expected": False, "reason": f"{outcome.reason} Its mutants were not judged. {reached.stopped}"}
         return replace(outcome, **changes, record=outcome.record | changes)  # type: ignore[arg-type]
@@ -160,7 +160,7 @@ def _unasked(checks: Checks, reason: str) -> dict[str, Any]:
     return {"sympy": "undecided", "sympy_reason": reason} if checks.sympy else {}
 
 
-def _outcome(result: Result, more: dict[str, Any]) -> Outcome:
+def _outcome(result: Judgement, more: dict[str, Any]) -> Outcome:
     claim, record = result.claim, result.to_json() | {"repair": None} | more
     needs = tuple(need.witness for need in result.needs) or (None,) * len(claim.needs)
     return Outcome(
