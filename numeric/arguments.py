@@ -20,26 +20,26 @@ FLOAT_DIGITS = 18
 _PYTHON_TYPES: dict[type, type] = {np.float64: float, np.int64: int}  # which are much faster, one at a time
 
 
+Values = dict[Input, Any]
+
+
 class Arguments:
     """Values are fractions if `digits` or `exactly` asks, or if rounding would spoil them, and floats otherwise."""
 
-    def __init__(
-        self, given: dict[Input, Any], digits: int | None, max_digits: int = MAX_DIGITS, exactly: bool = False
-    ) -> None:
+    shape: tuple[int, ...] = ()
+    batched: tuple[Input, ...] = ()
+
+    def __init__(self, given: Values, digits: int | None, max_digits: int = MAX_DIGITS, exactly: bool = False) -> None:
         if digits is not None and (digits is True or not (isinstance(digits, Integral) and 1 <= digits <= max_digits)):
             raise BadInput(f"digits must be a whole number from 1 to {max_digits:,}, not {digits!r}")
-        self.inputs, self.digits = list(given), digits and int(digits)
+        self.values, self.digits = given.copy(), digits and int(digits)
         self.is_exact = exactly or digits is not None
-        self.shape: tuple[int, ...] = ()
-        self.batched: list[int] = []
-        self.values: list[Any] = []
         for spec, value in given.items():
             if self.is_exact or not spec.is_plain(value):
                 value = _PYTHON_TYPES[type(value)](value) if type(value) in _PYTHON_TYPES else value
-                value = value if not self.is_exact and spec.is_plain(value) else self._read(spec, value)
-            self.values.append(value)
+                self.values[spec] = value if not self.is_exact and spec.is_plain(value) else self._read(spec, value)
         if self.is_exact and digits is None and not exactly:
-            self.values = self._exactly(self.values)
+            self.values = _exactly(self.values)
 
     def _read(self, spec: Input, value: Any) -> Any:
         if value is None and spec.optional:
@@ -54,16 +54,16 @@ class Arguments:
             try:
                 self.shape = np.broadcast_shapes(self.shape, shape)
             except ValueError:
-                others = " and ".join(self.inputs[i].name for i in self.batched)
+                others = " and ".join(other.name for other in self.batched)
                 raise BadInput(f"{spec.name} has shape {shape}, which does not fit {self.shape} of {others}") from None
-            self.batched.append(len(self.values))
+            self.batched += (spec,)
         elif spec.is_list and not self.is_exact:
             value = value.astype(float)
         return value
 
     def length(self, *lists: Input) -> int:
         """The length that these lists share."""
-        lengths = {spec.name: self.values[self.inputs.index(spec)].shape[-1] for spec in lists}
+        lengths = {spec.name: self.values[spec].shape[-1] for spec in lists}
         if len(set(lengths.values())) > 1:
             counts = ", ".join(f"{name} has {length}" for name, length in lengths.items())
             raise BadInput(f"these lists must be equally long: {counts}")
@@ -71,16 +71,15 @@ class Arguments:
 
     def require(self, holds: Callable[..., Number], inputs: tuple[Input, ...], message: str) -> None:
         """Refuse the first element at which `holds`, called on these inputs, is false."""
-        places = list(map(self.inputs.index, inputs))
-        if not self.shape and holds(*map(self.values.__getitem__, places)):
+        if not self.shape and holds(*map(self.values.get, inputs)):
             return
-        varies = any(place in self.batched for place in places)
+        varies = any(spec in self.batched for spec in inputs)
         for start, values in self._chunks() if varies else [(0, self.values)]:
-            passed = holds(*[values[place] for place in places])
+            passed = holds(*map(values.get, inputs))
             if not np.all(passed):
                 first = start + int(np.argmin(passed))
                 values = self._element(first) if varies else values
-                found = ", ".join(f"{self.inputs[place].name} = {shown(values[place])}" for place in places)
+                found = ", ".join(f"{spec.name} = {shown(values[spec])}" for spec in inputs)
                 index = ", ".join(map(str, np.unravel_index(first, self.shape))) if varies else ""
                 raise BadInput(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
 
@@ -92,17 +91,19 @@ class Arguments:
         if self.is_exact or estimate is None:
             return self.map(partial(self._certify, enclose))
         if not self.shape:
-            if not math.isfinite(value := estimate(*self.values)):
+            if not math.isfinite(value := estimate(*self.values.values())):
                 value = estimate(*_widened(self.values))
-            return np.float64(value) if math.isfinite(value) else self._certify(enclose, *self._exactly(self.values))
+            return (
+                np.float64(value) if math.isfinite(value) else self._certify(enclose, *_exactly(self.values).values())
+            )
         results = np.empty(math.prod(self.shape))
         for start, values in self._chunks():
             part = results[start : start + CHUNK]
-            part[:] = estimate(*values)
+            part[:] = estimate(*values.values())
             if (doubtful := start + np.flatnonzero(~np.isfinite(part))).size:
                 results[doubtful] = estimate(*_widened(self._element(doubtful)))
             for index in doubtful[~np.isfinite(results[doubtful])]:
-                results[index] = self._certify(enclose, *self._exactly(self._element(index)))
+                results[index] = self._certify(enclose, *_exactly(self._element(index)).values())
         return results.reshape(self.shape)
 
     def evaluate_formula(self, formula: Callable[..., Number], rational: bool = False) -> Any:
@@ -110,7 +111,7 @@ class Arguments:
 
         def estimate(*values: Number) -> Number:
             vectors = (
-                x if spec.is_list else np.expand_dims(x * 1.0, -1) for spec, x in zip(self.inputs, values, strict=True)
+                x if spec.is_list else np.expand_dims(x * 1.0, -1) for spec, x in zip(self.values, values, strict=True)
             )
             with np.errstate(all="raise"), suppress(FloatingPointError):
                 return formula(FLOAT_COLUMNS, *vectors)[..., 0]
@@ -121,10 +122,10 @@ class Arguments:
     def map(self, function: Callable[..., Number]) -> Any:
         """Call `function` on the exact values of each element."""
         if not self.shape:
-            return function(*(self.values if self.is_exact else self._exactly(self.values)))
+            return function(*(self.values if self.is_exact else _exactly(self.values)).values())
         results = np.empty(math.prod(self.shape), float if self.digits is None else object)
         for index in range(results.size):
-            results[index] = function(*self._exactly(self._element(index)))
+            results[index] = function(*_exactly(self._element(index)).values())
         return results.reshape(self.shape)
 
     def _certify(self, enclose: Callable[..., Number], *values: Number) -> Any:
@@ -133,29 +134,30 @@ class Arguments:
         number = certify(partial(enclose, *values), self.digits or FLOAT_DIGITS)
         return number if self.digits else np.float64(float(number))
 
-    def _exactly(self, values: list[Any]) -> list[Any]:
-        return [None if x is None else spec.read_exactly(x) for spec, x in zip(self.inputs, values, strict=True)]
-
-    def _chunks(self) -> Iterator[tuple[int, list[Any]]]:
+    def _chunks(self) -> Iterator[tuple[int, Values]]:
         for start in range(0, math.prod(self.shape), CHUNK):
             values = self._element(slice(start, start + CHUNK))
-            for place in [] if self.is_exact else self.batched:
-                values[place] = values[place].astype(float, copy=False)
+            for spec in () if self.is_exact else self.batched:
+                values[spec] = values[spec].astype(float, copy=False)
             yield start, values
 
-    def _element(self, where: Any) -> list[Any]:
+    def _element(self, where: Any) -> Values:
         """The values at an index, a slice or an array of indices of the flattened broadcast shape."""
         values = self.values.copy()
-        for place in self.batched:
-            array = values[place]
-            tail = array.shape[-1:] if self.inputs[place].is_list else ()
+        for spec in self.batched:
+            array = values[spec]
+            tail = array.shape[-1:] if spec.is_list else ()
             if array.shape == self.shape + tail and array.flags.c_contiguous:
-                values[place] = array.reshape(-1, *tail)[where]
+                values[spec] = array.reshape(-1, *tail)[where]
             else:
                 flat = np.arange(*where.indices(math.prod(self.shape))) if isinstance(where, slice) else where
-                values[place] = np.broadcast_to(array, self.shape + tail)[np.unravel_index(flat, self.shape)]
+                values[spec] = np.broadcast_to(array, self.shape + tail)[np.unravel_index(flat, self.shape)]
         return values
 
 
-def _widened(values: list[Any]) -> list[Any]:
-    return [x if x is None or isinstance(x, str) else np.asarray(x, np.longdouble)[()] for x in values]
+def _exactly(values: Values) -> Values:
+    return {spec: None if x is None else spec.read_exactly(x) for spec, x in values.items()}
+
+
+def _widened(values: Values) -> list[Any]:
+    return [x if x is None or isinstance(x, str) else np.asarray(x, np.longdouble)[()] for x in values.values()]

@@ -10,11 +10,11 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from bayesproof.errors import BadInput
 from numeric.formulas.minsun import log_marginal
 from numeric.inputs import Input
-from numeric.operations import BALLS, Number, to_balls
+from numeric.operations import BALLS, Number, to_balls, to_rational
 
 MAX_COLUMNS = 500
 
-_to_rationals = np.frompyfunc(lambda x: fmpq(*x.as_integer_ratio()), 1, 1)
+_to_rationals = np.frompyfunc(to_rational, 1, 1)
 
 
 class Design(NamedTuple):

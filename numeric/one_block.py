@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from numeric import wrong_side
+from numeric import inlined, opposite_tail
 from numeric.formulas.mixtures import log_likelihood_ratio
-from numeric.operations import BALLS, FLOATS, POWERS, Number, Operations, to_balls
+from numeric.operations import BALLS, FLOATS, POWERS, Number, Operations, to_balls, to_rational
 from numeric.priors import Law, Prior
 from numeric.quadrature import balls, floats
 from numeric.quadrature.lattice import Shape
 
 CELLS = 1 << 14  # nodes times elements evaluated at once, to stay in the processor's cache
+_LOOPED_NODES = 40
 POINTS_PER_OCTAVE = 400  # from this many, interpolating a batch beats integrating each element
 
 # How many times max(1, |log BF|) the terms that cancel may be.
@@ -47,22 +48,20 @@ class Nodes(NamedTuple):
     log_weights: Number
 
 
+class _FloatRule(NamedTuple):
+    z: Number
+    log_weights: Number  # which include the density of z
+    pairs: list[tuple[float, float]]  # of the two, if a loop over them is faster than NumPy
+
+
 def nodes(block: Block) -> Nodes:
     """The rule in floats, for one prior and rank. If d is an array, the same nodes serve all its elements."""
     law = block.prior.law
     if law is None:
         return Nodes(block.prior.g(np.ones(1)), np.zeros(1))
-    lower, upper = (float(np.max(reach)) for reach in _reaches(block))
-    return Nodes(*_nodes(block, law, lower, upper, float))
-
-
-def _nodes(block: Block, law: Law, lower: float, upper: float, dtype: type) -> tuple[Number, Number]:
-    _, _, p, prior, one_sided = block
-    step = _step(law, p, one_sided)
-    z, log_weights = _rule(
-        law, p, one_sided, math.ceil(math.log(lower) / step), math.ceil(math.log(upper) / step), dtype
-    )
-    return prior.g(z), log_weights
+    lower, upper = (float(np.max(reach)) for reach in _reaches(block, floats.reach))
+    rule = _rules(law, block.p, block.one_sided, float).reaching(lower, upper)
+    return Nodes(block.prior.g(rule.z), rule.log_weights)
 
 
 def posterior(block: Block) -> tuple[Number, Number]:
@@ -81,8 +80,8 @@ def posterior(block: Block) -> tuple[Number, Number]:
 
 def enclose(block: Block) -> arb:
     """A ball that holds log E[B(g)], from fractions."""
-    d, dof, p, prior, one_sided = block = _convert(block, Fraction)
-    law = prior.law
+    law = block.prior.law and block.prior.law.map(Fraction)
+    d, dof, p, prior, one_sided = exact = _convert(block, to_rational)
 
     def log_ratio(ops: Operations, g: Number) -> Number:
         return log_likelihood_ratio(ops, to_balls(dof), arb(1), to_balls(p), to_balls(d), g)
@@ -95,12 +94,10 @@ def enclose(block: Block) -> arb:
 
     def likelihood(z: Number) -> Number:
         g = Prior(law, to_balls(prior.stretch), to_balls(prior.offset) if prior.offset else 0).g(z)
-        return wrong_side.enclose(d, int(dof), g) if one_sided else log_ratio(_POWERS, g).argument
+        return opposite_tail.enclose(d, int(dof), g) if one_sided else log_ratio(_POWERS, g).argument
 
-    in_balls = _convert(block, to_balls)  # faster than fractions, and only upper bounds are needed
-    lower, upper = _slopes(in_balls, in_balls.prior.law or law)
-    shape = _shape(law, p, one_sided, Fraction)
-    return balls.enclose(likelihood, law, shape, 2 * lower, 2 * upper, int(dof).bit_length()).log()
+    shape = _shape(law, block.p, one_sided, Fraction)
+    return balls.enclose(likelihood, law, shape, *_reaches(exact, balls.reach), int(dof).bit_length()).log()
 
 
 def estimate(block: Block) -> Number:
@@ -108,25 +105,23 @@ def estimate(block: Block) -> Number:
 
     It is NaN where terms cancel too much for that type to give 14 digits.
     """
-    d, dof, p, prior, _ = block
-    if prior.law is None:  # one node, so long doubles cost little
+    d, dof, p, prior, one_sided = block
+    law = prior.law
+    if law is None:  # one node, so long doubles cost little
         wide = _convert(block, np.longdouble)
         g = wide.prior.g(1)
         return _unless_cancelled(_log_ratios(wide, g), p / 2 * np.log1p(g), np.longdouble)
-    lower, upper = _reaches(block)
-    if isinstance(upper, np.ndarray) or isinstance(d, np.ndarray):
+    lower, upper = _reaches(block, floats.reach)
+    far = prior.g(upper + 0.25)  # the posterior lies below about here; `upper` may leave out the density's own reach
+    if type(upper) is np.ndarray or type(d) is np.ndarray:
         dtype = np.longdouble if np.result_type(d) == np.longdouble else float
-        design = dof, p, prior.stretch, prior.offset, *prior.law.parameters
-        shared = dtype is float and not any(map(np.ndim, design))
+        shared = dtype is float and not any(map(np.ndim, (dof, p, prior.stretch, prior.offset, *law.parameters)))
         result = _interpolate(block) if shared else _integrate(block, np.broadcast(d, upper).size, dtype)
-        return _unless_cancelled(result, (p + 1) / 2 * np.log1p(prior.g(upper)), dtype)
+        return _unless_cancelled(result, (p + 1) / 2 * np.log1p(far), dtype)
     dtype = np.longdouble if type(d) is np.longdouble else float
-    g, log_weights = _nodes(block, prior.law, lower, upper, dtype)
-    terms = _log_ratios(block, g) + log_weights
-    peak = terms[terms.argmax()]
-    result = peak + math.log(math.fsum(np.exp(terms - peak).tolist()))
-    is_good = (p + 1) / 2 * math.log1p(prior.g(upper)) <= _MAX_CANCELLATION[dtype] * max(1, abs(result))
-    return result if is_good else math.nan
+    result = _integrate_one(block, _rules(law, p, one_sided, dtype).reaching(lower, upper))
+    excess = (p + 1) / 2 * math.log1p(far) / _MAX_CANCELLATION[dtype]
+    return result if excess <= 1 or excess <= abs(result) else math.nan
 
 
 def integrate(block: Block) -> Number:
@@ -134,6 +129,20 @@ def integrate(block: Block) -> Number:
     if block.prior.law is None:
         return _log_ratios(block, block.prior.g(1))
     return _integrate(block, block.d.size, float)
+
+
+def _integrate_one(block: Block, rule: _FloatRule) -> Number:
+    d, dof, p, (_, stretch, offset), _ = block
+    if rule.pairs:
+        try:
+            total = inlined.weighted_sum()(rule.pairs, dof, p, d, stretch, float(offset))
+        except OverflowError:
+            total = math.inf
+        if 1e-290 < total < math.inf:
+            return math.log(total)
+    terms = _log_ratios(block, block.prior.g(rule.z)) + rule.log_weights
+    peak = terms[terms.argmax()]
+    return peak + math.log(math.fsum(np.exp(terms - peak).tolist()))
 
 
 def _unless_cancelled(result: Number, terms: Number, dtype: type) -> Number:
@@ -171,11 +180,12 @@ def _integrate(block: Block, size: int, dtype: type) -> Number:
     assert batched is not None
     for (p, *parameters), alike in _groups(size, block.p, *batched.parameters):
         part, law = _select(block, alike)._replace(p=p), type(batched)(*parameters)
-        step = _step(law, p, block.one_sided)
-        tails = (np.ceil(np.log(np.asarray(x, float)) / step).astype(np.int16) for x in _reaches(part))
+        rules = _rules(law, p, block.one_sided, dtype)
+        octaves = (np.log2(np.asarray(x, float)) for x in _reaches(part, floats.reach))
+        tails = (np.ceil(x * rules.octave_steps).astype(np.int16) for x in octaves)
         for (lower, upper), members in _groups(alike.size, *tails):
-            z, log_weights = _rule(law, p, block.one_sided, int(lower), int(upper), dtype)
-            count = max(1, CELLS // (z.size * (wrong_side.TYPICAL_NODES if block.one_sided else 1)))
+            z, log_weights, _ = rules.starting(int(lower), int(upper))
+            count = max(1, CELLS // (z.size * (opposite_tail.TYPICAL_NODES if block.one_sided else 1)))
             for start in range(0, members.size, count):
                 some = members[start : start + count]
                 piece = _select(part, some)
@@ -207,19 +217,30 @@ def _convert(block: Block, f: Callable[[Number], Number]) -> Block:
 def _log_ratios(block: Block, g: Number) -> Number:
     """log B(g)."""
     d, dof, p, _, one_sided = block
-    return wrong_side.log_estimate(d, dof, g) if one_sided else log_likelihood_ratio(_FLOATS, dof, 1.0, p, d, g)
+    return opposite_tail.log_estimate(d, dof, g) if one_sided else log_likelihood_ratio(_FLOATS, dof, 1.0, p, d, g)
 
 
-@lru_cache(maxsize=1024)
-def _step(law: Law, p: float, one_sided: bool) -> float:
-    return floats.step(_shape(law, p, one_sided, float))
+class _FloatRules:
+    """The rules for one law and rank. They differ in where the tails start."""
+
+    def __init__(self, law: Law, p: float, one_sided: bool, dtype: type) -> None:
+        self.law, self.dtype = law.map(np.longdouble), dtype
+        self.shape = _shape(self.law, p, one_sided, np.longdouble)
+        self.octave_steps = math.log(2) / floats.step(self.shape)
+        self.longest_loop = _LOOPED_NODES if dtype is float and not one_sided else 0
+        self.starting = lru_cache(maxsize=256)(self._starting)
+
+    def reaching(self, lower: float, upper: float) -> _FloatRule:
+        steps = self.octave_steps
+        return self.starting(math.ceil(math.log2(lower) * steps), math.ceil(math.log2(upper) * steps))
+
+    def _starting(self, lower: int, upper: int) -> _FloatRule:
+        z, log_weights = floats.rule(self.law, self.shape, lower, upper, self.dtype)
+        pairs = zip(z.tolist(), log_weights.tolist(), strict=True)
+        return _FloatRule(z, log_weights, list(pairs) if z.size <= self.longest_loop else [])
 
 
-@lru_cache(maxsize=1024)
-def _rule(law: Law, p: float, one_sided: bool, lower: int, upper: int, dtype: type) -> tuple[Number, Number]:
-    """Nodes z, and log weights that include their density."""
-    law = law.map(np.longdouble)
-    return floats.rule(law, _shape(law, p, one_sided, np.longdouble), lower, upper, dtype)
+_rules = lru_cache(maxsize=256)(_FloatRules)
 
 
 @lru_cache(maxsize=1024)
@@ -228,24 +249,15 @@ def _shape(law: Law, p: Number, one_sided: bool, kind: Callable[[Number], Number
     return Shape(decay, law.rise, decay + one_sided)
 
 
-def _slopes(block: Block, law: Law) -> tuple[Number, Number]:
-    """The size of the log derivative of the integrand's analytic factor at z = 0 (if it has one) and at 1/z = 0."""
-    d, dof, p, (_, stretch, offset), one_sided = block
-    spread, odds, rate = stretch / (1 + offset), 0 if one_sided else d / (1 + offset), law.rate
-    lower = 0 if law.rise is None else spread * (p + dof * odds / (1 + odds)) / 2 + rate
-    return lower, (p + dof * odds) / (2 * spread) + rate
-
-
-def _reaches(block: Block) -> tuple[Number, Number]:
-    """The 1/z and the z at which the Gauss rules take over.
-
-    The likelihood is singular at z = −1/spread and at z = −(1 + odds)/spread, and a density with a `rise` at z = −1.
-    """
-    d, _, _, (law, stretch, offset), one_sided = block
+def _reaches(block: Block, reach: Callable[[Number, Number], Number]) -> tuple[Number, Number]:
+    """The 1/z and the z at which the tails start: a rule's `reach`, from the slope and the nearness of Lemma 3."""
+    d, dof, p, (law, stretch, offset), one_sided = block
     assert law is not None
-    lower, upper = _slopes(block, law)
-    farthest = (1 + offset + (0 if one_sided else d)) / stretch
+    shift, odds = 1 + offset, 0 if one_sided else d
+    slope, nearness = (p * shift + dof * odds) / (2 * stretch), (shift + odds) / stretch
     if law.rise is None:
-        return floats.reach(lower, 1), floats.reach(upper, farthest)
-    larger: Callable[..., Number] = np.maximum if isinstance(farthest, np.ndarray) else max
-    return floats.reach(lower, larger(1, stretch / (1 + offset))), floats.reach(upper, larger(1, farthest))
+        return 1, reach(slope, nearness)
+    spread, rate = stretch / shift, law.rate
+    larger: Callable[..., Number] = np.maximum if isinstance(nearness, np.ndarray) else max
+    lower_slope = spread * (p + dof * odds / (shift + odds)) / 2
+    return reach(lower_slope + rate, larger(1, spread)), reach(slope + rate, larger(1, nearness))

@@ -43,7 +43,11 @@ class Operations:
 
     def with_one_stratum(self) -> "Operations":
         """These operations for vectors of one element, given without their axis."""
-        return replace(self, sum=lambda x: x, prod=lambda x: x)
+        return replace(self, sum=_same, prod=_same)
+
+
+def _same(x: Number) -> Number:
+    return x
 
 
 def _elementwise(function: Function, convert: Function) -> Function:
@@ -51,11 +55,16 @@ def _elementwise(function: Function, convert: Function) -> Function:
     return lambda x: over_array(x) if isinstance(x, np.ndarray) else function(convert(x))
 
 
+def to_rational(x: Number) -> fmpq:
+    """A fraction, integer or float as FLINT's fraction, which is much faster than Python's."""
+    return fmpq(*x.as_integer_ratio())
+
+
 def _ball(x: Number) -> arb:
-    return arb(fmpq(x.numerator, x.denominator) if isinstance(x, Fraction) else x)
+    return arb(to_rational(x) if type(x) is Fraction else x)
 
 
-to_balls = _elementwise(_ball, lambda x: x)
+to_balls = _elementwise(_ball, _same)
 """Enclose a fraction, integer or float, or an array of them, at the working precision."""
 
 FLOATS = Operations(

@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from bayesproof.errors import BadInput
 from numeric.formulas.minsun import u_integrand, u_step
-from numeric.operations import BALLS, FLOAT_COLUMNS, FLOATS, Number, Operations, to_balls
+from numeric.operations import BALLS, FLOAT_COLUMNS, FLOATS, Number, Operations, to_balls, to_rational
 from numeric.quadrature import balls, floats
 from numeric.quadrature.lattice import Shape
 
@@ -38,7 +38,7 @@ def enclose(g: Number) -> arb | Fraction:
     if not g.all():
         return Fraction()
     if k <= BALL_RECURRENCE and sum((x.numerator * x.denominator).bit_length() for x in g) << k <= MAX_EXACT_BITS:
-        u = _by_recurrence(BALLS, np.array([fmpq(x.numerator, x.denominator) for x in g])).item()
+        u = _by_recurrence(BALLS, np.array(list(map(to_rational, g)))).item()
         return Fraction(int(u.p), int(u.q))
     g_balls = to_balls(g)
     if k <= BALL_RECURRENCE:
@@ -48,7 +48,8 @@ def enclose(g: Number) -> arb | Fraction:
     def integrand(z: Number) -> Number:
         return np.array([u_integrand(BALLS, 1 / x, g_balls) for x in z])
 
-    return balls.enclose(integrand, _log_jacobian, _shape(k), Fraction(), 1 + g.sum(), k.bit_length())
+    reach = balls.reach(to_rational(g.sum()), fmpq())
+    return balls.enclose(integrand, _log_jacobian, _shape(k), fmpq(), reach, k.bit_length())
 
 
 def _log_jacobian(ops: Operations, z: Number) -> Number:

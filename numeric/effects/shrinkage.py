@@ -11,6 +11,7 @@ from numeric.models.design import Block, Codes
 from numeric.models.laws import Flags, Floats
 from numeric.models.matrices import upper_triangle
 from numeric.priors import Prior
+from numeric.quadrature.gauss import condensed
 
 _MODELS = 2048  # in a batch
 _LIGHT = 1e-2  # the probability of a model, below which a short Gauss rule stands for its nodes
@@ -75,7 +76,8 @@ def shrunk(
                 g, shares = one_block.posterior(one_block.Block(explained / sse, dof, rank, prior_of(rank, dof)))
                 left = np.broadcast_to(1 / (1 + g), shares.shape)
             if light and shares.shape[1] > _GAUSS_NODES:
-                left, shares = _gauss_rule(left, shares)
+                left, shares = condensed(left, shares, _GAUSS_NODES)
+                left = left.clip(0, 1)
             yield Shrunk(
                 (weights[rows, None] * shares).ravel(),
                 (sse[:, None] + explained[:, None] * left).ravel(),
@@ -86,18 +88,3 @@ def shrunk(
                 response,
                 *shared,
             )
-
-
-def _gauss_rule(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """For each row, a few nodes and weights with the same first moments, by the Lanczos recurrence."""
-    jacobi = np.zeros((len(x), _GAUSS_NODES, _GAUSS_NODES))
-    before, vector, norm = np.zeros(x.shape), np.sqrt(weights), np.zeros(len(x))
-    for k in range(_GAUSS_NODES):
-        following = x * vector
-        jacobi[:, k, k] = np.einsum("mk,mk->m", following, vector)
-        if k + 1 < _GAUSS_NODES:
-            following -= jacobi[:, k, k, None] * vector + norm[:, None] * before
-            jacobi[:, k + 1, k] = norm = np.sqrt(np.einsum("mk,mk->m", following, following))
-            before, vector = vector, following / norm.clip(1e-300)[:, None]
-    nodes, vectors = np.linalg.eigh(jacobi)
-    return nodes.clip(0, 1), vectors[:, 0] ** 2

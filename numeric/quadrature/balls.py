@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 import flint
 import numpy as np
-from flint import arb, arb_poly
+from flint import arb, arb_poly, fmpq
 
 from numeric.operations import BALLS, Number, to_balls, working_precision
 from numeric.quadrature.lattice import LogDensity, Shape, cutoff, step_and_height
@@ -24,45 +23,64 @@ class _Plan(NamedTuple):
     error: arb  # holds the rule's result divided by the integral
 
 
+def reach(slope: fmpq, nearness: fmpq) -> fmpq:
+    """The 4K of Lemma 3, from its D and N: the z or 1/z at which a tail may start."""
+    return slope / 2 + 4 * nearness
+
+
+_DAMPING_REACH = reach(fmpq(1), fmpq(0))  # of e^(−1/z)
+
+
 def enclose(
     factor: Callable[[Number], Number],
     log_density: LogDensity,
     shape: Shape,
-    lower_rate: Fraction,
-    upper_rate: Fraction,
+    lower_reach: fmpq,
+    upper_reach: fmpq,
     spare_bits: int = 0,
 ) -> arb:
     """A ball that holds ∫ factor(z) density(z) dz, with about the working precision as its relative accuracy.
 
-    The rates are the K of Lemma 3 for each tail. `spare_bits` allows for rounding in `factor`.
+    If the shape has no `rise`, the rule allows for e^(−1/z) itself, and `upper_reach` need not. `spare_bits` allows for
+    rounding in `factor`.
     """
     bits = flint.ctx.prec
-    precision = 64 * math.ceil((bits * 5 // 4 + 20 + spare_bits) / 64)  # the tail weights cancel up to bits/4
+    precision = 64 * math.ceil((bits * 5 // 4 + 12 + spare_bits) / 64)  # the tail weights cancel up to bits/4
     with working_precision(precision):
-        z, weights, scale = rule(log_density, shape, lower_rate, upper_rate, bits)
+        z, weights, scale = rule(log_density, shape, lower_reach, upper_reach, bits)
         total: arb = (factor(z) * weights).sum() * scale
         return total
 
 
 def rule(
-    log_density: LogDensity, shape: Shape, lower_rate: Fraction, upper_rate: Fraction, bits: int
+    log_density: LogDensity, shape: Shape, lower_reach: fmpq, upper_reach: fmpq, bits: int
 ) -> tuple[Number, Number, arb]:
     """Nodes z, their weights, and a ball by which to multiply the weighted sum so that it holds the integral."""
     precision = flint.ctx.prec
     step, first, lower_weights, upper_weights, error = _plan(shape, bits, precision)
-    last = _tail_start(upper_rate, step) + len(upper_weights) - 1
     if lower_weights:
-        first = 1 - _tail_start(lower_rate, step) - len(lower_weights)
+        first = 1 - _tail_start(lower_reach, step) - len(lower_weights)
+    else:
+        upper_reach += _DAMPING_REACH
+    last = _tail_start(upper_reach, step) + len(upper_weights) - 1
+    return *_weighted_nodes(log_density, shape, bits, precision, first, last), step / error
+
+
+@lru_cache(maxsize=128)
+def _weighted_nodes(
+    log_density: LogDensity, shape: Shape, bits: int, precision: int, first: int, last: int
+) -> tuple[Number, Number]:
+    step, _, lower_weights, upper_weights, _ = _plan(shape, bits, precision)
     runs = [_run(log_density, step, run, precision) for run in range(first // _RUN, last // _RUN + 1)]
     z, weights = np.concatenate(runs, axis=1)[:, first % _RUN :][:, : last - first + 1]
     weights[: len(lower_weights)] *= lower_weights[::-1]
     weights[-len(upper_weights) :] *= upper_weights
-    return z, weights, step / error
+    return z, weights
 
 
-def _tail_start(rate: Fraction, step: float) -> int:
-    """An index at which z ≥ 4K."""
-    return math.floor(float(((4 * to_balls(rate)).log() / step).upper())) + 1
+def _tail_start(reach: fmpq, step: float) -> int:
+    """An index at which z ≥ `reach`."""
+    return math.floor(float((arb(reach).log() / step).upper())) + 1
 
 
 @lru_cache(maxsize=512)
@@ -85,7 +103,7 @@ def _plan(shape: Shape, bits: int, precision: int) -> _Plan:
         x, x_peak = (h * (1 - first)).exp(), (h * peak).exp()
         ratio = (s * h - x * h.expm1()).exp()
         lower_error = (s * h * (1 - first - peak) + x_peak - x).exp() / (1 - ratio)  # Lemma 5
-        assert ratio < 1 and x > x_peak
+        assert ratio < 1 and x > x_peak and (h * first).exp() < _DAMPING_REACH
     else:
         first = 0
         lower_weights, lower_error = _extrapolation(h, to_balls(shape.rise), bits)
@@ -96,7 +114,7 @@ def _plan(shape: Shape, bits: int, precision: int) -> _Plan:
 def _extrapolation(h: arb, s: arb, bits: int) -> tuple[list[arb], arb]:
     """Lemma 4: weights on a tail's first terms that stand for all of it, and their error relative to its first term."""
     q, q_s, target = (-h).exp(), (-h * s).exp(), arb(2) ** -(bits + 1)
-    error, x, roots = 2 * arb(4).exp() / (1 - q_s), arb(1) / 2, list[arb]()
+    error, x, roots = 2 * arb(26).exp() / (1 - q_s), arb(1) / 2, list[arb]()
     while not (roots and error < target):
         roots.append(2 * x * q_s)
         error *= q_s * x / (1 - x)

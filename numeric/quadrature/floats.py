@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from numeric.operations import FLOATS, Number
+from numeric.quadrature.gauss import condensed, from_recurrence
 from numeric.quadrature.lattice import LogDensity, Shape, cutoff, step_and_height
 
 ACCURACY = -math.log(1e-15)
@@ -26,19 +27,52 @@ def reach(slope: Number, nearness: Number) -> Number:
 
 
 def rule(log_density: LogDensity, shape: Shape, lower_tail: int, upper_tail: int, dtype: type) -> tuple[Number, Number]:
-    """Nodes z and log weights for ∫ factor(z) density(z) dz. The tails start at −`lower_tail` and `upper_tail`."""
+    """Nodes z and log weights for ∫ factor(z) density(z) dz. The tails start at −`lower_tail` and `upper_tail`.
+
+    If the shape has no `rise`, the rule allows for e^(−1/z) itself, and the tail's `reach` need not.
+    """
     h = step(shape)
-    first = cutoff(shape, h, ACCURACY) if shape.rise is None else 1 - lower_tail
-    middle = np.arange(first, upper_tail, dtype=dtype) * h
-    offsets, weights = _gauss_tail(h, shape.decay)
-    parts = [(middle, np.zeros_like(middle)), (upper_tail * h - offsets, weights)]
-    if shape.rise is not None:
+    if shape.rise is None:
+        first = cutoff(shape, h, ACCURACY)
+        upper_tail = max(first, upper_tail)
+        parts = [_lattice(h, first, upper_tail), _damped_tail(h, shape.decay, upper_tail)]
+    else:
         offsets, weights = _gauss_tail(h, shape.rise)
-        parts.append((offsets - lower_tail * h, weights))
-    u, log_weights = map(np.concatenate, zip(*parts, strict=True))
+        lower = offsets - lower_tail * h, weights
+        parts = [_lattice(h, 1 - lower_tail, upper_tail), _upper_tail(h, shape.decay, upper_tail), lower]
+    u, log_weights = _joined(*parts)
     z = np.exp(u).astype(dtype)
     wide = z.astype(np.longdouble)
     return z, (log_weights + math.log(h) + np.log(wide) + log_density(FLOATS, wide)).astype(dtype)
+
+
+def _lattice(h: float, first: int, stop: int) -> tuple[Number, Number]:
+    """Like each tail, it gives the u = log z of its nodes, and their log weights in units of h."""
+    u = np.arange(first, stop, dtype=np.longdouble) * h
+    return u, np.zeros_like(u)
+
+
+def _upper_tail(h: float, s: float, start: int) -> tuple[Number, Number]:
+    offsets, weights = _gauss_tail(h, s)
+    return start * h - offsets, weights
+
+
+def _damped_tail(h: float, s: float, start: int) -> tuple[Number, Number]:
+    """For F = x^s e^(−x) φ(x), where x = 1/z: a Gauss rule for φ alone, which can start much sooner."""
+    undamped = math.ceil(math.log(math.exp(start * h) + reach(1, 0)) / h)
+    u, log_weights = _joined(_lattice(h, start, undamped), _upper_tail(h, s, undamped))
+    if undamped <= start + 1:
+        return u, log_weights
+    log_masses = log_weights - s * u - np.exp(-u)
+    log_total = np.logaddexp.reduce(log_masses)
+    x, shares = condensed(np.exp(-u), np.exp(log_masses - log_total), TAIL_NODES)
+    x, shares = (part[(x > 0) & (shares > 0)].astype(np.longdouble) for part in (x, shares))
+    return -np.log(x), log_total + np.log(shares / shares.sum()) - s * np.log(x) + x
+
+
+def _joined(*parts: tuple[Number, Number]) -> tuple[Number, Number]:
+    u, log_weights = map(np.concatenate, zip(*parts, strict=True))
+    return u, log_weights
 
 
 @lru_cache(maxsize=4096)
@@ -55,8 +89,7 @@ def _gauss_tail(h: float, s: float) -> tuple[Number, Number]:
     up = np.exp(-h * n) * gap(s + n) ** 2 / (gap(s + 2 * n) * gap(s + 2 * n + 1))
     n = n[1:]
     down = np.exp(-h * (s + n - 1)) * gap(n) ** 2 / (gap(s + 2 * n - 1) * gap(s + 2 * n))
-    jacobi = np.diag(up + np.append(0, down)) + np.diag(np.sqrt(up[:-1] * down), -1)
-    nodes, vectors = np.linalg.eigh(jacobi.astype(float))
-    shares = vectors[0].astype(np.longdouble) ** 2
+    nodes, shares = from_recurrence(up + np.append(0, down), np.sqrt(up[:-1] * down))
+    shares = shares.astype(np.longdouble)
     log_nodes = np.log(nodes[shares > 0].astype(np.longdouble))
     return log_nodes, np.log(shares[shares > 0] / shares.sum() / gap(s)) - s * log_nodes

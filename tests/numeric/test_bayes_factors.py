@@ -117,6 +117,7 @@ def test_intrinsic_is_elementary(t, sizes, last):
 def test_radius_holds_the_truth_when_the_method_and_not_rounding_limits_it(bits, monkeypatch):
     plan = balls._plan
     monkeypatch.setattr(balls, "_plan", lambda shape, _, precision: plan(shape, bits, precision))
+    monkeypatch.setattr(balls, "_weighted_nodes", balls._weighted_nodes.__wrapped__)
     monkeypatch.setattr("numeric.certified._rounds_alike", lambda ball, digits: True)
     for case in CASES:
         number = getattr(numeric, case["name"])(**case["inputs"], digits=30)
@@ -148,6 +149,12 @@ def test_floats_match_balls_where_large_terms_cancel(residual, p, r, nearness):
     n = int(residual) + p + 1
     r2 = min(-math.expm1(-nearness * p * (1 + math.log1p(n * r * r / p)) / n), 1 - 1e-12)
     assert error(numeric.log_bf_zellner_siow(r2, n, p, r), numeric.log_bf_zellner_siow(r2, n, p, r, digits=20)) < 1e-14
+
+
+@pytest.mark.parametrize("t", [0, 2.5, 37.5, 39, 300])
+@pytest.mark.parametrize("n", [3, 30, 300, 10**5])
+def test_one_float_matches_its_ball_on_both_sides_of_overflow(t, n):
+    assert error(numeric.log_bf_t(t, n), numeric.log_bf_t(t, n, digits=20)) < 4e-15
 
 
 @pytest.mark.parametrize(

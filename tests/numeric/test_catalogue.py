@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import numeric
-from numeric import one_block
+from numeric import inlined, one_block
 from numeric.formulas import lee, minsun, mixtures, regression
 from numeric.operations import BALLS, FLOATS, mpmath_operations, to_balls
 from numeric.quadrature import balls
@@ -47,8 +47,10 @@ RUNS = {
 @pytest.mark.parametrize("digits", [None, 10])
 def test_each_function_runs_the_formulas_that_the_proofs_run(entry, digits):
     formulas = RUNS.get(entry.name) or [(vars(lee) | vars(minsun))[entry.name]]
-    one_block._rule.cache_clear()
+    one_block._rules.cache_clear()
     balls._run.cache_clear()
+    balls._weighted_nodes.cache_clear()
+    inlined.weighted_sum.cache_clear()
     with cProfile.Profile() as profile:
         entry.function(**entry.parse(entry.hard_cases[0]), digits=digits)
     assert {formula.__code__ for formula in formulas} <= {call.code for call in profile.getstats()}
