@@ -9,9 +9,8 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Objects
 from numeric.contrast import ContrastTest, Groups
-
-Integers = NDArray[np.object_]
 
 
 class Dependent(BadInput):
@@ -28,7 +27,7 @@ class Adjustment:
     The covariates may be in any units, since the adjusted means do not depend on them.
     """
 
-    def __init__(self, integers: Integers, denominator: int, codes: NDArray[np.intp], covariates: Sequence[Integers]):
+    def __init__(self, integers: Objects, denominator: int, codes: NDArray[np.intp], covariates: Sequence[Objects]):
         self.groups = Groups.from_rows(integers, denominator, codes)
         sizes, p = self.groups.sizes, len(covariates)
         rows = np.column_stack([*covariates, integers])[np.argsort(codes, kind="stable")]

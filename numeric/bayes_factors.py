@@ -18,7 +18,7 @@ from numeric.arguments import Arguments
 from numeric.exact import SquareRoot
 from numeric.formulas.lee import contrast_variance
 from numeric.inputs import Input
-from numeric.one_block import Block
+from numeric.one_block import OneBlock
 from numeric.operations import BALLS, FLOATS, Number, Operations
 from numeric.priors import Family, HyperG, HyperGOverN, Robust, Sizes, ZellnerSiow, square
 
@@ -44,7 +44,7 @@ SIZE = Input("size", "the effective sample size", low="1e-30", high="1e16")
 ALTERNATIVE = Input("alternative", "the side of the null", "choice", choices=("two-sided", "greater", "less"))
 SIDE = replace(ALTERNATIVE, optional=True)  # a table of t tests names it only where it is given
 
-Integrator = Callable[[Block], Number]
+Integral = Callable[[OneBlock], Number]
 
 
 def log_bf_t(
@@ -77,7 +77,7 @@ def log_bf_t(
     return integrate(arguments, _t_test)
 
 
-def _t_test(ops: Operations, integral: Integrator, t: Number, n1: Number, n2: Number, r: Number, side: str) -> Number:
+def _t_test(ops: Operations, integral: Integral, t: Number, n1: Number, n2: Number, r: Number, side: str) -> Number:
     size, dof = (n1, n1 - 1) if n2 is None else (n1 * n2 / (n1 + n2), n1 + n2 - 2)
     return _jzs(ops, integral, t, dof, size, r, side)
 
@@ -95,7 +95,7 @@ def log_bf_jzs(
     return integrate(Arguments({T: t, DOF: dof, SIZE: size, R: r, ALTERNATIVE: alternative}, digits, MAX_DIGITS), _jzs)
 
 
-def _jzs(ops: Operations, integral: Integrator, t: Number, dof: Number, size: Number, r: Number, side: str) -> Number:
+def _jzs(ops: Operations, integral: Integral, t: Number, dof: Number, size: Number, r: Number, side: str) -> Number:
     return _contrast(ops, integral, t, dof, priors.inverse_gamma(size * square(ops, r) / 2), side)
 
 
@@ -151,10 +151,10 @@ def log_bf_robust(r2: Number, n: Number, p: Number, *, digits: int | None = None
 
 
 def regression(
-    family: type[Family], ops: Operations, integral: Integrator, d: Number, n: Number, p: Number, value: Number = None
+    family: type[Family], ops: Operations, integral: Integral, d: Number, n: Number, p: Number, value: Number = None
 ) -> Number:
     """p covariates against the intercept, from d = R²/(1−R²) and the `value` of the prior's parameter."""
-    return integral(Block(d, n - 1, p, family.prior(ops, value, Sizes(n, p))))
+    return integral(OneBlock(d, n - 1, p, family.prior(ops, value, Sizes(n, p))))
 
 
 def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided", digits: int | None = None) -> Any:
@@ -171,7 +171,7 @@ def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided
     return integrate(arguments, _divergence)
 
 
-def _divergence(ops: Operations, integral: Integrator, t: Number, sizes: Number, alternative: str) -> Number:
+def _divergence(ops: Operations, integral: Integral, t: Number, sizes: Number, alternative: str) -> Number:
     return _contrast(ops, integral, t, ops.sum(sizes - 1), priors.inverse_gamma(ops.sum(sizes) / 2), alternative)
 
 
@@ -205,7 +205,7 @@ def log_bf_intrinsic(
 
 
 def _intrinsic(
-    ops: Operations, integral: Integrator, t: Number, sizes: Number, weights: Number, doubled: Number, alternative: str
+    ops: Operations, integral: Integral, t: Number, sizes: Number, weights: Number, doubled: Number, alternative: str
 ) -> Number:
     weights = weights / np.abs(weights).max(axis=-1, keepdims=True)
     k, variance = sizes.shape[-1], contrast_variance(ops, weights, sizes)
@@ -227,9 +227,9 @@ def _intrinsic(
 
 
 def _contrast(
-    ops: Operations, integral: Integrator, t: Number, dof: Number, prior: priors.Prior, alternative: str
+    ops: Operations, integral: Integral, t: Number, dof: Number, prior: priors.Prior, alternative: str
 ) -> Number:
-    block = Block(t * t / dof, dof + 1, 1, prior)
+    block = OneBlock(t * t / dof, dof + 1, 1, prior)
     if alternative == "two-sided":
         return integral(block)
     against = integral(block._replace(one_sided=True))

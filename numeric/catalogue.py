@@ -15,7 +15,7 @@ from numeric.priors import PRIORS, Family, HyperG, HyperGOverN, Robust, ZellnerS
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """A function, its inputs in the order of its signature, and its formula and prior in words."""
 
     function: Callable[..., Any]
@@ -57,7 +57,7 @@ class Entry:
         return {name: inputs[name].parse(text) for name, text in texts.items()}
 
 
-def find(name: str) -> Entry:
+def find(name: str) -> CatalogueEntry:
     """The entry of this name.
 
     >>> entry = find("log_bf_divergence")
@@ -81,14 +81,14 @@ _AT_THETA = (lee.THETA, lee.VARIANCE, bf.SIZES, bf.WEIGHTS, lee.NULL)
 _LAYOUT = (minsun.N, minsun.LEVELS, minsun.SSE, minsun.SQUARES)
 
 
-def _regression(function: Callable[..., Any], family: type[Family], title: str) -> Entry:
+def _regression(function: Callable[..., Any], family: type[Family], title: str) -> CatalogueEntry:
     inputs = (bf.R2, bf.N, bf.P, *filter(None, [family.parameter]))
     prior = f"Zellner's g-prior on the slopes, where {family.words}"
-    return Entry(function, inputs, f"Regression against the intercept, {title} prior", _BLOCK, prior)
+    return CatalogueEntry(function, inputs, f"Regression against the intercept, {title} prior", _BLOCK, prior)
 
 
 _ENTRIES = [
-    Entry(
+    CatalogueEntry(
         bf.log_bf_t,
         (bf.T, bf.N1, bf.N2, bf.R, bf.SIDE),
         "JZS t test, for one sample or two",
@@ -99,21 +99,21 @@ _ENTRIES = [
     _regression(bf.log_bf_hyper_g, HyperG, "hyper-g"),
     _regression(bf.log_bf_hyper_g_n, HyperGOverN, "hyper-g/n"),
     _regression(bf.log_bf_robust, Robust, "robust"),
-    Entry(
+    CatalogueEntry(
         any_prior.log_bf_block,
         (any_prior.D, bf.N, bf.P, any_prior.PRIOR, any_prior.PARAMETER),
         "Regression from d = R²/(1−R²), under a named prior",
         f"{_BLOCK}, with R² = d/(1+d)",
         "Zellner's g-prior. " + "; ".join(f"{name}: {family.words}" for name, family in PRIORS.items()),
     ),
-    Entry(
+    CatalogueEntry(
         bf.log_bf_divergence,
         (bf.T, bf.SIZES, bf.ALTERNATIVE),
         "Contrast of normal means, divergence-based prior",
         f"{_CONTRAST}, with ν = n − k",
         f"Cauchy(θ₁₀, σ√(nV)) on the contrast, with {_V}: g ~ InvGamma(1/2, n/2){_SIDES}",
     ),
-    Entry(
+    CatalogueEntry(
         bf.log_bf_intrinsic,
         (bf.T, bf.SIZES, bf.WEIGHTS, bf.DOUBLED, bf.ALTERNATIVE),
         "Contrast of normal means, intrinsic priors",
@@ -121,85 +121,87 @@ _ENTRIES = [
         f"g = (1+ω) Wᵢ/V, where ω has the density 1/(π√ω(1+ω)), {_V} and Wᵢ = Σγⱼ² − γᵢ²/2; i is the doubled group, "
         f"or each group with probability 1/k{_SIDES}",
     ),
-    Entry(
+    CatalogueEntry(
         minsun.u_gamma,
         (minsun.G,),
         "Min & Sun (18): the coefficient u_γ",
         "∫₀^∞ e^(−t) ∏(e^(−gⱼt) − 1) dt",
         _BLOCKS,
     ),
-    Entry(
+    CatalogueEntry(
         minsun.u_tau,
         (minsun.TAU, minsun.TERM_G),
         "Min & Sun (31): the coefficient U'_τ",
         "Σ_{τ*⊇τ} (−1)^(|τ*|−|τ|) (1/(1+G_τ*) − 1), where G_τ* sums g over the terms that contain τ*",
         _BLOCKS,
     ),
-    Entry(
+    CatalogueEntry(
         minsun.log_determinant,
         (minsun.RANKS, minsun.G_SUMS),
         "Min & Sun (22): the determinant",
         "Σ p_s log(1+G_s)",
         _BLOCKS,
     ),
-    Entry(
+    CatalogueEntry(
         minsun.quadratic_form,
         (minsun.SSE, minsun.SQUARES, minsun.G_SUMS),
         "Min & Sun (17): y'Ry",
         "SSE + Σ SS_s/(1+G_s)",
         _BLOCKS,
     ),
-    Entry(
+    CatalogueEntry(
         minsun.log_marginal_strata,
         (minsun.N, minsun.P0, minsun.DET_NULL, minsun.SSE, minsun.RANKS, minsun.SQUARES, minsun.G_SUMS),
         "Min & Sun, Theorem 2: m(y|g) from strata",
         f"{_STRATA} and ν = n − p0",
         _BLOCKS,
     ),
-    Entry(
+    CatalogueEntry(
         minsun.log_marginal_anova,
         (*_LAYOUT, minsun.TERM_G),
         "Min & Sun, Theorem 3: m(y|g) of a balanced layout",
         f"{_STRATA} and ν = n − 1; each term is a stratum, whose G sums g over the terms that contain it",
         _BLOCKS,
     ),
-    Entry(
+    CatalogueEntry(
         minsun.log_marginal_main_effects,
         (*_LAYOUT, minsun.G),
         "Min & Sun: m(y|g) with main effects only",
         f"{_STRATA} and ν = n − 1; each factor is a stratum, with its own g",
         _BLOCKS,
     ),
-    Entry(
+    CatalogueEntry(
         lee.kl_divergence,
         _AT_THETA,
         "Lee et al.: the KL divergence, equal in both directions",
         f"(θ₁−θ₁₀)²/(2σ²V), with {_V}",
         "none",
     ),
-    Entry(lee.sum_divergence, _AT_THETA, "Lee et al.: the sum divergence", f"(θ₁−θ₁₀)²/(σ²V), with {_V}", "none"),
-    Entry(
+    CatalogueEntry(
+        lee.sum_divergence, _AT_THETA, "Lee et al.: the sum divergence", f"(θ₁−θ₁₀)²/(σ²V), with {_V}", "none"
+    ),
+    CatalogueEntry(
         lee.log_divergence_prior,
         _AT_THETA,
         "Lee et al., Theorem 1: the divergence-based prior",
         f"−log[π s (1 + (θ₁−θ₁₀)²/s²)], with s² = σ²nV and {_V}",
         "Cauchy(θ₁₀, σ√(nV)) on the contrast",
     ),
-    Entry(
+    CatalogueEntry(
         lee.log_intrinsic_prior,
         (lee.MEANS, lee.VARIANCE, lee.NULL_MEANS, lee.NULL_VARIANCE, bf.WEIGHTS, lee.GROUP),
         "Lee et al., Lemma 1: the intrinsic prior",
         "log[√τ/(π|γ₁|σ(σ²+τ)) ∏ N(μⱼ | μⱼ⁰, (σ²+τ)/mⱼ)], with mⱼ = 2 for the doubled group and 1 for the others",
         "The intrinsic prior of the alternative's parameters, given the null's",
     ),
-    Entry(
+    CatalogueEntry(
         lee.log_m1,
         (lee.ESTIMATE, lee.SSE, bf.SIZES, bf.WEIGHTS, lee.NULL),
         "Lee et al.: the null's marginal likelihood m₁",
         f"log[|γ₁| (V∏nⱼ)^(−1/2) Γ((ν+1)/2) (π(SSE + (estimate−θ₁₀)²/V))^(−(ν+1)/2)], with ν = n − k and {_V}",
         "The reference prior 1/σ²",
     ),
-    Entry(
+    CatalogueEntry(
         lee.log_m2,
         (lee.SSE, bf.SIZES, bf.WEIGHTS),
         "Lee et al.: the alternative's marginal likelihood m₂",

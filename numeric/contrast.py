@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 from scipy import special
 
 from numeric.any_prior import log_bf_block
+from numeric.arrays import Floats, Objects
 from numeric.bayes_factors import MEDIUM, log_bf_divergence, log_bf_intrinsic, log_bf_jzs
 from numeric.effect_size import EffectSize
 from numeric.exact import SquareRoot, exact
 from numeric.formulas.lee import contrast_variance, log_divergence_prior
 from numeric.operations import BALLS, FLOATS, to_balls, working_precision
 from numeric.priors import square
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Groups:
     squares: tuple[Fraction, ...]
 
     @classmethod
-    def from_rows(cls, integers: NDArray[np.object_], denominator: int, codes: NDArray[np.intp]) -> Self:
+    def from_rows(cls, integers: Objects, denominator: int, codes: NDArray[np.intp]) -> Self:
         """Row i has the value `integers[i] / denominator` and lies in group `codes[i]`. No group is empty."""
         sizes = np.bincount(codes).tolist()
         order = np.argsort(codes.astype(np.min_scalar_type(len(sizes))), kind="stable")

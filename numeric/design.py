@@ -17,14 +17,14 @@ MAX_COLUMNS = 500
 _to_rationals = np.frompyfunc(to_rational, 1, 1)
 
 
-class Design(NamedTuple):
+class ExactDesign(NamedTuple):
     dof: int
     products: Number  # [X y]'[X y], as an array of rationals
     blocks: list[slice]  # the columns of X₁ to X_m
     determinants: Number  # |Xⱼ'Xⱼ| for each
 
 
-def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> Design:
+def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> ExactDesign:
     """Check a design and form its cross products."""
     response = _columns("y", y)
     if response.shape[1] != 1:
@@ -54,10 +54,10 @@ def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> Design:
     if determinant([*range(edges[1]), edges[-1]]) == 0:
         raise BadInput("no variation: y lies in the span of x0, so the marginal likelihood is infinite")
     spans = [slice(*ends) for ends in pairwise(edges[1:])]
-    return Design(len(response) - edges[1], products, spans, np.array(determinants[1:], object))
+    return ExactDesign(len(response) - edges[1], products, spans, np.array(determinants[1:], object))
 
 
-def enclose_log_marginal(design: Design, g: Number) -> Number:
+def enclose_log_marginal(design: ExactDesign, g: Number) -> Number:
     g, products = to_balls(g), to_balls(design.products)
     for block, g_j in zip(design.blocks, g, strict=True):
         products[block, block] *= 1 + 1 / g_j  # X'X + M

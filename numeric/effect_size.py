@@ -11,9 +11,8 @@ from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import legendre
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from numeric.arrays import Floats
 
 _NODES, _WEIGHTS = legendre.leggauss(16)
 _POWERS = np.arange(16)

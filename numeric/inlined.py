@@ -50,6 +50,6 @@ def weighted_sum() -> Callable[[list[tuple[float, float]], float, float, float, 
     steps: list[tuple[str, bool]] = []
     log_ratio = log_likelihood_ratio(ops, *(_Variable(steps, x, x == "g") for x in ("dof", "1.0", "p", "d", "g")))
     before, within = ("; ".join(step for step, varies in steps if varies == inside) for inside in (False, True))
-    namespace = {"exp": math.exp, "log1p": math.log1p}
+    namespace: dict[str, Callable[..., float]] = {"exp": math.exp, "log1p": math.log1p}
     exec(_LOOP.format(before=before, within=within, log_ratio=log_ratio.name), namespace)
     return namespace["weighted_sum"]

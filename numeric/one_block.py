@@ -12,7 +12,7 @@ from flint import arb
 from numeric import inlined, opposite_tail
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.operations import BALLS, FLOATS, POWERS, Number, Operations, to_balls, to_rational
-from numeric.priors import Law, Prior
+from numeric.priors import MixingLaw, Prior
 from numeric.quadrature import balls, floats
 from numeric.quadrature.lattice import Shape
 
@@ -27,7 +27,7 @@ _MAX_CANCELLATION: dict[type, float] = {
 _FLOATS, _BALLS, _POWERS = (ops.with_one_stratum() for ops in (FLOATS, BALLS, POWERS))
 
 
-class Block(NamedTuple):
+class OneBlock(NamedTuple):
     """One stratum of rank p with d = R²/(1−R²), where `dof` is n − p₀. The numbers are fractions, floats or arrays.
 
     A `one_sided` block is a contrast whose alternative is the side on which the estimate does not lie. Its error bound
@@ -54,7 +54,7 @@ class _FloatRule(NamedTuple):
     pairs: list[tuple[float, float]]  # of the two, if a loop over them is faster than NumPy
 
 
-def nodes(block: Block) -> Nodes:
+def nodes(block: OneBlock) -> Nodes:
     """The rule in floats, for one prior and rank. If d is an array, the same nodes serve all its elements."""
     law = block.prior.law
     if law is None:
@@ -64,11 +64,11 @@ def nodes(block: Block) -> Nodes:
     return Nodes(block.prior.g(rule.z), rule.log_weights)
 
 
-def posterior(block: Block) -> tuple[Number, Number]:
+def posterior(block: OneBlock) -> tuple[Number, Number]:
     """The `nodes` g, and the posterior probability of each: a vector, or a row for each element of d.
 
     >>> from numeric.priors import inverse_gamma
-    >>> g, weights = posterior(Block(9 / 16, 19, 1, inverse_gamma(10)))
+    >>> g, weights = posterior(OneBlock(9 / 16, 19, 1, inverse_gamma(10)))
     >>> round(float(weights @ (g / (1 + g))), 4)  # the mean of the shrinkage factor
     0.9388
     """
@@ -78,7 +78,7 @@ def posterior(block: Block) -> tuple[Number, Number]:
     return g, weights / weights.sum(axis=-1, keepdims=True)
 
 
-def enclose(block: Block) -> arb:
+def enclose(block: OneBlock) -> arb:
     """A ball that holds log E[B(g)], from fractions."""
     law = block.prior.law and block.prior.law.map(Fraction)
     d, dof, p, prior, one_sided = exact = _convert(block, to_rational)
@@ -100,7 +100,7 @@ def enclose(block: Block) -> arb:
     return balls.enclose(likelihood, law, shape, *_reaches(exact, balls.reach), int(dof).bit_length()).log()
 
 
-def estimate(block: Block) -> Number:
+def estimate(block: OneBlock) -> Number:
     """log E[B(g)] from floats, or from arrays of one length, in float64 or long double as d is.
 
     It is NaN where terms cancel too much for that type to give 14 digits.
@@ -124,14 +124,14 @@ def estimate(block: Block) -> Number:
     return result if excess <= 1 or excess <= abs(result) else math.nan
 
 
-def integrate(block: Block) -> Number:
+def integrate(block: OneBlock) -> Number:
     """log E[B(g)] for an array of d, in float64. Its error is a few roundings of the largest term of log B."""
     if block.prior.law is None:
         return _log_ratios(block, block.prior.g(1))
     return _integrate(block, block.d.size, float)
 
 
-def _integrate_one(block: Block, rule: _FloatRule) -> Number:
+def _integrate_one(block: OneBlock, rule: _FloatRule) -> Number:
     d, dof, p, (_, stretch, offset), _ = block
     if rule.pairs:
         try:
@@ -149,7 +149,7 @@ def _unless_cancelled(result: Number, terms: Number, dtype: type) -> Number:
     return np.where(terms <= _MAX_CANCELLATION[dtype] * np.maximum(1, np.abs(result)), result, np.nan)[()]
 
 
-def _interpolate(block: Block) -> Number:
+def _interpolate(block: OneBlock) -> Number:
     """A batch in which only d varies. The result is analytic in y = 1 + d·dof, or in 1 + √(d·dof) if one-sided."""
     from numeric import interpolation
 
@@ -165,7 +165,7 @@ def _interpolate(block: Block) -> Number:
 
 
 @lru_cache(maxsize=1024)
-def _fit(design: Block, octave: int) -> Number:
+def _fit(design: OneBlock, octave: int) -> Number:
     from numeric import interpolation
 
     def function(y: Number) -> Number:
@@ -174,7 +174,7 @@ def _fit(design: Block, octave: int) -> Number:
     return interpolation.fit(function, octave)
 
 
-def _integrate(block: Block, size: int, dtype: type) -> Number:
+def _integrate(block: OneBlock, size: int, dtype: type) -> Number:
     """Sort a batch by the rule that each element needs, and sum each group on its own nodes."""
     result, batched = np.empty(size), block.prior.law
     assert batched is not None
@@ -205,16 +205,16 @@ def _groups(size: int, *keys: Number) -> list[tuple[tuple[float, ...], Number]]:
     return [(tuple(float(key[run[0]] if np.ndim(key) else key) for key in keys), run) for run in runs]
 
 
-def _select(block: Block, indices: Number) -> Block:
+def _select(block: OneBlock, indices: Number) -> OneBlock:
     return _convert(block, lambda x: x[indices] if isinstance(x, np.ndarray) else x)
 
 
-def _convert(block: Block, f: Callable[[Number], Number]) -> Block:
+def _convert(block: OneBlock, f: Callable[[Number], Number]) -> OneBlock:
     d, dof, p, prior, one_sided = block
-    return Block(f(d), f(dof), f(p), prior.map(f), one_sided)
+    return OneBlock(f(d), f(dof), f(p), prior.map(f), one_sided)
 
 
-def _log_ratios(block: Block, g: Number) -> Number:
+def _log_ratios(block: OneBlock, g: Number) -> Number:
     """log B(g)."""
     d, dof, p, _, one_sided = block
     return opposite_tail.log_estimate(d, dof, g) if one_sided else log_likelihood_ratio(_FLOATS, dof, 1.0, p, d, g)
@@ -223,7 +223,7 @@ def _log_ratios(block: Block, g: Number) -> Number:
 class _FloatRules:
     """The rules for one law and rank. They differ in where the tails start."""
 
-    def __init__(self, law: Law, p: float, one_sided: bool, dtype: type) -> None:
+    def __init__(self, law: MixingLaw, p: float, one_sided: bool, dtype: type) -> None:
         self.law, self.dtype = law.map(np.longdouble), dtype
         self.shape = _shape(self.law, p, one_sided, np.longdouble)
         self.octave_steps = math.log(2) / floats.step(self.shape)
@@ -244,12 +244,12 @@ _rules = lru_cache(maxsize=256)(_FloatRules)
 
 
 @lru_cache(maxsize=1024)
-def _shape(law: Law, p: Number, one_sided: bool, kind: Callable[[Number], Number]) -> Shape:
+def _shape(law: MixingLaw, p: Number, one_sided: bool, kind: Callable[[Number], Number]) -> Shape:
     decay = kind(p) / 2 + kind(law.decay)
     return Shape(decay, law.rise, decay + one_sided)
 
 
-def _reaches(block: Block, reach: Callable[[Number, Number], Number]) -> tuple[Number, Number]:
+def _reaches(block: OneBlock, reach: Callable[[Number, Number], Number]) -> tuple[Number, Number]:
     """The 1/z and the z at which the tails start: a rule's `reach`, from the slope and the nearness of Lemma 3."""
     d, dof, p, (law, stretch, offset), one_sided = block
     assert law is not None

@@ -30,7 +30,7 @@ class Sizes(NamedTuple):
 class Prior(NamedTuple):
     """g = offset + stretch·z, in fractions, floats or arrays. z has the `law`, or is 1 if there is none."""
 
-    law: "Law | None"
+    law: "MixingLaw | None"
     stretch: Number = 1
     offset: Number = 0
 
@@ -58,7 +58,7 @@ class Family(ABC):
 
 
 @dataclass(frozen=True)
-class Law(ABC):
+class MixingLaw(ABC):
     """The distribution of z. Its fields are its parameters, and it is a key under which its values can be cached."""
 
     @abstractmethod
@@ -84,12 +84,12 @@ class Law(ABC):
     def parameters(self) -> tuple[Number, ...]:
         return tuple(vars(self).values())
 
-    def map(self, convert: Callable[[Number], Number]) -> "Law":
+    def map(self, convert: Callable[[Number], Number]) -> "MixingLaw":
         return type(self)(*map(convert, self.parameters))
 
 
 @dataclass(frozen=True)
-class InverseGamma(Law, Family):
+class InverseGamma(MixingLaw, Family):
     name, words = "inverse-gamma", "g ~ InvGamma(1/2, b)"
     parameter = Input("b", "the inverse gamma's scale", low="1e-30", high="1e30")
     decay, rise, rate = 0.5, None, 1
@@ -112,7 +112,7 @@ class ZellnerSiow(InverseGamma):
 
 
 @dataclass(frozen=True)
-class HyperG(Law, Family):
+class HyperG(MixingLaw, Family):
     a: Number = 3
 
     name, words = "hyper-g", "g ~ (a−2)/2 · (1+g)^(−a/2)"
@@ -167,7 +167,7 @@ class Fixed(Family):
 
 
 @dataclass(frozen=True)
-class VarianceRatio(Law):
+class VarianceRatio(MixingLaw):
     """The density 1/(π√ω(1+ω)) of the intrinsic priors. They depend on a contrast, so they are not in `PRIORS`."""
 
     decay, rise, rate = 0.5, 0.5, 1
@@ -198,6 +198,6 @@ def square(ops: Operations, r: Number) -> Number:
     return r.square if ops is BALLS and isinstance(r, SquareRoot) else r * r
 
 
-def _affine(law: Law, g: Callable[[Number], Number]) -> Prior:
+def _affine(law: MixingLaw, g: Callable[[Number], Number]) -> Prior:
     offset = g(0)
     return Prior(law, g(1) - offset, offset)

@@ -22,7 +22,7 @@ from bayesproof.values.file_cases import read_cases
 from bayesproof.values.tables import ReferenceTable
 from bayesproof.values.typed import Evaluated, TypedEntry, entry_of
 from numeric import accuracy
-from numeric.catalogue import Entry
+from numeric.catalogue import CatalogueEntry
 from numeric.certified import Certified
 
 Scale = Literal["log", "log10", "raw"]
@@ -63,14 +63,14 @@ def audit(
 
 def audited_entry(
     name: str | ReferenceTable, assume: Iterable[str] | str, claims: str | PathLike[str] | None, timeout: float
-) -> Entry:
+) -> CatalogueEntry:
     if isinstance(name, ReferenceTable) and (assume or claims):
         raise BadInput("a stored table has its own assumptions and definitions; give no others")
     return name.entry(timeout) if isinstance(name, ReferenceTable) else entry_of(name, assume, claims, timeout)
 
 
 def audit_of(
-    entry: Entry,
+    entry: CatalogueEntry,
     frame: pd.DataFrame,
     inputs: dict[str, Any],
     column: str | None,
@@ -122,7 +122,7 @@ def audit_of(
     return Audit(entry, column, used, tolerance, list(rows.values()), unused, unjudged)
 
 
-def _truth(entry: Entry, value: Evaluated, digits: int) -> Certified | None:
+def _truth(entry: CatalogueEntry, value: Evaluated, digits: int) -> Certified | None:
     """A value by which a result can be judged. One that is proved to be all but 0 counts as 0."""
     if value.number is None or value.certified or not isinstance(entry, TypedEntry):
         return value.number
@@ -133,7 +133,7 @@ def _truth(entry: Entry, value: Evaluated, digits: int) -> Certified | None:
     return zero
 
 
-def _output_column(entry: Entry, unused: list[str]) -> str:
+def _output_column(entry: CatalogueEntry, unused: list[str]) -> str:
     named = [name for name in unused if fold(name) == fold(entry.name) or _OUTPUT_NAME.fullmatch(fold(name))]
     if len(candidates := named or unused) != 1:
         choices = f"it may be {listed(candidates)}" if candidates else "none is left beside the inputs"
@@ -141,7 +141,7 @@ def _output_column(entry: Entry, unused: list[str]) -> str:
     return candidates[0]
 
 
-def _named_scale(entry: Entry, column: str) -> str:
+def _named_scale(entry: CatalogueEntry, column: str) -> str:
     if isinstance(entry, TypedEntry):  # which may be a log already, so the header tells nothing
         return "raw"
     name = fold(column)
@@ -154,7 +154,7 @@ def _mostly_near(rows: Sequence[AuditedRow]) -> bool:
     return 2 * sum(row.error < 1e-2 for row in rows) > len(rows)
 
 
-def _as_doubles(entry: Entry, case: Case) -> Case | None:
+def _as_doubles(entry: CatalogueEntry, case: Case) -> Case | None:
     """A case with each number rounded to float64, unless that changes nothing or leaves an input's range."""
     rounded, changed = dict(case), False
     for spec in entry.inputs:

@@ -19,7 +19,7 @@ from bayesproof.files.cells import listed
 from bayesproof.saving import save_table
 from bayesproof.values.cases import Case, as_decimal, with_defaults, words
 from numeric.accuracy import correct_digits
-from numeric.catalogue import Entry
+from numeric.catalogue import CatalogueEntry
 from numeric.certified import Certified
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Unjudged(NamedTuple):
 class Audit(Displayed):
     """Each row's error and correct digits. True, as is `passed`, if every row is within the tolerance."""
 
-    entry: Entry
+    entry: CatalogueEntry
     column: str
     scale: str
     tolerance: float

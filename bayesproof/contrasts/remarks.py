@@ -7,7 +7,7 @@ from fractions import Fraction
 import pandas as pd
 
 from bayesproof.arguments import option
-from bayesproof.contrasts.samples import Summary
+from bayesproof.contrasts.samples import GroupSummary
 from bayesproof.figures import fraction_text
 from bayesproof.files.cells import fold, tidy
 
@@ -32,7 +32,7 @@ def on_weights(weights: Sequence[Fraction], null: Fraction) -> Iterator[str]:
         yield f"The weights add up to {fraction_text(total)}, not 0, so θ depends on the overall mean. {question}"
 
 
-def on_variances(summary: Summary) -> Iterator[str]:
+def on_variances(summary: GroupSummary) -> Iterator[str]:
     """The pooled variance beside that of the weighted groups alone, as in Welch's test."""
     groups = summary.groups
     used = [row for row in zip(summary.weights, groups.sizes, groups.squares, strict=True) if row[0]]

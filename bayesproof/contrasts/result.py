@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from bayesproof.contrasts.remarks import on_variances, on_weights
-from bayesproof.contrasts.samples import Fit, Summary
+from bayesproof.contrasts.samples import Fit, GroupSummary
 from bayesproof.contrasts.settings import Settings
 from bayesproof.display import Displayed, Table
 from bayesproof.errors import BadInput
@@ -228,7 +228,7 @@ class Contrast(Displayed):
         )
         return estimate, error, f"{low} to {high}"
 
-    def summary_table(self, title: str, summary: Summary) -> Table:
+    def summary_table(self, title: str, summary: GroupSummary) -> Table:
         spread, groups = root(self.test.residual_variance), summary.groups
         columns = {
             "level": summary.levels,
@@ -296,7 +296,7 @@ def written(log_bfs: Mapping[str, Any], suffix: str = "", has_digits: bool = Fal
     }
 
 
-def _records(summary: Summary) -> list[dict[str, Any]]:
+def _records(summary: GroupSummary) -> list[dict[str, Any]]:
     groups = summary.groups
     records = [
         {"level": level, "weight": str(weight), "n": n, "mean": float(mean), "sd": None if sd is None else float(sd)}

@@ -13,7 +13,8 @@ from bayesproof.errors import BadInput
 from bayesproof.files import Factor, Numbers
 from bayesproof.files.cells import listed
 from bayesproof.files.factors import crossed
-from numeric.adjustment import Adjustment, Dependent, Integers
+from numeric.adjustment import Adjustment, Dependent
+from numeric.arrays import Flags, Objects
 from numeric.contrast import ContrastTest, Groups
 
 MAX_KEPT_COLUMNS = 200
@@ -22,7 +23,7 @@ MAX_CELLS = 20_000_000  # rows times kept columns, or subjects times conditions
 Covariates = Mapping[str, Numbers | Factor]
 
 
-class Summary(NamedTuple):
+class GroupSummary(NamedTuple):
     """Groups and their weights, for a report."""
 
     levels: tuple[str, ...]
@@ -36,8 +37,8 @@ class Fit:
     """A contrast's t statistic, and what it was made from."""
 
     test: ContrastTest
-    tested: Summary  # the groups whose residuals give the variance
-    conditions: Summary | None = None  # if those are groups of subjects' own contrasts, the cells behind them
+    tested: GroupSummary  # the groups whose residuals give the variance
+    conditions: GroupSummary | None = None  # if those are groups of subjects' own contrasts, the cells behind them
     remarks: tuple[str, ...] = ()
 
 
@@ -56,7 +57,7 @@ class Independent:
 
     @classmethod
     def of_rows(
-        cls, values: tuple[Integers, int], factor: Factor, response: str, kept: Sequence[tuple[str, Integers]]
+        cls, values: tuple[Objects, int], factor: Factor, response: str, kept: Sequence[tuple[str, Objects]]
     ) -> "Independent":
         if not kept:
             return cls(factor.levels, Groups.from_rows(*values, factor.codes), response)
@@ -73,8 +74,10 @@ class Independent:
 
     def fit(self, weights: tuple[Fraction, ...]) -> Fit:
         if self.adjustment:
-            return Fit(self.adjustment.test(weights), Summary(self.levels, weights, self.groups, self.adjustment.means))
-        return Fit(ContrastTest.of(self.groups, weights), Summary(self.levels, weights, self.groups))
+            return Fit(
+                self.adjustment.test(weights), GroupSummary(self.levels, weights, self.groups, self.adjustment.means)
+            )
+        return Fit(ContrastTest.of(self.groups, weights), GroupSummary(self.levels, weights, self.groups))
 
 
 class Repeated:
@@ -134,7 +137,7 @@ class Repeated:
         shown = [cell for cell, weight in enumerate(weights) if weight]
         columns = [self.means[complete & (group_of == places[0][cell]), places[1][cell]] for cell in shown]
         codes = np.repeat(np.arange(len(shown)), list(map(len, columns)))
-        conditions = Summary(
+        conditions = GroupSummary(
             tuple(self.cells.levels[cell] for cell in shown),
             tuple(weights[cell] for cell in shown),
             Groups.from_rows(np.concatenate(columns), self.denominator, codes),
@@ -143,7 +146,7 @@ class Repeated:
 
     def _factorised(
         self, weights: Sequence[Fraction], places: tuple[NDArray[np.intp], NDArray[np.intp]]
-    ) -> tuple[NDArray[np.object_], NDArray[np.object_]]:
+    ) -> tuple[Objects, Objects]:
         """Each cell's weight as a product: of its group's weight, and of its condition's in a subject's score."""
         table = np.full((len(self.between.levels), len(self.within.levels)), Fraction())
         table[places] = weights
@@ -157,7 +160,7 @@ class Repeated:
             )
         return across, own
 
-    def _remarks(self, complete: NDArray[np.bool_], needed: NDArray[np.intp]) -> tuple[str, ...]:
+    def _remarks(self, complete: Flags, needed: NDArray[np.intp]) -> tuple[str, ...]:
         name, counts = self.subject.name, self.counts[complete][:, needed]
         score = "own contrast" if len(self.within.levels) > 1 else "mean"
         remarks = [f"Each of the {complete.sum():,} levels of {name!r} gives one value: its {score}."]
@@ -167,7 +170,7 @@ class Repeated:
             remarks.append(f"Left out for lack of a weighted condition: {len(left_out):,} ({listed(left_out, 5)}).")
         return tuple(remarks)
 
-    def _is_constant(self, column: NDArray[np.intp] | Integers) -> bool:
+    def _is_constant(self, column: NDArray[np.intp] | Objects) -> bool:
         """Within each subject."""
         return bool((column == column[self.first_rows][self.subject.codes]).all())
 
@@ -177,7 +180,7 @@ def cross(factors: Sequence[Factor], rows: int) -> Factor:
     return crossed(factors) if factors else Factor("", np.zeros(rows, np.intp), ("all",))
 
 
-def columns_of(covariates: Covariates) -> list[tuple[str, Integers]]:
+def columns_of(covariates: Covariates) -> list[tuple[str, Objects]]:
     """A covariate as exact integers, and a factor as the indicators of all its levels but the first."""
     count = sum(len(read.levels) - 1 if isinstance(read, Factor) else 1 for read in covariates.values())
     rows = max(
@@ -188,7 +191,7 @@ def columns_of(covariates: Covariates) -> list[tuple[str, Integers]]:
             f"the kept terms have {count:,} columns; the limits are {MAX_KEPT_COLUMNS}, and {MAX_CELLS:,} cells. "
             "If one of them names subjects, make it the random factor"
         )
-    columns: list[tuple[str, Integers]] = []
+    columns: list[tuple[str, Objects]] = []
     for name, read in covariates.items():
         if isinstance(read, Factor):
             columns += [(name, (read.codes == code).astype(int).astype(object)) for code in range(1, len(read.levels))]

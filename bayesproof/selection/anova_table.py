@@ -17,10 +17,10 @@ from bayesproof.errors import BadInput
 from bayesproof.files.anova import DF, SQUARES, headed
 from bayesproof.files.cells import MISSING_NUMBER, fold, listed, suggestion, tidy
 from bayesproof.files.numbers import Numbers, read_numbers
-from bayesproof.selection.terms import Terms
+from bayesproof.selection.terms import FormulaTerms
 from numeric.models.design import Block, Factors
 from numeric.models.layouts import strata_of_table
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
 
 _RESIDUAL = ("residual", "residuals", "error", "residual error", "within", "within groups")
 _TOTALS = ("total", "corrected total", "c. total", "corrected model", "overall model", "model")
@@ -39,7 +39,7 @@ class _Row:
 class AnovaTable:
     """The ANOVA table of a balanced design: a label, degrees of freedom and a sum of squares in each row."""
 
-    def __init__(self, frame: pd.DataFrame, terms: Terms) -> None:
+    def __init__(self, frame: pd.DataFrame, terms: FormulaTerms) -> None:
         self.rows, self.residual = _read_rows(frame, terms.columns)
         self.n = 1 + self.residual.rank + sum(row.rank for row in self.rows.values())
         self.factors = frozenset(terms.columns)
@@ -51,7 +51,7 @@ class AnovaTable:
                 raise BadInput(f"the table has no row {term.name!r}; {suggestion(term.name, names)}")
         self._check_balance()
 
-    def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Strata:
+    def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> StrataSums:
         for block in blocks:
             if any(len(block.factors) > 1 and block.factors - {name} not in self.rows for name in block.contrasts):
                 raise BadInput(f"under rouder, {block.name} needs a row for each of its margins, or the raw data")

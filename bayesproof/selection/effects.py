@@ -16,12 +16,12 @@ from bayesproof.selection.effect_rows import R_SQUARED, VARIANCE, Effect
 from bayesproof.selection.new_rows import read_new_rows
 from bayesproof.selection.problem import Problem, variables_of
 from bayesproof.selection.raw_data import RawData
-from bayesproof.selection.terms import Terms
+from bayesproof.selection.terms import FormulaTerms
+from numeric.arrays import Flags, Floats
 from numeric.effects.coding import INTERCEPT, Reported
 from numeric.effects.posterior import Posterior
 from numeric.inputs import Input
-from numeric.models.design import Design, representatives
-from numeric.models.laws import Flags, Floats
+from numeric.models.design import CodedDesign, representatives
 
 if TYPE_CHECKING:
     from bayesproof.plotting import Plot
@@ -37,7 +37,7 @@ class Effects(Displayed):
     """
 
     data: RawData
-    terms: Terms
+    terms: FormulaTerms
     posterior: Posterior
     source: str  # the model, or the models that are averaged
     level: float
@@ -51,7 +51,7 @@ class Effects(Displayed):
             raise BadInput("an ANOVA table holds no means, so estimates need the raw data")
         blocks, kept, flags = replace(problem, models=models).arranged
         design = variables_of(data, blocks, kept).data
-        assert isinstance(design, Design)
+        assert isinstance(design, CodedDesign)
         shared = (lambda rank, dof: prior.one_g(dof).prior(rank)) if prior.has_one_g else None
         return cls(data, prior.terms, Posterior(design, blocks, kept, flags, weights, prior.law, shared), source, level)
 

@@ -11,18 +11,18 @@ import numpy as np
 from bayesproof.errors import BadInput
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.odds import BETA_BINOMIAL, UNIFORM, Odds
-from bayesproof.selection.priors import Prior
+from bayesproof.selection.priors import NamedPrior
 from bayesproof.selection.problem import variables_of
 from bayesproof.selection.raw_data import RawData
 from bayesproof.workers.parallel import map_parallel
+from numeric.arrays import Flags, Floats
 from numeric.models.compare import Estimates
 from numeric.models.integrator import Method
-from numeric.models.laws import Flags, Floats
 from numeric.models.space import MAX_MODELS, models_with_margins
 from numeric.subsets import search
 from numeric.subsets.hierarchy import NOTHING, Hierarchy
 from numeric.subsets.listing import can_list, list_models
-from numeric.subsets.summary import Summary
+from numeric.subsets.summary import SubsetPosterior
 from numeric.subsets.variables import IN_BATCHES, ONE_G, Variables, estimates_of
 
 LEAST_SEARCH_TOLERANCE = 0.001
@@ -31,11 +31,11 @@ _WORTH_WORKERS = 4  # seconds, as forecast
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class SubsetSpace:
     """The models in which each compared term i comes with every term j for which `needs[i, j]`."""
 
     data: RawData | AnovaTable
-    prior: Prior
+    prior: NamedPrior
     needs: Flags
     given_odds: Odds | None
     searched: bool  # whether a search was asked for
@@ -68,7 +68,7 @@ class Space:
             self._variables.regression.check()
         return np.asarray(models[models.sum(axis=1) <= self.most_terms])
 
-    def explore(self, tolerance: float | None, seed: int) -> tuple[Summary, Estimates]:
+    def explore(self, tolerance: float | None, seed: int) -> tuple[SubsetPosterior, Estimates]:
         """The sums over all models, and the estimates of the best."""
         variables, count = self._variables, len(self.needs)
         regression = variables.regression
@@ -110,7 +110,7 @@ class Space:
                 raise BadInput(f"{what} cannot have random terms; list the models to compare, or keep those terms")
             raise BadInput(
                 f"under {prior.name}, {what} can have covariates alone or factors alone, and covariates only if no "
-                f"term is kept. Share one g among all terms, under {Prior.TEXTBOOK}; or list the models to compare"
+                f"term is kept. Share one g among all terms, under {NamedPrior.TEXTBOOK}; or list the models to compare"
             )
         blocks, kept = list(map(prior.block, terms.compared)), list(map(prior.block, terms.kept))
         return variables_of(self.data, blocks, kept)

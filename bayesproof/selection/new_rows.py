@@ -9,14 +9,14 @@ from bayesproof.files.cells import fold, tidy
 from bayesproof.files.columns import column_names
 from bayesproof.selection.nesting import find_parents
 from bayesproof.selection.raw_data import RawData
-from bayesproof.selection.terms import Terms
+from bayesproof.selection.terms import FormulaTerms
+from numeric.arrays import Floats
 from numeric.effects.posterior import Posterior
 from numeric.models.design import Codes, combined
-from numeric.models.laws import Floats
 
 
 def read_new_rows(
-    frame: pd.DataFrame, data: RawData, terms: Terms, posterior: Posterior
+    frame: pd.DataFrame, data: RawData, terms: FormulaTerms, posterior: Posterior
 ) -> tuple[dict[str, Codes], dict[str, Floats]]:
     """The design's codes of the factors, and the covariates less the data's means. A random factor may be absent."""
     present = set(map(fold, column_names(frame)))

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import betaln
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Floats
 from numeric.exact import exact
-from numeric.models.laws import Floats
 
 
 class Odds(NamedTuple):

@@ -11,14 +11,13 @@ from bayesproof.errors import BadInput
 from bayesproof.files.cells import suggestion
 from bayesproof.formula import ModelTerm
 from bayesproof.selection.nesting import Parents, check_crossed, find_parents
-from bayesproof.selection.terms import Terms
+from bayesproof.selection.terms import FormulaTerms
 from numeric import priors
 from numeric.exact import SquareRoot
 from numeric.inputs import Input
 from numeric.models.design import Block
-from numeric.models.laws import Law
 from numeric.operations import BALLS
-from numeric.priors import Family, Fixed, HyperG, HyperGOverN, Robust, Sizes, ZellnerSiow
+from numeric.priors import Family, Fixed, HyperG, HyperGOverN, MixingLaw, Robust, Sizes, ZellnerSiow
 from numeric.subsets.shared_g import SharedG
 
 ROUDER = "rouder"  # its g's are Zellner–Siow's, with other scales and other covariances
@@ -38,14 +37,14 @@ _ROUDER_FIXED, _ROUDER_RANDOM, _ROUDER_COVARIATES = Fraction(1, 2), Fraction(1),
 
 
 @dataclass(frozen=True)
-class Prior:
+class NamedPrior:
     """A named prior, with the scale r of every term that has a g. A scale multiplies g by r²."""
 
     name: str
     scales: Mapping[ModelTerm, Scale]
     parameters: Mapping[str, Fraction]  # its a or its g, if it has one
     n: int
-    terms: Terms
+    terms: FormulaTerms
     factors: frozenset[str]
     shared: bool = False  # whether all of a model's terms share one g and one projection outside X₀
 
@@ -55,14 +54,14 @@ class Prior:
     def of(
         cls,
         name: str,
-        terms: Terms,
+        terms: FormulaTerms,
         factors: Collection[str],
         n: int,
         scale: Any,
         scales: Any,
         options: Mapping[str, Any],
         shared: bool = False,
-    ) -> "Prior":
+    ) -> "NamedPrior":
         """`options` holds a and g as they were given, or None."""
         parameters = {}
         for option, value in options.items():
@@ -109,7 +108,7 @@ class Prior:
         return cls(name, chosen | given, parameters, n, terms, frozenset(factors), shared)
 
     @property
-    def law(self) -> Law | None:
+    def law(self) -> MixingLaw | None:
         return self._unscaled(1, 1).law
 
     @cached_property
@@ -167,7 +166,7 @@ class Prior:
     def _parents(self) -> Parents:
         return find_parents(self.terms.typed, self.factors)
 
-    def stretched(self, factor: float) -> "Prior":
+    def stretched(self, factor: float) -> "NamedPrior":
         """This prior with the scales of the compared terms multiplied."""
         scales = {
             term: Fraction(factor * float(r)) if term in self.terms.compared else r for term, r in self.scales.items()

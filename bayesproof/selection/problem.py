@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayesproof.selection.anova_table import AnovaTable
-from bayesproof.selection.priors import Prior
+from bayesproof.selection.priors import NamedPrior
 from bayesproof.selection.raw_data import RawData
 from bayesproof.workers.parallel import map_parallel
+from numeric.arrays import Flags, Floats
 from numeric.models.compare import Estimates, compare, in_turn
 from numeric.models.design import Block
-from numeric.models.laws import Flags, Floats
 from numeric.subsets.regression import COLLINEAR
 from numeric.subsets.variables import Variables
 
@@ -27,7 +27,7 @@ _WORTH_WORKERS = 10  # seconds, as forecast; the first tasks are a poor guide, s
 @dataclass(frozen=True, eq=False)
 class Problem:
     data: RawData | AnovaTable
-    prior: Prior
+    prior: NamedPrior
     models: Flags  # over the compared terms, with the null first
 
     @np.errstate(under="ignore")

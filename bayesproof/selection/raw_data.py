@@ -10,15 +10,15 @@ from bayesproof.display import Table
 from bayesproof.errors import BadInput
 from bayesproof.files import Columns, Factor, Kind, Numbers, Similar, read_columns
 from bayesproof.selection.nesting import find_parents, numbered_within
-from bayesproof.selection.terms import Terms
-from numeric.models.design import Block, Design
+from bayesproof.selection.terms import FormulaTerms
+from numeric.models.design import Block, CodedDesign
 
 
 class RawData:
     """The named columns of a frame, checked for what every model needs."""
 
     def __init__(
-        self, frame: pd.DataFrame, response: str, terms: Terms, factors: Collection[str], similar: Similar | None
+        self, frame: pd.DataFrame, response: str, terms: FormulaTerms, factors: Collection[str], similar: Similar | None
     ) -> None:
         if response in terms.columns:
             raise BadInput(f"{response!r} is the response, so it cannot be random or kept")
@@ -32,16 +32,16 @@ class RawData:
         _check_columns(self.columns, response)
         self.factors, self.n = frozenset(self.columns.factors), len(self.columns.rows)
         self.response, self._parents = response, find_parents(terms.every, self.factors)
-        self._designs: dict[frozenset[str], Design] = {}  # by the nested factors that are numbered afresh
+        self._designs: dict[frozenset[str], CodedDesign] = {}  # by the nested factors that are numbered afresh
 
-    def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> Design:
+    def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> CodedDesign:
         """The same for every scale of a prior, so it is made once."""
         coded = frozenset(name for block in blocks for name in block.contrasts if self._parents[name])
         if coded not in self._designs:
             covariates = dict(self.columns.numbers)
             codes = {name: factor.codes for name, factor in self.columns.factors.items()}
             codes = numbered_within(codes, self._parents, coded)
-            self._designs[coded] = Design(covariates.pop(self.response), codes, covariates)
+            self._designs[coded] = CodedDesign(covariates.pop(self.response), codes, covariates)
         return self._designs[coded]
 
     def to_dict(self) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from bayesproof.files import Numbers
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.slopes import is_confounded
-from bayesproof.selection.terms import Terms
+from bayesproof.selection.terms import FormulaTerms
 from numeric.models.compare import Estimates
-from numeric.subsets.summary import Summary
+from numeric.subsets.summary import SubsetPosterior
 
 
-def about_data(data: RawData | AnovaTable, terms: Terms) -> Iterator[str]:
+def about_data(data: RawData | AnovaTable, terms: FormulaTerms) -> Iterator[str]:
     if isinstance(data, AnovaTable):
         yield (
             "The design is assumed to be balanced, which a table cannot prove. If the cells have unequal numbers "
@@ -49,7 +49,7 @@ def about_errors(estimates: Estimates) -> Iterator[str]:
         )
 
 
-def about_space(most_terms: int | None, terms: int, summary: Summary | None) -> Iterator[str]:
+def about_space(most_terms: int | None, terms: int, summary: SubsetPosterior | None) -> Iterator[str]:
     if most_terms is not None and most_terms < terms:
         yield f"The rows are too few for all {terms} terms, so only models with up to {most_terms} are compared."
     if summary and (error := summary.inclusion_error.max()) > summary.tolerance:
@@ -59,7 +59,7 @@ def about_space(most_terms: int | None, terms: int, summary: Summary | None) -> 
         )
 
 
-def about_cover(summary: Summary) -> list[str]:
+def about_cover(summary: SubsetPosterior) -> list[str]:
     """How the models were covered, for the lines below the tables."""
     kept = f"the {len(summary.models):,} that are kept hold {summary.mass:.3g} of the posterior"
     if not summary.steps:

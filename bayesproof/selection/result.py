@@ -18,10 +18,10 @@ from bayesproof.selection.effects import Effects
 from bayesproof.selection.odds import Odds
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.records import Inclusion, Model
+from numeric.arrays import Flags, Floats
 from numeric.models.compare import Estimates
-from numeric.models.laws import Flags, Floats
 from numeric.models.space import Probabilities, inclusion_error, matched_log_bfs, probabilities
-from numeric.subsets.summary import Summary
+from numeric.subsets.summary import SubsetPosterior
 
 if TYPE_CHECKING:
     from bayesproof.plotting import Plot
@@ -45,7 +45,7 @@ class Selection(Displayed):
     odds: Odds
     in_full: bool = False  # whether more than about four digits were asked for
     most_terms: int | None = None  # in a model
-    summary: Summary | None = None  # of all the models, if only the best are held
+    summary: SubsetPosterior | None = None  # of all the models, if only the best are held
 
     @property
     def count(self) -> int:

@@ -12,14 +12,14 @@ from bayesproof.files import Similar, find_column
 from bayesproof.files.cells import tidy
 from bayesproof.formula import ModelFormula, parse_formula
 from bayesproof.selection.anova_table import AnovaTable
-from bayesproof.selection.exploring import Space
+from bayesproof.selection.exploring import SubsetSpace
 from bayesproof.selection.odds import UNIFORM, Odds
-from bayesproof.selection.priors import ROUDER, Prior, check_name
+from bayesproof.selection.priors import ROUDER, NamedPrior, check_name
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.result import Selection
 from bayesproof.selection.slopes import with_slopes
-from bayesproof.selection.terms import ModelSpace, Names, Terms, as_list
+from bayesproof.selection.terms import FormulaTerms, ModelSpace, Names, as_list
 
 
 @np.errstate(under="ignore")
@@ -88,7 +88,7 @@ def select(
 
     parsed = parse_formula(formula, () if anova else map(tidy, frame.columns))
     kept = [parse_formula(text) for text in as_list(keep)]
-    terms = Terms.of(parsed, as_list(random) if anova else _as_spelt(frame, parsed, as_list(random)), kept)
+    terms = FormulaTerms.of(parsed, as_list(random) if anova else _as_spelt(frame, parsed, as_list(random)), kept)
     needs = terms.needs(models)
     flags = terms.listed(models) if needs is None else None
     if search and needs is None:
@@ -104,10 +104,10 @@ def select(
 
     if slopes and terms.random:
         terms = with_slopes(terms, data)
-    chosen = Prior.of(prior, terms, data.factors, data.n, scale, scales or (), {"a": a, "g": g}, shared_g)
+    chosen = NamedPrior.of(prior, terms, data.factors, data.n, scale, scales or (), {"a": a, "g": g}, shared_g)
     in_full, used_odds, most_terms = tolerance is not None or digits is not None, given_odds or UNIFORM, None
     if needs is not None:
-        space = Space(data, chosen, needs, given_odds, search)
+        space = SubsetSpace(data, chosen, needs, given_odds, search)
         used_odds, most_terms = space.odds, space.most_terms
         if not space.is_held:
             if digits is not None:

@@ -10,11 +10,11 @@ from bayesproof.formula import ModelTerm, Variable
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.nesting import find_parents
 from bayesproof.selection.raw_data import RawData
-from bayesproof.selection.terms import Terms
+from bayesproof.selection.terms import FormulaTerms
 from numeric.models.design import Codes, combined, representatives
 
 
-def with_slopes(terms: Terms, data: RawData | AnovaTable) -> Terms:
+def with_slopes(terms: FormulaTerms, data: RawData | AnovaTable) -> FormulaTerms:
     """The terms, and for each random factor a slope of each fixed term's part that varies within its levels."""
     slopes = tuple(term for term in dict.fromkeys(_slopes(terms, data)) if term not in terms.random)
     slopes = tuple(term for term in slopes if not is_confounded(term, data))
@@ -32,7 +32,7 @@ def is_confounded(term: ModelTerm, data: RawData | AnovaTable) -> bool:
     return bool(np.bincount(_cells(data, factors)).max() <= in_each_cell)
 
 
-def _slopes(terms: Terms, data: RawData | AnovaTable) -> Iterator[ModelTerm]:
+def _slopes(terms: FormulaTerms, data: RawData | AnovaTable) -> Iterator[ModelTerm]:
     parents = find_parents(terms.typed, data.factors)
     fixed = terms.compared + terms.kept
     for name in sorted(terms.random_factors):

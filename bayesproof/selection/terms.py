@@ -10,7 +10,7 @@ import numpy as np
 from bayesproof.errors import BadInput
 from bayesproof.files.cells import suggestion
 from bayesproof.formula import ModelFormula, ModelTerm, parse_formula
-from numeric.models.laws import Flags
+from numeric.arrays import Flags
 from numeric.models.space import MAX_MODELS
 
 MAX_TERMS = 1024
@@ -21,7 +21,7 @@ ModelSpace = Literal["marginal", "all"] | Names
 
 
 @dataclass(frozen=True)
-class Terms:
+class FormulaTerms:
     """A formula's terms by their part. Random terms are in every model, with a g; kept terms are too, in X₀."""
 
     compared: tuple[ModelTerm, ...]
@@ -31,7 +31,7 @@ class Terms:
     slopes: tuple[ModelTerm, ...] = ()  # the random terms that were added to the formula's
 
     @classmethod
-    def of(cls, formula: ModelFormula, random_factors: Iterable[str], keep: Sequence[ModelFormula]) -> "Terms":
+    def of(cls, formula: ModelFormula, random_factors: Iterable[str], keep: Sequence[ModelFormula]) -> "FormulaTerms":
         """A random factor or a kept term that the formula lacks is added to it."""
         factors = frozenset(random_factors)
         spelt = {term: term for term in formula.terms}

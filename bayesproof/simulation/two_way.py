@@ -10,7 +10,7 @@ import numpy as np
 from bayesproof.errors import BadInput
 from bayesproof.simulation.study import Study, limit_study, read_numbers
 from numeric.inputs import Input
-from numeric.studies.two_way import METHODS, MODELS, Layout, TwoWaySetting
+from numeric.studies.two_way import METHODS, MODELS, TwoWayLayout, TwoWaySetting
 
 if TYPE_CHECKING:
     from bayesproof.plotting import Plot
@@ -87,7 +87,7 @@ def simulate_two_way(
     causes = [(truth, effect) for truth in truths for effect in ([0.0] if truth == "null" else effects)]
     limit_study(len(layouts), len(causes) * len(sizes))
     settings = {
-        TwoWaySetting(Layout(a, b, size), truth, effect): (f"{a}x{b}", truth, effect, size)
+        TwoWaySetting(TwoWayLayout(a, b, size), truth, effect): (f"{a}x{b}", truth, effect, size)
         for (a, b), (truth, effect), size in product(layouts, causes, sizes)
     }
     return TwoWayStudy.run(settings, replicates, seed, jobs)

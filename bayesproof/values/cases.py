@@ -12,7 +12,7 @@ from typing import Any, SupportsIndex
 from bayesproof.errors import BadInput
 from bayesproof.values.typed import Evaluated, TypedEntry, evaluated
 from bayesproof.workers.parallel import map_parallel
-from numeric.catalogue import Entry
+from numeric.catalogue import CatalogueEntry
 from numeric.exact import SquareRoot, exact
 from numeric.inputs import Input
 
@@ -23,7 +23,7 @@ Case = dict[str, str]
 """Inputs as `bayesproof value` takes them. One that is absent has its default."""
 
 
-def grid(entry: Entry, axes: Mapping[str, Any], cases: Sequence[Case] = ({},)) -> list[Case]:
+def grid(entry: CatalogueEntry, axes: Mapping[str, Any], cases: Sequence[Case] = ({},)) -> list[Case]:
     """Each of `cases` at every combination of the values in `axes`, of which the last varies fastest.
 
     >>> from numeric.catalogue import find
@@ -101,7 +101,7 @@ def as_decimal(text: str, digits: int) -> str:
     return text
 
 
-def with_defaults(entry: Entry, case: Case) -> Case:
+def with_defaults(entry: CatalogueEntry, case: Case) -> Case:
     """A case with its defaults written out, in the order of the formula's inputs."""
     defaults, implied = entry.defaults, {spec.name for spec in entry.inputs if spec.optional}
     texts = {name: str(value) for name, value in defaults.items() if value is not None and name not in implied} | case
@@ -119,7 +119,12 @@ def whole_digits(digits: Any) -> int:
 
 
 def evaluate(
-    entry: Entry, cases: Sequence[Case], digits: int, jobs: int | None, rows: Sequence[Any] = (), strict: bool = True
+    entry: CatalogueEntry,
+    cases: Sequence[Case],
+    digits: int,
+    jobs: int | None,
+    rows: Sequence[Any] = (),
+    strict: bool = True,
 ) -> list[Evaluated]:
     """The formula's value at each case.
 
@@ -133,7 +138,9 @@ def evaluate(
     return [value for batch in results for value in batch]
 
 
-def _evaluate_batch(entry: Entry, digits: int, strict: bool, batch: Sequence[tuple[Any, Case]]) -> list[Evaluated]:
+def _evaluate_batch(
+    entry: CatalogueEntry, digits: int, strict: bool, batch: Sequence[tuple[Any, Case]]
+) -> list[Evaluated]:
     values = []
     for row, case in batch:
         try:

@@ -13,7 +13,7 @@ from bayesproof.files.cells import MISSING, fold, listed, place, tidy
 from bayesproof.files.columns import column_names, find_column
 from bayesproof.files.numbers import plain_decimals
 from bayesproof.values.cases import RESULT_COLUMNS, Case, as_text, limit_cases
-from numeric.catalogue import Entry
+from numeric.catalogue import CatalogueEntry
 from numeric.inputs import Input
 
 _OTHER_NAMES = {"r": ("rscale", "scale"), "n2": ("ny",), "a": ("alpha",)}  # of inputs that have defaults
@@ -26,7 +26,9 @@ class FileCases:
     unused: list[str]  # the other columns
 
 
-def read_cases(entry: Entry, frame: pd.DataFrame, given: Mapping[str, Any], output: Collection[str] = ()) -> FileCases:
+def read_cases(
+    entry: CatalogueEntry, frame: pd.DataFrame, given: Mapping[str, Any], output: Collection[str] = ()
+) -> FileCases:
     """One case for each row. An input comes from the column of its name, unless `given` names a column or values."""
     names = column_names(frame)
     if not len(frame):

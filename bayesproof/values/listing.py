@@ -6,7 +6,7 @@ from typing import Any
 from bayesproof.errors import BadInput
 from bayesproof.figures import exp_text
 from bayesproof.values.typed import TypedEntry
-from numeric.catalogue import Entry, find
+from numeric.catalogue import CatalogueEntry, find
 
 
 def read_assignments(words: Iterable[str]) -> dict[str, str]:
@@ -37,7 +37,7 @@ def scale_lines(name: str, value: str) -> list[str]:
     return ["a natural log"] if find(name).is_log else []
 
 
-def overview(entries: Iterable[Entry]) -> str:
+def overview(entries: Iterable[CatalogueEntry]) -> str:
     """Each formula with its inputs, in brackets if they may be left out, and what it is."""
     lines = []
     for entry in entries:
@@ -46,7 +46,7 @@ def overview(entries: Iterable[Entry]) -> str:
     return "\n".join(lines)
 
 
-def explanation(entry: Entry) -> str:
+def explanation(entry: CatalogueEntry) -> str:
     """What to type for a formula."""
     lines = [f"{entry.name} needs its inputs, as key=value"]
     if isinstance(entry, TypedEntry):
@@ -59,7 +59,7 @@ def explanation(entry: Entry) -> str:
     return "\n".join([*lines, f"Example: bayesproof value {entry.name} {example}"])
 
 
-def describe(entry: Entry) -> dict[str, Any]:
+def describe(entry: CatalogueEntry) -> dict[str, Any]:
     """A formula and its inputs, as JSON data."""
     defaults = entry.defaults
     inputs = [

@@ -11,7 +11,7 @@ from bayesproof.values import DEFAULT_SECONDS
 from bayesproof.values.cases import Case, as_text, is_sequence, whole_digits
 from bayesproof.values.listing import scale_lines
 from bayesproof.values.typed import Evaluated, entry_of, evaluated
-from numeric.catalogue import Entry
+from numeric.catalogue import CatalogueEntry
 from numeric.certified import Certified
 
 
@@ -75,7 +75,7 @@ def value(
     return value_at(entry_of(formula, assume, claims, timeout), case, digits)
 
 
-def value_at(entry: Entry, case: Case, digits: int) -> FormulaValue:
+def value_at(entry: CatalogueEntry, case: Case, digits: int) -> FormulaValue:
     return FormulaValue(entry.name, case, digits, entry.is_log, *evaluated(entry, case, whole_digits(digits)))
 
 

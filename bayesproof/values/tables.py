@@ -24,7 +24,7 @@ from bayesproof.saving import save_table
 from bayesproof.values import DEFAULT_SECONDS
 from bayesproof.values.cases import RESULT_COLUMNS, Case, as_decimal, evaluate, grid, with_defaults, words
 from bayesproof.values.typed import Evaluated, TypedEntry, TypedText, entry_of, typed_entry
-from numeric.catalogue import Entry, find
+from numeric.catalogue import CatalogueEntry, find
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +63,7 @@ class ReferenceTable(Displayed):
     def certified(self) -> bool:
         return all(case["certified"] for case in self.cases)
 
-    def entry(self, timeout: float = DEFAULT_SECONDS) -> Entry:
+    def entry(self, timeout: float = DEFAULT_SECONDS) -> CatalogueEntry:
         """The formula, from what the table itself holds."""
         if self.definitions is None:
             return find(self.name)
@@ -167,7 +167,7 @@ def table(
 
 
 def table_of(
-    entry: Entry, cases: "pd.DataFrame | None", inputs: dict[str, Any], digits: int, jobs: int | None
+    entry: CatalogueEntry, cases: "pd.DataFrame | None", inputs: dict[str, Any], digits: int, jobs: int | None
 ) -> ReferenceTable:
     typed = entry.text if isinstance(entry, TypedEntry) else None
     if taken := [spec.name for spec in entry.inputs if spec.name in RESULT_COLUMNS]:

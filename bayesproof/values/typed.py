@@ -10,7 +10,7 @@ from bayesproof.arguments import texts
 from bayesproof.errors import BadInput
 from bayesproof.values import DEFAULT_SECONDS
 from bayesproof.workers import checked_seconds
-from numeric.catalogue import CATALOGUE, Entry, find
+from numeric.catalogue import CATALOGUE, CatalogueEntry, find
 from numeric.certified import Certified
 from numeric.inputs import Input
 
@@ -41,7 +41,7 @@ class TypedText:
 
 
 @dataclass(frozen=True)
-class TypedEntry(Entry):
+class TypedEntry(CatalogueEntry):
     text: TypedText
 
     @property
@@ -73,7 +73,7 @@ def entry_of(
     assume: Iterable[str] | str = (),
     claims: str | PathLike[str] | None = None,
     timeout: float = DEFAULT_SECONDS,
-) -> Entry:
+) -> CatalogueEntry:
     """The catalogue's formula of this name, or else the expression that it is, with the definitions in `claims`."""
     [name], assumptions = texts("a formula", [name]), tuple(texts("an assumption", assume))
     if name in CATALOGUE and claims is None:
@@ -129,7 +129,7 @@ def _argument(spec: Input, given: str | list[str]) -> Any:
         return given
 
 
-def evaluated(entry: Entry, case: dict[str, str], digits: int) -> Evaluated:
+def evaluated(entry: CatalogueEntry, case: dict[str, str], digits: int) -> Evaluated:
     """A formula of either kind, at inputs that are given as text."""
     found = entry.function(**entry.parse(case), digits=digits)
     if isinstance(found, Evaluated):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Floats
 from numeric.models.columns import check_size, condense, contrasts, triangle_of, unit
-from numeric.models.design import Block, Codes, Design, Product, combined, products_of, representatives
-from numeric.models.laws import Floats
+from numeric.models.design import Block, CodedDesign, Codes, Product, combined, products_of, representatives
 
 INTERCEPT = Block("(intercept)")
 
@@ -28,7 +28,9 @@ class Reported(NamedTuple):
 class Coding:
     """The raw columns of the intercept and of each block, with covariates and y in their `unit`."""
 
-    def __init__(self, design: Design, kept: Sequence[Block], blocks: Sequence[Block], others: Sequence[Block]) -> None:
+    def __init__(
+        self, design: CodedDesign, kept: Sequence[Block], blocks: Sequence[Block], others: Sequence[Block]
+    ) -> None:
         """The rows are condensed so that the columns of the `others` can be had from them too."""
         self.design, self.blocks = design, [INTERCEPT, *kept, *blocks]
         widths = [self._width(block) * len(block.products) for block in self.blocks]

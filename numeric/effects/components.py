@@ -4,8 +4,8 @@ from typing import Protocol
 
 import numpy as np
 
+from numeric.arrays import Floats
 from numeric.models.design import Codes
-from numeric.models.laws import Floats
 
 
 class Components(Protocol):

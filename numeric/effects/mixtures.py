@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from numeric.arrays import Floats
 from numeric.models.design import Codes
-from numeric.models.laws import Floats
 
 _MEAN_CELL = 0.5  # standard deviations; components in one cell are merged, which keeps the mixture's mean and variance
 _SCALE_CELL = 0.1  # of the log of the standard deviation

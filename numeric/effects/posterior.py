@@ -8,22 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Flags, Floats
 from numeric.effects.coding import Coding, Reported
 from numeric.effects.components import Components, allocated, thinned
 from numeric.effects.mixtures import Parts, Summaries, of_t_laws, of_variance
 from numeric.effects.ridge import Ridges
 from numeric.effects.shrinkage import shrunk
 from numeric.models.columns import width
-from numeric.models.design import Block, Codes, Design, Product, groups_of
-from numeric.models.integrator import Integrator
-from numeric.models.laws import Flags, Floats, Law
+from numeric.models.design import Block, CodedDesign, Codes, Product, groups_of
+from numeric.models.integrator import ModelIntegrator
 from numeric.models.layouts import strata_of_layout
-from numeric.models.likelihood import Likelihood, WeightedPoints
+from numeric.models.likelihood import ModelLikelihood, WeightedPoints
 from numeric.models.patterns import choose_subject
 from numeric.models.reduction import Reduction
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
 from numeric.models.subjects import BySubject
-from numeric.priors import Prior
+from numeric.priors import MixingLaw, Prior
 
 DRAWS = 4096  # for R²
 MAX_RANDOM_COLUMNS = 1000  # to predict for known levels of a random factor
@@ -47,12 +47,12 @@ class Posterior:
 
     def __init__(
         self,
-        design: Design,
+        design: CodedDesign,
         blocks: Sequence[Block],
         kept: Sequence[Block],
         models: Flags,
         probabilities: Floats,
-        law: Law | None,
+        law: MixingLaw | None,
         shared: Callable[[int, int], Prior] | None = None,
     ) -> None:
         many = sum(not block.pooled for block in blocks) + any(block.pooled for block in blocks) > 3
@@ -171,12 +171,14 @@ class Posterior:
             if not model.any():
                 every.append(WeightedPoints(np.ones((0, 1)), np.ones(1)))
                 continue
-            integrator = Integrator(self.law, None, 1).over(self.blocks[g[0]] for g in groups_of(self.blocks, model))
+            integrator = ModelIntegrator(self.law, None, 1).over(
+                self.blocks[g[0]] for g in groups_of(self.blocks, model)
+            )
             tolerance = {0: 1e-9, 1: 1e-9, 2: 1e-5, 3: 1e-3}.get(int(integrator.free.sum()), 0.05)
             every.append(integrator.integrate(*self._likelihood(model), min(tolerance / weight, 0.05)).nodes())
         return every
 
-    def _likelihood(self, model: Flags) -> tuple[Likelihood, int]:
+    def _likelihood(self, model: Flags) -> tuple[ModelLikelihood, int]:
         """And the model's rank."""
         if self._strata is not None:
             strata = self._strata.only(model)
@@ -189,7 +191,7 @@ class Posterior:
         return matrices, matrices.dof - matrices.spare
 
     @cached_property
-    def _strata(self) -> Strata | None:
+    def _strata(self) -> StrataSums | None:
         strata = strata_of_layout(self.design, self.blocks, self.kept)
         return strata and strata.in_floats()
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg, sparse
 
+from numeric.arrays import Flags, Floats
 from numeric.effects.coding import INTERCEPT, Coding
 from numeric.models.columns import entries, scattered
 from numeric.models.design import Block, Codes, groups_of
-from numeric.models.laws import Flags, Floats
 from numeric.models.likelihood import WeightedPoints
 from numeric.models.matrices import cholesky
 from numeric.models.patterns import CrossProducts, lies_within, within_subjects

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric import one_block
+from numeric.arrays import Flags, Floats
 from numeric.effects.coding import Coding
 from numeric.models.design import Block, Codes
-from numeric.models.laws import Flags, Floats
 from numeric.models.matrices import upper_triangle
 from numeric.priors import Prior
 from numeric.quadrature.gauss import condensed
@@ -73,7 +73,7 @@ def shrunk(
             explained = (response**2).sum(axis=1)
             left = shares = np.ones((len(rows), 1))  # 1/(1+g), and its posterior probabilities
             if rank:
-                g, shares = one_block.posterior(one_block.Block(explained / sse, dof, rank, prior_of(rank, dof)))
+                g, shares = one_block.posterior(one_block.OneBlock(explained / sse, dof, rank, prior_of(rank, dof)))
                 left = np.broadcast_to(1 / (1 + g), shares.shape)
             if light and shares.shape[1] > _GAUSS_NODES:
                 left, shares = condensed(left, shares, _GAUSS_NODES)

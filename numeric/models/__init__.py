@@ -12,7 +12,7 @@ Block j adds hⱼKⱼ to the covariance of y/σ. The matrix Kⱼ holds the prior
     patterns    the covariance of random terms, subject by subject
     subjects    the likelihood from that, for several random terms
     polynomials the likelihood from exact coefficients, for fits too close for float64
-    laws        the steps and ranges that integrals over h need
+    axes        the steps and ranges that integrals over h need
     factorised  integrals that factorise given 1/σ², for many models and data sets at once
     grid        integrals over a few g's
     sampling    integrals over many

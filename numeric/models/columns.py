@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.linalg import helmert
 
 from bayesproof.errors import BadInput
-from numeric.models.design import Block, Codes, Design, Factors, Product, products_of, representatives
-from numeric.models.laws import Floats
+from numeric.arrays import Floats
+from numeric.models.design import Block, CodedDesign, Codes, Factors, Product, products_of, representatives
 from numeric.models.matrices import upper_triangle
 
 MAX_COLUMNS = 3000  # beside those of the factor with most levels
@@ -26,7 +26,7 @@ class Condensed(NamedTuple):
     response: Floats
 
 
-def condense(design: Design, blocks: Sequence[Block]) -> Condensed:
+def condense(design: CodedDesign, blocks: Sequence[Block]) -> Condensed:
     """Each covariate, and the response, is divided by its `unit`."""
     products = products_of(blocks)[1:]
     scaled = {name: column.centred / unit(column.centred) for name, column in design.covariates.items()}
@@ -71,18 +71,18 @@ def is_indicators(block: Block) -> bool:
     return not block.has_covariates and (not block.contrasts or len(block.factors) == 1)
 
 
-def width_in_cell(design: Design, block: Block) -> int:
+def width_in_cell(design: CodedDesign, block: Block) -> int:
     """The number of columns for each cell of the plain factors."""
     return math.prod(design.level_counts[name] - 1 for name in block.factors - plain_factors(block)) * len(
         block.products
     )
 
 
-def width(design: Design, block: Block) -> int:
+def width(design: CodedDesign, block: Block) -> int:
     return len(design.sizes(plain_factors(block))) * width_in_cell(design, block)
 
 
-def entries(design: Design, rows: Condensed, block: Block) -> tuple[Codes, Floats]:
+def entries(design: CodedDesign, rows: Condensed, block: Block) -> tuple[Codes, Floats]:
     """Each row's cell of the plain factors, and its values in that cell's columns. All its other values are 0."""
     plain = plain_factors(block)
     parts = design.partition(plain)[rows.cells]
@@ -105,7 +105,7 @@ def scattered(parts: Codes, values: Floats) -> sparse.csr_array:
     return sparse.csr_array((values.ravel(), places, np.arange(0, values.size + 1, count)), shape)
 
 
-def dense_columns(design: Design, rows: Condensed, block: Block) -> Floats:
+def dense_columns(design: CodedDesign, rows: Condensed, block: Block) -> Floats:
     parts, values = entries(design, rows, block)
     columns = np.zeros((len(parts), parts.max() + 1, values.shape[1]))
     columns[np.arange(len(parts)), parts] = values

@@ -12,16 +12,17 @@ from numpy.typing import NDArray
 
 from bayesproof.errors import BadInput
 from numeric import one_block
-from numeric.models.design import Block, Design, groups_of
-from numeric.models.integrator import Fits, Integrator, Method
-from numeric.models.laws import Flags, Floats, Law, rounding_error, tail_rate
+from numeric.arrays import Flags, Floats, Integers, Objects
+from numeric.models.axes import rounding_error, tail_rate
+from numeric.models.design import Block, CodedDesign, groups_of
+from numeric.models.integrator import Fits, Method, ModelIntegrator
 from numeric.models.layouts import strata_of_layout
-from numeric.models.matrices import Matrices
+from numeric.models.matrices import MatrixLikelihood
 from numeric.models.reduction import Reduction
 from numeric.models.slices import SLICES
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
 from numeric.models.subjects import BySubject, Subjects
-from numeric.priors import Prior
+from numeric.priors import MixingLaw, Prior
 
 if TYPE_CHECKING:
     from numeric.certified import Certified
@@ -46,7 +47,7 @@ class Estimates:
     error: Floats
     sure: Flags
     target: Floats
-    methods: NDArray[np.object_]
+    methods: Objects
 
     def sharpened(self, certified: Sequence["Certified | None"]) -> "Estimates":
         """With the nearest float to each certified value in place of the estimate, where that is better."""
@@ -62,10 +63,10 @@ def in_turn(tasks: Sequence[Callable[[], Any]], seconds: float) -> Sequence[Any]
 
 
 def compare(
-    data: Design | Strata,
+    data: CodedDesign | StrataSums,
     blocks: Sequence[Block],
     models: Flags,
-    law: Law | None,
+    law: MixingLaw | None,
     *,
     kept: Sequence[Block] = (),
     tolerance: float | None = None,
@@ -76,8 +77,10 @@ def compare(
     The error is at most 1e-8 for one block or orthogonal blocks, 1e-6 for up to three g's and 1e-3 beyond, unless a
     `tolerance` asks for less (or, beyond three g's, more), or float64 or `sampling.MOST_POINTS` cannot reach it.
     """
-    comparison = _Comparison(blocks, models, Integrator(law, tolerance, 0.45 if models[0].any() else 0.9).over(blocks))
-    strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
+    comparison = _Comparison(
+        blocks, models, ModelIntegrator(law, tolerance, 0.45 if models[0].any() else 0.9).over(blocks)
+    )
+    strata = data if isinstance(data, StrataSums) else strata_of_layout(data, blocks, kept)
     if strata is not None:
         check_left(strata.sse + strata.squares.sum() > 0)
         check_blocks(blocks, np.count_nonzero(strata.weights, axis=1) > 0)
@@ -85,7 +88,7 @@ def compare(
             comparison.by_strata(comparison.integrator, strata.in_floats(), models, np.arange(len(models))), run
         )
     else:
-        assert isinstance(data, Design)
+        assert isinstance(data, CodedDesign)
         subject = BySubject.subject_of(data, blocks, kept)
         tasks = comparison.by_subject(BySubject(data, blocks, kept, subject)) if subject else None
         comparison.do(tasks or comparison.by_reduction(Reduction(data, blocks, kept)), run)
@@ -97,7 +100,7 @@ def compare(
 class _Comparison:
     """Each `by_` method does what is quick, and yields a task for each model that needs an integral of its own."""
 
-    def __init__(self, blocks: Sequence[Block], models: Flags, integrator: Integrator) -> None:
+    def __init__(self, blocks: Sequence[Block], models: Flags, integrator: ModelIntegrator) -> None:
         self.blocks, self.models, self.integrator, self.law = blocks, models, integrator, integrator.law
         self.fits = integrator.fits(len(models))
         self.dof, self.sampled, self.seconds = 0, 0, 0.0
@@ -141,21 +144,21 @@ class _Comparison:
                 check_blocks(names, np.array([root.size > 0 for root in matrices.roots]))
                 yield from self.by_matrices(self.integrator.over(names), matrices, models, rows)
 
-    def by_regression(self, explained: Floats, sse: Floats, ranks: NDArray[np.int64], noise: float) -> Tasks:
+    def by_regression(self, explained: Floats, sse: Floats, ranks: Integers, noise: float) -> Tasks:
         assert self.law is not None
         self._check_fits(np.arange(1, len(self.models)), sse, self.dof - ranks)
         prior = Prior(self.law, float(self.blocks[0].scale))
-        log_bf = one_block.estimate(one_block.Block(explained / sse, self.dof, ranks, prior))
+        log_bf = one_block.estimate(one_block.OneBlock(explained / sse, self.dof, ranks, prior))
         error = 10 * rounding_error(log_bf, 0, ranks)
         self.fits[1:] = self.integrator.fits(
             len(sse), log_bf=log_bf, error=error, sse=sse, rank=ranks, noise=noise, method=Method.STRATA_GRID
         )
         for row in np.flatnonzero(np.isnan(log_bf)).tolist():  # that rule gives 14 digits or nothing
             weights = np.array([[prior.stretch]])
-            strata = Strata(self.dof, np.array(sse[row]), explained[[row]], ranks[[row]], weights, noise)
+            strata = StrataSums(self.dof, np.array(sse[row]), explained[[row]], ranks[[row]], weights, noise)
             yield row + 1, partial(self.integrator.over(self.blocks[:1]).of_strata, strata)
 
-    def by_matrices(self, integrator: Integrator, matrices: Matrices, models: Flags, rows: Rows) -> Tasks:
+    def by_matrices(self, integrator: ModelIntegrator, matrices: MatrixLikelihood, models: Flags, rows: Rows) -> Tasks:
         if len(matrices.roots) > 1 and (strata := matrices.strata()):
             yield from self.by_strata(integrator, strata, models, rows)
             return
@@ -165,7 +168,7 @@ class _Comparison:
             if model.any():
                 yield row, partial(_from_matrices, integrator.only(model), matrices, model, self._name(row), self.noise)
 
-    def by_strata(self, integrator: Integrator, strata: Strata, models: Flags, rows: Rows) -> Tasks:
+    def by_strata(self, integrator: ModelIntegrator, strata: StrataSums, models: Flags, rows: Rows) -> Tasks:
         self.dof, models, rows = strata.dof, models[models.any(axis=1)], rows[models.any(axis=1)]
         self._check_fits(rows, *strata.residuals(models))
         quick = integrator.are_quick(strata, models)
@@ -175,7 +178,7 @@ class _Comparison:
         for model, row in zip(models[~quick], rows[~quick], strict=True):
             yield row, partial(integrator.only(model).of_strata, strata.only(model))
 
-    def by_exact_columns(self, design: Design, kept: Sequence[Block]) -> Tasks:
+    def by_exact_columns(self, design: CodedDesign, kept: Sequence[Block]) -> Tasks:
         """Again in exact arithmetic, each model that misses its target because the data were rounded."""
         estimates = self.estimates()
         short = estimates.error > estimates.target
@@ -222,7 +225,7 @@ class _Comparison:
     def _name(self, row: int) -> str:
         return " + ".join(block.name for block in compress(self.blocks, self.models[row].tolist()))
 
-    def _check_fits(self, rows: Rows, sse: Floats, spare: NDArray[np.int64]) -> None:
+    def _check_fits(self, rows: Rows, sse: Floats, spare: Integers) -> None:
         perfect = rows[_is_perfect(sse, spare, self.noise)]
         if perfect.size:
             raise perfect_fit(self._name(perfect[self.models[perfect].sum(axis=1).argmin()]))
@@ -245,12 +248,12 @@ class _Comparison:
             )
 
 
-def _points(integrator: Integrator, counts: NDArray[np.int64]) -> Floats:
+def _points(integrator: ModelIntegrator, counts: Integers) -> Floats:
     """About how many each model needs, from the number of its h's."""
     return np.array([integrator.points(count) for count in range(counts.max(initial=0) + 1)])[counts]
 
 
-def _seconds_by_matrices(integrator: Integrator, matrices: Matrices, models: Flags) -> float:
+def _seconds_by_matrices(integrator: ModelIntegrator, matrices: MatrixLikelihood, models: Flags) -> float:
     """From each model's ranks. Its largest block is factorised once, and the others at each node before them."""
     widths = np.sort(models * [float(root.shape[1]) for root in matrices.roots], axis=1)
     every, rest, last = (
@@ -265,13 +268,15 @@ def _seconds_by_matrices(integrator: Integrator, matrices: Matrices, models: Fla
     return float(np.where(counts > 0, np.where(uses_grid, on_grid, sampled), every**3).sum() / 4e9)
 
 
-def _from_subjects(integrator: Integrator, reduction: BySubject, model: Flags) -> Fits:
+def _from_subjects(integrator: ModelIntegrator, reduction: BySubject, model: Flags) -> Fits:
     subjects = reduction.only(model)
     assert isinstance(subjects, Subjects)  # since a larger model was
     return integrator.of_subjects(subjects)
 
 
-def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, name: str, noise: float) -> Fits:
+def _from_matrices(
+    integrator: ModelIntegrator, matrices: MatrixLikelihood, model: Flags, name: str, noise: float
+) -> Fits:
     own = matrices.only(model)
     if _is_perfect(own.sse, own.spare, noise):
         raise perfect_fit(name)
@@ -287,7 +292,9 @@ def _from_matrices(integrator: Integrator, matrices: Matrices, model: Flags, nam
     return integrator.of_matrices(own)
 
 
-def _from_exact_columns(integrator: Integrator, columns: "ExactColumns", model: Flags, name: str, noise: float) -> Fits:
+def _from_exact_columns(
+    integrator: ModelIntegrator, columns: "ExactColumns", model: Flags, name: str, noise: float
+) -> Fits:
     integrator = integrator.over(columns.blocks[group[0]] for group in groups_of(columns.blocks, model))
     if strata := columns.strata(model):
         if _is_perfect(strata.sse, strata.dof - strata.ranks.sum(), noise):
@@ -299,7 +306,7 @@ def _from_exact_columns(integrator: Integrator, columns: "ExactColumns", model: 
     return integrator.of_polynomials(polynomials)
 
 
-def _is_perfect(sse: Floats | float, spare: NDArray[np.int64] | int, noise: Floats | float) -> Flags:
+def _is_perfect(sse: Floats | float, spare: Integers | int, noise: Floats | float) -> Flags:
     return np.asarray((spare > 0) & (sse <= np.maximum((30 * noise) ** 2, 1e-80)))
 
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.models.laws import Flags, Floats
+from numeric.arrays import Flags, Floats, Integers
 
 Codes = NDArray[np.intp]
 Factors = frozenset[str]
@@ -56,7 +56,7 @@ class Block:
         return self.products != ((),)
 
 
-class Design:
+class CodedDesign:
     """A response, its factors (as codes from 0, with no level empty) and its covariates.
 
     The rows are sorted into cells once. A cell is a combination of all the factors' levels that occurs.
@@ -78,7 +78,7 @@ class Design:
             self._partitions[factors] = combined([self.levels[name] for name in sorted(factors)], len(self.counts))
         return self._partitions[factors]
 
-    def sizes(self, factors: Factors) -> NDArray[np.int64]:
+    def sizes(self, factors: Factors) -> Integers:
         """The number of rows in each part of `partition`."""
         return np.bincount(self.partition(factors), self.counts).astype(np.int64)
 

@@ -1,4 +1,4 @@
-"""Certified Bayes factors of models whose blocks are orthogonal: the rules of `laws` and `factorised`, in Arb.
+"""Certified Bayes factors of models whose blocks are orthogonal: the rules of `axes` and `factorised`, in Arb.
 
 Every density that is summed is log-concave in its variable, so a tail is at most the geometric series that continues
 the ratio of its first two terms.
@@ -15,40 +15,41 @@ from flint import arb
 
 from bayesproof.errors import BadInput
 from numeric import one_block
+from numeric.arrays import Flags
 from numeric.certified import Certified, certify
-from numeric.models.design import Block, Design, groups_of
+from numeric.models.axes import trapezoid_step
+from numeric.models.design import Block, CodedDesign, groups_of
 from numeric.models.exact import ExactBlock, ExactColumns, Spectrum, orthogonal_strata
 from numeric.models.integrator import law_of
-from numeric.models.laws import Flags, Law, trapezoid_step
 from numeric.models.layouts import strata_of_layout
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
 from numeric.operations import BALLS, to_balls, working_precision
-from numeric.priors import Prior
+from numeric.priors import MixingLaw, Prior
 
 MAX_DIGITS = 1000  # if every model is one stratum
 MAX_DIGITS_OF_SEVERAL = 100
 MAX_MODELS = 1024
 
 Nodes = list[tuple[arb, arb]]  # weight × |I + hK|^(−1/2), and the sum of squares that the block leaves
-Laws = list[Law | None]  # of a model's blocks
+Laws = list[MixingLaw | None]  # of a model's blocks
 
 
 def certified_log_bfs(
-    data: Design | Strata,
+    data: CodedDesign | StrataSums,
     blocks: Sequence[Block],
     models: Flags,
-    law: Law | None,
+    law: MixingLaw | None,
     digits: int,
     kept: Sequence[Block] = (),
 ) -> list[Certified | None]:
     """Each model's log Bayes factor against the first, or None unless both have orthogonal blocks and a residual."""
     if len(models) > MAX_MODELS:
         raise BadInput(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
-    strata = data if isinstance(data, Strata) else strata_of_layout(data, blocks, kept)
+    strata = data if isinstance(data, StrataSums) else strata_of_layout(data, blocks, kept)
     if strata is not None:
         dof, exact = orthogonal_strata(strata, models)
     else:
-        assert isinstance(data, Design)
+        assert isinstance(data, CodedDesign)
         columns = ExactColumns(data, blocks, kept)
         dof, exact = columns.dof, list(map(columns.orthogonal, models))
     null, *others = exact = [None if model is None or _sse(model) == 0 else model for model in exact]
@@ -88,7 +89,7 @@ class _Rule:
         sse, first, law = _sse(model), model[0], laws[0]
         if law and isinstance(first, Spectrum) and _is_one_stratum(model):
             prior = Prior(law, first.weights[0])
-            return one_block.enclose(one_block.Block(first.explained / sse, self.dof, first.rank, prior))
+            return one_block.enclose(one_block.OneBlock(first.explained / sse, self.dof, first.rank, prior))
         with working_precision(self.bits + 40 + 2 * self.dof.bit_length()):
             if len(model) > 1:
                 return self._over_precision(list(zip(model, laws, strict=True)), sse).log()
@@ -99,7 +100,7 @@ class _Rule:
 
             return sum((mass * fit(left) for mass, left in self._walk(first, law, fit)), arb(0)).log()
 
-    def _over_precision(self, model: list[tuple[ExactBlock, Law | None]], sse: Fraction) -> arb:
+    def _over_precision(self, model: list[tuple[ExactBlock, MixingLaw | None]], sse: Fraction) -> arb:
         half, step, residual = arb(self.dof) / 2, arb(self.step), to_balls(sse)
 
         def kernel(node: int) -> arb:
@@ -129,15 +130,15 @@ class _Rule:
     def _rate(self, node: int) -> arb:
         return (node * arb(self.step)).exp() * self.dof / 2
 
-    def _table(self, block: ExactBlock, law: Law | None, node: int) -> arb:
+    def _table(self, block: ExactBlock, law: MixingLaw | None, node: int) -> arb:
         rate = -self._rate(node)
         return sum((mass * (rate * left).exp() for mass, left in self.nodes(block, law)), arb(0))
 
-    def _nodes(self, block: ExactBlock, law: Law | None) -> Nodes:
+    def _nodes(self, block: ExactBlock, law: MixingLaw | None) -> Nodes:
         rate = -self._rate(self.last)
         return self._walk(block, law, lambda left: (rate * left).exp())
 
-    def _walk(self, block: ExactBlock, law: Law | None, fit: Callable[[arb], arb]) -> Nodes:
+    def _walk(self, block: ExactBlock, law: MixingLaw | None, fit: Callable[[arb], arb]) -> Nodes:
         """The rule in u = log h for any decreasing `fit` that is no steeper than this one. Each tail is one node."""
         if law is None:
             return [block.at(arb(1))]

@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
 from bayesproof.errors import BadInput
-from numeric.models.design import Block, Design, Group, exact_sums, groups_of, products_of, representatives
-from numeric.models.laws import Flags, Floats
+from numeric.arrays import Flags, Floats
+from numeric.models.design import Block, CodedDesign, Group, exact_sums, groups_of, products_of, representatives
 from numeric.models.polynomials import Polynomials
 from numeric.models.reduction import Reduction, nearly_collinear
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
 from numeric.operations import BALLS, Number, to_balls, working_precision
 
 MAX_EXACT_COLUMNS = 200
@@ -83,7 +83,7 @@ ExactBlock = Spectrum | Pencil
 Orthogonal = tuple[int, list[list[ExactBlock] | None]]  # ν, and each model's blocks if they are orthogonal
 
 
-def orthogonal_strata(strata: Strata, models: Flags) -> Orthogonal:
+def orthogonal_strata(strata: StrataSums, models: Flags) -> Orthogonal:
     """From strata in fractions."""
     total, inside = strata.sse + strata.squares.sum(), strata.weights > 0
     blocks = [
@@ -102,7 +102,7 @@ class ExactColumns:
     A rank that is higher here than in floats is refused: it would count a covariate's rounding errors as a column.
     """
 
-    def __init__(self, design: Design, blocks: Sequence[Block], kept: Sequence[Block]) -> None:
+    def __init__(self, design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block]) -> None:
         self.blocks, terms = blocks, [Block("1"), *kept, *blocks]
         gram = _Gram(design, terms)
         null = _independent([i for span in gram.spans[: 1 + len(kept)] for i in span], gram.raw)
@@ -116,7 +116,7 @@ class ExactColumns:
         self._exact_blocks: dict[Group, ExactBlock] = {}
 
     @staticmethod
-    def can_take(design: Design, blocks: Sequence[Block], kept: Sequence[Block]) -> bool:
+    def can_take(design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block]) -> bool:
         return sum(_widths(design, [Block("1"), *kept, *blocks])) <= MAX_EXACT_COLUMNS
 
     def is_small(self, model: Flags) -> bool:
@@ -133,7 +133,7 @@ class ExactColumns:
                 return None
         return list(map(self._exact_block, groups))
 
-    def strata(self, model: Flags) -> Strata | None:
+    def strata(self, model: Flags) -> StrataSums | None:
         """In floats, if each block is a stratum of its own."""
         blocks = self.orthogonal(model)
         spectra = [block for block in blocks or () if isinstance(block, Spectrum)]
@@ -141,7 +141,7 @@ class ExactColumns:
             return None
         ranks, squares = np.array([b.rank for b in spectra]), np.array([b.explained for b in spectra], object)
         weights = np.diag(np.array([b.weights[0] for b in spectra], object))
-        return Strata(self.dof, np.array(1 - squares.sum()), squares, ranks, weights).in_floats()
+        return StrataSums(self.dof, np.array(1 - squares.sum()), squares, ranks, weights).in_floats()
 
     def polynomials(self, model: Flags) -> Polynomials:
         groups = list(groups_of(self.blocks, model))
@@ -193,7 +193,7 @@ class ExactColumns:
 class _Gram:
     """The integer cross-products of the terms' columns (with plain indicators for every factor), and then y."""
 
-    def __init__(self, design: Design, terms: Sequence[Block]) -> None:
+    def __init__(self, design: CodedDesign, terms: Sequence[Block]) -> None:
         widths = _widths(design, terms)
         if sum(widths) > MAX_EXACT_COLUMNS:
             raise BadInput(
@@ -218,7 +218,7 @@ class _Gram:
         self.raw = fmpq_mat(table.tolist())
 
 
-def _widths(design: Design, terms: Sequence[Block]) -> list[int]:
+def _widths(design: CodedDesign, terms: Sequence[Block]) -> list[int]:
     return [len(design.sizes(term.factors)) * len(term.products) for term in terms]
 
 
@@ -251,7 +251,7 @@ def _log_coefficients(parts: Sequence[fmpq_mat], degrees: Sequence[int]) -> Floa
     return np.reshape(logs, values.shape)
 
 
-def _contrast_covariance(design: Design, block: Block) -> NDArray[Any]:
+def _contrast_covariance(design: CodedDesign, block: Block) -> NDArray[Any]:
     """Between two cells' effects: the product of δ for each plain factor and δ − 1/levels for each contrast."""
     cells = representatives(design.partition(block.factors))
     table = np.ones((len(cells), len(cells)), object)

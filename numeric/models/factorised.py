@@ -11,27 +11,16 @@ from dataclasses import replace
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammainccinv, gammaincinv
 
+from numeric.arrays import Flags, Floats, Integers, log_sum_exp
 from numeric.formulas.minsun import log_determinant, quadratic_form
-from numeric.models.laws import (
-    Axis,
-    Flags,
-    Floats,
-    Law,
-    axis,
-    log_sum_exp,
-    rounding_error,
-    tail_rate,
-    trapezoid_step,
-    widened,
-)
-from numeric.models.strata import Strata
+from numeric.models.axes import Axis, axis, rounding_error, tail_rate, trapezoid_step, widened
+from numeric.models.strata import StrataSums
 from numeric.operations import FLOATS
+from numeric.priors import MixingLaw
 
 Cluster = tuple[int, ...]  # a block that overlaps all the others, then those others, which are disjoint
-Integers = NDArray[np.int64]
 
 _BATCH = 256  # data sets that share their nodes
 _CHUNK = 1 << 16  # floats in a working array, which then stays in the cache
@@ -39,13 +28,13 @@ _NOTHING = -1e290  # the logarithm of 0, in a form that a product with 0 leaves 
 _PINNED = Axis(np.zeros(1), np.zeros(1), step=1, shape=1, beyond=0)
 
 
-def factorises(strata: Strata, models: Flags) -> Flags:
+def factorises(strata: StrataSums, models: Flags) -> Flags:
     """Which models `log_bf_factorised` can take. All models of orthogonal blocks or of a two-way layout qualify."""
     return _clusters(strata, models)[2]
 
 
 def log_bf_factorised(
-    strata: Strata, models: Flags, laws: Sequence[Law | None], tolerance: float
+    strata: StrataSums, models: Flags, laws: Sequence[MixingLaw | None], tolerance: float
 ) -> tuple[Floats, Floats]:
     """Each model's log Bayes factor against the model with no block, and a bound on its error.
 
@@ -54,7 +43,7 @@ def log_bf_factorised(
     then an axis of models. Here are two data sets of 20 rows, with one block of rank 2, under g ~ InvGamma(½, n/2):
 
     >>> from numeric.priors import InverseGamma
-    >>> strata = Strata(19, np.array([0.5, 0.9]), np.array([[0.5], [0.1]]), np.array([2]), np.array([[10.0]]))
+    >>> strata = StrataSums(19, np.array([0.5, 0.9]), np.array([[0.5], [0.1]]), np.array([2]), np.array([[10.0]]))
     >>> log_bf, error = log_bf_factorised(strata, np.array([[True]]), [InverseGamma()], 1e-8)
     >>> log_bf.round(5).tolist(), bool(error.max() < 1e-8)
     ([[2.63579], [-2.24054]], True)
@@ -71,15 +60,15 @@ def log_bf_factorised(
             raise ValueError("the integral of a model does not factorise")
         for start in range(0, len(sse), _BATCH):
             rows = slice(start, start + _BATCH)
-            batch = _Batch(replace(strata, sse=sse[rows], squares=squares[rows]), models, laws, tolerance)
+            batch = _DataSets(replace(strata, sse=sse[rows], squares=squares[rows]), models, laws, tolerance)
             log_bf[rows, needed], error[rows, needed] = batch.integrate(clusters, members)
     return log_bf.reshape(shape), error.reshape(shape)
 
 
-class _Batch:
+class _DataSets:
     """Data sets that are integrated on the same nodes. The variable is t = log(τ SST/ν)."""
 
-    def __init__(self, strata: Strata, models: Flags, laws: Sequence[Law | None], tolerance: float) -> None:
+    def __init__(self, strata: StrataSums, models: Flags, laws: Sequence[MixingLaw | None], tolerance: float) -> None:
         self.strata, self.models, self.laws, self.half = strata, models, laws, strata.dof / 2
         self.sources = 3 * models.sum(axis=1) + 4  # of error: a step and two ends on each axis, and the bound on y'Ry
         self.share = tolerance / (self.sources.max() + 1)
@@ -216,7 +205,7 @@ def _log_gamma_constant(a: float) -> float:
     return math.log(a / (2 * math.pi)) / 2 - 1 / (12 * a) + 1 / (360 * a**3) - 1 / (1260 * a**5)
 
 
-def _clusters(strata: Strata, models: Flags) -> tuple[list[Cluster], Flags, Flags]:
+def _clusters(strata: StrataSums, models: Flags) -> tuple[list[Cluster], Flags, Flags]:
     """The clusters in use, which of them make up each model, and which models are made of clusters at all."""
     inside = (strata.weights > 0).astype(float)
     overlaps = inside @ inside.T > 0

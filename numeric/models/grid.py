@@ -7,8 +7,10 @@ from functools import cache, lru_cache, partial, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, tail_rate, widened
-from numeric.models.likelihood import Integrated, Likelihood, WeightedPoints
+from numeric.arrays import Floats, log_sum_exp
+from numeric.models.axes import Axis, axis, rounding_error, tail_rate, widened
+from numeric.models.likelihood import Integrated, ModelLikelihood, WeightedPoints
+from numeric.priors import MixingLaw
 
 _WORTH_TRIMMING = 100_000  # points, of a model with few columns
 _SHARP = 100  # a rank from which the peak is so narrow, and a node so dear, that even a coarse grid is wasteful
@@ -19,7 +21,7 @@ _SLAB = 1 << 21  # points that are held at once
 Spans = NDArray[np.intp]  # the first and last node of each axis
 
 
-def log_bf_grid(likelihood: Likelihood, laws: Sequence[Law], tolerance: float) -> Integrated:
+def log_bf_grid(likelihood: ModelLikelihood, laws: Sequence[MixingLaw], tolerance: float) -> Integrated:
     """log E[B], and a bound on its error."""
     extents = likelihood.extents()
     rank = sum(extent.rank for extent in extents)
@@ -49,7 +51,7 @@ def log_bf_grid(likelihood: Likelihood, laws: Sequence[Law], tolerance: float) -
 class _Grid:
     """The log of the rule's sum, and the share of it at each node of each axis. It is taken in slabs."""
 
-    def __init__(self, likelihood: Likelihood, axes: Sequence[Axis]) -> None:
+    def __init__(self, likelihood: ModelLikelihood, axes: Sequence[Axis]) -> None:
         first, *rest = axes
         count = min(len(first.u), 1 + math.prod(len(nodes.u) for nodes in axes) // _SLAB)
         self._slabs = [[_part(first, slab), *rest] for slab in np.array_split(np.arange(len(first.u)), count)]
@@ -77,11 +79,11 @@ class _Grid:
         return WeightedPoints(np.exp(np.hstack(u)), weights / weights.sum())
 
 
-def _of_slab(likelihood: Likelihood, slabs: Sequence[Sequence[Axis]], index: int) -> Floats:
+def _of_slab(likelihood: ModelLikelihood, slabs: Sequence[Sequence[Axis]], index: int) -> Floats:
     return _log_terms(likelihood, slabs[index])
 
 
-def _by_coarse_grid(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> Spans:
+def _by_coarse_grid(likelihood: ModelLikelihood, axes: Sequence[Axis], share: float) -> Spans:
     """The axes without the ends on which a coarse grid finds nothing."""
     strides = [min(max(1, round(1.5 / nodes.step)), 5) for nodes in axes]
     coarse = [_part(nodes, slice(None, None, stride)) for nodes, stride in zip(axes, strides, strict=True)]
@@ -93,7 +95,7 @@ def _by_coarse_grid(likelihood: Likelihood, axes: Sequence[Axis], share: float) 
     return np.array([((span[0] - 1) * k, (span[-1] + 1) * k) for span, k in zip(spans, strides, strict=True)])
 
 
-def _around_modes(likelihood: Likelihood, axes: Sequence[Axis], share: float) -> Spans:
+def _around_modes(likelihood: ModelLikelihood, axes: Sequence[Axis], share: float) -> Spans:
     """The nodes that matter on the lines through the modes, which are found by climbing along whole axes.
 
     Where blocks overlap, any of them can account for an effect. So every h starts at its greatest, and each block in
@@ -120,7 +122,7 @@ def _around_modes(likelihood: Likelihood, axes: Sequence[Axis], share: float) ->
     return np.array(spans)
 
 
-def _log_terms(likelihood: Likelihood, axes: Sequence[Axis]) -> Floats:
+def _log_terms(likelihood: ModelLikelihood, axes: Sequence[Axis]) -> Floats:
     log_weights = reduce(np.add.outer, [nodes.log_weights for nodes in axes])
     return likelihood.on_grid([np.exp(nodes.u) for nodes in axes]) + log_weights
 

@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.arrays import Flags
+from numeric.models.axes import rounding_error
 from numeric.models.design import Block
 from numeric.models.factorised import factorises, log_bf_factorised
 from numeric.models.grid import log_bf_grid
-from numeric.models.laws import Flags, Law, rounding_error
-from numeric.models.likelihood import Integrated, Likelihood, Pinned, WeightedPoints, with_ones
-from numeric.models.matrices import Matrices
+from numeric.models.likelihood import Integrated, ModelLikelihood, Pinned, WeightedPoints, with_ones
+from numeric.models.matrices import MatrixLikelihood
 from numeric.models.polynomials import Polynomials
 from numeric.models.sampling import MOST_POINTS, log_bf_sampled
 from numeric.models.slices import log_bf_sliced
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
 from numeric.models.subjects import Subjects
-from numeric.priors import InverseGamma
+from numeric.priors import InverseGamma, MixingLaw
 
 RANDOM_LAW = InverseGamma()
 
@@ -50,27 +51,27 @@ _BY_MATRICES = Method.MATRICES_FIXED, Method.MATRICES_GRID, Method.MATRICES_SAMP
 _BY_SUBJECTS = Method.MATRICES_FIXED, Method.SUBJECTS_GRID, Method.SUBJECTS_SAMPLED
 
 
-def law_of(block: Block, law: Law | None) -> Law | None:
+def law_of(block: Block, law: MixingLaw | None) -> MixingLaw | None:
     """The law of a block's h, under a prior that gives the compared blocks this `law`."""
     return RANDOM_LAW if block.random else law
 
 
 @dataclass(frozen=True)
-class Integrator:
-    law: Law | None
+class ModelIntegrator:
+    law: MixingLaw | None
     tolerance: float | None
     part: float  # of its target that an integral may use
     blocks: tuple[Block, ...] = ()  # one for each h of the likelihoods that it is given
     least: int = 0  # a model with fewer h's is held only to the target of this many
 
-    def over(self, blocks: Iterable[Block]) -> "Integrator":
+    def over(self, blocks: Iterable[Block]) -> "ModelIntegrator":
         return replace(self, blocks=tuple(blocks))
 
-    def only(self, model: Flags) -> "Integrator":
+    def only(self, model: Flags) -> "ModelIntegrator":
         return self.over(compress(self.blocks, model))
 
     @property
-    def laws(self) -> list[Law | None]:
+    def laws(self) -> list[MixingLaw | None]:
         return [law_of(block, self.law) for block in self.blocks]
 
     @property
@@ -107,11 +108,11 @@ class Integrator:
         """A term and its random slope overlap, which a tree follows at little cost."""
         return any(block.random for block in self.blocks)
 
-    def are_quick(self, strata: Strata, models: Flags) -> Flags:
+    def are_quick(self, strata: StrataSums, models: Flags) -> Flags:
         """Which models `together` can take."""
         return factorises(strata, models) if self.free.any() else np.ones(len(models), bool)
 
-    def together(self, strata: Strata, models: Flags) -> Fits:
+    def together(self, strata: StrataSums, models: Flags) -> Fits:
         sse, spare = strata.residuals(models)
         fits = self.fits(len(models), sse=sse, rank=strata.dof - spare, noise=strata.noise)
         if not self.free.any():
@@ -126,7 +127,7 @@ class Integrator:
                 fits["target"][chosen], fits["method"][chosen] = target, Method.STRATA_FACTORISED
         return fits
 
-    def of_strata(self, strata: Strata) -> Fits:
+    def of_strata(self, strata: StrataSums) -> Fits:
         """The model with all the blocks."""
         model = np.ones((1, len(strata.weights)), bool)
         if self.are_quick(strata, model)[0]:
@@ -134,7 +135,7 @@ class Integrator:
         fit = {"sse": strata.sse, "rank": strata.ranks.sum(), "noise": strata.noise}
         return self._alone(strata, _BY_STRATA, fit)
 
-    def of_matrices(self, matrices: Matrices) -> Fits:
+    def of_matrices(self, matrices: MatrixLikelihood) -> Fits:
         fit = {"sse": matrices.sse, "rank": matrices.dof - matrices.spare, "noise": matrices.noise}
         return self._alone(matrices, _BY_MATRICES, fit)
 
@@ -150,7 +151,7 @@ class Integrator:
         fits["error"] += polynomials.rounding
         return fits
 
-    def integrate(self, likelihood: Likelihood, rank: int, tolerance: float) -> Integrated:
+    def integrate(self, likelihood: ModelLikelihood, rank: int, tolerance: float) -> Integrated:
         """By the rule that suits the number of free h's. The model has this rank outside X₀."""
         laws, free = [law for law in self.laws if law], self.free
         if not laws:
@@ -172,7 +173,7 @@ class Integrator:
 
         return found._replace(nodes=nodes)
 
-    def _alone(self, likelihood: Likelihood, methods: tuple[Method, ...], fit: dict[str, Any]) -> Fits:
+    def _alone(self, likelihood: ModelLikelihood, methods: tuple[Method, ...], fit: dict[str, Any]) -> Fits:
         fixed, on_grid, sampled = methods
         count = int(self.free.sum())
         log_bf, error, sure, _ = self.integrate(likelihood, fit["rank"], self.part * self.target(count))

@@ -15,15 +15,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.models.design import Block, Design, Factors, exact_sums, representatives
-from numeric.models.strata import Strata
+from numeric.arrays import Integers
+from numeric.models.design import Block, CodedDesign, Factors, exact_sums, representatives
+from numeric.models.strata import StrataSums
 
 _MOST_STRATA = 1024
 
-_LATEST: WeakKeyDictionary[Design, tuple[object, Strata | None]] = WeakKeyDictionary()  # digits and estimates ask again
+_LATEST: WeakKeyDictionary[CodedDesign, tuple[object, StrataSums | None]] = (
+    WeakKeyDictionary()
+)  # digits and estimates ask again
 
 
-def strata_of_layout(design: Design, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> Strata | None:
+def strata_of_layout(design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> StrataSums | None:
     """The strata in fractions, or None if there is a covariate or the counts are not orthogonal."""
     key, latest = (tuple(blocks), tuple(kept)), _LATEST.get(design)
     if latest is None or latest[0] != key:
@@ -31,7 +34,7 @@ def strata_of_layout(design: Design, blocks: Sequence[Block], kept: Sequence[Blo
     return latest[1]
 
 
-def _from_counts(design: Design, blocks: Sequence[Block], kept: Sequence[Block]) -> Strata | None:
+def _from_counts(design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block]) -> StrataSums | None:
     terms = (*blocks, *kept)
     if any(block.has_covariates for block in terms) or any(2 ** len(b.contrasts) > _MOST_STRATA for b in blocks):
         return None
@@ -76,7 +79,7 @@ def strata_of_table(
     residual_squares: Any,
     blocks: Sequence[Block],
     kept: Sequence[Block] = (),
-) -> Strata:
+) -> StrataSums:
     """The strata of a balanced design, from the degrees of freedom and sum of squares of each row of its ANOVA table.
 
     The sums of squares are fractions, or arrays of floats of one shape for a batch of tables. Blocks that are not
@@ -108,7 +111,7 @@ def _assemble(
     kept: Sequence[Block],
     levels: Mapping[str, int],
     closure: Callable[[Factors], Factors],
-) -> Strata:
+) -> StrataSums:
     strata = [s for s in ranks if ranks[s] and not any(s <= closure(block.factors) for block in kept)]
 
     @cache
@@ -124,7 +127,7 @@ def _assemble(
                 row[[stratum <= closure(part) for stratum in strata]] += block.scale * coefficient * replicates(part)
     dof = n - 1 - sum(ranks.values()) + sum(ranks[stratum] for stratum in strata)
     table = np.moveaxis(np.array([sse, *(squares[stratum] for stratum in strata)]), 0, -1)
-    return Strata(dof, table[..., 0], table[..., 1:], np.array([ranks[s] for s in strata], np.int64), weights)
+    return StrataSums(dof, table[..., 0], table[..., 1:], np.array([ranks[s] for s in strata], np.int64), weights)
 
 
 def _expansion(block: Block, levels: Mapping[str, int]) -> Iterator[tuple[Factors, Fraction]]:
@@ -147,7 +150,7 @@ def _intersections(sets: Iterable[Factors]) -> list[Factors]:
     return sorted(family, key=lambda factors: (len(factors), sorted(factors)))
 
 
-def _orthogonal(design: Design, first: Factors, second: Factors) -> bool:
+def _orthogonal(design: CodedDesign, first: Factors, second: Factors) -> bool:
     """Whether, within each cell of the shared factors, the counts are proportional."""
     if first <= second:
         return True
@@ -159,7 +162,7 @@ def _orthogonal(design: Design, first: Factors, second: Factors) -> bool:
     return np.array_equal(both * shared, left * right)
 
 
-def _fitted(sums: NDArray[Any], sizes: NDArray[np.int64]) -> Fraction:
+def _fitted(sums: NDArray[Any], sizes: Integers) -> Fraction:
     """Σ sum²/size, with one division for each distinct size."""
     distinct, codes = np.unique(sizes, return_inverse=True)
     return sum(map(Fraction, exact_sums(codes, sums * sums), distinct.tolist()), Fraction())

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric.models.laws import Extent, Flags, Floats
+from numeric.arrays import Flags, Floats
+from numeric.models.axes import Extent
 
 UNRESOLVED = 1e30  # stands for log |V| at h's that float64 cannot resolve, and at which the posterior has no mass
 
@@ -27,7 +28,7 @@ class Integrated(NamedTuple):
     nodes: Callable[[], WeightedPoints]
 
 
-class Likelihood(ABC):
+class ModelLikelihood(ABC):
     """B = |V|^(−1/2) (y'V⁻¹y)^(−ν/2) as a function of the h's of one model, with y'y = 1 outside X₀."""
 
     dof: int  # ν = n − p₀
@@ -51,11 +52,11 @@ class Likelihood(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Pinned(Likelihood):
+class Pinned(ModelLikelihood):
     """A likelihood in which only the `free` h's vary, and the others are 1."""
 
     dof: int
-    whole: Likelihood
+    whole: ModelLikelihood
     free: Flags
 
     def extents(self) -> list[Extent]:

@@ -8,9 +8,10 @@ from itertools import pairwise, permutations
 
 import numpy as np
 
-from numeric.models.laws import Extent, Flags, Floats
-from numeric.models.likelihood import Likelihood
-from numeric.models.strata import Strata
+from numeric.arrays import Flags, Floats
+from numeric.models.axes import Extent
+from numeric.models.likelihood import ModelLikelihood
+from numeric.models.strata import StrataSums
 
 NEGLIGIBLE = 1e-12  # of an eigenvalue's or a commutator's size; what is neglected joins the noise
 
@@ -22,7 +23,7 @@ _BY_COLUMNS = 24  # up to this size, one factorisation of all the points togethe
 
 
 @dataclass(frozen=True, eq=False)
-class Matrices(Likelihood):
+class MatrixLikelihood(ModelLikelihood):
     """The blocks Kⱼ = ZⱼZⱼ' and y, in orthonormal coordinates outside X₀, with SST = 1.
 
     B = |V|^(−1/2) (SSE + y'V⁻¹y)^(−ν/2), where V = I + Σ hⱼKⱼ.
@@ -32,10 +33,10 @@ class Matrices(Likelihood):
     roots: Sequence[Floats]  # the Zⱼ, each with orthogonal columns
     response: Floats
     sse: float  # the sum of squares outside these coordinates
-    idle: Strata  # further directions of a many-level factor, in which y and all other blocks are zero
+    idle: StrataSums  # further directions of a many-level factor, in which y and all other blocks are zero
     noise: float  # the relative error with which the data were reduced
 
-    def only(self, model: Flags) -> "Matrices":
+    def only(self, model: Flags) -> "MatrixLikelihood":
         """One model's blocks, in coordinates of their own span."""
         roots = [root for root, chosen in zip(self.roots, model, strict=True) if chosen]
         units = np.hstack([root / np.linalg.norm(root, axis=0) for root in roots])
@@ -48,7 +49,7 @@ class Matrices(Likelihood):
         saturated = len(response) + idle.ranks.sum() == self.dof
         sse = 0.0 if saturated else self.sse + residual @ residual
         noise = self.noise / min(sizes[spanned].min(), 1)
-        return Matrices(self.dof, [basis.T @ root for root in roots], response, sse, idle, noise)
+        return MatrixLikelihood(self.dof, [basis.T @ root for root in roots], response, sse, idle, noise)
 
     @property
     def spare(self) -> int:
@@ -65,7 +66,7 @@ class Matrices(Likelihood):
         commuting: Flags = np.abs(twice - twice.transpose(2, 1, 0, 3)).max(axis=(1, 3)) < NEGLIGIBLE
         return commuting
 
-    def strata(self) -> Strata | None:
+    def strata(self) -> StrataSums | None:
         """The common eigenspaces, found by splitting the space by one block after another, if there are any."""
         if not self.commuting.all():
             return None
@@ -86,7 +87,7 @@ class Matrices(Likelihood):
         squares = np.append(np.add.reduceat((self.response @ basis) ** 2, starts), self.idle.squares)
         ranks, table = np.append(ranks, self.idle.ranks), np.hstack([weights, self.idle.weights])
         sse = np.array(0.0 if ranks.sum() == self.dof else self.sse)
-        return Strata(self.dof, sse, squares, ranks, table, self.noise + defect).only(np.ones(len(table), bool))
+        return StrataSums(self.dof, sse, squares, ranks, table, self.noise + defect).only(np.ones(len(table), bool))
 
     def extents(self) -> list[Extent]:
         values = [

@@ -12,6 +12,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from scipy import linalg, sparse
 
+from numeric.arrays import Floats
 from numeric.models.columns import (
     MAX_COLUMNS,
     MAX_ENTRIES,
@@ -22,8 +23,7 @@ from numeric.models.columns import (
     width,
     width_in_cell,
 )
-from numeric.models.design import Block, Codes, Design, representatives
-from numeric.models.laws import Floats
+from numeric.models.design import Block, CodedDesign, Codes, representatives
 from numeric.models.likelihood import UNRESOLVED
 
 NULL = 1e-11  # an eigenvalue of a scaled Gram matrix that counts as 0
@@ -141,7 +141,7 @@ class CrossProducts:
         return np.asarray(sums[np.triu_indices(side)][:, *np.triu_indices(size)].reshape(side * (side + 1) // 2, -1))
 
 
-def choose_subject(design: Design, blocks: Sequence[Block]) -> str | None:
+def choose_subject(design: CodedDesign, blocks: Sequence[Block]) -> str | None:
     """The random factor that leaves the fewest outer columns, unless they are too many."""
 
     def outer(name: str) -> int:
@@ -155,7 +155,7 @@ def choose_subject(design: Design, blocks: Sequence[Block]) -> str | None:
 
 
 def within_subjects(
-    design: Design, rows: Condensed, subject: str, inner: Sequence[Block], outer: sparse.csr_array
+    design: CodedDesign, rows: Condensed, subject: str, inner: Sequence[Block], outer: sparse.csr_array
 ) -> tuple[Patterns, Floats, list[Floats]]:
     """The patterns, the outer columns in each subject's coordinates, and the eigenvalues of each inner block's K."""
     local = []
@@ -172,7 +172,7 @@ def within_subjects(
     return patterns, coordinates[patterns.of_subject] @ (spread @ outer).toarray().reshape(count, size, -1), spectra
 
 
-def lies_within(design: Design, block: Block, subject: str) -> bool:
+def lies_within(design: CodedDesign, block: Block, subject: str) -> bool:
     """Whether the block is random, and each of its columns belongs to one subject, who has few of them."""
     plain = plain_factors(block)
     if not block.random or len(design.sizes(plain)) != len(design.sizes(plain | {subject})):

@@ -11,12 +11,13 @@ from functools import cached_property
 
 import numpy as np
 
-from numeric.models.laws import EPSILON, Extent, Floats
-from numeric.models.likelihood import Likelihood
+from numeric.arrays import EPSILON, Floats
+from numeric.models.axes import Extent
+from numeric.models.likelihood import ModelLikelihood
 
 
 @dataclass(frozen=True, eq=False)
-class Polynomials(Likelihood):
+class Polynomials(ModelLikelihood):
     """The logs of the coefficients, with an axis for the powers of each h, and SST = 1."""
 
     dof: int  # ν = n − p₀

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from scipy import fft, sparse
 from scipy.spatial.distance import cdist
 
-from numeric.models.laws import Axis, Floats, Law, log_density
+from numeric.arrays import Floats
+from numeric.models.axes import Axis, log_density
+from numeric.priors import MixingLaw
 
 BITS = 30  # of a coordinate in the unit cube
 
@@ -25,7 +27,7 @@ _IDLE = 2e-4  # a component's share of the weight
 _EM_STEPS = 3
 
 
-class Sample(NamedTuple):
+class ProposalDraws(NamedTuple):
     places: Places
     log_mass: Floats
 
@@ -33,7 +35,7 @@ class Sample(NamedTuple):
 class Bins:
     """Each axis cut into the same number of bins, none wider than the step of its trapezoid rule."""
 
-    def __init__(self, axes: Sequence[Axis], laws: Sequence[Law]) -> None:
+    def __init__(self, axes: Sequence[Axis], laws: Sequence[MixingLaw]) -> None:
         self.count = fft.next_fast_len(max(len(nodes.u) for nodes in axes), real=True)
         first, last, step, shape = np.array([(a.u[0], a.u[-1], a.step, a.shape) for a in axes]).T[..., None]
         widths = (last - first) / (self.count - 1)
@@ -74,18 +76,18 @@ class Proposal:
         self.masses = self._slots / (1 << self._slot_bits)
         self._log_masses = np.log(self.masses).reshape(len(masses), -1).T.copy()
 
-    def draw(self, points: Points) -> Sample:
+    def draw(self, points: Points) -> ProposalDraws:
         """Map points of the unit cube, as (axes, components, points), through each component's quantiles."""
         firsts, owners = self._quantiles
         places = owners.take((points >> (BITS - self._slot_bits)) + firsts).reshape(len(points), -1).astype(np.intp)
-        return Sample(places, self.log_mass(places))
+        return ProposalDraws(places, self.log_mass(places))
 
     def log_mass(self, places: Places) -> Floats:
         if self.components == 1:
             return np.asarray(self._log_masses.take(places).sum(axis=0))
         return np.asarray(np.log(np.exp(self.bins.marks(places) @ self._log_masses).mean(axis=1)))
 
-    def fitted(self, sample: Sample, weights: Floats, random: np.random.Generator) -> "Proposal":
+    def fitted(self, sample: ProposalDraws, weights: Floats, random: np.random.Generator) -> "Proposal":
         """A few steps of EM. A component that is idle, or the twin of another, moves to a point of great weight."""
         if self.components == 1:
             return Proposal(self.bins, self.bins.smoothed(self.bins.histograms(sample.places, weights)[None]))

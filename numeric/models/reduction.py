@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesproof.errors import BadInput
+from numeric.arrays import EPSILON, Flags, Floats, Integers
 from numeric.models.columns import (
     Condensed,
     check_size,
@@ -17,10 +18,9 @@ from numeric.models.columns import (
     triangle_of,
     width,
 )
-from numeric.models.design import Block, Design, Product, products_of
-from numeric.models.laws import EPSILON, Flags, Floats
-from numeric.models.matrices import Matrices, upper_triangle
-from numeric.models.strata import Strata
+from numeric.models.design import Block, CodedDesign, Product, products_of
+from numeric.models.matrices import MatrixLikelihood, upper_triangle
+from numeric.models.strata import StrataSums
 
 _MANY_LEVELS = 48
 _ROUNDING = 1e-13  # columns that are this close to collinear are taken to be so
@@ -31,7 +31,7 @@ _SMALL = 1e-4  # of a covariate's spread
 class Reduction:
     """The blocks' columns and y in orthonormal coordinates, of which the first span X₀."""
 
-    def __init__(self, design: Design, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> None:
+    def __init__(self, design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block] = ()) -> None:
         self.blocks, self._kept, self._n = blocks, kept, design.n
         widths = [width(design, block) for block in (*blocks, *kept)]
         plain = [index for index, block in enumerate(blocks) if is_indicators(block) and widths[index] > _MANY_LEVELS]
@@ -52,7 +52,7 @@ class Reduction:
         table = np.column_stack([intercept, fixed, *parts, rows.response])
         self.null_rank, self.dof = 1 + fixed.shape[1], design.n - 1 - fixed.shape[1]
         self.idle_weights: NDArray[np.floating] = np.zeros(0)
-        self.idle_ranks: NDArray[np.int64] = np.zeros(0, np.int64)
+        self.idle_ranks: Integers = np.zeros(0, np.int64)
         ends = self.null_rank + np.cumsum([part.shape[1] for part in parts])
         spans = [np.arange(end - part.shape[1], end) for end, part in zip(ends, parts, strict=True)]
         if self.absorbed is not None:
@@ -68,17 +68,17 @@ class Reduction:
         self.noise = 8 * EPSILON * self._condition / max(self.left, EPSILON)
         self._roots: dict[int, tuple[Floats, float]] = {}
 
-    def matrices(self, pooled: Sequence[int] = ()) -> Matrices:
+    def matrices(self, pooled: Sequence[int] = ()) -> MatrixLikelihood:
         """The blocks that are not pooled, and then one that joins the `pooled` ones, if there are any."""
         single = [index for index, block in enumerate(self.blocks) if not block.pooled]
         self._roots |= {index: self._root([index]) for index in single if index not in self._roots}
         roots = [self._roots[index] for index in single] + ([self._root(pooled)] if pooled else [])
         weights = np.outer([index == self.absorbed for index in single] + [0] * bool(pooled), self.idle_weights)
-        idle = Strata(self.dof, np.zeros(()), np.zeros(len(self.idle_ranks)), self.idle_ranks, weights)
+        idle = StrataSums(self.dof, np.zeros(()), np.zeros(len(self.idle_ranks)), self.idle_ranks, weights)
         noise = self.noise * max(condition for _, condition in roots)
-        return Matrices(self.dof, [root for root, _ in roots], self.response, 0.0, idle, noise)
+        return MatrixLikelihood(self.dof, [root for root, _ in roots], self.response, 0.0, idle, noise)
 
-    def regressions(self, models: Flags) -> tuple[Floats, Floats, NDArray[np.int64], float] | None:
+    def regressions(self, models: Flags) -> tuple[Floats, Floats, Integers, float] | None:
         """If each model is one block of plain covariates: their explained and residual shares, ranks, and the noise."""
         if self.null_rank > 1 or not all(block.pooled for block in self.blocks):
             return None
@@ -125,7 +125,7 @@ class Reduction:
         _check_condition(condition * self._condition, involved)
         return basis[:, present] * sizes[present] * math.sqrt(block.scale), condition
 
-    def _absorb(self, design: Design, rows: Condensed, block: Block, table: Floats) -> tuple[Floats, Floats]:
+    def _absorb(self, design: CodedDesign, rows: Condensed, block: Block, table: Floats) -> tuple[Floats, Floats]:
         """Take in a factor with many levels without forming its columns, and return a few that stand for them.
 
         Levels of equal weight span an eigenspace of its K. The table fills only a few directions of it; the rest idle.

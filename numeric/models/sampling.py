@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numeric.models.laws import Axis, Floats, Law, axis, log_sum_exp, rounding_error, tail_rate, widened
-from numeric.models.likelihood import Integrated, Likelihood, WeightedPoints
-from numeric.models.proposal import BITS, Bins, Places, Points, Proposal, Sample
-from numeric.models.tree import Lattice, Tree, grow
+from numeric.arrays import Floats, log_sum_exp
+from numeric.models.axes import Axis, axis, rounding_error, tail_rate, widened
+from numeric.models.likelihood import Integrated, ModelLikelihood, WeightedPoints
+from numeric.models.proposal import BITS, Bins, Places, Points, Proposal, ProposalDraws
+from numeric.models.tree import LikelihoodLattice, Tree, grow
+from numeric.priors import MixingLaw
 
 if TYPE_CHECKING:
     from scipy.stats.qmc import Sobol
@@ -36,8 +38,8 @@ _HUGE = 1e3  # a `signal`, in units of ν, from which it can
 
 
 def log_bf_sampled(
-    likelihood: Likelihood,
-    laws: Sequence[Law],
+    likelihood: ModelLikelihood,
+    laws: Sequence[MixingLaw],
     tolerance: float,
     spare: int,
     near_tree: bool = False,
@@ -56,7 +58,7 @@ def log_bf_sampled(
 
     def adapted(margin: float) -> tuple[_TreeSampler | _MixtureSampler, float]:
         axes = [axis(law, extent, share, margin) for law, extent in zip(laws, extents, strict=True)]
-        lattice = Lattice(likelihood, axes)
+        lattice = LikelihoodLattice(likelihood, axes)
         tree = _TreeSampler.fitted(lattice, margin - math.log(share), seed) if near_tree or ridge else None
         sampler = tree if tree and tree.deviation < most_deviation else _MixtureSampler(likelihood, laws, axes, seed)
         return sampler, sampler.lost
@@ -76,7 +78,7 @@ def log_bf_sampled(
 class _TreeSampler:
     """Its weights are nearly constant, so that few points are needed."""
 
-    def __init__(self, lattice: Lattice, tree: Tree, seed: int) -> None:
+    def __init__(self, lattice: LikelihoodLattice, tree: Tree, seed: int) -> None:
         self.lattice, self.tree, self.random = lattice, tree, np.random.default_rng(seed)
         self.lost = 0.0
         for branch, masses in zip(tree.branches, tree.marginals().values(), strict=True):
@@ -85,7 +87,7 @@ class _TreeSampler:
         self.deviation = self._deviation()
 
     @classmethod
-    def fitted(cls, lattice: Lattice, nats: float, seed: int) -> "_TreeSampler | None":
+    def fitted(cls, lattice: LikelihoodLattice, nats: float, seed: int) -> "_TreeSampler | None":
         """None if the likelihood gives no tree."""
         branches, unit = grow(lattice, 1.5 * nats)
         tree = Tree.fitted(branches, lattice.likelihood.dof, unit)
@@ -133,7 +135,7 @@ class _MixtureSampler:
     proposal: Proposal
     marginals: Floats
 
-    def __init__(self, likelihood: Likelihood, laws: Sequence[Law], axes: list[Axis], seed: int) -> None:
+    def __init__(self, likelihood: ModelLikelihood, laws: Sequence[MixingLaw], axes: list[Axis], seed: int) -> None:
         self.likelihood, self.axes, self.bins = likelihood, axes, Bins(axes, laws)
         self.random, self.polished = np.random.default_rng(seed), False
         self.log_control: Floats | None = None
@@ -180,7 +182,7 @@ class _MixtureSampler:
         sample, logs = self._weigh(_pilot(len(self.axes), _CHUNK), self._shifts(1))
         return WeightedPoints(self.bins.h.take(sample.places), _normalised(logs))
 
-    def _control(self, sample: Sample) -> Floats:
+    def _control(self, sample: ProposalDraws) -> Floats:
         """The logs of weights whose mean is known to be 1."""
         if self.log_control is None:
             return np.zeros_like(sample.log_mass)
@@ -243,7 +245,7 @@ class _MixtureSampler:
         size = len(self.axes), self.proposal.components, count, 1
         return self.random.integers(1 << BITS, size=size, dtype=np.int32)
 
-    def _weigh(self, points: Points, shifts: Points) -> tuple[Sample, Floats]:
+    def _weigh(self, points: Points, shifts: Points) -> tuple[ProposalDraws, Floats]:
         """The points under each component and shift, and the logs of their weights."""
         sample = self.proposal.draw((points[:, None, None] ^ shifts).reshape(*shifts.shape[:2], -1))
         return sample, self._log_terms(sample.places) - sample.log_mass

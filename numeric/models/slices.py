@@ -12,9 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from numeric.models.laws import Extent, Floats, Law, axis, log_sum_exp
-from numeric.models.likelihood import Integrated, Likelihood, WeightedPoints
+from numeric.arrays import Floats, log_sum_exp
+from numeric.models.axes import Extent, axis
+from numeric.models.likelihood import Integrated, ModelLikelihood, WeightedPoints
 from numeric.models.sampling import log_bf_sampled
+from numeric.priors import MixingLaw
 
 SLICES = 60  # about how many are needed
 
@@ -23,11 +25,11 @@ _ROUGH = 0.1  # the error of a slice when its weight is still unknown
 
 
 @dataclass(frozen=True, eq=False)
-class _Slice(Likelihood):
+class _Slice(ModelLikelihood):
     """The likelihood with one block's h held at a `value`."""
 
     dof: int
-    whole: Likelihood
+    whole: ModelLikelihood
     block: int
     value: float
 
@@ -43,7 +45,7 @@ class _Slice(Likelihood):
         return self.whole.parts(np.insert(h, self.block, self.value, axis=0))
 
 
-def log_bf_sliced(likelihood: Likelihood, laws: Sequence[Law], tolerance: float) -> Integrated:
+def log_bf_sliced(likelihood: ModelLikelihood, laws: Sequence[MixingLaw], tolerance: float) -> Integrated:
     extents, share = likelihood.extents(), tolerance / 20
     block = max(range(len(laws)), key=lambda index: extents[index].rank)
     nodes, others = axis(laws[block], extents[block], share), [*laws[:block], *laws[block + 1 :]]

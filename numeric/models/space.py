@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesproof.errors import BadInput
-from numeric.models.laws import Flags, Floats, log_sum_exp
+from numeric.arrays import Flags, Floats, log_sum_exp
 
 MAX_MODELS = 1 << 17
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric.arrays import Flags, Floats, Integers
 from numeric.formulas.mixtures import log_likelihood_ratio
-from numeric.models.laws import Extent, Flags, Floats
-from numeric.models.likelihood import Likelihood
+from numeric.models.axes import Extent
+from numeric.models.likelihood import ModelLikelihood
 from numeric.operations import FLOATS
 
 # A vector of arrays, each of which varies along its own blocks' axes only, and so stays small.
@@ -17,7 +18,7 @@ _MESHES = replace(FLOATS, log1p=lambda x: (np.frompyfunc(np.log1p, 1, 1) if x.dt
 
 
 @dataclass(frozen=True, eq=False)
-class Strata(Likelihood):
+class StrataSums(ModelLikelihood):
     """The common eigenspaces of the blocks: stratum s has G_s = Σⱼ weights[j, s] · hⱼ.
 
     `sse` and `squares` may share leading axes, for a batch of data sets with one design. The arrays hold floats, or
@@ -27,23 +28,23 @@ class Strata(Likelihood):
     dof: int  # ν = n − p₀
     sse: NDArray[Any]  # (...): the sum of squares outside every stratum
     squares: NDArray[Any]  # (..., strata)
-    ranks: NDArray[np.int64]  # (strata,)
+    ranks: Integers  # (strata,)
     weights: NDArray[Any]  # (blocks, strata)
     noise: float = 0.0  # the relative error with which the data were reduced
 
-    def in_floats(self) -> "Strata":
+    def in_floats(self) -> "StrataSums":
         """These strata in float64, in units of the total sum of squares."""
         total = np.asarray(self.sse + self.squares.sum(axis=-1))
         sse, squares = np.asarray(self.sse / total, float), np.asarray(self.squares / total[..., None], float)
         return replace(self, sse=sse, squares=squares, weights=self.weights.astype(float))
 
-    def residuals(self, models: Flags) -> tuple[Floats, NDArray[np.int64]]:
+    def residuals(self, models: Flags) -> tuple[Floats, Integers]:
         """The residual sum of squares of each model (a row of flags for the blocks), and its degrees of freedom."""
         unused = (models.astype(float) @ (self.weights > 0) == 0).astype(float)
         spare = self.dof - self.ranks.sum()
         return self.sse[..., None] + self.squares @ unused.T, spare + (unused @ self.ranks).astype(np.int64)
 
-    def only(self, model: Flags) -> "Strata":
+    def only(self, model: Flags) -> "StrataSums":
         """The strata of one model's blocks."""
         weights, merged = np.unique(self.weights[model], axis=1, return_inverse=True)
         members = merged.ravel()[:, None] == np.arange(weights.shape[1])

@@ -12,14 +12,15 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from numeric.arrays import EPSILON, Flags, Floats
+from numeric.models.axes import Extent
 from numeric.models.columns import (
     condense,
     entries,
     scattered,
 )
-from numeric.models.design import Block, Codes, Design, Group, groups_of
-from numeric.models.laws import EPSILON, Extent, Flags, Floats
-from numeric.models.likelihood import Likelihood
+from numeric.models.design import Block, CodedDesign, Codes, Group, groups_of
+from numeric.models.likelihood import ModelLikelihood
 from numeric.models.matrices import cholesky
 from numeric.models.patterns import NULL, CrossProducts, choose_subject, lies_within, within_subjects
 
@@ -29,7 +30,7 @@ _CHUNK = 1 << 16  # floats in a working array
 
 
 @dataclass(frozen=True, eq=False)
-class Subjects(Likelihood):
+class Subjects(ModelLikelihood):
     """One model. The outer columns are those of its random blocks, of its other blocks, of X₀, and y with SST = 1."""
 
     dof: int  # ν = n − p₀
@@ -97,7 +98,7 @@ class Subjects(Likelihood):
 class BySubject:
     """A design reduced by subject. Its memory grows with subjects × outer columns, and not with rows × columns."""
 
-    def __init__(self, design: Design, blocks: Sequence[Block], kept: Sequence[Block], subject: str) -> None:
+    def __init__(self, design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block], subject: str) -> None:
         self.blocks, self._n = blocks, design.n
         self._inner = [index for index, block in enumerate(blocks) if lies_within(design, block, subject)]
         rows = condense(design, (*blocks, *kept))
@@ -113,7 +114,7 @@ class BySubject:
         self.patterns, self._inside, self._inner_spectra = within_subjects(design, rows, subject, inner, columns)
 
     @staticmethod
-    def subject_of(design: Design, blocks: Sequence[Block], kept: Sequence[Block]) -> str | None:
+    def subject_of(design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block]) -> str | None:
         """None unless this reduction suits the design. With one random block, `Reduction` does better."""
         return choose_subject(design, (*blocks, *kept)) if sum(block.random for block in blocks) > 1 else None
 

@@ -14,8 +14,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.models.laws import Axis, Floats, log_sum_exp
-from numeric.models.likelihood import UNRESOLVED, Likelihood
+from numeric.arrays import Floats, log_sum_exp
+from numeric.models.axes import Axis
+from numeric.models.likelihood import UNRESOLVED, ModelLikelihood
 
 Indices = NDArray[np.intp]  # a column for each point: its node on each axis
 
@@ -26,10 +27,10 @@ _MOST_PRECISIONS = 400
 _NEGLIGIBLE = 18  # nats
 
 
-class Lattice:
+class LikelihoodLattice:
     """The nodes of the trapezoid rule, and the likelihood on them."""
 
-    def __init__(self, likelihood: Likelihood, axes: Sequence[Axis]) -> None:
+    def __init__(self, likelihood: ModelLikelihood, axes: Sequence[Axis]) -> None:
         self.likelihood, self.axes = likelihood, axes
         self._starts = np.cumsum([0, *(len(nodes.u) for nodes in axes[:-1])])[:, None]
         self._h = np.exp(np.concatenate([nodes.u for nodes in axes]))
@@ -107,7 +108,7 @@ class Branch:
     quadratic: Floats
 
 
-def grow(lattice: Lattice, depth: float) -> tuple[list[Branch], float]:
+def grow(lattice: LikelihoodLattice, depth: float) -> tuple[list[Branch], float]:
     """The branches, parents first, of the tree with the strongest interactions; and y'V⁻¹y at the mode."""
     mode, count = lattice.mode(), len(lattice.axes)
     windows = [lattice.window(mode, index, depth) for index in range(count)]

@@ -9,10 +9,10 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import expit, nctdtr, stdtrit
 
+from numeric.arrays import Floats
 from numeric.bayes_factors import T, log_bf_divergence, log_bf_intrinsic, log_bf_jzs
 from numeric.formulas.lee import contrast_variance
 from numeric.operations import FLOATS, Number
-from numeric.studies.monte_carlo import Floats
 
 METHODS = ("divergence", "intrinsic", "classical", "jzs")
 MAX_ROWS = 10**9  # in the search for a sample size

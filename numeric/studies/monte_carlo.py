@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from numeric.arrays import Floats
 
 _DECIMALS = 9  # far below any Monte Carlo error, and far above what differs between two machines' arithmetic
 

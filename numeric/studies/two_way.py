@@ -8,11 +8,11 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import softmax
 
+from numeric.arrays import Floats
 from numeric.models.design import Block, Factors
 from numeric.models.factorised import log_bf_factorised
 from numeric.models.layouts import strata_of_table
 from numeric.priors import HyperG, InverseGamma
-from numeric.studies.monte_carlo import Floats
 
 METHODS = ("rouder", "zellner-siow", "zellner-siow-scaled", "hyper-g", "bic")
 MODELS = {"null": (0, 0, 0), "a": (1, 0, 0), "b": (0, 1, 0), "a+b": (1, 1, 0), "a*b": (1, 1, 1)}
@@ -23,7 +23,7 @@ _FLAGS = np.array(list(MODELS.values()), bool)
 
 
 @dataclass(frozen=True)
-class Layout:
+class TwoWayLayout:
     """Factors with `a` and `b` levels, and `per_cell` observations in each cell."""
 
     a: int
@@ -69,7 +69,7 @@ class TwoWaySetting:
     Every method sees the data only through those sums, so the pattern of the effects does not matter.
     """
 
-    layout: Layout
+    layout: TwoWayLayout
     true_model: str
     effect: float
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric.models.laws import EPSILON, Floats, log_sum_exp
-from numeric.subsets.regression import Integers, Regression
+from numeric.arrays import EPSILON, Floats, Integers, log_sum_exp
+from numeric.subsets.regression import Regression
 
 SHIFTS = 16
 STANDARD_ERRORS = 6
@@ -17,7 +17,7 @@ _ENTRIES = 1 << 19  # of the Cholesky factors that are held at once
 _DEFENSIVE = 0.03  # the share of a proposal that is spread widely
 
 
-class Lattice(NamedTuple):
+class SharedAxis(NamedTuple):
     """The trapezoid rule that every h shares."""
 
     h: Floats
@@ -28,7 +28,7 @@ class Lattice(NamedTuple):
 class Integrals:
     """Importance sampling for models of one shape. A proposal is a product of conditional posteriors of the h's."""
 
-    def __init__(self, regression: Regression, eigenvalues: Floats, lattice: Lattice, terms: Integers) -> None:
+    def __init__(self, regression: Regression, eigenvalues: Floats, lattice: SharedAxis, terms: Integers) -> None:
         self.h, self.log_weights, self.beyond = lattice
         self.terms, self.dof, self.noise = terms, regression.dof, regression.noise
         self.widths = regression.widths[terms[0]]

@@ -12,9 +12,9 @@ from typing import ClassVar, NamedTuple, Protocol
 import numpy as np
 from scipy.special import log_expit
 
-from numeric.models.laws import Flags, Floats, log_sum_exp
+from numeric.arrays import Flags, Floats, Integers, log_sum_exp
 from numeric.subsets.hierarchy import NOTHING, UNDERFLOW, Hierarchy
-from numeric.subsets.regression import Integers, Regression
+from numeric.subsets.regression import Regression
 from numeric.subsets.shared_g import SharedG
 from numeric.subsets.sweeps import Sweeps
 

@@ -6,17 +6,17 @@ from functools import partial
 
 from bayesproof.errors import BadInput
 from numeric import one_block
+from numeric.arrays import Flags
 from numeric.certified import Certified, certify
-from numeric.models.design import Block, Design
+from numeric.models.design import Block, CodedDesign
 from numeric.models.digits import MAX_DIGITS, MAX_MODELS
 from numeric.models.exact import ExactColumns
-from numeric.models.laws import Flags
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
 from numeric.priors import Prior
 
 
 def certified_with_one_g(
-    data: Design | Strata,
+    data: CodedDesign | StrataSums,
     blocks: Sequence[Block],
     kept: Sequence[Block],
     models: Flags,
@@ -28,7 +28,7 @@ def certified_with_one_g(
         raise BadInput(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
     if digits > MAX_DIGITS:
         raise BadInput(f"digits must be from 1 to {MAX_DIGITS:,} for these models, not {digits}")
-    if isinstance(data, Strata):
+    if isinstance(data, StrataSums):
         inside, dof = models[1:] @ (data.weights > 0), data.dof
         ranks, shares = list(inside @ data.ranks), inside @ data.squares / (data.sse + data.squares.sum())
     else:
@@ -37,6 +37,6 @@ def certified_with_one_g(
         dof, ranks, shares = columns.dof, [block.rank for block in pooled], [block.explained for block in pooled]
     values: list[Certified | None] = [certify(Fraction, digits)]
     for rank, explained in zip(map(int, ranks), shares, strict=True):
-        block = one_block.Block(explained / (1 - explained), dof, rank, prior(rank, dof))
+        block = one_block.OneBlock(explained / (1 - explained), dof, rank, prior(rank, dof))
         values.append(certify(partial(one_block.enclose, block), digits))
     return values

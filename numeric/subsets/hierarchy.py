@@ -11,9 +11,8 @@ from functools import cache, cached_property
 import numpy as np
 from scipy.special import gammaln
 
-from numeric.models.laws import Flags, Floats, log_sum_exp
+from numeric.arrays import Flags, Floats, Integers, log_sum_exp
 from numeric.models.space import models_with_margins
-from numeric.subsets.regression import Integers
 
 NOTHING = -1e290  # the logarithm of 0, in a form that differences leave finite
 UNDERFLOW = 1e-200  # a sum of scaled terms below this is done again on the log scale

@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numeric.arrays import Flags, Floats, Integers, log_sum_exp
 from numeric.models.compare import Runner, in_turn
-from numeric.models.laws import Flags, Floats, log_sum_exp
 from numeric.subsets.hierarchy import NOTHING, UNDERFLOW, Hierarchy, log_sums
-from numeric.subsets.regression import Expansion, Integers, Regression, pivots
+from numeric.subsets.regression import Regression, SubsetResiduals, pivots
 from numeric.subsets.shared_g import SharedG
 from numeric.subsets.summary import (
     DRAWS,
     KEPT,
     MOST_ROUNDING,
-    Summary,
+    SubsetPosterior,
     rounding_in,
     too_close,
     with_null_first,
@@ -42,7 +42,7 @@ def can_list(hierarchy: Hierarchy) -> bool:
 
 def list_models(
     regression: Regression, prior: SharedG, hierarchy: Hierarchy, spread: Runner = in_turn, kept: int = KEPT
-) -> Summary:
+) -> SubsetPosterior:
     """The sums over all models, and the `kept` best. Those are fitted again by QR, which measures the rounding."""
     regression.check()
     for dtype in (float, np.longdouble):
@@ -58,7 +58,7 @@ def list_models(
     if rounding > MOST_ROUNDING:
         raise too_close()
     slack = 4 * rounding + float(error.max())
-    return Summary(
+    return SubsetPosterior(
         hierarchy,
         models,
         log_bf,
@@ -87,16 +87,16 @@ class _Tally(NamedTuple):
         return _Tally(log_total, np.logaddexp(self.sums, other.sums), *best, draws)
 
 
-class _Batch(NamedTuple):
+class _PartialModels(NamedTuple):
     """Choices among the first terms, and for each the Gram matrix that is left of the other terms and y."""
 
     depth: int
     codes: Integers
     grams: Floats
 
-    def parts(self, size: int) -> Iterator["_Batch"]:
+    def parts(self, size: int) -> Iterator["_PartialModels"]:
         for start in range(0, len(self.codes), size):
-            yield _Batch(self.depth, self.codes[start : start + size], self.grams[..., start : start + size])
+            yield _PartialModels(self.depth, self.codes[start : start + size], self.grams[..., start : start + size])
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,12 +135,12 @@ class _Tree:
         return table.T @ table
 
     def tasks(self) -> list[partial[_Tally]]:
-        batch = _Batch(0, np.zeros(1, np.int64), self.gram[..., None])
+        batch = _PartialModels(0, np.zeros(1, np.int64), self.gram[..., None])
         while len(batch.codes) * _PER_TASK < self.hierarchy.count() and batch.depth < len(self.first):
             batch = self._deeper(batch)
         return [partial(self.tally, part) for part in batch.parts(1)]
 
-    def tally(self, root: _Batch) -> _Tally:
+    def tally(self, root: _PartialModels) -> _Tally:
         """Over all the models that begin with these choices."""
         row_codes, random = self.row_codes, np.random.default_rng([*root.codes, 1])
         of_rows, sums = np.full(len(row_codes), NOTHING), np.full((4, len(self.regression.widths)), NOTHING)
@@ -177,12 +177,12 @@ class _Tree:
             grams = self.gram[..., None]
             for term, width in zip(self.first, self.regression.widths[self.first], strict=True):
                 grams = np.where(some >> term & 1, _eliminated(grams, width), grams[width:, width:])
-            batch = _Batch(len(self.first), some, np.broadcast_to(grams, (*grams.shape[:2], len(some))))
+            batch = _PartialModels(len(self.first), some, np.broadcast_to(grams, (*grams.shape[:2], len(some))))
             for part, logs in self._pieces(batch):
                 drawn.append(some[part] | self.row_codes[(logs + random.gumbel(size=logs.shape)).argmax(axis=0)])
         return self.flags(np.concatenate(drawn))
 
-    def _pieces(self, batch: _Batch) -> Iterator[tuple[slice, Floats]]:
+    def _pieces(self, batch: _PartialModels) -> Iterator[tuple[slice, Floats]]:
         """The columns of each piece, and the log of the prior odds times the Bayes factor of its models."""
         regression, log_odds = self.regression, self.hierarchy.log_odds
         flags, row_flags = self.flags(batch.codes), self.flags(self.row_codes)
@@ -192,7 +192,7 @@ class _Tree:
         distinct, which = np.unique(row_ranks, return_inverse=True)
         offsets, row_sizes = interpolant.offsets(distinct[:, None] + ranks), row_flags.sum(axis=1)
         odds = log_odds[np.arange(len(self.last) + 1)[:, None] + flags.sum(axis=1)]
-        expansion = lru_cache(maxsize=1)(partial(Expansion, regression.widths[self.last], dtype=self.dtype))
+        expansion = lru_cache(maxsize=1)(partial(SubsetResiduals, regression.widths[self.last], dtype=self.dtype))
         for start in range(0, len(flags), across):
             part = slice(start, start + across)
             grams = batch.grams[..., part]
@@ -208,7 +208,7 @@ class _Tree:
                 logs[collinear] = NOTHING
             yield part, logs
 
-    def _ends(self, batch: _Batch) -> Iterator[_Batch]:
+    def _ends(self, batch: _PartialModels) -> Iterator[_PartialModels]:
         """Batches in which all the first terms are decided."""
         if batch.depth == len(self.first):
             yield batch
@@ -216,14 +216,14 @@ class _Tree:
         for part in batch.parts(1 << max((_BATCH_ENTRIES // len(batch.grams) ** 2 // 2).bit_length() - 1, 0)):
             yield from self._ends(self._deeper(part))
 
-    def _deeper(self, batch: _Batch) -> _Batch:
+    def _deeper(self, batch: _PartialModels) -> _PartialModels:
         depth, codes, grams = batch
         term = self.first[depth]
         width, margins = self.regression.widths[term], (1 << np.flatnonzero(self.hierarchy.needs[term])).sum()
         allowed = (codes & margins == margins) & (np.bitwise_count(codes) < self.hierarchy.most_terms)
         taken = _eliminated(grams if allowed.all() else grams[..., allowed], width)
         both = np.concatenate([grams[width:, width:], taken], axis=-1)
-        return _Batch(depth + 1, np.append(codes, codes[allowed] | 1 << term), both)
+        return _PartialModels(depth + 1, np.append(codes, codes[allowed] | 1 << term), both)
 
 
 def _eliminated(grams: Floats, width: int) -> Floats:

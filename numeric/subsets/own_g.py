@@ -13,12 +13,14 @@ from typing import ClassVar
 import numpy as np
 
 from bayesproof.errors import BadInput
+from numeric.arrays import EPSILON, Flags, Floats, Integers, log_sum_exp
+from numeric.models.axes import Extent, axis, log_density
 from numeric.models.compare import Runner, in_turn
-from numeric.models.laws import EPSILON, Extent, Flags, Floats, Law, axis, log_density, log_sum_exp
-from numeric.subsets.batches import SHARE, SHIFTS, Integrals, Lattice
+from numeric.priors import MixingLaw
+from numeric.subsets.batches import SHARE, SHIFTS, Integrals, SharedAxis
 from numeric.subsets.chains import State
 from numeric.subsets.hierarchy import NOTHING
-from numeric.subsets.regression import Integers, Regression
+from numeric.subsets.regression import Regression
 from numeric.subsets.sweeps import Sweeps
 
 MOST_SECONDS = 600  # of one core, as forecast, that a tolerance may ask for
@@ -35,14 +37,14 @@ _TASK_SECONDS = 0.5
 class OwnG:
     regression: Regression
     eigenvalues: Floats  # of its term's K, for each column
-    law: Law | None
+    law: MixingLaw | None
 
     block: ClassVar[int] = 16
 
     @cached_property
-    def lattice(self) -> Lattice:
+    def lattice(self) -> SharedAxis:
         if self.law is None:
-            return Lattice(np.ones(1), np.zeros(1), 0)
+            return SharedAxis(np.ones(1), np.zeros(1), 0)
         regression, least, most = self.regression, self.eigenvalues.min(), self.eigenvalues.max()
         signal = regression.dof / max(regression.least_sse, 1e-9) / max(regression.least_singular_value, 1e-2) ** 2
         coarse, fine = (
@@ -50,7 +52,7 @@ class OwnG:
             for rank in (regression.ranks.min(), regression.ranks.max())
         )
         u = np.arange(fine.u[0], coarse.u[-1] + fine.step, fine.step)
-        return Lattice(np.exp(u), log_density(self.law, u) + math.log(fine.step), fine.beyond)
+        return SharedAxis(np.exp(u), log_density(self.law, u) + math.log(fine.step), fine.beyond)
 
     def first_state(self, models: Flags) -> State:
         return State(models, np.full(models.shape, self.lattice.log_weights.argmax()))

@@ -6,14 +6,11 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bayesproof.errors import BadInput
+from numeric.arrays import EPSILON, Flags, Floats, Integers
 from numeric.models.compare import perfect_fit
-from numeric.models.laws import EPSILON, Flags, Floats
 from numeric.models.matrices import upper_triangle
-
-Integers = NDArray[np.int64]
 
 COLLINEAR = 1e-10  # the least singular value of unit columns that can be told from rounding
 LEAST_PIVOT = 1e-11  # of a Gram matrix with a unit diagonal
@@ -93,7 +90,7 @@ class Regression:
         if count <= _MOST_EXPANDED and 1 << count <= 64 * len(models) and self.least_sse > 0:
             slack = 2 * len(self.gram) * self.noise * self.dof / max(self.least_singular_value, EPSILON) ** 2
             if slack < tolerance * self.least_sse:
-                sse = Expansion(self.widths, 1)(self.gram[..., None])[models @ (1 << np.arange(count)), 0]
+                sse = SubsetResiduals(self.widths, 1)(self.gram[..., None])[models @ (1 << np.arange(count)), 0]
                 return np.minimum(sse, 1), slack / sse
         sse, condition = np.ones((2, len(models)))
         for rows, columns in self._by_width(models):
@@ -171,7 +168,7 @@ def pivots(diagonal: Floats) -> Floats:
     return diagonal if diagonal.min(initial=1) > LEAST_PIVOT else np.where(diagonal > LEAST_PIVOT, diagonal, np.nan)
 
 
-class Expansion:
+class SubsetResiduals:
     """The residual of every subset of some terms, for a stack of Gram matrices along a last axis.
 
     Each term in turn is either dropped or eliminated. The Schur complements shrink as their number doubles, so the

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numeric.arrays import Flags, Floats, Integers, log_sum_exp
 from numeric.models.compare import Runner, in_turn
-from numeric.models.laws import Flags, Floats, log_sum_exp
 from numeric.subsets.chains import OneG, Run, State, Target, Visits, run
 from numeric.subsets.hierarchy import Hierarchy, log_sums
 from numeric.subsets.own_g import OwnG
-from numeric.subsets.regression import Integers, Regression
+from numeric.subsets.regression import Regression
 from numeric.subsets.shared_g import SharedG
 from numeric.subsets.summary import (
     DRAWS,
     KEPT,
     MOST_ROUNDING,
-    Summary,
+    SubsetPosterior,
     keys_of,
     rounding_in,
     too_close,
@@ -72,7 +72,7 @@ def search(
     tolerance: float = TOLERANCE,
     spread: Runner = in_turn,
     seed: int = 0,
-) -> Summary:
+) -> SubsetPosterior:
     """Inclusion probabilities whose errors are within the `tolerance`, unless `MOST_WORK` is too little for that."""
     target: Target = prior if isinstance(prior, OwnG) else OneG(regression, prior)
     if isinstance(prior, SharedG):
@@ -116,7 +116,7 @@ def search(
     )
     weights = np.exp(visits.log_weights - visits.log_weights.max())
     draws = visits.models[np.random.default_rng(seed).choice(len(weights), DRAWS, p=weights / weights.sum())]
-    return Summary(
+    return SubsetPosterior(
         hierarchy,
         models,
         log_bf,

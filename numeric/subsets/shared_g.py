@@ -8,10 +8,11 @@ import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
 from numeric import one_block
-from numeric.models.laws import Flags, Floats, rounding_error
+from numeric.arrays import Flags, Floats, Integers
+from numeric.models.axes import rounding_error
 from numeric.operations import FLOATS, Number
 from numeric.priors import Family, Prior, Sizes
-from numeric.subsets.regression import Integers, Regression
+from numeric.subsets.regression import Regression
 
 LEAST_SSE = 1e-18  # of the total; a table goes no lower
 
@@ -39,7 +40,7 @@ class SharedG:
         """From R²/(1−R²)."""
         if not rank:
             return np.zeros_like(odds)
-        return np.asarray(one_block.integrate(one_block.Block(odds, self.dof, rank, self.prior(rank))))
+        return np.asarray(one_block.integrate(one_block.OneBlock(odds, self.dof, rank, self.prior(rank))))
 
     def estimates(self, regression: Regression, models: Flags, tolerance: float = 1e-8) -> tuple[Floats, Floats]:
         """Each model's log Bayes factor against the null, and its error."""

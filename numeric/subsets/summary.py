@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesproof.errors import BadInput
-from numeric.models.laws import Flags, Floats
+from numeric.arrays import Flags, Floats
 from numeric.models.space import Probabilities
 from numeric.subsets.hierarchy import NOTHING, Hierarchy
 
@@ -19,7 +19,7 @@ MOST_ROUNDING = 0.01  # of a typical log Bayes factor in the sums
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class SubsetPosterior:
     """The null and then the best models, with each one's own Bayes factor, and sums over all the models."""
 
     hierarchy: Hierarchy

@@ -6,8 +6,8 @@ to the entries that the neighbours need. So a step costs the number of columns t
 
 import numpy as np
 
-from numeric.models.laws import Flags, Floats
-from numeric.subsets.regression import LEAST_PIVOT, Integers, Regression
+from numeric.arrays import Flags, Floats, Integers
+from numeric.subsets.regression import LEAST_PIVOT, Regression
 
 
 class Sweeps:

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Flags, Floats
 from numeric.models.compare import MAX_SAMPLED, Estimates, Runner, check_blocks, check_left, compare, in_turn
-from numeric.models.design import Block, Design
+from numeric.models.design import Block, CodedDesign
 from numeric.models.integrator import Method
-from numeric.models.laws import Flags, Floats, Law
 from numeric.models.layouts import strata_of_layout
 from numeric.models.reduction import Reduction
-from numeric.models.strata import Strata
+from numeric.models.strata import StrataSums
+from numeric.priors import MixingLaw
 from numeric.subsets.own_g import OwnG
 from numeric.subsets.regression import Regression
 from numeric.subsets.shared_g import SharedG
@@ -29,7 +30,7 @@ _LEAST_SSE = 1e-9  # that cross-products can resolve
 class Variables:
     """Blocks that are candidates for selection. None of them is random."""
 
-    data: Design | Strata
+    data: CodedDesign | StrataSums
     blocks: Sequence[Block]
     kept: Sequence[Block] = ()
 
@@ -37,7 +38,7 @@ class Variables:
     def regression(self) -> Regression:
         return self._reduced[0]
 
-    def own_g(self, law: Law | None) -> OwnG:
+    def own_g(self, law: MixingLaw | None) -> OwnG:
         regression, eigenvalues = self._reduced
         if (wider := regression.ranks > regression.widths).any():
             raise BadInput(
@@ -65,7 +66,7 @@ class Variables:
         """Whether the models are too many for an integral each, and the blocks are neither orthogonal nor overlap."""
         if (models.sum(axis=1) > 3).sum() <= (MAX_SAMPLED if tolerance else _MANY):
             return False
-        if isinstance(self.data, Strata) or strata_of_layout(self.data, self.blocks, self.kept) is not None:
+        if isinstance(self.data, StrataSums) or strata_of_layout(self.data, self.blocks, self.kept) is not None:
             return False
         regression = self.regression
         independent = _INDEPENDENT < regression.least_singular_value < 1 - 1e-12
@@ -74,7 +75,7 @@ class Variables:
         )
 
     def in_batches(
-        self, law: Law | None, models: Flags, log_odds: Floats, tolerance: float | None, run: Runner = in_turn
+        self, law: MixingLaw | None, models: Flags, log_odds: Floats, tolerance: float | None, run: Runner = in_turn
     ) -> Estimates:
         """With a g for each block. A model whose batch is not to be trusted gets an integral of its own."""
         prior = self.own_g(law)
@@ -93,7 +94,7 @@ class Variables:
     def _reduced(self) -> tuple[Regression, Floats]:
         """The regression, and the eigenvalue of its block's K for each column."""
         names = [block.name for block in self.blocks]
-        if isinstance(self.data, Strata):
+        if isinstance(self.data, StrataSums):
             strata = self.data.in_floats()
             inside, response = strata.weights > 0, np.sqrt(np.append(strata.squares, strata.sse))
             check_blocks(self.blocks, np.count_nonzero(inside, axis=1) > 0)

@@ -13,7 +13,7 @@ from bayesproof import select, simulate_contrast, simulate_two_way
 from bayesproof.commands import simulate
 from bayesproof.errors import BadInput
 from numeric.studies.contrasts import ContrastSetting
-from numeric.studies.two_way import TOLERANCE, Layout
+from numeric.studies.two_way import TOLERANCE, TwoWayLayout
 
 
 def small_studies(**options):
@@ -57,7 +57,7 @@ def test_the_study_has_the_priors_of_select(data, method, prior, scales):
     models = select(teeth, "len ~ a * C(b)", prior, scales=scales)
     squares, sse = np.array([[205.35], [2426.434333], [108.319]]), np.array([712.106])  # as R's aov gives them
     expected = [0, *(models[terms].log_bf for terms in ("a", "b", "a + b", "a + b + a:b"))]
-    assert Layout(2, 3, 10).log_bf(method, squares, sse)[0] == pytest.approx(expected, abs=TOLERANCE)
+    assert TwoWayLayout(2, 3, 10).log_bf(method, squares, sse)[0] == pytest.approx(expected, abs=TOLERANCE)
 
 
 @pytest.mark.parametrize(("alternative", "theta"), [("two-sided", 0), ("two-sided", 2), ("greater", 2), ("less", -2)])

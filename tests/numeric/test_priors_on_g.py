@@ -13,7 +13,7 @@ from bayesproof.errors import BadInput
 from numeric import one_block
 from numeric.certified import certify
 from numeric.formulas import regression
-from numeric.one_block import Block
+from numeric.one_block import OneBlock
 from numeric.operations import FLOATS
 from numeric.priors import PRIORS, HyperG, InverseGamma, Prior, Sizes, VarianceRatio
 from proofs_check.ledger import CLAIMS
@@ -46,7 +46,7 @@ def test_value_and_posterior_mean_against_the_textbook_density(name):
         assert number.certified and abs(number - truth) < 1e-21
     assert numeric.log_bf_block(float(d), N, P, name, value) == pytest.approx(float(truth), abs=1e-14)
     prior = PRIORS[name].prior(FLOATS, value, Sizes(N, P))
-    g, weights = one_block.posterior(Block(np.array([float(d), 50]), N - 1, P, prior))
+    g, weights = one_block.posterior(OneBlock(np.array([float(d), 50]), N - 1, P, prior))
     assert weights[0] @ (g / (1 + g)) == pytest.approx(float(shrinkage), abs=1e-13)
 
 
@@ -63,7 +63,7 @@ def test_the_robust_prior_gives_a_hypergeometric_function(r2, n, p):
 @pytest.mark.parametrize("law", [InverseGamma(), HyperG(3), HyperG(7), VarianceRatio()], ids=repr)
 def test_floats_match_balls_for_any_stretch_and_offset(law):
     for stretch, offset, d in itertools.product([2**-10, 1, 2**12], [0, 5], [0, 0.5, 2**20]):
-        block = Block(d, 12, 3, Prior(law, stretch, offset))
+        block = OneBlock(d, 12, 3, Prior(law, stretch, offset))
         ball = float(certify(lambda block=block: one_block.enclose(block), 18))
         wide = one_block.estimate(block._replace(d=np.full(2, d, np.longdouble)))
         assert wide == pytest.approx([ball] * 2, abs=1e-14 * max(1, abs(ball)))

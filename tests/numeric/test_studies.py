@@ -5,9 +5,9 @@ from scipy import linalg, special, stats
 from numeric.studies import contrasts, two_way
 from numeric.studies.contrasts import ContrastSetting
 from numeric.studies.monte_carlo import batches, means_and_errors, sums
-from numeric.studies.two_way import Layout, TwoWaySetting
+from numeric.studies.two_way import TwoWayLayout, TwoWaySetting
 
-LAYOUT = Layout(2, 3, 3)
+LAYOUT = TwoWayLayout(2, 3, 3)
 A, B = np.repeat(np.eye(2), 9, axis=0), np.tile(np.repeat(np.eye(3), 3, axis=0), (2, 1))
 COLUMNS = [A, B, linalg.khatri_rao(A.T, B.T).T]
 

@@ -8,7 +8,7 @@ import pytest
 
 from bayesproof import select
 from bayesproof.errors import BadInput
-from numeric.models.integrator import Integrator
+from numeric.models.integrator import ModelIntegrator
 from numeric.models.tree import Tree
 
 
@@ -73,7 +73,7 @@ def test_sampling_finds_a_mode_that_needs_several_blocks(rows, effects, monkeypa
     model = " + ".join(frame)
     frame["y"] = 1e4 * frame.dot(effects) + random.normal(size=rows)
     truth = select(frame, "y ~ .", "zellner-siow", models=[model], scale=0.001)[model]
-    monkeypatch.setattr(Integrator, "are_quick", lambda self, strata, models: np.zeros(len(models), bool))
+    monkeypatch.setattr(ModelIntegrator, "are_quick", lambda self, strata, models: np.zeros(len(models), bool))
     sampled = select(frame, "y ~ .", "zellner-siow", models=[model], scale=0.001, tolerance=0.01)[model]
     assert "Sobol" in sampled.method and truth.log_bf > 1
     assert abs(sampled.log_bf - truth.log_bf) <= sampled.error

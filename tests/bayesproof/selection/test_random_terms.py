@@ -11,7 +11,7 @@ import pytest
 from bayesproof import select
 from bayesproof.errors import BadInput
 from numeric.models import subjects
-from numeric.models.integrator import Integrator
+from numeric.models.integrator import ModelIntegrator
 
 HERE = Path(__file__).parent
 
@@ -93,7 +93,7 @@ def test_slices_agree_with_the_factorised_rule_where_no_residual_is_left(monkeyp
     arguments = {"frame": subjects_with(5, 1, 0, a=2, b=2), "formula": "y ~ a * b * c"}
     arguments |= {"random": "c", "models": ["a"]}
     expected = select(**arguments)["a"]
-    monkeypatch.setattr(Integrator, "are_quick", lambda self, strata, models: np.zeros(len(models), bool))
+    monkeypatch.setattr(ModelIntegrator, "are_quick", lambda self, strata, models: np.zeros(len(models), bool))
     sliced = select(**arguments, tolerance=0.05)["a"]
     assert "factorised" in expected.method and "Sobol" in sliced.method
     assert abs(sliced.log_bf - expected.log_bf) <= sliced.error <= 0.05

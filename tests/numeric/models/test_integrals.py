@@ -7,11 +7,11 @@ import pytest
 from scipy.interpolate import CubicSpline
 from scipy.special import gammaln, logsumexp
 
-from numeric.models.design import Block, Design
+from numeric.models.design import Block, CodedDesign
 from numeric.models.factorised import log_bf_factorised
 from numeric.models.grid import log_bf_grid
 from numeric.models.layouts import strata_of_layout, strata_of_table
-from numeric.models.matrices import Matrices
+from numeric.models.matrices import MatrixLikelihood
 from numeric.models.reduction import Reduction
 from numeric.models.sampling import log_bf_sampled
 from numeric.priors import HyperG, InverseGamma
@@ -30,7 +30,7 @@ def design_of(seed, replicates=2, **levels):
     codes = np.array(list(itertools.product(*map(range, levels.values())))).repeat(replicates, axis=0).T
     y = random.integers(-20, 20, codes.shape[1]) + 15 * codes[0]
     response = SimpleNamespace(centred=y - y.mean(), exact=(y.astype(object), 1))
-    return Design(response, dict(zip(levels, codes, strict=True)), {})
+    return CodedDesign(response, dict(zip(levels, codes, strict=True)), {})
 
 
 @pytest.mark.parametrize("law", LAWS)
@@ -57,7 +57,7 @@ def test_theorem_1_at_small_and_huge_g(size, widths):
     y *= 0.8 / np.linalg.norm(y)
     none = strata_of_table({}, {}, 1, 1.0, blocks_of("abc")).in_floats()
     h = np.exp(random.uniform(-5, 24, (3, 40)))
-    for point, value in zip(h.T, Matrices(50, roots, y, 0.36, none, 0).at(h), strict=True):
+    for point, value in zip(h.T, MatrixLikelihood(50, roots, y, 0.36, none, 0).at(h), strict=True):
         basis, sizes, _ = np.linalg.svd(np.hstack([root * np.sqrt(x) for root, x in zip(roots, point, strict=True)]))
         expected = -np.log1p(sizes**2).sum() / 2 - 25 * np.log(0.36 + ((y @ basis) ** 2 / (1 + sizes**2)).sum())
         assert value == pytest.approx(expected, abs=1e-6)

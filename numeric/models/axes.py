@@ -1,4 +1,4 @@
-"""Where, and how finely, the trapezoid rule in u = log h has to look.
+"""The step and the range of the trapezoid rule along each axis u = log h.
 
 Along any one axis, whatever the other h's are, the integrand obeys |F(u+iy)| ≤ c^(−s) F(u − log c), where c = cos y
 and s = rank/2 + the law's tail rate. So a step's relative error is at most 2c^(−s)/(e^(2πy/step) − 1), for any data.
@@ -7,31 +7,28 @@ and s = rank/2 + the law's tail rate. So a step's relative error is at most 2c^(
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammainccinv, gammaincinv
 
+from numeric.arrays import EPSILON, Floats
 from numeric.operations import FLOATS, Number
-from numeric.priors import Law as Law
+from numeric.priors import MixingLaw
 from numeric.quadrature.lattice import Shape, step_and_height
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 T = TypeVar("T")
 
-EPSILON = float(np.finfo(float).eps)
 HIGHEST = 250.0  # of log h, so that nothing overflows
 
 
-def log_density(law: Law, u: Floats) -> Floats:
+def log_density(law: MixingLaw, u: Floats) -> Floats:
     """The log density of u = log h. Where a law may be None, h is fixed at 1."""
     result: Floats = u + law.map(float)(FLOATS, np.exp(u))
     return result
 
 
-def tail_rate(law: Law) -> float:
+def tail_rate(law: MixingLaw) -> float:
     """The density of u falls as e^(−rate·u)."""
     return float(law.decay)
 
@@ -57,7 +54,7 @@ class Axis(NamedTuple):
     beyond: float  # the mass past the last node is at most this many times the mass at it
 
 
-def axis(law: Law, extent: Extent, share: float, margin: float = 0) -> Axis:
+def axis(law: MixingLaw, extent: Extent, share: float, margin: float = 0) -> Axis:
     """Nodes at which the step and the lower end each lose at most `share` of the integral.
 
     The upper end is meant to lose as little, but the caller has to check it: see `widened`.
@@ -81,7 +78,7 @@ def trapezoid_step(shape: float, nats: float) -> tuple[float, float]:
     return step_and_height(Shape(shape, None, shape), nats)
 
 
-def widened(integrate: Callable[[float], tuple[T, float]], law: Law, allowed: float) -> T:
+def widened(integrate: Callable[[float], tuple[T, float]], law: MixingLaw, allowed: float) -> T:
     """Call `integrate(margin)`, which also returns the share that the upper ends lose, until that is `allowed`."""
     margin = 0.0
     while True:
@@ -89,12 +86,6 @@ def widened(integrate: Callable[[float], tuple[T, float]], law: Law, allowed: fl
         if lost <= allowed or margin > HIGHEST:
             return result
         margin += 2 + math.log(lost / allowed) / tail_rate(law)
-
-
-def log_sum_exp(logs: Floats, axis: Any = -1) -> Floats:
-    top = logs.max(axis=axis, keepdims=True)
-    result: Floats = np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
-    return result
 
 
 def rounding_error(log_bf: Number, dof: int, rank: Number) -> Number:

@@ -1,0 +1,19 @@
+"""The kinds of array that the package passes around, and sums on the log scale."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Integers = NDArray[np.int64]
+Objects = NDArray[np.object_]  # of balls, fractions, Python's integers or mpmath numbers
+
+EPSILON = float(np.finfo(float).eps)
+
+
+def log_sum_exp(logs: Floats, axis: Any = -1) -> Floats:
+    top = logs.max(axis=axis, keepdims=True)
+    result: Floats = np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
+    return result
