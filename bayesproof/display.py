@@ -61,9 +61,14 @@ class Displayed:
         return "\n\n".join(block.text() if isinstance(block, Table) else printable(block) for block in self.blocks())
 
     def _repr_html_(self) -> str:
-        parts = (block.html() if isinstance(block, Table) else f"<p>{escape(block)}</p>" for block in self.blocks())
+        parts = (block.html() if isinstance(block, Table) else _paragraph(block) for block in self.blocks())
         # These classes keep MathJax from reading a user's dollar signs.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _paragraph(text: str) -> str:
+    style = ' style="white-space:pre-wrap"' if "\n" in text else ""  # or its lines would run together
+    return f"<p{style}>{escape(text)}</p>"
 
 
 def printable(text: str) -> str:

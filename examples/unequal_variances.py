@@ -5,9 +5,7 @@ docs/guides/proof_by_hand.md explains each part.
 """
 
 import bayesproof
-from derive.export import to_sympy
-from derive.kernel import rules
-from derive.language import Abs, Definition, Eq, ForAll, Product, Sum, exp, families, named, pi, sqrt
+from bayesproof.claims import *
 from derive.lee.marginals import delta, estimate, nu, squares, ybar
 from derive.lee.model import (
     MODEL,
@@ -26,10 +24,8 @@ from derive.lee.model import (
     total,
 )
 from derive.lee.parameters import only_the_contrast_remains
-from derive.lemma import derivation, lemma
 from derive.library.normal import Normal, normal_sample
 from derive.library.sums import sum_positive
-from derive.tactics.integrals import integrated
 
 (rho,) = families("rho")
 RATIOS = (*MODEL, ForAll(groups, lambda j: rho[j] > 0))
@@ -99,7 +95,7 @@ def bayes_factor(p):
 def reference_values(data, weights, ratios, gs):
     """Certified values of log B, from the exact value of the t² that the theorem uses."""
     sizes = [len(group) for group in data]
-    d = to_sympy(t2 / nu, k=len(data), n=sizes, x=data, gamma=weights, rho=ratios, theta_10=0)
+    d = bayesproof.to_sympy(t2 / nu, k=len(data), n=sizes, x=data, gamma=weights, rho=ratios, theta_10=0)
     freedom = sum(sizes) - len(data)
     return bayesproof.table("log_bf_block", d=str(d), n=freedom + 2, p=1, prior="fixed", parameter=gs)
 

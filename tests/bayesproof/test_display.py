@@ -35,3 +35,11 @@ def test_an_unknown_plot_format_writes_nothing(tmp_path):
     with drawing() as figure, pytest.raises(BadInput, match=r"\.png, \.svg or \.pdf"):
         figure.save(tmp_path / "plot.doc")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_notebook_keeps_the_lines_of_a_paragraph():
+    class Lines(Displayed):
+        def blocks(self):
+            return ["Prior: rouder\nOdds: uniform"]
+
+    assert '<p style="white-space:pre-wrap">Prior: rouder\nOdds' in Lines()._repr_html_()
