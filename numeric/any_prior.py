@@ -14,8 +14,8 @@ from bayesproof.errors import BadInput
 from numeric.arguments import Arguments
 from numeric.bayes_factors import MAX_DIGITS, N, P, integrate, regression, require_residual_dof
 from numeric.formulas.mixtures import log_likelihood_ratio
-from numeric.inputs import Input, shown
-from numeric.operations import Number, Operations, mpmath_operations, working_precision
+from numeric.inputs import Input, Numbers, shown
+from numeric.operations import Operations, mpmath_operations, working_precision
 from numeric.priors import PRIORS, ZellnerSiow
 from numeric.quadrature import adaptive
 from numeric.quadrature.adaptive import Support
@@ -33,11 +33,11 @@ _PARAMETERS = {
 
 
 def log_bf_block(
-    d: Number,
-    n: Number,
-    p: Number,
+    d: Numbers,
+    n: Numbers,
+    p: Numbers,
     prior: str = ZellnerSiow.name,
-    parameter: Number = None,
+    parameter: Numbers | None = None,
     *,
     digits: int | None = None,
 ) -> Any:
@@ -60,12 +60,12 @@ def log_bf_block(
 
 
 def log_bf_custom(
-    d: Number,
-    n: Number,
-    p: Number,
-    log_density: Callable[[Operations, Number], Number],
+    d: Numbers,
+    n: Numbers,
+    p: Numbers,
+    log_density: Callable[[Operations[Any], Any], Any],
     *,
-    support: tuple[Number, Number] = (0, math.inf),
+    support: tuple[Numbers, Numbers] = (0, math.inf),
     digits: int | None = None,
 ) -> Any:
     """`log_bf_block` under any smooth, proper prior, whose log density at an mpmath number g is `log_density(ops, g)`.
@@ -85,7 +85,7 @@ def log_bf_custom(
 
 
 def _custom(
-    log_density: Callable[..., Number], support: Support, digits: int | None, d: Fraction, n: Fraction, p: Fraction
+    log_density: Callable[..., Any], support: Support, digits: int | None, d: Fraction, n: Fraction, p: Fraction
 ) -> Any:
     import mpmath
 
@@ -97,11 +97,11 @@ def _custom(
     peak = d * (n - 1 - p) / p - 1
 
     @cache
-    def at_precision(g: Number, bits: int) -> Number:
+    def at_precision(g: Any, bits: int) -> Any:
         dof, rank, odds = (adaptive.rounded(context, x) for x in (n - 1, p, d))
         return log_likelihood_ratio(ops.with_one_stratum(), dof, 1, rank, odds, g)
 
-    def log_factor(g: Number) -> Number:
+    def log_factor(g: Any) -> Any:
         return at_precision(g, context.prec)
 
     while True:

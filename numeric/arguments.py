@@ -3,15 +3,19 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+from flint import arb
+from numpy.typing import ArrayLike
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Reals
 from numeric.inputs import Input, shown
-from numeric.operations import BALLS, FLOAT_COLUMNS, Number, to_balls
+from numeric.operations import BALLS, FLOAT_COLUMNS, to_balls
 
 CHUNK = 1 << 15  # elements evaluated at a time, which bounds the memory that a batch needs
 MAX_DIGITS = 100_000
@@ -69,7 +73,7 @@ class Arguments:
             raise BadInput(f"these lists must be equally long: {counts}")
         return int(lengths[lists[0].name])
 
-    def require(self, holds: Callable[..., Number], inputs: tuple[Input, ...], message: str) -> None:
+    def require(self, holds: Callable[..., ArrayLike], inputs: tuple[Input, ...], message: str) -> None:
         """Refuse the first element at which `holds`, called on these inputs, is false."""
         if not self.shape and holds(*map(self.values.get, inputs)):
             return
@@ -83,7 +87,7 @@ class Arguments:
                 index = ", ".join(map(str, np.unravel_index(first, self.shape))) if varies else ""
                 raise BadInput(f"{message}, but {found}" + (f" at element [{index}]" if varies else ""))
 
-    def evaluate(self, estimate: Callable[..., Number] | None, enclose: Callable[..., Number]) -> Any:
+    def evaluate(self, estimate: Callable[..., Reals] | None, enclose: Callable[..., arb | Fraction]) -> Any:
         """The result: by `estimate` from floats, or by `enclose`, which makes a ball or a fraction from fractions.
 
         `estimate` gives NaN where it cannot vouch for its accuracy. It is then tried on long doubles, before `enclose`.
@@ -106,10 +110,10 @@ class Arguments:
                 results[index] = self._certify(enclose, *_exactly(self._element(index)).values())
         return results.reshape(self.shape)
 
-    def evaluate_formula(self, formula: Callable[..., Number], rational: bool = False) -> Any:
+    def evaluate_formula(self, formula: Callable[..., Any], rational: bool = False) -> Any:
         """Evaluate `formula(ops, *values)`. One that is `rational` runs on fractions, which never lose a digit."""
 
-        def estimate(*values: Number) -> Number:
+        def estimate(*values: Any) -> Any:
             vectors = (
                 x if spec.is_list else np.expand_dims(x * 1.0, -1) for spec, x in zip(self.values, values, strict=True)
             )
@@ -119,7 +123,7 @@ class Arguments:
 
         return self.evaluate(estimate, lambda *values: formula(BALLS, *(values if rational else map(to_balls, values))))
 
-    def map(self, function: Callable[..., Number]) -> Any:
+    def map(self, function: Callable[..., Any]) -> Any:
         """Call `function` on the exact values of each element."""
         if not self.shape:
             return function(*(self.values if self.is_exact else _exactly(self.values)).values())
@@ -128,7 +132,7 @@ class Arguments:
             results[index] = function(*_exactly(self._element(index)).values())
         return results.reshape(self.shape)
 
-    def _certify(self, enclose: Callable[..., Number], *values: Number) -> Any:
+    def _certify(self, enclose: Callable[..., arb | Fraction], *values: Any) -> Any:
         from numeric.certified import certify  # mpmath is slow to import, and floats seldom need it
 
         number = certify(partial(enclose, *values), self.digits or FLOAT_DIGITS)

@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Integers = NDArray[np.int64]
 Objects = NDArray[np.object_]  # of balls, fractions, Python's integers or mpmath numbers
+Array = NDArray[Any]  # of floats or of objects
+Reals = float | Array
 
 EPSILON = float(np.finfo(float).eps)
 

@@ -15,12 +15,13 @@ import numpy as np
 from bayesproof.errors import BadInput
 from numeric import one_block, priors
 from numeric.arguments import Arguments
+from numeric.arrays import Array
 from numeric.exact import SquareRoot
 from numeric.formulas.lee import contrast_variance
-from numeric.inputs import Input
+from numeric.inputs import Input, Numbers
 from numeric.one_block import OneBlock
 from numeric.operations import BALLS, FLOATS, Number, Operations
-from numeric.priors import Family, HyperG, HyperGOverN, Robust, Sizes, ZellnerSiow, square
+from numeric.priors import Family, HyperG, HyperGOverN, Parameter, Robust, Sizes, ZellnerSiow, square
 
 MAX_DIGITS = 1000
 MAX_MIXED_GROUPS = 10_000
@@ -44,14 +45,14 @@ SIZE = Input("size", "the effective sample size", low="1e-30", high="1e16")
 ALTERNATIVE = Input("alternative", "the side of the null", "choice", choices=("two-sided", "greater", "less"))
 SIDE = replace(ALTERNATIVE, optional=True)  # a table of t tests names it only where it is given
 
-Integral = Callable[[OneBlock], Number]
+Integral = Callable[[OneBlock[Number]], Number]
 
 
 def log_bf_t(
-    t: Number,
-    n1: Number,
-    n2: Number = None,
-    r: Number = MEDIUM,
+    t: Numbers,
+    n1: Numbers,
+    n2: Numbers | None = None,
+    r: Numbers = MEDIUM,
     *,
     alternative: str = "two-sided",
     digits: int | None = None,
@@ -77,16 +78,18 @@ def log_bf_t(
     return integrate(arguments, _t_test)
 
 
-def _t_test(ops: Operations, integral: Integral, t: Number, n1: Number, n2: Number, r: Number, side: str) -> Number:
+def _t_test(
+    ops: Operations[Number], integral: Integral[Number], t: Number, n1: Number, n2: Number | None, r: Number, side: str
+) -> Number:
     size, dof = (n1, n1 - 1) if n2 is None else (n1 * n2 / (n1 + n2), n1 + n2 - 2)
     return _jzs(ops, integral, t, dof, size, r, side)
 
 
 def log_bf_jzs(
-    t: Number,
-    dof: Number,
-    size: Number,
-    r: Number = MEDIUM,
+    t: Numbers,
+    dof: Numbers,
+    size: Numbers,
+    r: Numbers = MEDIUM,
     *,
     alternative: str = "two-sided",
     digits: int | None = None,
@@ -95,7 +98,9 @@ def log_bf_jzs(
     return integrate(Arguments({T: t, DOF: dof, SIZE: size, R: r, ALTERNATIVE: alternative}, digits, MAX_DIGITS), _jzs)
 
 
-def _jzs(ops: Operations, integral: Integral, t: Number, dof: Number, size: Number, r: Number, side: str) -> Number:
+def _jzs(
+    ops: Operations[Number], integral: Integral[Number], t: Number, dof: Number, size: Number, r: Number, side: str
+) -> Number:
     return _contrast(ops, integral, t, dof, priors.inverse_gamma(size * square(ops, r) / 2), side)
 
 
@@ -108,7 +113,7 @@ def read_scale(scale: Any) -> Fraction | SquareRoot:
     return number
 
 
-def log_bf_zellner_siow(r2: Number, n: Number, p: Number, r: Number = 1, *, digits: int | None = None) -> Any:
+def log_bf_zellner_siow(r2: Numbers, n: Numbers, p: Numbers, r: Numbers = 1, *, digits: int | None = None) -> Any:
     """A block of p covariates against the intercept alone, under the Zellner–Siow prior.
 
     It is log E[(1+g)^((n−1−p)/2) (1 + g(1−R²))^(−(n−1)/2)] with g ~ InvGamma(½, nr²/2).
@@ -119,7 +124,7 @@ def log_bf_zellner_siow(r2: Number, n: Number, p: Number, r: Number = 1, *, digi
     return _from_r2(ZellnerSiow, {R2: r2, N: n, P: p, R: r}, digits)
 
 
-def log_bf_hyper_g(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: int | None = None) -> Any:
+def log_bf_hyper_g(r2: Numbers, n: Numbers, p: Numbers, a: Numbers = 3, *, digits: int | None = None) -> Any:
     """A block of p covariates against the intercept alone, under the hyper-g prior (a−2)/2 · (1+g)^(−a/2).
 
     It is log[(a−2)/(p+a−2) · ₂F₁((n−1)/2, 1; (p+a)/2; R²)].
@@ -130,7 +135,7 @@ def log_bf_hyper_g(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: i
     return _from_r2(HyperG, {R2: r2, N: n, P: p, A: a}, digits)
 
 
-def log_bf_hyper_g_n(r2: Number, n: Number, p: Number, a: Number = 3, *, digits: int | None = None) -> Any:
+def log_bf_hyper_g_n(r2: Numbers, n: Numbers, p: Numbers, a: Numbers = 3, *, digits: int | None = None) -> Any:
     """A block of p covariates against the intercept alone, under the hyper-g/n prior (a−2)/(2n) · (1+g/n)^(−a/2).
 
     >>> print(log_bf_hyper_g_n("0.36", 20, 1, digits=10))
@@ -139,7 +144,7 @@ def log_bf_hyper_g_n(r2: Number, n: Number, p: Number, a: Number = 3, *, digits:
     return _from_r2(HyperGOverN, {R2: r2, N: n, P: p, A: a}, digits)
 
 
-def log_bf_robust(r2: Number, n: Number, p: Number, *, digits: int | None = None) -> Any:
+def log_bf_robust(r2: Numbers, n: Numbers, p: Numbers, *, digits: int | None = None) -> Any:
     """A block of p covariates against the intercept alone, under the robust prior of Bayarri and others (2012).
 
     With ρ = (n+1)/(p+1), g has the density √ρ/2 · (1+g)^(−3/2) above ρ − 1.
@@ -151,13 +156,19 @@ def log_bf_robust(r2: Number, n: Number, p: Number, *, digits: int | None = None
 
 
 def regression(
-    family: type[Family], ops: Operations, integral: Integral, d: Number, n: Number, p: Number, value: Number = None
+    family: type[Family],
+    ops: Operations[Number],
+    integral: Integral[Number],
+    d: Number,
+    n: Number,
+    p: Number,
+    value: Parameter = None,
 ) -> Number:
     """p covariates against the intercept, from d = R²/(1−R²) and the `value` of the prior's parameter."""
     return integral(OneBlock(d, n - 1, p, family.prior(ops, value, Sizes(n, p))))
 
 
-def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided", digits: int | None = None) -> Any:
+def log_bf_divergence(t: Numbers, sizes: Numbers, *, alternative: str = "two-sided", digits: int | None = None) -> Any:
     """A contrast of k normal means under the divergence-based prior of Lee, Kang and Kim.
 
     It is log E[(1+g)^(ν/2) (1 + g/(1+t²/ν))^(−(ν+1)/2)] with ν = n − k and g ~ InvGamma(½, n/2). The `alternative`
@@ -171,16 +182,18 @@ def log_bf_divergence(t: Number, sizes: Number, *, alternative: str = "two-sided
     return integrate(arguments, _divergence)
 
 
-def _divergence(ops: Operations, integral: Integral, t: Number, sizes: Number, alternative: str) -> Number:
+def _divergence(
+    ops: Operations[Number], integral: Integral[Number], t: Number, sizes: Array, alternative: str
+) -> Number:
     return _contrast(ops, integral, t, ops.sum(sizes - 1), priors.inverse_gamma(ops.sum(sizes) / 2), alternative)
 
 
 def log_bf_intrinsic(
-    t: Number,
-    sizes: Number,
-    weights: Number,
+    t: Numbers,
+    sizes: Numbers,
+    weights: Numbers,
     *,
-    doubled_group: Number = None,
+    doubled_group: Numbers | None = None,
     alternative: str = "two-sided",
     digits: int | None = None,
 ) -> Any:
@@ -205,12 +218,18 @@ def log_bf_intrinsic(
 
 
 def _intrinsic(
-    ops: Operations, integral: Integral, t: Number, sizes: Number, weights: Number, doubled: Number, alternative: str
-) -> Number:
+    ops: Operations[Any],
+    integral: Integral[Any],
+    t: Any,
+    sizes: Array,
+    weights: Array,
+    doubled: Array | int | None,
+    alternative: str,
+) -> Any:
     weights = weights / np.abs(weights).max(axis=-1, keepdims=True)
     k, variance = sizes.shape[-1], contrast_variance(ops, weights, sizes)
 
-    def with_doubled(i: Number) -> Number:
+    def with_doubled(i: Array | int) -> Any:
         training = 1 + np.equal.outer(i, np.arange(1, k + 1))
         prior = priors.intrinsic(contrast_variance(ops, weights, training) / variance)
         return _contrast(ops, integral, t, ops.sum(sizes - 1), prior, alternative)
@@ -227,20 +246,27 @@ def _intrinsic(
 
 
 def _contrast(
-    ops: Operations, integral: Integral, t: Number, dof: Number, prior: priors.Prior, alternative: str
+    ops: Operations[Number],
+    integral: Integral[Number],
+    t: Number,
+    dof: Number,
+    prior: priors.Prior[Number],
+    alternative: str,
 ) -> Number:
     block = OneBlock(t * t / dof, dof + 1, 1, prior)
     if alternative == "two-sided":
         return integral(block)
     against = integral(block._replace(one_sided=True))
-    agrees = t > 0 if alternative == "greater" else t < 0
+    agrees = np.asarray(t if alternative == "greater" else -t) > 0
     if not np.any(agrees):
         return against
     both = integral(block)  # the mean of the two one-sided Bayes factors
-    return np.where(agrees, both + ops.log(2 - ops.exp(against - both)), against)[()]
+    where: Callable[..., Any] = np.where  # which takes balls too
+    result: Number = where(agrees, both + ops.log(2 - ops.exp(against - both)), against)[()]
+    return result
 
 
-def integrate(arguments: Arguments, model: Callable[..., Number]) -> Any:
+def integrate(arguments: Arguments, model: Callable[..., Any]) -> Any:
     """Evaluate `model(ops, integral, *values)` with the integrator that suits the values."""
     return arguments.evaluate(partial(model, FLOATS, one_block.estimate), partial(model, BALLS, one_block.enclose))
 

@@ -130,12 +130,12 @@ class ContrastTest:
         return EffectSize(self.t, self.dof, float(self.effective_size), float(scale))
 
     def log_bf_divergence(self, digits: int | None = None) -> Any:
-        return self._at_t(partial(log_bf_divergence, sizes=self.sizes), digits)
+        return self._at_t(partial(log_bf_divergence, sizes=self.sizes or ()), digits)
 
     def log_bf_intrinsic(self, digits: int | None = None, doubled_group: int | None = None) -> Any:
         """Under the equal mixture of the intrinsic priors, or that of one doubled group, counted from 1."""
         weights = self._unit_weights if digits else self._float_weights
-        at = partial(log_bf_intrinsic, sizes=self.sizes, weights=weights, doubled_group=doubled_group)
+        at = partial(log_bf_intrinsic, sizes=self.sizes or (), weights=weights, doubled_group=doubled_group)
         return self._at_t(at, digits)
 
     def log_bf_each_doubled(self, digits: int | None = None) -> list[Any]:

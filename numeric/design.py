@@ -8,9 +8,10 @@ import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Array
 from numeric.formulas.minsun import log_marginal
-from numeric.inputs import Input
-from numeric.operations import BALLS, Number, to_balls, to_rational
+from numeric.inputs import Input, Numbers
+from numeric.operations import BALLS, to_balls, to_rational
 
 MAX_COLUMNS = 500
 
@@ -19,12 +20,12 @@ _to_rationals = np.frompyfunc(to_rational, 1, 1)
 
 class ExactDesign(NamedTuple):
     dof: int
-    products: Number  # [X y]'[X y], as an array of rationals
+    products: Array  # [X y]'[X y], as an array of rationals
     blocks: list[slice]  # the columns of X₁ to X_m
-    determinants: Number  # |Xⱼ'Xⱼ| for each
+    determinants: Array  # |Xⱼ'Xⱼ| for each
 
 
-def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> ExactDesign:
+def reduce(y: Numbers, x0: Numbers | None, blocks: Sequence[Numbers]) -> ExactDesign:
     """Check a design and form its cross products."""
     response = _columns("y", y)
     if response.shape[1] != 1:
@@ -57,17 +58,18 @@ def reduce(y: Number, x0: Number, blocks: Sequence[Number]) -> ExactDesign:
     return ExactDesign(len(response) - edges[1], products, spans, np.array(determinants[1:], object))
 
 
-def enclose_log_marginal(design: ExactDesign, g: Number) -> Number:
+def enclose_log_marginal(design: ExactDesign, g: Array) -> arb:
     g, products = to_balls(g), to_balls(design.products)
     for block, g_j in zip(design.blocks, g, strict=True):
         products[block, block] *= 1 + 1 / g_j  # X'X + M
     det_total = arb_mat(products[:-1, :-1].tolist()).det()
     quadratic = arb_mat(products.tolist()).det() / det_total  # y'Ry is a Schur complement
     columns = np.array([arb(block.stop - block.start) for block in design.blocks], object)
-    return log_marginal(BALLS, arb(design.dof), quadratic, det_total, to_balls(design.determinants), columns, g)
+    determinants = to_balls(design.determinants)
+    return arb(log_marginal(BALLS, arb(design.dof), quadratic, det_total, determinants, columns, g))
 
 
-def _columns(name: str, matrix: Number) -> Number:
+def _columns(name: str, matrix: Numbers) -> Array:
     array = np.asarray(matrix, object if isinstance(matrix, Sequence) else None)
     is_indicator = all(isinstance(x, bool | np.bool_) for x in array.flat)
     array = np.asarray(Input(name, "").read(array.astype(int) if is_indicator else array))

@@ -7,9 +7,10 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 from numeric.formulas.mixtures import log_likelihood_ratio
-from numeric.operations import FLOATS
+from numeric.operations import FLOATS, Operations
 
 _LOOP = """
 def weighted_sum(nodes, dof, p, d, stretch, offset):
@@ -46,7 +47,8 @@ class _Variable:
 @cache
 def weighted_sum() -> Callable[[list[tuple[float, float]], float, float, float, float, float], float]:
     """The function Σ exp(log_weight) B(g) for one stratum. It may underflow, or raise `OverflowError`."""
-    ops = replace(FLOATS.with_one_stratum(), log1p=_operator("log1p({})"))
+    ops: Operations[Any] = FLOATS.with_one_stratum()
+    ops = replace(ops, log1p=_operator("log1p({})"))
     steps: list[tuple[str, bool]] = []
     log_ratio = log_likelihood_ratio(ops, *(_Variable(steps, x, x == "g") for x in ("dof", "1.0", "p", "d", "g")))
     before, within = ("; ".join(step for step, varies in steps if varies == inside) for inside in (False, True))

@@ -1,15 +1,20 @@
 """What a function's argument may be."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, SupportsFloat
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Array
 from numeric.exact import SquareRoot, exact
-from numeric.operations import Number
+
+Numbers = ArrayLike | SupportsFloat | Sequence["Numbers"]
+"""What a user may give: a number of any type, text such as "2/9", or a list or an array of them."""
 
 Kind = Literal["number", "integer", "scale", "choice"]
 
@@ -50,7 +55,7 @@ class Input:
             return value is None or (low < value < high and not (whole and value % 1))
         return type(value) is str and value in self.choices
 
-    def read(self, value: Any) -> Number:
+    def read(self, value: Any) -> Any:
         """A float, an array of a numeric type, or what `read_exactly` gives; checked against the range."""
         if self.is_plain(value):
             return value
@@ -65,7 +70,7 @@ class Input:
             self._refuse_first_fault(array)
         return array if array.ndim else float(array)
 
-    def read_exactly(self, value: Any) -> Number:
+    def read_exactly(self, value: Any) -> Any:
         """A fraction or an array of fractions, checked against the range. A `SquareRoot` stays as it is."""
         if self.kind == "choice":
             return self.read(value)
@@ -85,7 +90,7 @@ class Input:
             raise self._refusal(value, index)
         return number
 
-    def _array(self, value: Any, dtype: type | None = None) -> Number:
+    def _array(self, value: Any, dtype: type | None = None) -> Array:
         if hasattr(type(value), "filled"):  # a masked element is missing, like NaN
             value = value.astype(float).filled(np.nan)
         try:
@@ -112,12 +117,12 @@ class Input:
         above = low < least or (self.low not in self.open_ends and least in (low, self._bounds[2]))
         return bool(above and (greatest < high or (self.high not in self.open_ends and greatest in self._bounds[1::2])))
 
-    def _is_whole(self, array: Number) -> bool:
+    def _is_whole(self, array: Array) -> bool:
         if self.kind != "integer" or array.dtype.kind != "f":
             return True
         return all((np.rint(part) == part).all() for part in np.nditer(array, ["external_loop", "buffered"]))
 
-    def _refuse_first_fault(self, array: Number) -> None:
+    def _refuse_first_fault(self, array: Array) -> None:
         flat = array.reshape(-1)
         start, stop = 0, flat.size
         while stop - start > 1:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from numeric.operations import Number
+from numeric.arrays import Floats
 
 PANEL_BITS = 5
 NODES = 10
@@ -21,12 +21,12 @@ _TO_POWERS = np.transpose([np.pad(chebyshev.cheb2poly([0] * k + [1]), (0, NODES 
 _SHIFT = 52 - PANEL_BITS
 
 
-def octaves(y: Number) -> range:
+def octaves(y: Floats) -> range:
     """The k for which [2^k, 2^(k+1)) cover these points."""
     return range(np.frexp(y.min())[1] - 1, np.frexp(y.max())[1])
 
 
-def fit(function: Callable[[Number], Number], octave: int) -> Number:
+def fit(function: Callable[[Floats], Floats], octave: int) -> Floats:
     """Each panel's polynomial, as a column of coefficients; NaN where the fit is not good to rounding."""
     y = np.ldexp(1 + (np.arange(PANELS) + (1 + _POINTS[:, None]) / 2) / PANELS, octave)
     values = function(y.ravel()).reshape(y.shape)
@@ -38,13 +38,13 @@ def fit(function: Callable[[Number], Number], octave: int) -> Number:
     return np.where(is_good, coefficients, np.nan)
 
 
-def evaluate(y: Number, first_octave: int, fits: list[Number]) -> Number:
+def evaluate(y: Floats, first_octave: int, fits: list[Floats]) -> Floats:
     """The fitted function at float64 points, from the fits of successive octaves."""
     bits = y.view(np.int64)
     panel = (bits >> _SHIFT) - (1023 + first_octave) * PANELS
     x = (bits & (1 << _SHIFT) - 1) * 2.0 ** (1 - _SHIFT) - 1
     highest, *lower = np.hstack(fits)[::-1]
-    result = highest[panel]
+    result: Floats = highest[panel]
     for coefficients in lower:
         result *= x
         result += coefficients[panel]

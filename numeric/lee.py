@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from numeric.arguments import Arguments
+from numeric.arrays import Array
 from numeric.bayes_factors import DOUBLED, SIZES, WEIGHTS, require_contrast, require_error_dof
 from numeric.formulas import lee as formulas
-from numeric.inputs import Input
-from numeric.operations import Number, Operations
+from numeric.inputs import Input, Numbers
+from numeric.operations import Operations
 
 THETA = Input("theta", "the value θ₁ of the contrast", delicate=True)
 NULL = Input("null", "its value θ₁₀ under the null", delicate=True)
@@ -27,7 +28,7 @@ GROUP = replace(DOUBLED, optional=False)
 
 
 def kl_divergence(
-    theta: Number, variance: Number, sizes: Number, weights: Number, null: Number = 0, *, digits: int | None = None
+    theta: Numbers, variance: Numbers, sizes: Numbers, weights: Numbers, null: Numbers = 0, *, digits: int | None = None
 ) -> Any:
     """(θ₁−θ₁₀)²/(2σ²V): both Kullback–Leibler divergences, from the null to the alternative and back, which are equal.
 
@@ -38,7 +39,7 @@ def kl_divergence(
 
 
 def sum_divergence(
-    theta: Number, variance: Number, sizes: Number, weights: Number, null: Number = 0, *, digits: int | None = None
+    theta: Numbers, variance: Numbers, sizes: Numbers, weights: Numbers, null: Numbers = 0, *, digits: int | None = None
 ) -> Any:
     """D^S = (θ₁−θ₁₀)²/(σ²V), the sum of both divergences. The minimum divergence D^M is the same.
 
@@ -49,7 +50,7 @@ def sum_divergence(
 
 
 def log_divergence_prior(
-    theta: Number, variance: Number, sizes: Number, weights: Number, null: Number = 0, *, digits: int | None = None
+    theta: Numbers, variance: Numbers, sizes: Numbers, weights: Numbers, null: Numbers = 0, *, digits: int | None = None
 ) -> Any:
     """The log density at θ₁ of the divergence-based prior of Theorem 1: Cauchy(θ₁₀, σ√(nV)).
 
@@ -60,12 +61,12 @@ def log_divergence_prior(
 
 
 def _at_theta(
-    formula: Callable[..., Number],
-    theta: Number,
-    variance: Number,
-    sizes: Number,
-    weights: Number,
-    null: Number,
+    formula: Callable[..., Any],
+    theta: Numbers,
+    variance: Numbers,
+    sizes: Numbers,
+    weights: Numbers,
+    null: Numbers,
     digits: int | None,
     rational: bool,
 ) -> Any:
@@ -75,12 +76,12 @@ def _at_theta(
 
 
 def log_intrinsic_prior(
-    means: Number,
-    variance: Number,
-    null_means: Number,
-    null_variance: Number,
-    weights: Number,
-    doubled_group: Number,
+    means: Numbers,
+    variance: Numbers,
+    null_means: Numbers,
+    null_variance: Numbers,
+    weights: Numbers,
+    doubled_group: Numbers,
     *,
     digits: int | None = None,
 ) -> Any:
@@ -101,14 +102,14 @@ def log_intrinsic_prior(
 
 
 def _log_intrinsic_prior(
-    ops: Operations, means: Number, null_means: Number, variance: Number, tau: Number, weights: Number, doubled: Number
-) -> Number:
+    ops: Operations[Array], means: Array, null_means: Array, variance: Array, tau: Array, weights: Array, doubled: Array
+) -> Array:
     training = 1 + (np.asarray(doubled, float) == np.arange(1, means.shape[-1] + 1)).astype(means.dtype)
     return formulas.log_intrinsic_prior(ops, means - null_means, variance, tau, _first(ops, weights), training)
 
 
 def log_m1(
-    estimate: Number, sse: Number, sizes: Number, weights: Number, null: Number = 0, *, digits: int | None = None
+    estimate: Numbers, sse: Numbers, sizes: Numbers, weights: Numbers, null: Numbers = 0, *, digits: int | None = None
 ) -> Any:
     """The null's marginal likelihood: the log of |γ₁| (V∏nⱼ)^(−1/2) Γ((ν+1)/2) (π(S + δ²/V))^(−(ν+1)/2).
 
@@ -125,7 +126,7 @@ def log_m1(
     )
 
 
-def log_m2(sse: Number, sizes: Number, weights: Number, *, digits: int | None = None) -> Any:
+def log_m2(sse: Numbers, sizes: Numbers, weights: Numbers, *, digits: int | None = None) -> Any:
     """The alternative's marginal likelihood under the reference prior: the log of |γ₁| (∏nⱼ)^(−1/2) Γ(ν/2) (πS)^(−ν/2).
 
     Under an intrinsic prior, (31), the log is `log_m1` + `log_bf_intrinsic`.
@@ -140,7 +141,7 @@ def log_m2(sse: Number, sizes: Number, weights: Number, *, digits: int | None = 
     return arguments.evaluate_formula(lambda ops, sse, w, sizes: formulas.log_m2(ops, sse, _first(ops, w), sizes))
 
 
-def _first(ops: Operations, vector: Number) -> Number:
+def _first(ops: Operations[Array], vector: Array) -> Array:
     return ops.sum(vector[..., :1])
 
 

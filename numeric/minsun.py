@@ -4,6 +4,7 @@ The terms of a q-way layout are listed in Yates's order: A, B, AB, C, AC, BC, AB
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -12,9 +13,10 @@ import numpy as np
 from bayesproof.errors import BadInput
 from numeric import design, u_coefficient
 from numeric.arguments import Arguments
+from numeric.arrays import Array
 from numeric.formulas import minsun as formulas
-from numeric.inputs import Input
-from numeric.operations import BALLS, Number, Operations
+from numeric.inputs import Input, Numbers
+from numeric.operations import BALLS, Operations
 
 MAX_FACTORS = 10
 
@@ -32,7 +34,7 @@ DET_NULL = Input("det_null", "|X₀'X₀|, which is n for an intercept alone", l
 LEVELS = Input("levels", "each factor's number of levels", "integer", "1", "1e12", is_list=True)
 
 
-def u_gamma(g: Number, *, digits: int | None = None) -> Any:
+def u_gamma(g: Numbers, *, digits: int | None = None) -> Any:
     """u_γ of (18), for the blocks whose g's are given: ∫₀^∞ e^(−t) ∏ (e^(−gⱼt) − 1) dt.
 
     >>> float(u_gamma([1, 1]))
@@ -45,7 +47,7 @@ def u_gamma(g: Number, *, digits: int | None = None) -> Any:
     return arguments.evaluate(u_coefficient.estimate, u_coefficient.enclose)
 
 
-def u_tau(tau: Number, g: Number, *, digits: int | None = None) -> Any:
+def u_tau(tau: Numbers, g: Numbers, *, digits: int | None = None) -> Any:
     """U'_τ of (31): Σ_{τ*⊇τ} (−1)^(|τ*|−|τ|) (1/(1+G_τ*) − 1), where G_τ* sums g over the terms that contain τ*.
 
     The sum is taken in fractions, for float64 too, so nothing is lost when it cancels.
@@ -63,14 +65,14 @@ def u_tau(tau: Number, g: Number, *, digits: int | None = None) -> Any:
     return arguments.evaluate(None, _u_tau)
 
 
-def _u_tau(tau: Number, g: Number) -> Number:
+def _u_tau(tau: Array, g: Array) -> Fraction:
     term = sum(1 << int(factor) - 1 for factor in tau)
     larger = [other for other in range(1, len(g) + 1) if other & term == term]
     signs = np.array([(-1) ** (other ^ term).bit_count() for other in larger], object)
-    return formulas.u_tau(BALLS, signs, _sum_over_larger_terms(g)[np.subtract(larger, 1)])
+    return Fraction(formulas.u_tau(BALLS, signs, _sum_over_larger_terms(g)[np.subtract(larger, 1)]))
 
 
-def log_determinant(ranks: Number, g_sums: Number, *, digits: int | None = None) -> Any:
+def log_determinant(ranks: Numbers, g_sums: Numbers, *, digits: int | None = None) -> Any:
     """The log of (22): |I + Σ gⱼ(I−P₀)Pⱼ| = ∏ (1+G_s)^(p_s), over the strata of commuting projections.
 
     >>> print(log_determinant([2, 3], ["1e-12", "1e-12"], digits=15))
@@ -81,7 +83,7 @@ def log_determinant(ranks: Number, g_sums: Number, *, digits: int | None = None)
     return arguments.evaluate_formula(formulas.log_determinant)
 
 
-def quadratic_form(sse: Number, squares: Number, g_sums: Number, *, digits: int | None = None) -> Any:
+def quadratic_form(sse: Numbers, squares: Numbers, g_sums: Numbers, *, digits: int | None = None) -> Any:
     """y'Ry = SSE + Σ SS_s/(1+G_s), over the strata of commuting projections.
 
     >>> float(quadratic_form(10, [6, 8], [2, 3]))
@@ -92,7 +94,9 @@ def quadratic_form(sse: Number, squares: Number, g_sums: Number, *, digits: int 
     return arguments.evaluate_formula(formulas.quadratic_form, rational=True)
 
 
-def log_marginal(y: Number, x0: Number, blocks: Sequence[Number], g: Number, *, digits: int | None = None) -> Any:
+def log_marginal(
+    y: Numbers, x0: Numbers | None, blocks: Sequence[Numbers], g: Numbers, *, digits: int | None = None
+) -> Any:
     """Theorem 1, for any design: the log of Γ(ν/2) (π y'Ry)^(−ν/2) |X'X+M|^(−1/2) ∏ |Xⱼ'Xⱼ|^(1/2) gⱼ^(−pⱼ/2).
 
     `x0` (None for no columns) and each of `blocks` is a matrix of full column rank, or one column. With no blocks it is
@@ -109,13 +113,13 @@ def log_marginal(y: Number, x0: Number, blocks: Sequence[Number], g: Number, *, 
 
 
 def log_marginal_strata(
-    n: Number,
-    p0: Number,
-    det_null: Number,
-    sse: Number,
-    ranks: Number,
-    squares: Number,
-    g_sums: Number,
+    n: Numbers,
+    p0: Numbers,
+    det_null: Numbers,
+    sse: Numbers,
+    ranks: Numbers,
+    squares: Numbers,
+    g_sums: Numbers,
     *,
     digits: int | None = None,
 ) -> Any:
@@ -136,7 +140,7 @@ def log_marginal_strata(
 
 
 def log_marginal_anova(
-    n: Number, levels: Number, sse: Number, squares: Number, g: Number, *, digits: int | None = None
+    n: Numbers, levels: Numbers, sse: Numbers, squares: Numbers, g: Numbers, *, digits: int | None = None
 ) -> Any:
     """Theorem 3, for a balanced q-way layout with an intercept and a block of cell indicators for every term.
 
@@ -158,7 +162,7 @@ def log_marginal_anova(
     return arguments.evaluate_formula(_log_marginal_anova)
 
 
-def _log_marginal_anova(ops: Operations, n: Number, levels: Number, sse: Number, squares: Number, g: Number) -> Number:
+def _log_marginal_anova(ops: Operations[Array], n: Array, levels: Array, sse: Array, squares: Array, g: Array) -> Array:
     factors = range(levels.shape[-1])
     terms = ([i for i in factors if term >> i & 1] for term in range(1, g.shape[-1] + 1))
     ranks = np.concatenate([np.atleast_1d(formulas.anova_rank(ops, levels[..., term])) for term in terms], axis=-1)
@@ -166,7 +170,7 @@ def _log_marginal_anova(ops: Operations, n: Number, levels: Number, sse: Number,
 
 
 def log_marginal_main_effects(
-    n: Number, levels: Number, sse: Number, squares: Number, g: Number, *, digits: int | None = None
+    n: Numbers, levels: Numbers, sse: Numbers, squares: Numbers, g: Numbers, *, digits: int | None = None
 ) -> Any:
     """A balanced layout with main effects only: Theorem 2 with a stratum of rank aⱼ − 1 and G = gⱼ for each factor.
 
@@ -191,7 +195,7 @@ def _require_variation(arguments: Arguments) -> None:
     arguments.require(lambda sse, squares: sse + squares.sum(axis=-1) > 0, (SSE, SQUARES), message)
 
 
-def _sum_over_larger_terms(g: Number) -> Number:
+def _sum_over_larger_terms(g: Array) -> Array:
     """For each term, the sum of g over the terms that contain it: one pass for each factor."""
     sums = g.copy()
     terms = np.arange(1, g.shape[-1] + 1)

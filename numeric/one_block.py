@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 from flint import arb
 
 from numeric import inlined, opposite_tail
+from numeric.arrays import Array, Floats, Integers, Reals
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.operations import BALLS, FLOATS, POWERS, Number, Operations, to_balls, to_rational
 from numeric.priors import MixingLaw, Prior
@@ -24,10 +25,11 @@ POINTS_PER_OCTAVE = 400  # from this many, interpolating a batch beats integrati
 _MAX_CANCELLATION: dict[type, float] = {
     dtype: 16 * float(np.finfo(float).eps / np.finfo(dtype).eps) for dtype in (float, np.longdouble)
 }
-_FLOATS, _BALLS, _POWERS = (ops.with_one_stratum() for ops in (FLOATS, BALLS, POWERS))
+_FLOATS: Operations[Any] = FLOATS.with_one_stratum()
+_BALLS, _POWERS = BALLS.with_one_stratum(), POWERS.with_one_stratum()
 
 
-class OneBlock(NamedTuple):
+class OneBlock(NamedTuple, Generic[Number]):
     """One stratum of rank p with d = R²/(1−R²), where `dof` is n − p₀. The numbers are fractions, floats or arrays.
 
     A `one_sided` block is a contrast whose alternative is the side on which the estimate does not lie. Its error bound
@@ -35,26 +37,26 @@ class OneBlock(NamedTuple):
     """
 
     d: Number
-    dof: Number
-    p: Number
-    prior: Prior
+    dof: Number | int
+    p: Number | int
+    prior: Prior[Any]
     one_sided: bool = False
 
 
 class Nodes(NamedTuple):
     """A rule for the prior: Σ exp(log_weights) f(g) is E[f(g)], for f = B times any smooth function of g/(1+g)."""
 
-    g: Number
-    log_weights: Number
+    g: Floats
+    log_weights: Floats
 
 
 class _FloatRule(NamedTuple):
-    z: Number
-    log_weights: Number  # which include the density of z
+    z: Floats
+    log_weights: Floats  # which include the density of z
     pairs: list[tuple[float, float]]  # of the two, if a loop over them is faster than NumPy
 
 
-def nodes(block: OneBlock) -> Nodes:
+def nodes(block: OneBlock[Any]) -> Nodes:
     """The rule in floats, for one prior and rank. If d is an array, the same nodes serve all its elements."""
     law = block.prior.law
     if law is None:
@@ -64,7 +66,7 @@ def nodes(block: OneBlock) -> Nodes:
     return Nodes(block.prior.g(rule.z), rule.log_weights)
 
 
-def posterior(block: OneBlock) -> tuple[Number, Number]:
+def posterior(block: OneBlock[Reals]) -> tuple[Floats, Floats]:
     """The `nodes` g, and the posterior probability of each: a vector, or a row for each element of d.
 
     >>> from numeric.priors import inverse_gamma
@@ -78,12 +80,12 @@ def posterior(block: OneBlock) -> tuple[Number, Number]:
     return g, weights / weights.sum(axis=-1, keepdims=True)
 
 
-def enclose(block: OneBlock) -> arb:
+def enclose(block: OneBlock[Fraction]) -> arb:
     """A ball that holds log E[B(g)], from fractions."""
     law = block.prior.law and block.prior.law.map(Fraction)
     d, dof, p, prior, one_sided = exact = _convert(block, to_rational)
 
-    def log_ratio(ops: Operations, g: Number) -> Number:
+    def log_ratio(ops: Operations[Any], g: Array | arb) -> Any:
         return log_likelihood_ratio(ops, to_balls(dof), arb(1), to_balls(p), to_balls(d), g)
 
     if one_sided and not (p == 1 and law and prior.offset == (0 if law.rise is None else prior.stretch)):
@@ -92,7 +94,7 @@ def enclose(block: OneBlock) -> arb:
         at_one_node: arb = log_ratio(_BALLS, to_balls(prior.g(1)))
         return at_one_node
 
-    def likelihood(z: Number) -> Number:
+    def likelihood(z: Array) -> Array:
         g = Prior(law, to_balls(prior.stretch), to_balls(prior.offset) if prior.offset else 0).g(z)
         return opposite_tail.enclose(d, int(dof), g) if one_sided else log_ratio(_POWERS, g).argument
 
@@ -100,7 +102,7 @@ def enclose(block: OneBlock) -> arb:
     return balls.enclose(likelihood, law, shape, *_reaches(exact, balls.reach), int(dof).bit_length()).log()
 
 
-def estimate(block: OneBlock) -> Number:
+def estimate(block: OneBlock[Any]) -> Reals:
     """log E[B(g)] from floats, or from arrays of one length, in float64 or long double as d is.
 
     It is NaN where terms cancel too much for that type to give 14 digits.
@@ -116,22 +118,22 @@ def estimate(block: OneBlock) -> Number:
     if type(upper) is np.ndarray or type(d) is np.ndarray:
         dtype = np.longdouble if np.result_type(d) == np.longdouble else float
         shared = dtype is float and not any(map(np.ndim, (dof, p, prior.stretch, prior.offset, *law.parameters)))
-        result = _interpolate(block) if shared else _integrate(block, np.broadcast(d, upper).size, dtype)
-        return _unless_cancelled(result, (p + 1) / 2 * np.log1p(far), dtype)
+        results = _interpolate(block) if shared else _integrate(block, np.broadcast(d, upper).size, dtype)
+        return _unless_cancelled(results, (p + 1) / 2 * np.log1p(far), dtype)
     dtype = np.longdouble if type(d) is np.longdouble else float
     result = _integrate_one(block, _rules(law, p, one_sided, dtype).reaching(lower, upper))
     excess = (p + 1) / 2 * math.log1p(far) / _MAX_CANCELLATION[dtype]
     return result if excess <= 1 or excess <= abs(result) else math.nan
 
 
-def integrate(block: OneBlock) -> Number:
+def integrate(block: OneBlock[Array]) -> Floats:
     """log E[B(g)] for an array of d, in float64. Its error is a few roundings of the largest term of log B."""
     if block.prior.law is None:
-        return _log_ratios(block, block.prior.g(1))
+        return np.asarray(_log_ratios(block, block.prior.g(1)))
     return _integrate(block, block.d.size, float)
 
 
-def _integrate_one(block: OneBlock, rule: _FloatRule) -> Number:
+def _integrate_one(block: OneBlock[float], rule: _FloatRule) -> float:
     d, dof, p, (_, stretch, offset), _ = block
     if rule.pairs:
         try:
@@ -141,15 +143,15 @@ def _integrate_one(block: OneBlock, rule: _FloatRule) -> Number:
         if 1e-290 < total < math.inf:
             return math.log(total)
     terms = _log_ratios(block, block.prior.g(rule.z)) + rule.log_weights
-    peak = terms[terms.argmax()]
+    peak: float = terms[terms.argmax()]
     return peak + math.log(math.fsum(np.exp(terms - peak).tolist()))
 
 
-def _unless_cancelled(result: Number, terms: Number, dtype: type) -> Number:
+def _unless_cancelled(result: Reals, terms: Reals, dtype: type) -> Reals:
     return np.where(terms <= _MAX_CANCELLATION[dtype] * np.maximum(1, np.abs(result)), result, np.nan)[()]
 
 
-def _interpolate(block: OneBlock) -> Number:
+def _interpolate(block: OneBlock[Any]) -> Floats:
     """A batch in which only d varies. The result is analytic in y = 1 + d·dof, or in 1 + √(d·dof) if one-sided."""
     from numeric import interpolation
 
@@ -157,7 +159,7 @@ def _interpolate(block: OneBlock) -> Number:
     octaves = interpolation.octaves(y)
     if y.size < POINTS_PER_OCTAVE * len(octaves):
         return _integrate(block, y.size, float)
-    design = block._replace(d=None)
+    design = block._replace(d=0)
     result = interpolation.evaluate(y, octaves[0], [_fit(design, octave) for octave in octaves])
     if (missing := np.flatnonzero(np.isnan(result))).size:
         result[missing] = _integrate(_select(block, missing), missing.size, float)
@@ -165,16 +167,16 @@ def _interpolate(block: OneBlock) -> Number:
 
 
 @lru_cache(maxsize=1024)
-def _fit(design: OneBlock, octave: int) -> Number:
+def _fit(design: OneBlock[Any], octave: int) -> Floats:
     from numeric import interpolation
 
-    def function(y: Number) -> Number:
+    def function(y: Floats) -> Floats:
         return _integrate(design._replace(d=(y - 1) ** (1 + design.one_sided) / design.dof), y.size, float)
 
     return interpolation.fit(function, octave)
 
 
-def _integrate(block: OneBlock, size: int, dtype: type) -> Number:
+def _integrate(block: OneBlock[Any], size: int, dtype: type) -> Floats:
     """Sort a batch by the rule that each element needs, and sum each group on its own nodes."""
     result, batched = np.empty(size), block.prior.law
     assert batched is not None
@@ -196,7 +198,7 @@ def _integrate(block: OneBlock, size: int, dtype: type) -> Number:
     return result
 
 
-def _groups(size: int, *keys: Number) -> list[tuple[tuple[float, ...], Number]]:
+def _groups(size: int, *keys: Any) -> list[tuple[tuple[float, ...], Integers]]:
     """Each combination of keys that occurs, with the indices of its elements."""
     varying = [key for key in keys if np.ndim(key)]
     order = np.lexsort(varying) if varying else np.arange(size)
@@ -205,16 +207,16 @@ def _groups(size: int, *keys: Number) -> list[tuple[tuple[float, ...], Number]]:
     return [(tuple(float(key[run[0]] if np.ndim(key) else key) for key in keys), run) for run in runs]
 
 
-def _select(block: OneBlock, indices: Number) -> OneBlock:
+def _select(block: OneBlock[Any], indices: Integers) -> OneBlock[Any]:
     return _convert(block, lambda x: x[indices] if isinstance(x, np.ndarray) else x)
 
 
-def _convert(block: OneBlock, f: Callable[[Number], Number]) -> OneBlock:
+def _convert(block: OneBlock[Any], f: Callable[[Any], Number]) -> OneBlock[Number]:
     d, dof, p, prior, one_sided = block
     return OneBlock(f(d), f(dof), f(p), prior.map(f), one_sided)
 
 
-def _log_ratios(block: OneBlock, g: Number) -> Number:
+def _log_ratios(block: OneBlock[Any], g: Reals) -> Any:
     """log B(g)."""
     d, dof, p, _, one_sided = block
     return opposite_tail.log_estimate(d, dof, g) if one_sided else log_likelihood_ratio(_FLOATS, dof, 1.0, p, d, g)
@@ -244,12 +246,12 @@ _rules = lru_cache(maxsize=256)(_FloatRules)
 
 
 @lru_cache(maxsize=1024)
-def _shape(law: MixingLaw, p: Number, one_sided: bool, kind: Callable[[Number], Number]) -> Shape:
+def _shape(law: MixingLaw, p: Fraction | float, one_sided: bool, kind: Callable[[Any], Any]) -> Shape:
     decay = kind(p) / 2 + kind(law.decay)
     return Shape(decay, law.rise, decay + one_sided)
 
 
-def _reaches(block: OneBlock, reach: Callable[[Number, Number], Number]) -> tuple[Number, Number]:
+def _reaches(block: OneBlock[Any], reach: Callable[..., Number]) -> tuple[Any, Any]:
     """The 1/z and the z at which the tails start: a rule's `reach`, from the slope and the nearness of Lemma 3."""
     d, dof, p, (law, stretch, offset), one_sided = block
     assert law is not None
@@ -258,6 +260,6 @@ def _reaches(block: OneBlock, reach: Callable[[Number, Number], Number]) -> tupl
     if law.rise is None:
         return 1, reach(slope, nearness)
     spread, rate = stretch / shift, law.rate
-    larger: Callable[..., Number] = np.maximum if isinstance(nearness, np.ndarray) else max
+    larger: Callable[..., Any] = np.maximum if isinstance(nearness, np.ndarray) else max
     lower_slope = spread * (p + dof * odds / (shift + odds)) / 2
     return reach(lower_slope + rate, larger(1, spread)), reach(slope + rate, larger(1, nearness))

@@ -4,36 +4,52 @@ A vector is a NumPy array (of objects, for balls, fractions and mpmath numbers).
 """
 
 import math
+import operator
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import flint
 import numpy as np
 from flint import arb, fmpq
 
-Number = Any
-"""A float, a ball, an mpmath number or a symbol, or an array of them."""
+from numeric.arrays import Array, Reals
 
-Function = Callable[[Number], Number]
+
+class Arithmetic(Protocol):
+    """A float, a ball, an mpmath number or a symbol, or an array of them. It mixes with integers."""
+
+    def __add__(self, other: Self | int, /) -> Self: ...
+    def __radd__(self, other: int, /) -> Self: ...
+    def __sub__(self, other: Self | int, /) -> Self: ...
+    def __rsub__(self, other: int, /) -> Self: ...
+    def __mul__(self, other: Self | int, /) -> Self: ...
+    def __rmul__(self, other: int, /) -> Self: ...
+    def __truediv__(self, other: Self | int, /) -> Self: ...
+    def __rtruediv__(self, other: int, /) -> Self: ...
+    def __neg__(self) -> Self: ...
+
+
+Number = TypeVar("Number", bound=Arithmetic)
+"""The one kind of number that a formula is run on. So mypy refuses a float literal or `math.log` in a formula."""
 
 
 @dataclass(frozen=True)
-class Operations:
-    """All that a formula may use beside + - * / ** and integers."""
+class Operations(Generic[Number]):
+    """All that a formula may use beside + - * / and integers."""
 
-    log: Function
-    log1p: Function
-    exp: Function
-    expm1: Function
-    sqrt: Function
-    loggamma: Function
+    log: Callable[[Number], Number]
+    log1p: Callable[[Number], Number]
+    exp: Callable[[Number], Number]
+    expm1: Callable[[Number], Number]
+    sqrt: Callable[[Number], Number]
+    loggamma: Callable[[Number], Number]
     compute_pi: Callable[[], Number]
-    abs: Function = abs
+    abs: Callable[..., Number] = field(default=operator.abs)
     sum: Callable[..., Number] = field(default=partial(np.add.reduce, axis=-1))
     prod: Callable[..., Number] = field(default=partial(np.multiply.reduce, axis=-1))
 
@@ -41,7 +57,7 @@ class Operations:
     def pi(self) -> Number:
         return self.compute_pi()
 
-    def with_one_stratum(self) -> "Operations":
+    def with_one_stratum(self) -> Self:
         """These operations for vectors of one element, given without their axis."""
         return replace(self, sum=_same, prod=_same)
 
@@ -50,31 +66,31 @@ def _same(x: Number) -> Number:
     return x
 
 
-def _elementwise(function: Function, convert: Function) -> Function:
+def _elementwise(function: Callable[[Any], Any], convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
     over_array = np.frompyfunc(function, 1, 1)
     return lambda x: over_array(x) if isinstance(x, np.ndarray) else function(convert(x))
 
 
-def to_rational(x: Number) -> fmpq:
+def to_rational(x: Fraction | float) -> fmpq:
     """A fraction, integer or float as FLINT's fraction, which is much faster than Python's."""
     return fmpq(*x.as_integer_ratio())
 
 
-def _ball(x: Number) -> arb:
+def _ball(x: Any) -> arb:
     return arb(to_rational(x) if type(x) is Fraction else x)
 
 
 to_balls = _elementwise(_ball, _same)
 """Enclose a fraction, integer or float, or an array of them, at the working precision."""
 
-FLOATS = Operations(
+FLOATS: Operations[Reals] = Operations(
     np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.vectorize(math.lgamma, otypes=[float]), lambda: math.pi
 )
 
 FLOAT_COLUMNS = replace(FLOATS, sum=partial(FLOATS.sum, keepdims=True), prod=partial(FLOATS.prod, keepdims=True))
 """Floats, for a batch of numbers that is held as a column so that it combines with a batch of vectors."""
 
-BALLS = Operations(
+BALLS: Operations[Any] = Operations(
     log=_elementwise(arb.log, _ball),
     log1p=_elementwise(arb.log1p, _ball),
     exp=_elementwise(arb.exp, _ball),
@@ -83,7 +99,7 @@ BALLS = Operations(
     loggamma=_elementwise(arb.lgamma, _ball),
     compute_pi=arb.pi,
 )
-"""Arb, at the precision of `working_precision`."""
+"""Arb, at the precision of `working_precision`. It takes balls, fractions and arrays of either."""
 
 
 class Logarithm:
@@ -91,7 +107,7 @@ class Logarithm:
 
     __array_ufunc__ = None
 
-    def __init__(self, argument: Number) -> None:
+    def __init__(self, argument: Array) -> None:
         self.argument = argument
 
     def __rmul__(self, exponent: arb) -> "Logarithm":
@@ -120,7 +136,7 @@ def working_precision(bits: int) -> Iterator[None]:
             flint.ctx.prec = before
 
 
-def mpmath_operations(context: Any) -> Operations:
+def mpmath_operations(context: Any) -> Operations[Any]:
     """The operations of an mpmath context: `mpmath.mp`, or a `mpmath.MPContext()` that no other thread shares."""
     return Operations(
         log=_elementwise(context.log, context.convert),

@@ -5,14 +5,14 @@ No large terms cancel in this form, however far into the tail the estimate is.
 """
 
 import math
-from fractions import Fraction
 
 import flint
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
+from numeric.arrays import Array, Reals
 from numeric.formulas.mixtures import wrong_side_integrand
-from numeric.operations import FLOATS, Number, to_balls, working_precision
+from numeric.operations import FLOATS, to_balls, working_precision
 
 TYPICAL_NODES = 64
 
@@ -22,22 +22,23 @@ _NODES = np.exp(_TAU - np.exp(-_TAU))
 _WEIGHTS = _NODES * (1 + np.exp(-_TAU))
 
 
-def log_estimate(d: Number, dof: Number, g: Number) -> Number:
+def log_estimate(d: Reals, dof: Reals, g: Reals) -> Array:
     """log B(g) in floats."""
     rho = np.sqrt(d / (1 + d) * g / (1 + g))
     return np.log(_integral(dof, rho) / _integral(dof, 0)) - np.log1p(g) / 2
 
 
-def _integral(dof: Number, rho: Number) -> Number:
+def _integral(dof: Reals, rho: Reals) -> Array:
     fewest = float(np.min(dof))
     count = np.searchsorted(_NODES, 2 * fewest * math.expm1(38 / fewest))  # beyond this the integrand is negligible
     scale = 1 / (dof * rho + np.sqrt(dof))
     along_last_axis = (np.asarray(x, float)[..., None] for x in (scale, dof, rho))
     unit, dof, rho = along_last_axis
-    return scale * (wrong_side_integrand(FLOATS, unit * _NODES[:count], dof, rho) * _WEIGHTS[:count]).sum(axis=-1)
+    terms = wrong_side_integrand(FLOATS, unit * _NODES[:count], dof, rho) * _WEIGHTS[:count]
+    return np.asarray(scale * terms.sum(axis=-1))
 
 
-def enclose(d: Fraction, dof: int, g: Number) -> Number:
+def enclose(d: fmpq, dof: int, g: Array) -> Array:
     """B(g) at an array of balls, by the two series of docs/trust/certificates.md."""
     bits = flint.ctx.prec
     with working_precision(2 * bits + 100):

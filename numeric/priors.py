@@ -8,37 +8,40 @@ need Lemmas 1, 3 and 5 of docs/trust/certificates.md to hold for it.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from numeric.exact import SquareRoot
 from numeric.formulas import mixtures, regression
 from numeric.inputs import Input
-from numeric.operations import BALLS, Number, Operations, to_balls
+from numeric.operations import BALLS, Arithmetic, Number, Operations, to_balls
+
+Converted = TypeVar("Converted", bound=Arithmetic)
+Parameter = Any  # of a prior: a fraction, a float or an array, or None if it has none
 
 SCALE = Input("r", "the scale of the prior", "scale", "1e-6", "1e6")
 A = Input("a", "the hyper-g parameter", low="2", high="1000", open_ends=("2",), delicate=True)
 
 
-class Sizes(NamedTuple):
+class Sizes(NamedTuple, Generic[Number]):
     """The number of rows, of the columns that share g, and of the null model's columns."""
 
     n: Number
-    p: Number
-    p0: Number = 1
+    p: Number | int
+    p0: int = 1
 
 
-class Prior(NamedTuple):
+class Prior(NamedTuple, Generic[Number]):
     """g = offset + stretch·z, in fractions, floats or arrays. z has the `law`, or is 1 if there is none."""
 
     law: "MixingLaw | None"
-    stretch: Number = 1
-    offset: Number = 0
+    stretch: Number | int = 1
+    offset: Number | int = 0
 
     def g(self, z: Number) -> Number:
         is_shifted = not (isinstance(self.offset, int) and self.offset == 0)  # adding 0 to many nodes takes time
         return z * self.stretch + self.offset if is_shifted else z * self.stretch
 
-    def map(self, convert: Callable[[Number], Number]) -> "Prior":
+    def map(self, convert: Callable[[Any], Converted]) -> "Prior[Converted]":
         """This prior with each of its numbers converted."""
         return Prior(self.law and self.law.map(convert), convert(self.stretch), convert(self.offset))
 
@@ -53,7 +56,7 @@ class Family(ABC):
 
     @classmethod
     @abstractmethod
-    def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
+    def prior(cls, ops: Operations[Number], value: Parameter, sizes: Sizes[Number]) -> Prior[Number]:
         """The prior at this value of the parameter. With `BALLS`, fractions give fractions."""
 
 
@@ -62,12 +65,12 @@ class MixingLaw(ABC):
     """The distribution of z. Its fields are its parameters, and it is a key under which its values can be cached."""
 
     @abstractmethod
-    def __call__(self, ops: Operations, z: Number) -> Number:
+    def __call__(self, ops: Operations[Number], z: Number) -> Number:
         """The log density."""
 
     @property
     @abstractmethod
-    def decay(self) -> Number:
+    def decay(self) -> Parameter:
         """z times the density goes as z^(−decay) at infinity."""
 
     @property
@@ -77,14 +80,14 @@ class MixingLaw(ABC):
 
     @property
     @abstractmethod
-    def rate(self) -> Number:
+    def rate(self) -> Parameter:
         """The size of the log derivative of the density's factor e^(−1/z) or (1+z)^(−rate), at either end."""
 
     @property
-    def parameters(self) -> tuple[Number, ...]:
+    def parameters(self) -> tuple[Parameter, ...]:
         return tuple(vars(self).values())
 
-    def map(self, convert: Callable[[Number], Number]) -> "MixingLaw":
+    def map(self, convert: Callable[[Any], Any]) -> "MixingLaw":
         return type(self)(*map(convert, self.parameters))
 
 
@@ -94,11 +97,11 @@ class InverseGamma(MixingLaw, Family):
     parameter = Input("b", "the inverse gamma's scale", low="1e-30", high="1e30")
     decay, rise, rate = 0.5, None, 1
 
-    def __call__(self, ops: Operations, z: Number) -> Number:
+    def __call__(self, ops: Operations[Number], z: Number) -> Number:
         return mixtures.log_inverse_gamma(ops, z, 1)
 
     @classmethod
-    def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
+    def prior(cls, ops: Operations[Number], value: Parameter, sizes: Sizes[Number]) -> Prior[Number]:
         return inverse_gamma(value)
 
 
@@ -107,32 +110,32 @@ class ZellnerSiow(InverseGamma):
     parameter, default = SCALE, 1
 
     @classmethod
-    def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
+    def prior(cls, ops: Operations[Number], value: Parameter, sizes: Sizes[Number]) -> Prior[Number]:
         return inverse_gamma(sizes.n * square(ops, value) / 2)
 
 
 @dataclass(frozen=True)
 class HyperG(MixingLaw, Family):
-    a: Number = 3
+    a: Parameter = 3
 
     name, words = "hyper-g", "g ~ (a−2)/2 · (1+g)^(−a/2)"
     parameter: ClassVar[Input | None] = A
     default: ClassVar[int | None] = 3
     rise = 1
 
-    def __call__(self, ops: Operations, z: Number) -> Number:
+    def __call__(self, ops: Operations[Number], z: Number) -> Number:
         return mixtures.log_hyper_g(ops, z, to_balls(self.a) if ops is BALLS else self.a)
 
     @property
-    def decay(self) -> Number:
+    def decay(self) -> Parameter:
         return (self.a - 2) / 2
 
     @property
-    def rate(self) -> Number:
+    def rate(self) -> Parameter:
         return self.a / 2
 
     @classmethod
-    def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
+    def prior(cls, ops: Operations[Number], value: Parameter, sizes: Sizes[Number]) -> Prior[Number]:
         return Prior(HyperG(value))
 
 
@@ -142,7 +145,7 @@ class HyperGOverN(HyperG):
     name, words = "hyper-g-n", "g ~ (a−2)/(2n) · (1+g/n)^(−a/2)"
 
     @classmethod
-    def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
+    def prior(cls, ops: Operations[Number], value: Parameter, sizes: Sizes[Number]) -> Prior[Number]:
         return _affine(HyperG(value), lambda z: regression.g_of_hyper_g_n(ops, z, sizes.n))
 
 
@@ -153,7 +156,7 @@ class Robust(HyperG):
     parameter = default = None
 
     @classmethod
-    def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
+    def prior(cls, ops: Operations[Number], value: Parameter, sizes: Sizes[Number]) -> Prior[Number]:
         return _affine(HyperG(3), lambda z: regression.g_of_robust(ops, z, *sizes))
 
 
@@ -162,7 +165,7 @@ class Fixed(Family):
     parameter = Input("g", "the fixed g", low="0", high="1e30")
 
     @classmethod
-    def prior(cls, ops: Operations, value: Number, sizes: Sizes) -> Prior:
+    def prior(cls, ops: Operations[Number], value: Parameter, sizes: Sizes[Number]) -> Prior[Number]:
         return Prior(None, value)
 
 
@@ -172,7 +175,7 @@ class VarianceRatio(MixingLaw):
 
     decay, rise, rate = 0.5, 0.5, 1
 
-    def __call__(self, ops: Operations, z: Number) -> Number:
+    def __call__(self, ops: Operations[Number], z: Number) -> Number:
         return mixtures.log_variance_ratio(ops, z)
 
 
@@ -183,21 +186,21 @@ PRIORS: dict[str, type[Family]] = {
 _INVERSE_GAMMA = InverseGamma()
 
 
-def inverse_gamma(scale: Number) -> Prior:
+def inverse_gamma(scale: Number) -> Prior[Number]:
     """g ~ InvGamma(½, scale)."""
     return Prior(_INVERSE_GAMMA, scale)
 
 
-def intrinsic(ratio: Number) -> Prior:
+def intrinsic(ratio: Number) -> Prior[Number]:
     """g = (1+ω)·ratio, where ratio is Wᵢ/V."""
     return Prior(VarianceRatio(), ratio, ratio)
 
 
-def square(ops: Operations, r: Number) -> Number:
+def square(ops: Operations[Number], r: Number) -> Number:
     """r², exactly if r is a root such as √2/2."""
     return r.square if ops is BALLS and isinstance(r, SquareRoot) else r * r
 
 
-def _affine(law: MixingLaw, g: Callable[[Number], Number]) -> Prior:
+def _affine(law: MixingLaw, g: Callable[[int], Number]) -> Prior[Number]:
     offset = g(0)
     return Prior(law, g(1) - offset, offset)

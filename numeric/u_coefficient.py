@@ -3,11 +3,13 @@
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
 from bayesproof.errors import BadInput
+from numeric.arrays import Array, Floats, Integers
 from numeric.formulas.minsun import u_integrand, u_step
 from numeric.operations import BALLS, FLOAT_COLUMNS, FLOATS, Number, Operations, to_balls, to_rational
 from numeric.quadrature import balls, floats
@@ -27,13 +29,13 @@ def require_feasible(blocks: int, digits: int | None) -> None:
         raise BadInput(f"digits must be at most {MAX_INTEGRAL_DIGITS:,} when g has over {BALL_RECURRENCE} values")
 
 
-def estimate(g: Number) -> Number:
+def estimate(g: Array) -> Array:
     if g.shape[-1] <= FLOAT_RECURRENCE:
         return _by_recurrence(FLOATS, g)
     return np.apply_along_axis(_by_integral, -1, g)
 
 
-def enclose(g: Number) -> arb | Fraction:
+def enclose(g: Array) -> arb | Fraction:
     k = len(g)
     if not g.all():
         return Fraction()
@@ -45,14 +47,14 @@ def enclose(g: Number) -> arb | Fraction:
         u_ball: arb = _by_recurrence(BALLS, g_balls).item()
         return u_ball
 
-    def integrand(z: Number) -> Number:
+    def integrand(z: Array) -> Array:
         return np.array([u_integrand(BALLS, 1 / x, g_balls) for x in z])
 
     reach = balls.reach(to_rational(g.sum()), fmpq())
     return balls.enclose(integrand, _log_jacobian, _shape(k), fmpq(), reach, k.bit_length())
 
 
-def _log_jacobian(ops: Operations, z: Number) -> Number:
+def _log_jacobian(ops: Operations[Number], z: Number) -> Number:
     """Of t = 1/z."""
     return -2 * ops.log(z)
 
@@ -61,7 +63,7 @@ def _shape(k: int) -> Shape:
     return Shape(decay=k + 1, rise=None, growth=k + 1)
 
 
-def _by_recurrence(ops: Operations, g: Number) -> Number:
+def _by_recurrence(ops: Operations[Any], g: Array) -> Array:
     u = np.ones_like(g[..., :1])
     for members, without in _subsets(g.shape[-1]):
         u = u_step(ops, g[..., members], u[..., without])
@@ -69,7 +71,7 @@ def _by_recurrence(ops: Operations, g: Number) -> Number:
 
 
 @cache
-def _subsets(k: int) -> list[tuple[Number, Number]]:
+def _subsets(k: int) -> list[tuple[Integers, Integers]]:
     """For each size, the members of each subset, and where the subset without each member stands in the size below."""
     sizes, places = [], dict[tuple[int, ...], int]({(): 0})
     for size in range(1, k + 1):
@@ -80,12 +82,12 @@ def _subsets(k: int) -> list[tuple[Number, Number]]:
     return sizes
 
 
-def _by_integral(g: Number) -> float:
+def _by_integral(g: Array) -> float:
     """The integrand is log-concave in log t, so a coarse pass finds where it matters."""
 
-    def terms(t: Number) -> Number:
+    def terms(t: Floats) -> Array:
         parts = np.array_split(t[:, None], 1 + t.size * g.size // 2**16)
-        return t * np.concatenate([u_integrand(FLOAT_COLUMNS, part, g) for part in parts])[:, 0]
+        return np.vstack([part * u_integrand(FLOAT_COLUMNS, part, g) for part in parts]).ravel()
 
     step, stride = floats.step(_shape(g.size)), 16
     t = np.exp(np.arange(-42 // step, 7 // step) * step)  # less than 1e-17 lies below, and e^(−t) underflows above

@@ -48,11 +48,11 @@ class TypedDensity:
         low, *high = (Fraction(int(fmpq(end).p), int(fmpq(end).q)) for end in ends)
         return low, high[0] if high else math.inf
 
-    def log_density(self, values: Mapping[str, Fraction]) -> Callable[[Operations, Any], Any]:
+    def log_density(self, values: Mapping[str, Fraction]) -> Callable[[Operations[Any], Any], Any]:
         """The log density at an mpmath number, right to that number's precision however the expression cancels."""
         budget = Budget(_MOST_STEPS)
 
-        def at(ops: Operations, g: Any) -> Any:
+        def at(ops: Operations[Any], g: Any) -> Any:
             context, bits = g.context, g.context.prec + 32
             try:
                 while (found := self._log(values, g, bits, budget)) is None and bits < _MOST_BITS:

@@ -126,7 +126,7 @@ class NamedPrior:
         scale = float(_square(self.scales[self.terms.compared[0]]))
         return SharedG(FAMILIES[self.name], float(self._value), self.n, dof, scale)
 
-    def exact_g(self, rank: int, dof: int) -> priors.Prior:
+    def exact_g(self, rank: int, dof: int) -> priors.Prior[Fraction]:
         """If it `has_one_g`: in fractions, for a model of this rank."""
         law, stretch, offset = self._unscaled(rank, self.n - dof)
         square = _square(self.scales[self.terms.compared[0]])
@@ -136,7 +136,7 @@ class NamedPrior:
     def _value(self) -> Fraction:
         return next(iter(self.parameters.values()), Fraction(1))
 
-    def _unscaled(self, rank: int, null_rank: int) -> priors.Prior:
+    def _unscaled(self, rank: int, null_rank: int) -> priors.Prior[Fraction]:
         return FAMILIES[self.name].prior(BALLS, self._value, Sizes(Fraction(self.n), rank, null_rank))
 
     def block(self, term: ModelTerm) -> Block:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesproof.errors import BadInput
-from numeric.arrays import Flags, Floats
+from numeric.arrays import Flags, Floats, Reals
 from numeric.effects.coding import Coding, Reported
 from numeric.effects.components import Components, allocated, thinned
 from numeric.effects.mixtures import Parts, Summaries, of_t_laws, of_variance
@@ -53,7 +53,7 @@ class Posterior:
         models: Flags,
         probabilities: Floats,
         law: MixingLaw | None,
-        shared: Callable[[int, int], Prior] | None = None,
+        shared: Callable[[int, int], Prior[Reals]] | None = None,
     ) -> None:
         many = sum(not block.pooled for block in blocks) + any(block.pooled for block in blocks) > 3
         most = len(models) if shared else _MOST_SAMPLED if many else _MOST_MODELS

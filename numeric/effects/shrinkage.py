@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric import one_block
-from numeric.arrays import Flags, Floats
+from numeric.arrays import Flags, Floats, Reals
 from numeric.effects.coding import Coding
 from numeric.models.design import Block, Codes
 from numeric.models.matrices import upper_triangle
@@ -53,7 +53,11 @@ class Shrunk:
 
 
 def shrunk(
-    coding: Coding, blocks: Sequence[Block], models: Flags, weights: Floats, prior_of: Callable[[int, int], Prior]
+    coding: Coding,
+    blocks: Sequence[Block],
+    models: Flags,
+    weights: Floats,
+    prior_of: Callable[[int, int], Prior[Reals]],
 ) -> Iterator[Shrunk]:
     """The components of models whose columns outside X₀ have one g, whose prior may depend on their rank and ν."""
     flat, y = coding.flat, coding.chosen(np.array([coding.width]))

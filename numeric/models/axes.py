@@ -7,13 +7,13 @@ and s = rank/2 + the law's tail rate. So a step's relative error is at most 2c^(
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import gammainccinv, gammaincinv
 
-from numeric.arrays import EPSILON, Floats
-from numeric.operations import FLOATS, Number
+from numeric.arrays import EPSILON, Floats, Reals
+from numeric.operations import FLOATS
 from numeric.priors import MixingLaw
 from numeric.quadrature.lattice import Shape, step_and_height
 
@@ -88,6 +88,6 @@ def widened(integrate: Callable[[float], tuple[T, float]], law: MixingLaw, allow
         margin += 2 + math.log(lost / allowed) / tail_rate(law)
 
 
-def rounding_error(log_bf: Number, dof: int, rank: Number) -> Number:
+def rounding_error(log_bf: Reals, dof: int, rank: Reals) -> Any:
     """What float64 loses in an integral: its terms are as large as ν, and as the Bayes factor's logarithm."""
     return 8 * EPSILON * (16 + dof + np.abs(log_bf) + 16 * rank)

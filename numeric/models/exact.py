@@ -20,7 +20,7 @@ from numeric.models.design import Block, CodedDesign, Group, exact_sums, groups_
 from numeric.models.polynomials import Polynomials
 from numeric.models.reduction import Reduction, nearly_collinear
 from numeric.models.strata import StrataSums
-from numeric.operations import BALLS, Number, to_balls, working_precision
+from numeric.operations import BALLS, to_balls, working_precision
 
 MAX_EXACT_COLUMNS = 200
 _MOST_WORK = 2e10  # for one model's polynomials: determinants × columns⁴
@@ -50,7 +50,7 @@ class Spectrum:
         """|I + hK|^(−1/2), and the part of the block's sum of squares that stays in y'Ry."""
         spreads = [1 + to_balls(weight) * h for weight in self.weights]
         shrinkage = math.prod(spread**rank for spread, rank in zip(spreads, self.ranks, strict=True))
-        left: Number = sum(to_balls(square) / spread for square, spread in zip(self.squares, spreads, strict=True))
+        left = sum((to_balls(square) / spread for square, spread in zip(self.squares, spreads, strict=True)), arb(0))
         return 1 / BALLS.sqrt(shrinkage), left
 
 

@@ -113,7 +113,7 @@ class _DataSets:
         ).T
         g = flags @ (strata.weights * np.exp(u)[:, None])
         log_mass = flags @ log_weights
-        penalty = log_determinant(FLOATS, strata.ranks, g) / 2 - log_mass - math.log(self.share)
+        penalty = log_determinant(FLOATS, strata.ranks.astype(float), g) / 2 - log_mass - math.log(self.share)
         quadratic = quadratic_form(FLOATS, strata.sse[:, None], strata.squares[:, None], g)
         log_most = np.minimum(np.log(quadratic) + penalty / self.half, 0)
 
@@ -168,7 +168,7 @@ class _DataSets:
         """The log of the chosen strata's factors is `offset − rate · slope`. Only the slope depends on the data."""
         g = g[..., chosen]
         slope = np.tensordot(self.strata.squares[:, chosen], 1 / (1 + g), (-1, -1))
-        return -log_determinant(FLOATS, self.strata.ranks[chosen], g) / 2, slope
+        return np.asarray(log_determinant(FLOATS, self.strata.ranks[chosen].astype(float), g)) / -2, slope
 
 
 def _sum_out(offset: Floats, slope: Floats, rates: Floats, beyond: float) -> tuple[Floats, Floats]:

@@ -11,10 +11,15 @@ from numeric.arrays import Flags, Floats, Integers
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.models.axes import Extent
 from numeric.models.likelihood import ModelLikelihood
-from numeric.operations import FLOATS
+from numeric.operations import FLOATS, Operations
 
-# A vector of arrays, each of which varies along its own blocks' axes only, and so stays small.
-_MESHES = replace(FLOATS, log1p=lambda x: (np.frompyfunc(np.log1p, 1, 1) if x.dtype == object else np.log1p)(x))
+
+def _log1p_of_each(x: Any) -> Any:
+    """It also takes a vector of arrays, each of which varies along its own blocks' axes only, and so stays small."""
+    return (np.frompyfunc(np.log1p, 1, 1) if x.dtype == object else np.log1p)(x)
+
+
+_MESHES: Operations[Any] = replace(FLOATS, log1p=_log1p_of_each)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,5 +82,5 @@ class StrataSums(ModelLikelihood):
         g = np.empty(len(self.ranks), object)
         for stratum, weights in enumerate(self.weights.T):
             g[stratum] = sum(weight * h for weight, h in zip(weights, mesh, strict=True) if weight)
-        result: Floats = log_likelihood_ratio(_MESHES, self.dof, self.sse, self.ranks, self.squares, g)
-        return result
+        dof, ranks = np.array(self.dof, float), self.ranks.astype(float)
+        return np.asarray(log_likelihood_ratio(_MESHES, dof, self.sse, ranks, self.squares, g))

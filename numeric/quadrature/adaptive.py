@@ -1,11 +1,16 @@
 """The rule for a prior of which nothing is known: halve the step until the answer settles, or say that it does not."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bayesproof.errors import BadInput
-from numeric.operations import Function, Number
+
+if TYPE_CHECKING:  # mpmath is slow to import
+    from mpmath import mpf
 
 MAX_NODES = 30_000
 SEARCHED = 60  # log z is always covered this far on each side, and further while terms still count
@@ -14,11 +19,12 @@ FARTHEST = 20_000
 STRETCH = 8  # log z = 8 sinh(τ/8): even steps near z = 1, and long ones in the tails
 
 Support = tuple[Fraction, Fraction | None]  # None is infinity
-Rule = list[tuple[Number, Number]]
+Function = Callable[["mpf"], "mpf"]
+Rule = list[tuple["mpf", "mpf"]]
 
 
 def rule(
-    context: Any, log_factor: Function, factor_peak: Number, log_density: Function, support: Support, tolerance: Number
+    context: Any, log_factor: Function, factor_peak: mpf, log_density: Function, support: Support, tolerance: mpf
 ) -> Rule:
     """Nodes g and log weights for log E[factor(g)] to within `tolerance`. It sets the mpmath context's precision.
 
@@ -44,23 +50,23 @@ def rule(
         slack = min(allowed, slack) / 10
 
 
-def rounded(context: Any, x: Fraction) -> Number:
+def rounded(context: Any, x: Fraction) -> mpf:
     return context.mpf(x.numerator) / x.denominator
 
 
 def _settled(
     context: Any,
     log_factor: Function,
-    factor_peak: Number,
+    factor_peak: mpf,
     log_density: Function,
     support: Support,
-    tolerance: Number,
-    slack: Number,
-) -> tuple[Rule, Number, Number]:
+    tolerance: mpf,
+    slack: mpf,
+) -> tuple[Rule, mpf, mpf]:
     """The rule once a halving changes log E[factor(g)] by less than `tolerance`; that value; and the mass's error."""
     low, high = (None if end is None else rounded(context, end) for end in support)
 
-    def terms(tau: Number) -> tuple[Number, Number, Number, Number]:
+    def terms(tau: mpf) -> tuple[mpf, mpf, mpf, mpf]:
         u = STRETCH * context.sinh(tau / STRETCH)
         g, log_slope = _point(context, context.exp(u), low, high)
         value = context.convert(log_density(g))
@@ -86,7 +92,7 @@ def _settled(
                 raise BadInput(f"the prior is improper, or its tail at {end} is too heavy to integrate")
         ends.append(index)
 
-    def log_sum(logs: list[Number]) -> Number:
+    def log_sum(logs: list[mpf]) -> mpf:
         top = max(logs)
         return top + context.log(step * context.fsum(context.exp(x - top) for x in logs if x > top + 2 * negligible))
 
@@ -112,7 +118,7 @@ def _settled(
     )
 
 
-def _point(context: Any, z: Number, low: Number, high: Number) -> tuple[Number, Number]:
+def _point(context: Any, z: mpf, low: mpf, high: mpf) -> tuple[mpf, mpf]:
     """The g of the support that z > 0 stands for, and log dg/dz. No rounding moves g onto an end."""
     if high is None:
         return context.fadd(low, z, exact=True), 0

@@ -9,7 +9,8 @@ import flint
 import numpy as np
 from flint import arb, arb_poly, fmpq
 
-from numeric.operations import BALLS, Number, to_balls, working_precision
+from numeric.arrays import Array
+from numeric.operations import BALLS, to_balls, working_precision
 from numeric.quadrature.lattice import LogDensity, Shape, cutoff, step_and_height
 
 _RUN = 32  # lattice points are cached in runs of this many
@@ -32,7 +33,7 @@ _DAMPING_REACH = reach(fmpq(1), fmpq(0))  # of e^(−1/z)
 
 
 def enclose(
-    factor: Callable[[Number], Number],
+    factor: Callable[[Array], Array],
     log_density: LogDensity,
     shape: Shape,
     lower_reach: fmpq,
@@ -54,7 +55,7 @@ def enclose(
 
 def rule(
     log_density: LogDensity, shape: Shape, lower_reach: fmpq, upper_reach: fmpq, bits: int
-) -> tuple[Number, Number, arb]:
+) -> tuple[Array, Array, arb]:
     """Nodes z, their weights, and a ball by which to multiply the weighted sum so that it holds the integral."""
     precision = flint.ctx.prec
     step, first, lower_weights, upper_weights, error = _plan(shape, bits, precision)
@@ -69,7 +70,7 @@ def rule(
 @lru_cache(maxsize=128)
 def _weighted_nodes(
     log_density: LogDensity, shape: Shape, bits: int, precision: int, first: int, last: int
-) -> tuple[Number, Number]:
+) -> tuple[Array, Array]:
     step, _, lower_weights, upper_weights, _ = _plan(shape, bits, precision)
     runs = [_run(log_density, step, run, precision) for run in range(first // _RUN, last // _RUN + 1)]
     z, weights = np.concatenate(runs, axis=1)[:, first % _RUN :][:, : last - first + 1]
@@ -84,7 +85,7 @@ def _tail_start(reach: fmpq, step: float) -> int:
 
 
 @lru_cache(maxsize=512)
-def _run(log_density: LogDensity, step: float, run: int, precision: int) -> Number:
+def _run(log_density: LogDensity, step: float, run: int, precision: int) -> Array:
     """Lattice points z, and z times the density at each."""
     z = BALLS.exp(to_balls(np.arange(run * _RUN, (run + 1) * _RUN) * step))
     return np.array([z, z * BALLS.exp(log_density(BALLS, z))])

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from numeric.operations import FLOATS, Number
+from numeric.arrays import Array, Reals
+from numeric.operations import FLOATS
 from numeric.quadrature.gauss import condensed, from_recurrence
 from numeric.quadrature.lattice import LogDensity, Shape, cutoff, step_and_height
 
@@ -18,7 +19,7 @@ def step(shape: Shape) -> float:
     return step_and_height(shape, ACCURACY)[0]
 
 
-def reach(slope: Number, nearness: Number) -> Number:
+def reach(slope: Reals, nearness: Reals) -> Reals:
     """The z beyond which the Gauss rule is exact to rounding, for a factor that is analytic in x = 1/z.
 
     `slope` is the size of the factor's log derivative at x = 0, and `nearness` is one over its radius of convergence.
@@ -26,7 +27,7 @@ def reach(slope: Number, nearness: Number) -> Number:
     return slope / 4 + 2 * nearness
 
 
-def rule(log_density: LogDensity, shape: Shape, lower_tail: int, upper_tail: int, dtype: type) -> tuple[Number, Number]:
+def rule(log_density: LogDensity, shape: Shape, lower_tail: int, upper_tail: int, dtype: type) -> tuple[Array, Array]:
     """Nodes z and log weights for ∫ factor(z) density(z) dz. The tails start at −`lower_tail` and `upper_tail`.
 
     If the shape has no `rise`, the rule allows for e^(−1/z) itself, and the tail's `reach` need not.
@@ -41,23 +42,23 @@ def rule(log_density: LogDensity, shape: Shape, lower_tail: int, upper_tail: int
         lower = offsets - lower_tail * h, weights
         parts = [_lattice(h, 1 - lower_tail, upper_tail), _upper_tail(h, shape.decay, upper_tail), lower]
     u, log_weights = _joined(*parts)
-    z = np.exp(u).astype(dtype)
-    wide = z.astype(np.longdouble)
+    z: Array = np.exp(u).astype(dtype)
+    wide: Reals = z.astype(np.longdouble)
     return z, (log_weights + math.log(h) + np.log(wide) + log_density(FLOATS, wide)).astype(dtype)
 
 
-def _lattice(h: float, first: int, stop: int) -> tuple[Number, Number]:
+def _lattice(h: float, first: int, stop: int) -> tuple[Array, Array]:
     """Like each tail, it gives the u = log z of its nodes, and their log weights in units of h."""
     u = np.arange(first, stop, dtype=np.longdouble) * h
     return u, np.zeros_like(u)
 
 
-def _upper_tail(h: float, s: float, start: int) -> tuple[Number, Number]:
+def _upper_tail(h: float, s: float, start: int) -> tuple[Array, Array]:
     offsets, weights = _gauss_tail(h, s)
     return start * h - offsets, weights
 
 
-def _damped_tail(h: float, s: float, start: int) -> tuple[Number, Number]:
+def _damped_tail(h: float, s: float, start: int) -> tuple[Array, Array]:
     """For F = x^s e^(−x) φ(x), where x = 1/z: a Gauss rule for φ alone, which can start much sooner."""
     undamped = math.ceil(math.log(math.exp(start * h) + reach(1, 0)) / h)
     u, log_weights = _joined(_lattice(h, start, undamped), _upper_tail(h, s, undamped))
@@ -65,24 +66,24 @@ def _damped_tail(h: float, s: float, start: int) -> tuple[Number, Number]:
         return u, log_weights
     log_masses = log_weights - s * u - np.exp(-u)
     log_total = np.logaddexp.reduce(log_masses)
-    x, shares = condensed(np.exp(-u), np.exp(log_masses - log_total), TAIL_NODES)
-    x, shares = (part[(x > 0) & (shares > 0)].astype(np.longdouble) for part in (x, shares))
+    rule = condensed(np.exp(-u), np.exp(log_masses - log_total), TAIL_NODES)
+    x, shares = np.array(rule, np.longdouble)[:, np.min(rule, axis=0) > 0]
     return -np.log(x), log_total + np.log(shares / shares.sum()) - s * np.log(x) + x
 
 
-def _joined(*parts: tuple[Number, Number]) -> tuple[Number, Number]:
+def _joined(*parts: tuple[Array, Array]) -> tuple[Array, Array]:
     u, log_weights = map(np.concatenate, zip(*parts, strict=True))
     return u, log_weights
 
 
 @lru_cache(maxsize=4096)
-def _gauss_tail(h: float, s: float) -> tuple[Number, Number]:
+def _gauss_tail(h: float, s: float) -> tuple[Array, Array]:
     """Log nodes and log weights for Σ_{j≥0} f(q^j), where q = e^(−h) and f(x)/x^s is nearly a polynomial.
 
     The measure Σ q^(js) δ(x − q^j) has the little q-Jacobi polynomials, whose recurrence is known.
     """
 
-    def gap(power: Number) -> Number:
+    def gap(power: Array | float) -> Array:
         return -np.expm1(-h * power)
 
     n = np.arange(TAIL_NODES, dtype=np.longdouble)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from numeric.operations import Number
+from numeric.arrays import Array
 
 
-def from_recurrence(diagonal: Number, below: Number) -> tuple[Number, Number]:
+def from_recurrence(diagonal: Array, below: Array) -> tuple[Array, Array]:
     """The nodes and probabilities of a Jacobi matrix (Golub and Welsch, 1969). Leading axes are a batch."""
     jacobi, k = np.zeros((*diagonal.shape, diagonal.shape[-1])), np.arange(diagonal.shape[-1])
     jacobi[..., k, k], jacobi[..., k[1:], k[:-1]] = diagonal, below
@@ -13,7 +13,7 @@ def from_recurrence(diagonal: Number, below: Number) -> tuple[Number, Number]:
     return nodes, vectors[..., 0, :] ** 2
 
 
-def condensed(x: Number, probabilities: Number, count: int) -> tuple[Number, Number]:
+def condensed(x: Array, probabilities: Array, count: int) -> tuple[Array, Array]:
     """The rule of `count` nodes for a discrete distribution along the last axis, by the Lanczos recurrence.
 
     >>> np.round(condensed(np.arange(4.0), np.array([1, 3, 3, 1]) / 8, 2), 3)

@@ -4,17 +4,19 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from scipy.special import expit, nctdtr, stdtrit
 
-from numeric.arrays import Floats
+from numeric.arrays import Floats, Reals
 from numeric.bayes_factors import T, log_bf_divergence, log_bf_intrinsic, log_bf_jzs
 from numeric.formulas.lee import contrast_variance
-from numeric.operations import FLOATS, Number
+from numeric.operations import FLOATS
 
 METHODS = ("divergence", "intrinsic", "classical", "jzs")
+Signed = TypeVar("Signed", float, Floats)
+
 MAX_ROWS = 10**9  # in the search for a sample size
 
 
@@ -46,7 +48,7 @@ class ContrastSetting:
     @property
     def is_null(self) -> bool:
         """Whether θ is 0, or on the side that the alternative leaves out."""
-        return self._towards_alternative(self.theta) <= 0  # type: ignore[no-any-return]
+        return self._towards_alternative(self.theta) <= 0
 
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         """The t statistic, through which every method sees the data."""
@@ -71,7 +73,7 @@ class ContrastSetting:
                 outcomes[:, index] = log_bf > bar, expit(log_bf), log_bf < -abs(bar)
         return outcomes
 
-    def log_bf(self, method: str, t: Number) -> Number:
+    def log_bf(self, method: str, t: Reals) -> Any:
         if method == "divergence":
             return log_bf_divergence(t, self.sizes, alternative=self.alternative)
         if method == "intrinsic":
@@ -116,7 +118,7 @@ class ContrastSetting:
     def _critical_t(self) -> float:
         return -float(stdtrit(self.dof, self.alpha / 2 if self.alternative == "two-sided" else self.alpha))
 
-    def _towards_alternative(self, x: Number) -> Number:
+    def _towards_alternative(self, x: Signed) -> Signed:
         return abs(x) if self.alternative == "two-sided" else x if self.alternative == "greater" else -x
 
     def _beyond(self, bound: float) -> float:

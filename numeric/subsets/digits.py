@@ -20,7 +20,7 @@ def certified_with_one_g(
     blocks: Sequence[Block],
     kept: Sequence[Block],
     models: Flags,
-    prior: Callable[[int, int], Prior],
+    prior: Callable[[int, int], Prior[Fraction]],
     digits: int,
 ) -> list[Certified | None]:
     """The models of pooled blocks against the null, which comes first. `prior` takes a model's rank, and ν."""

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
 from numeric import one_block
-from numeric.arrays import Flags, Floats, Integers
+from numeric.arrays import Flags, Floats, Integers, Reals
 from numeric.models.axes import rounding_error
-from numeric.operations import FLOATS, Number
+from numeric.operations import FLOATS
 from numeric.priors import Family, Prior, Sizes
 from numeric.subsets.regression import Regression
 
@@ -32,8 +32,8 @@ class SharedG:
     dof: int  # ν = n − p₀
     scale: float = 1
 
-    def prior(self, rank: int) -> Prior:
-        law, stretch, offset = self.family.prior(FLOATS, self.value, Sizes(self.n, rank, self.n - self.dof))
+    def prior(self, rank: int) -> Prior[Reals]:
+        law, stretch, offset = self.family.prior(FLOATS, self.value, Sizes[Reals](self.n, rank, self.n - self.dof))
         return Prior(law, stretch * self.scale, offset and offset * self.scale)
 
     def log_bf(self, rank: int, odds: Floats) -> Floats:
@@ -68,7 +68,7 @@ class Interpolant:
         self.powers = np.zeros((len(_POINTS), (most_rank + 1) * self.octaves * _PANELS))
         self.powers[0] = np.nan
 
-    def offsets(self, ranks: Number) -> Integers:
+    def offsets(self, ranks: Integers | int) -> Integers:
         """Where the panels of these ranks start."""
         return np.asarray((np.minimum(ranks, self.most_rank) * self.octaves - 1023) * _PANELS)
 

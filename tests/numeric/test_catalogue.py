@@ -58,7 +58,8 @@ def test_each_function_runs_the_formulas_that_the_proofs_run(entry, digits):
 
 @pytest.mark.parametrize("module", [lee, minsun, mixtures, regression])
 def test_formulas_have_no_branch_loop_or_float(module):
-    for node in ast.walk(ast.parse(inspect.getsource(module))):
+    functions = [node for node in ast.parse(inspect.getsource(module)).body if isinstance(node, ast.FunctionDef)]
+    for node in (node for function in functions for statement in function.body for node in ast.walk(statement)):
         assert not isinstance(node, ast.If | ast.IfExp | ast.For | ast.While | ast.comprehension | ast.Subscript)
         assert not (isinstance(node, ast.Constant) and isinstance(node.value, float))
 
