@@ -19,3 +19,10 @@ def log_sum_exp(logs: Floats, axis: Any = -1) -> Floats:
     top = logs.max(axis=axis, keepdims=True)
     result: Floats = np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
     return result
+
+
+def normalised(logs: Floats) -> Floats:
+    """The probabilities that are proportional to exp(logs), along the last axis."""
+    masses = np.exp(logs - logs.max(axis=-1, keepdims=True))
+    probabilities: Floats = masses / masses.sum(axis=-1, keepdims=True)
+    return probabilities

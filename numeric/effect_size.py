@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial import legendre
 
-from numeric.arrays import Floats
+from numeric.arrays import Floats, log_sum_exp, normalised
 
 _NODES, _WEIGHTS = legendre.leggauss(16)
 _POWERS = np.arange(16)
@@ -82,12 +82,10 @@ class EffectSize:
     @cached_property
     def _posterior(self) -> tuple[Floats, Floats, Floats]:
         edges, nodes, logs = self._rule(-math.inf, math.inf)
-        masses = np.exp(logs - logs.max())
-        return edges, nodes, masses / masses.sum()
+        return edges, nodes, normalised(logs.ravel()).reshape(logs.shape)
 
     def _log_mass(self, start: float, end: float) -> float:
-        logs = self._rule(start, end)[2]
-        return float(logs.max() + np.log(np.exp(logs - logs.max()).sum()))
+        return float(log_sum_exp(self._rule(start, end)[2].ravel()))
 
     def _rule(self, start: float, end: float) -> tuple[Floats, Floats, Floats]:
         """The edges of the panels of a region of λ, and for each its nodes and the logs of their masses."""

@@ -1,24 +1,60 @@
-"""A smooth function at many points, from polynomials fitted to it on short panels.
-
-Each octave of y is cut into 32 panels, so the leading bits of a float say which panel it is in.
-"""
+"""A smooth function at many points, from polynomials fitted to it on short panels."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
-from numeric.arrays import Floats
+from numeric.arrays import Floats, Integers
 
-PANEL_BITS = 5
-NODES = 10
-PANELS = 1 << PANEL_BITS
-TOLERANCE = 2e-15  # for a panel's last two Chebyshev coefficients, relative to max(1, |value|)
 
-_POINTS = chebyshev.chebpts1(NODES)
-_TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_POINTS, NODES - 1))
-_TO_POWERS = np.transpose([np.pad(chebyshev.cheb2poly([0] * k + [1]), (0, NODES - 1 - k)) for k in range(NODES)])
-_SHIFT = 52 - PANEL_BITS
+@dataclass(frozen=True)
+class Panels:
+    """Each octave of y is cut into 2^`bits` panels, so the leading bits of a float say which panel it is in."""
+
+    bits: int
+    nodes: int  # of each panel's polynomial
+
+    @property
+    def count(self) -> int:
+        return 1 << self.bits
+
+    def fit(self, function: Callable[[Floats], Floats], octave: int) -> tuple[Floats, Floats]:
+        """A column of coefficients for each panel of [2^octave, 2^(octave+1)), and an estimate of its error.
+
+        The estimate is the larger of the last two Chebyshev coefficients, relative to max(1, |value|).
+        """
+        points, to_chebyshev, to_powers = self._tables
+        y = np.ldexp(1 + (np.arange(self.count) + points[:, None]) / self.count, octave)
+        values = function(y.ravel()).reshape(y.shape)
+        middle = values[self.nodes // 2]
+        series = to_chebyshev @ (values - middle)
+        powers = to_powers @ series
+        powers[0] += middle
+        return powers, np.abs(series[-2:]).max(axis=0) / np.maximum(1, np.abs(values).min(axis=0))
+
+    def offset(self, octaves: Integers | int) -> Integers:
+        """For `locate`, in a table that has so many octaves before that of y = 1."""
+        return np.asarray((octaves - 1023) * self.count)
+
+    def locate(self, y: Floats, offset: Integers) -> tuple[Integers, Floats]:
+        """Each point's column in a table of fits, and its place in that panel. It overwrites y."""
+        bits, shift = y.view(np.int64), 52 - self.bits
+        panels = bits >> shift
+        panels += offset
+        bits &= (1 << shift) - 1
+        return panels, bits.astype(float)
+
+    @cached_property
+    def _tables(self) -> tuple[Floats, Floats, Floats]:
+        """The nodes in (0, 1), and the maps from values to a Chebyshev series, and from that to powers of the place."""
+        from numpy.polynomial import Chebyshev, Polynomial, chebyshev  # slow to import, and one value needs none
+
+        points, domain = chebyshev.chebpts1(self.nodes), (0, 2.0 ** (52 - self.bits))
+        bases = [Chebyshev.basis(k, domain).convert(kind=Polynomial).coef for k in range(self.nodes)]
+        to_powers = np.transpose([np.pad(powers, (0, self.nodes - len(powers))) for powers in bases])
+        return (1 + points) / 2, np.linalg.inv(chebyshev.chebvander(points, self.nodes - 1)).astype(float), to_powers
 
 
 def octaves(y: Floats) -> range:
@@ -26,26 +62,10 @@ def octaves(y: Floats) -> range:
     return range(np.frexp(y.min())[1] - 1, np.frexp(y.max())[1])
 
 
-def fit(function: Callable[[Floats], Floats], octave: int) -> Floats:
-    """Each panel's polynomial, as a column of coefficients; NaN where the fit is not good to rounding."""
-    y = np.ldexp(1 + (np.arange(PANELS) + (1 + _POINTS[:, None]) / 2) / PANELS, octave)
-    values = function(y.ravel()).reshape(y.shape)
-    middle = values[NODES // 2]
-    series = _TO_CHEBYSHEV @ (values - middle)
-    coefficients = _TO_POWERS @ series
-    coefficients[0] += middle
-    is_good = np.abs(series[-2:]).max(axis=0) <= TOLERANCE * np.maximum(1, np.abs(values).min(axis=0))
-    return np.where(is_good, coefficients, np.nan)
-
-
-def evaluate(y: Floats, first_octave: int, fits: list[Floats]) -> Floats:
-    """The fitted function at float64 points, from the fits of successive octaves."""
-    bits = y.view(np.int64)
-    panel = (bits >> _SHIFT) - (1023 + first_octave) * PANELS
-    x = (bits & (1 << _SHIFT) - 1) * 2.0 ** (1 - _SHIFT) - 1
-    highest, *lower = np.hstack(fits)[::-1]
-    result: Floats = highest[panel]
-    for coefficients in lower:
-        result *= x
-        result += coefficients[panel]
+def horner(powers: Floats, panels: Integers, places: Floats, scratch: Floats | None = None) -> Floats:
+    """Each panel's polynomial at its place."""
+    result: Floats = powers[-1].take(panels, mode="wrap")
+    for coefficients in powers[-2::-1]:
+        result *= places
+        result += coefficients.take(panels, out=scratch, mode="wrap")
     return result

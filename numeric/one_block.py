@@ -9,8 +9,8 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 from flint import arb
 
-from numeric import inlined, opposite_tail
-from numeric.arrays import Array, Floats, Integers, Reals
+from numeric import inlined, interpolation, opposite_tail
+from numeric.arrays import Array, Floats, Integers, Reals, normalised
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.operations import BALLS, FLOATS, POWERS, Number, Operations, to_balls, to_rational
 from numeric.priors import MixingLaw, Prior
@@ -18,8 +18,9 @@ from numeric.quadrature import balls, floats
 from numeric.quadrature.lattice import Shape
 
 CELLS = 1 << 14  # nodes times elements evaluated at once, to stay in the processor's cache
-_LOOPED_NODES = 40
+_LOOPED_NODES = 40  # up to this many, a loop beats NumPy
 POINTS_PER_OCTAVE = 400  # from this many, interpolating a batch beats integrating each element
+_PANELS, _FIT_TOLERANCE = interpolation.Panels(bits=5, nodes=10), 2e-15
 
 # How many times max(1, |log BF|) the terms that cancel may be.
 _MAX_CANCELLATION: dict[type, float] = {
@@ -43,41 +44,28 @@ class OneBlock(NamedTuple, Generic[Number]):
     one_sided: bool = False
 
 
-class Nodes(NamedTuple):
-    """A rule for the prior: Σ exp(log_weights) f(g) is E[f(g)], for f = B times any smooth function of g/(1+g)."""
-
-    g: Floats
-    log_weights: Floats
-
-
 class _FloatRule(NamedTuple):
     z: Floats
     log_weights: Floats  # which include the density of z
     pairs: list[tuple[float, float]]  # of the two, if a loop over them is faster than NumPy
 
 
-def nodes(block: OneBlock[Any]) -> Nodes:
-    """The rule in floats, for one prior and rank. If d is an array, the same nodes serve all its elements."""
-    law = block.prior.law
-    if law is None:
-        return Nodes(block.prior.g(np.ones(1)), np.zeros(1))
-    lower, upper = (float(np.max(reach)) for reach in _reaches(block, floats.reach))
-    rule = _rules(law, block.p, block.one_sided, float).reaching(lower, upper)
-    return Nodes(block.prior.g(rule.z), rule.log_weights)
+def posterior(block: OneBlock[Any]) -> tuple[Floats, Floats]:
+    """Nodes g, and the posterior probability of each: a vector, or a row for each element of d.
 
-
-def posterior(block: OneBlock[Reals]) -> tuple[Floats, Floats]:
-    """The `nodes` g, and the posterior probability of each: a vector, or a row for each element of d.
+    They give the posterior mean of any smooth function of g/(1+g). The prior and the rank are the same for every d.
 
     >>> from numeric.priors import inverse_gamma
     >>> g, weights = posterior(OneBlock(9 / 16, 19, 1, inverse_gamma(10)))
     >>> round(float(weights @ (g / (1 + g))), 4)  # the mean of the shrinkage factor
     0.9388
     """
-    g, log_weights = nodes(block)
-    terms = _log_ratios(block._replace(d=np.asarray(block.d)[..., None]), g) + log_weights
-    weights = np.exp(terms - terms.max(axis=-1, keepdims=True))
-    return g, weights / weights.sum(axis=-1, keepdims=True)
+    z, log_weights = np.ones(1), np.zeros(1)
+    if law := block.prior.law:
+        lower, upper = (float(np.max(reach)) for reach in _reaches(block, floats.reach))
+        z, log_weights, _ = _rules(law, block.p, block.one_sided, float).reaching(lower, upper)
+    g = block.prior.g(z)
+    return g, normalised(_log_ratios(block._replace(d=np.asarray(block.d)[..., None]), g) + log_weights)
 
 
 def enclose(block: OneBlock[Fraction]) -> arb:
@@ -153,14 +141,14 @@ def _unless_cancelled(result: Reals, terms: Reals, dtype: type) -> Reals:
 
 def _interpolate(block: OneBlock[Any]) -> Floats:
     """A batch in which only d varies. The result is analytic in y = 1 + d·dof, or in 1 + √(d·dof) if one-sided."""
-    from numeric import interpolation
-
     y = 1 + (np.sqrt(block.d * block.dof) if block.one_sided else block.d * block.dof)
     octaves = interpolation.octaves(y)
     if y.size < POINTS_PER_OCTAVE * len(octaves):
         return _integrate(block, y.size, float)
     design = block._replace(d=0)
-    result = interpolation.evaluate(y, octaves[0], [_fit(design, octave) for octave in octaves])
+    panels, places = _PANELS.locate(y, _PANELS.offset(-octaves[0]))
+    powers = np.hstack([_fit(design, octave) for octave in octaves])
+    result = interpolation.horner(powers, panels, places, scratch=y)
     if (missing := np.flatnonzero(np.isnan(result))).size:
         result[missing] = _integrate(_select(block, missing), missing.size, float)
     return result
@@ -168,12 +156,11 @@ def _interpolate(block: OneBlock[Any]) -> Floats:
 
 @lru_cache(maxsize=1024)
 def _fit(design: OneBlock[Any], octave: int) -> Floats:
-    from numeric import interpolation
-
     def function(y: Floats) -> Floats:
         return _integrate(design._replace(d=(y - 1) ** (1 + design.one_sided) / design.dof), y.size, float)
 
-    return interpolation.fit(function, octave)
+    powers, errors = _PANELS.fit(function, octave)
+    return np.where(errors <= _FIT_TOLERANCE, powers, np.nan)
 
 
 def _integrate(block: OneBlock[Any], size: int, dtype: type) -> Floats:

@@ -1,17 +1,18 @@
-"""Certified Bayes factors of models whose blocks are orthogonal: the rules of `axes` and `factorised`, in Arb.
+"""Certified Bayes factors of models whose blocks are orthogonal.
 
-Every density that is summed is log-concave in its variable, so a tail is at most the geometric series that continues
-the ratio of its first two terms.
+Given the precision τ the integral factorises, as in `factorised`. Each h takes the nodes of `quadrature.balls`, and τ
+the trapezoid rule. docs/trust/certificates.md has the proof.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, partial
 from itertools import count
+from typing import NamedTuple
 
 import flint
-from flint import arb
+from flint import arb, fmpq
 
 from bayesproof.errors import BadInput
 from numeric import one_block
@@ -23,14 +24,15 @@ from numeric.models.exact import ExactBlock, ExactColumns, Spectrum, orthogonal_
 from numeric.models.integrator import law_of
 from numeric.models.layouts import strata_of_layout
 from numeric.models.strata import StrataSums
-from numeric.operations import BALLS, to_balls, working_precision
+from numeric.operations import to_balls, to_rational, working_precision
 from numeric.priors import MixingLaw, Prior
+from numeric.quadrature import balls
+from numeric.quadrature.lattice import Shape
 
 MAX_DIGITS = 1000  # if every model is one stratum
 MAX_DIGITS_OF_SEVERAL = 100
 MAX_MODELS = 1024
 
-Nodes = list[tuple[arb, arb]]  # weight × |I + hK|^(−1/2), and the sum of squares that the block leaves
 Laws = list[MixingLaw | None]  # of a model's blocks
 
 
@@ -43,8 +45,7 @@ def certified_log_bfs(
     kept: Sequence[Block] = (),
 ) -> list[Certified | None]:
     """Each model's log Bayes factor against the first, or None unless both have orthogonal blocks and a residual."""
-    if len(models) > MAX_MODELS:
-        raise BadInput(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
+    check_limits(models, digits)
     strata = data if isinstance(data, StrataSums) else strata_of_layout(data, blocks, kept)
     if strata is not None:
         dof, exact = orthogonal_strata(strata, models)
@@ -53,9 +54,8 @@ def certified_log_bfs(
         columns = ExactColumns(data, blocks, kept)
         dof, exact = columns.dof, list(map(columns.orthogonal, models))
     null, *others = exact = [None if model is None or _sse(model) == 0 else model for model in exact]
-    limit = MAX_DIGITS if all(not model or _is_one_stratum(model) for model in exact) else MAX_DIGITS_OF_SEVERAL
-    if not 1 <= digits <= limit:
-        raise BadInput(f"digits must be from 1 to {limit:,} for these models, not {digits}")
+    if not all(not model or _is_one_stratum(model) for model in exact):
+        check_limits(models, digits, MAX_DIGITS_OF_SEVERAL)
     if null is None:
         return [None] * len(models)
     least = min(_sse(model) for model in exact if model is not None)
@@ -72,6 +72,23 @@ def certified_log_bfs(
     return [certify(Fraction, digits), *values]
 
 
+def check_limits(models: Flags, digits: int, most_digits: int = MAX_DIGITS) -> None:
+    if len(models) > MAX_MODELS:
+        raise BadInput(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
+    if not 1 <= digits <= most_digits:
+        raise BadInput(f"digits must be from 1 to {most_digits:,} for these models, not {digits}")
+
+
+class _BlockNodes(NamedTuple):
+    terms: list[tuple[arb, arb]]  # weight × |I + hK|^(−1/2), and the sum of squares that the block leaves
+    scale: arb  # which holds the rule's error
+
+    def mean(self, rate: arb) -> arb:
+        """E[|I + hK|^(−1/2) exp(−rate × that sum of squares)]."""
+        falling = -rate
+        return sum((mass * (falling * left).exp() for mass, left in self.terms), arb(0)) * self.scale
+
+
 class _Rule:
     """The nodes and tables that all models share at one precision. The variable t is log(τ SST/ν)."""
 
@@ -86,19 +103,12 @@ class _Rule:
     def log_bf(self, model: list[ExactBlock], laws: Laws) -> arb:
         if not model:
             return arb(0)
-        sse, first, law = _sse(model), model[0], laws[0]
-        if law and isinstance(first, Spectrum) and _is_one_stratum(model):
-            prior = Prior(law, first.weights[0])
+        sse, first = _sse(model), model[0]
+        if isinstance(first, Spectrum) and _is_one_stratum(model):
+            prior = Prior(laws[0], first.weights[0])
             return one_block.enclose(one_block.OneBlock(first.explained / sse, self.dof, first.rank, prior))
-        with working_precision(self.bits + 40 + 2 * self.dof.bit_length()):
-            if len(model) > 1:
-                return self._over_precision(list(zip(model, laws, strict=True)), sse).log()
-
-            def fit(left: arb) -> arb:
-                power: arb = (to_balls(sse) + left) ** (-arb(self.dof) / 2)
-                return power
-
-            return sum((mass * fit(left) for mass, left in self._walk(first, law, fit)), arb(0)).log()
+        with working_precision(self.bits * 5 // 4 + 40 + 2 * self.dof.bit_length()):
+            return self._over_precision(list(zip(model, laws, strict=True)), sse).log()
 
     def _over_precision(self, model: list[tuple[ExactBlock, MixingLaw | None]], sse: Fraction) -> arb:
         half, step, residual = arb(self.dof) / 2, arb(self.step), to_balls(sse)
@@ -112,14 +122,14 @@ class _Rule:
 
         # The blocks' factor falls as t rises, and is greatest at τ = 0.
         last = self._last_node(sse)
-        greatest = math.prod(sum(mass for mass, _ in self.nodes(block, law)) for block, law in model)
+        greatest = math.prod(self.nodes(block, law).mean(arb(0)) for block, law in model)
         total = _up_to(_tail(kernel(last), kernel(last + 1)) * factor(last))
         for node in count(last, -1):
             total += kernel(node) * factor(node)
             if (tail := _tail(kernel(node), kernel(node - 1)) * greatest) < self.small * total.upper():
                 break
         constant = (half * half.log() - half.lgamma()).exp()
-        return (total + _up_to(tail)) * step * constant / _lattice_error(half, self.step, self.height)
+        return (total + _up_to(tail)) * step * constant / balls.lattice_error(half, self.step, self.height)
 
     def _last_node(self, sse: Fraction) -> int:
         """Past it, the gamma law that τ has when y'Ry is SSE is negligible."""
@@ -131,44 +141,21 @@ class _Rule:
         return (node * arb(self.step)).exp() * self.dof / 2
 
     def _table(self, block: ExactBlock, law: MixingLaw | None, node: int) -> arb:
-        rate = -self._rate(node)
-        return sum((mass * (rate * left).exp() for mass, left in self.nodes(block, law)), arb(0))
+        return self.nodes(block, law).mean(self._rate(node))
 
-    def _nodes(self, block: ExactBlock, law: MixingLaw | None) -> Nodes:
-        rate = -self._rate(self.last)
-        return self._walk(block, law, lambda left: (rate * left).exp())
-
-    def _walk(self, block: ExactBlock, law: MixingLaw | None, fit: Callable[[arb], arb]) -> Nodes:
-        """The rule in u = log h for any decreasing `fit` that is no steeper than this one. Each tail is one node."""
+    def _nodes(self, block: ExactBlock, law: MixingLaw | None) -> _BlockNodes:
+        """Nodes that serve every rate up to that of the last node of t."""
         if law is None:
-            return [block.at(arb(1))]
-        shape = Fraction(block.rank, 2) + Fraction(law.decay)
-        step, height = trapezoid_step(float(shape), self.nats)
-        scale = step / _lattice_error(to_balls(shape), step, height)
-
-        @cache
-        def weight(node: int) -> arb:
-            h = (node * arb(step)).exp()
-            result: arb = scale * h * law(BALLS, h).exp()
-            return result
-
-        nodes, best = [], fit(arb(0))
-        for direction in (1, -1):
-            total = arb(0)
-            for node in count(min(direction, 0), direction):
-                shrinkage, left = block.at((node * arb(step)).exp())
-                nodes.append((weight(node) * shrinkage, left))
-                tail = _tail(weight(node), weight(node + direction))
-                # Above, |I + hK| only grows; below, so does the sum of squares that is left.
-                if direction == 1:
-                    total += nodes[-1][0] * fit(left)
-                    if tail * shrinkage * best < self.small * total:
-                        nodes.append((_up_to(tail * shrinkage), arb(0)))
-                        break
-                elif tail < self.small * (total := total + nodes[-1][0]):
-                    nodes.append((_up_to(tail), left))
-                    break
-        return nodes
+            return _BlockNodes([block.at(arb(1))], arb(1))
+        least, most = block.eigenvalue_bounds
+        law = law.map(Fraction)
+        slope = fmpq(block.rank, 2) + self._rate(self.last).upper().fmpq() * to_rational(block.explained)
+        rate, pole = (0, 0) if law.rise is None else (to_rational(law.rate), 1)
+        lower, upper = (balls.reach(slope * size + rate, max(size, fmpq(pole))) for size in (most, 1 / least))
+        decay = Fraction(block.rank, 2) + Fraction(law.decay)
+        h, weights, scale = balls.rule(law, Shape(decay, law.rise, decay), lower, upper, self.bits + 12)
+        parts = zip(weights, map(block.at, h), strict=True)
+        return _BlockNodes([(weight * shrinkage, left) for weight, (shrinkage, left) in parts], scale)
 
 
 def _sse(model: list[ExactBlock]) -> Fraction:
@@ -177,12 +164,6 @@ def _sse(model: list[ExactBlock]) -> Fraction:
 
 def _is_one_stratum(model: list[ExactBlock]) -> bool:
     return len(model) == 1 and isinstance(model[0], Spectrum) and len(model[0].ranks) == 1
-
-
-def _lattice_error(shape: arb, step: float, height: float) -> arb:
-    """A ball that holds the lattice's sum divided by the integral."""
-    bound = 2 * arb(height).cos() ** -shape / (2 * arb.pi() * height / step).expm1()
-    return 1 + arb(0, bound.upper())
 
 
 def _tail(last: arb, following: arb) -> arb:

@@ -20,7 +20,7 @@ from numeric.models.design import Block, CodedDesign, Group, exact_sums, groups_
 from numeric.models.polynomials import Polynomials
 from numeric.models.reduction import Reduction, nearly_collinear
 from numeric.models.strata import StrataSums
-from numeric.operations import BALLS, to_balls, working_precision
+from numeric.operations import BALLS, to_balls, to_rational, working_precision
 
 MAX_EXACT_COLUMNS = 200
 _MOST_WORK = 2e10  # for one model's polynomials: determinants × columns⁴
@@ -46,6 +46,11 @@ class Spectrum:
     def explained(self) -> Fraction:
         return sum(self.squares, Fraction())
 
+    @property
+    def eigenvalue_bounds(self) -> tuple[fmpq, fmpq]:
+        """Below the least positive eigenvalue of K, and above the greatest."""
+        return to_rational(min(self.weights)), to_rational(max(self.weights))
+
     def at(self, h: arb) -> tuple[arb, arb]:
         """|I + hK|^(−1/2), and the part of the block's sum of squares that stays in y'Ry."""
         spreads = [1 + to_balls(weight) * h for weight in self.weights]
@@ -70,9 +75,14 @@ class Pencil:
         left = self.bordered[self.rank] / self.determinant[self.rank]
         return 1 - Fraction(int(left.p), int(left.q))
 
+    @property
+    def eigenvalue_bounds(self) -> tuple[fmpq, fmpq]:
+        """From the sum of their reciprocals, and their sum."""
+        return self.determinant[self.rank] / self.determinant[self.rank - 1], self.determinant[1] / self.determinant[0]
+
     @cached_property
     def _numerator(self) -> fmpq_poly:
-        return self.bordered - self.determinant * _rational(1 - self.explained)
+        return self.bordered - self.determinant * to_rational(1 - self.explained)
 
     def at(self, h: arb) -> tuple[arb, arb]:
         determinant = arb_poly(self.determinant)(h)
@@ -166,7 +176,7 @@ class ExactColumns:
                 squares = [sum(self._raw[i, i] for i in columns[first::count]) for first in range(count)]
                 scales = [self._raw[0, 0] / (squares[place % count] or 1) for place in range(len(columns))]
                 covariance *= fmpq_mat(np.diag(np.array(scales, object)).tolist())
-            self._priors[group] = columns, covariance * _rational(block.scale)
+            self._priors[group] = columns, covariance * to_rational(block.scale)
         return self._priors[group]
 
     def _products(self, groups: Sequence[Group]) -> Iterator[list[fmpq_mat]]:
@@ -282,7 +292,3 @@ def _partial(products: fmpq_mat, out: Sequence[int]) -> fmpq_mat:
 
 def _part(matrix: fmpq_mat, rows: Sequence[int], columns: Sequence[int]) -> fmpq_mat:
     return fmpq_mat(len(rows), len(columns), [matrix[row, column] for row in rows for column in columns])
-
-
-def _rational(x: Fraction) -> fmpq:
-    return fmpq(x.numerator, x.denominator)

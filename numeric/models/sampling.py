@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numeric.arrays import Floats, log_sum_exp
+from numeric.arrays import Floats, log_sum_exp, normalised
 from numeric.models.axes import Axis, axis, rounding_error, tail_rate, widened
 from numeric.models.likelihood import Integrated, ModelLikelihood, WeightedPoints
 from numeric.models.proposal import BITS, Bins, Places, Points, Proposal, ProposalDraws
@@ -104,14 +104,14 @@ class _TreeSampler:
             logs = self.lattice.log_terms(drawn) - self.tree.log_mass(drawn)
             sums = np.logaddexp(sums, log_sum_exp(logs.reshape(SHIFTS, -1)))
             if done.bit_count() == 1 and done * stride >= min(least, _LONG_RUN):
-                spread = float(_normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
+                spread = float(normalised(sums).std(ddof=1)) * math.sqrt(SHIFTS)
                 yield float(log_sum_exp(sums)) - math.log(done * len(logs)), spread, done * len(logs)
 
     def nodes(self) -> WeightedPoints:
         count = _CHUNK // 8 if self.lattice.likelihood.dof > _MANY_ROWS else _CHUNK
         drawn = self.tree.draw(_uniform(_pilot(len(self.lattice.axes) + 1, count)))
         logs = self.lattice.log_terms(drawn) - self.tree.log_mass(drawn)
-        return WeightedPoints(self.lattice.h(drawn), _normalised(logs))
+        return WeightedPoints(self.lattice.h(drawn), normalised(logs))
 
     def _deviation(self) -> float:
         """The weights' coefficient of variation. Half the points come from a flatter tree, to see into the tails."""
@@ -121,8 +121,8 @@ class _TreeSampler:
         drawn = np.hstack([tree.draw(uniform), flat.draw(uniform)])
         log_mass = tree.log_mass(drawn)
         log_mixture = np.logaddexp(log_mass, flat.log_mass(drawn))
-        shares = _normalised(self.lattice.log_terms(drawn) - log_mixture)
-        expected = _normalised(log_mass - log_mixture)
+        shares = normalised(self.lattice.log_terms(drawn) - log_mixture)
+        expected = normalised(log_mass - log_mixture)
         return math.sqrt(((shares - expected) ** 2 / expected.clip(1e-200)).sum())
 
 
@@ -169,7 +169,7 @@ class _MixtureSampler:
             sums = np.logaddexp(sums, log_sum_exp(both, (1, 3)))
             if done.bit_count() > 1:  # the points are balanced only at powers of two
                 continue
-            count, spread = done * len(logs), float(_normalised(sums[0] - sums[1]).std(ddof=1)) * math.sqrt(SHIFTS)
+            count, spread = done * len(logs), float(normalised(sums[0] - sums[1]).std(ddof=1)) * math.sqrt(SHIFTS)
             yield float(log_sum_exp(sums[0]) - log_sum_exp(sums[1])), spread, count
             if components == 1 and spread * math.sqrt(count) > 1:  # a few points carry too much weight
                 self._mix(self.bins.broad)
@@ -180,7 +180,7 @@ class _MixtureSampler:
 
     def nodes(self) -> WeightedPoints:
         sample, logs = self._weigh(_pilot(len(self.axes), _CHUNK), self._shifts(1))
-        return WeightedPoints(self.bins.h.take(sample.places), _normalised(logs))
+        return WeightedPoints(self.bins.h.take(sample.places), normalised(logs))
 
     def _control(self, sample: ProposalDraws) -> Floats:
         """The logs of weights whose mean is known to be 1."""
@@ -195,7 +195,7 @@ class _MixtureSampler:
         places = np.tile(anchors.places[:, None, :, None], (1, count, 1, self.bins.count))
         places[every, every] = np.arange(self.bins.u.size).reshape(count, 1, -1)
         lines = self._log_terms(places.reshape(count, -1)).reshape(count, _ANCHORS, -1)
-        marginals = _normalised(logs) @ np.exp(lines - log_sum_exp(lines)[..., None])
+        marginals = normalised(logs) @ normalised(lines)
         self.proposal = Proposal(self.bins, self.bins.smoothed((marginals + self.marginals / 8)[None]))
         self.log_control = np.log(marginals + 1e-300)
 
@@ -266,19 +266,15 @@ class _MixtureSampler:
         If not, their weights are tempered, so that the proposal narrows slowly and keeps every mode.
         """
         sample, logs = self._weigh(_pilot(len(self.axes), count), self._shifts(1))
-        weights = _normalised(logs)
+        weights = normalised(logs)
         self.efficiency, self.log_mean = _efficiency(weights), float(log_sum_exp(logs)) - math.log(len(logs))
         self.marginals = self.bins.histograms(sample.places, weights)
         if self.efficiency >= 1 / 8:
             logs = power * (logs + sample.log_mass) - sample.log_mass
-        while _efficiency(weights := _normalised(logs)) < 1 / 8:
+        while _efficiency(weights := normalised(logs)) < 1 / 8:
             logs = 0.7 * logs
         self.proposal = self.proposal.fitted(sample, weights, self.random)
         return self.efficiency >= 1 / 8
-
-
-def _normalised(logs: Floats) -> Floats:
-    return np.exp(logs - log_sum_exp(logs))
 
 
 def _efficiency(weights: Floats) -> float:

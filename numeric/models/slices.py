@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from numeric.arrays import Floats, log_sum_exp
+from numeric.arrays import Floats, log_sum_exp, normalised
 from numeric.models.axes import Extent, axis
 from numeric.models.likelihood import Integrated, ModelLikelihood, WeightedPoints
 from numeric.models.sampling import log_bf_sampled
@@ -60,14 +59,14 @@ def log_bf_sliced(likelihood: ModelLikelihood, laws: Sequence[MixingLaw], tolera
     slices: list[Integrated] = []
     for index in range(len(nodes.u)):
         slices.append(of_slice(index, _ROUGH))
-        weights = softmax(terms())
+        weights = normalised(terms())
         if weights[-1] * nodes.beyond < share / 2 and index > nodes.log_weights.argmax():
             break
     # The slices' errors are independent, so their squares add.
     for index, aim in enumerate(0.7 * tolerance / np.sqrt(weights + 1e-100)):
         if slices[index].error > aim:
             slices[index] = of_slice(index, aim)
-    weights = softmax(terms())
+    weights = normalised(terms())
 
     def points() -> WeightedPoints:
         used = np.flatnonzero(weights > share / 100)

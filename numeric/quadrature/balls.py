@@ -79,6 +79,12 @@ def _weighted_nodes(
     return z, weights
 
 
+def lattice_error(growth: arb, step: float, height: float) -> arb:
+    """Lemmas 1 and 2: a ball that holds the sum over the whole lattice, divided by the integral."""
+    bound = 2 * arb(height).cos() ** -growth / (2 * arb.pi() * height / step).expm1()
+    return 1 + arb(0, bound.upper())
+
+
 def _tail_start(reach: fmpq, step: float) -> int:
     """An index at which z ≥ `reach`."""
     return math.floor(float((arb(reach).log() / step).upper())) + 1
@@ -95,8 +101,7 @@ def _run(log_density: LogDensity, step: float, run: int, precision: int) -> Arra
 def _plan(shape: Shape, bits: int, precision: int) -> _Plan:
     accuracy = bits * math.log(2) + 1
     step, height = step_and_height(shape, accuracy)
-    h, y, s = arb(step), arb(height), to_balls(shape.decay)
-    lattice_error = 2 * y.cos() ** -to_balls(shape.growth) / (2 * arb.pi() * y / h).expm1()  # Lemmas 1 and 2
+    h, s = arb(step), to_balls(shape.decay)
     upper_weights, upper_error = _extrapolation(h, s, bits)
     if shape.rise is None:
         first, lower_weights = cutoff(shape, step, accuracy + 3), list[arb]()
@@ -108,7 +113,7 @@ def _plan(shape: Shape, bits: int, precision: int) -> _Plan:
     else:
         first = 0
         lower_weights, lower_error = _extrapolation(h, to_balls(shape.rise), bits)
-    error = (1 + arb(0, lattice_error.upper())) * (1 + arb(0, (lower_error + upper_error).upper()))
+    error = lattice_error(to_balls(shape.growth), step, height) * (1 + arb(0, (lower_error + upper_error).upper()))
     return _Plan(step, first, lower_weights, upper_weights, error)
 
 

@@ -1,11 +1,13 @@
 """The lattice z = e^(jh): how fine it must be, and where it may stop."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from numeric.operations import Number, Operations
+
+Exponent = Any  # a fraction, or a float that stands for itself
 
 
 class LogDensity(Protocol):
@@ -15,14 +17,11 @@ class LogDensity(Protocol):
 
 
 class Shape(NamedTuple):
-    """What is known of a positive integrand F(u), whatever its parameters are.
+    """What is known of a positive integrand F(u), whatever its parameters are."""
 
-    The exponents are exact numbers: fractions, or floats that stand for themselves.
-    """
-
-    decay: float  # F is z^(−decay) times an analytic function of 1/z
+    decay: Exponent  # F is z^(−decay) times an analytic function of 1/z
     rise: float | None  # F is z^rise times an analytic function of z; or None: F z^decay e^(1/z) increases with z
-    growth: float  # |F(u + iy)| ≤ c^(−growth) F(u − log c), where c = cos y
+    growth: Exponent  # |F(u + iy)| ≤ c^(−growth) F(u − log c), where c = cos y
 
 
 _HEIGHTS = np.arctan(np.geomspace(1e-3, 1e4, 400))

@@ -6,9 +6,8 @@ from fractions import Fraction
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import softmax
 
-from numeric.arrays import Floats
+from numeric.arrays import Floats, normalised
 from numeric.models.design import Block, Factors
 from numeric.models.factorised import log_bf_factorised
 from numeric.models.layouts import strata_of_table
@@ -90,4 +89,4 @@ class TwoWaySetting:
         """Whether each method finds the true model the most probable, and its probability at even prior odds."""
         data, true = self.draw(random, count), list(MODELS).index(self.true_model)
         log_bf = np.array([self.layout.log_bf(method, *data) for method in METHODS])
-        return np.array([log_bf.argmax(axis=-1) == true, softmax(log_bf, axis=-1)[..., true]])
+        return np.array([log_bf.argmax(axis=-1) == true, normalised(log_bf)[..., true]])

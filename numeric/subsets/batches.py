@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from numeric.arrays import EPSILON, Floats, Integers, log_sum_exp
+from numeric.models.sampling import SHIFTS, STANDARD_ERRORS
 from numeric.subsets.regression import Regression
 
-SHIFTS = 16
-STANDARD_ERRORS = 6
 SHARE = 2e-6  # of the integral, that the step and each end of an axis may lose
 
 _ENTRIES = 1 << 19  # of the Cholesky factors that are held at once

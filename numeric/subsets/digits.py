@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 
-from bayesproof.errors import BadInput
 from numeric import one_block
 from numeric.arrays import Flags
 from numeric.certified import Certified, certify
 from numeric.models.design import Block, CodedDesign
-from numeric.models.digits import MAX_DIGITS, MAX_MODELS
+from numeric.models.digits import check_limits
 from numeric.models.exact import ExactColumns
 from numeric.models.strata import StrataSums
 from numeric.priors import Prior
@@ -24,10 +23,7 @@ def certified_with_one_g(
     digits: int,
 ) -> list[Certified | None]:
     """The models of pooled blocks against the null, which comes first. `prior` takes a model's rank, and ν."""
-    if len(models) > MAX_MODELS:
-        raise BadInput(f"digits works for up to {MAX_MODELS:,} models, not {len(models):,}; list those that you need")
-    if digits > MAX_DIGITS:
-        raise BadInput(f"digits must be from 1 to {MAX_DIGITS:,} for these models, not {digits}")
+    check_limits(models, digits)
     if isinstance(data, StrataSums):
         inside, dof = models[1:] @ (data.weights > 0), data.dof
         ranks, shares = list(inside @ data.ranks), inside @ data.squares / (data.sse + data.squares.sum())

@@ -16,8 +16,9 @@ from bayesproof.errors import BadInput
 from numeric.arrays import EPSILON, Flags, Floats, Integers, log_sum_exp
 from numeric.models.axes import Extent, axis, log_density
 from numeric.models.compare import Runner, in_turn
+from numeric.models.sampling import SHIFTS
 from numeric.priors import MixingLaw
-from numeric.subsets.batches import SHARE, SHIFTS, Integrals, SharedAxis
+from numeric.subsets.batches import SHARE, Integrals, SharedAxis
 from numeric.subsets.chains import State
 from numeric.subsets.hierarchy import NOTHING
 from numeric.subsets.regression import Regression

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.polynomial import chebyshev, polynomial
 
 from numeric import one_block
 from numeric.arrays import Flags, Floats, Integers, Reals
+from numeric.interpolation import Panels, horner
 from numeric.models.axes import rounding_error
 from numeric.operations import FLOATS
 from numeric.priors import Family, Prior, Sizes
@@ -16,10 +16,7 @@ from numeric.subsets.regression import Regression
 
 LEAST_SSE = 1e-18  # of the total; a table goes no lower
 
-_PANEL_BITS = 6
-_PANELS, _SHIFT = 1 << _PANEL_BITS, 52 - _PANEL_BITS
-_POINTS = (1 + chebyshev.chebpts1(5)) / 2
-_TO_POWERS = np.linalg.inv(polynomial.polyvander(_POINTS, len(_POINTS) - 1))
+_PANELS = Panels(bits=6, nodes=5)
 
 
 @dataclass(frozen=True)
@@ -59,48 +56,36 @@ class SharedG:
 class Interpolant:
     """log BF as a quartic on each of 64 panels of each octave of y = 1 + νR²/(1−R²), in which it is analytic.
 
-    The leading bits of a float say which panel it is in. An octave of a rank is fitted when it is first needed.
+    An octave of a rank is fitted when it is first needed.
     """
 
     def __init__(self, prior: SharedG, most_rank: int, least_sse: float) -> None:
         self.prior, self.most_rank, self.least_sse = prior, most_rank, least_sse
         self.octaves = math.frexp(prior.dof / least_sse)[1] + 1
-        self.powers = np.zeros((len(_POINTS), (most_rank + 1) * self.octaves * _PANELS))
+        self.powers = np.zeros((_PANELS.nodes, (most_rank + 1) * self.octaves * _PANELS.count))
         self.powers[0] = np.nan
 
     def offsets(self, ranks: Integers | int) -> Integers:
         """Where the panels of these ranks start."""
-        return np.asarray((np.minimum(ranks, self.most_rank) * self.octaves - 1023) * _PANELS)
+        return _PANELS.offset(np.minimum(ranks, self.most_rank) * self.octaves)
 
     def __call__(self, sse: Floats, offsets: Integers) -> Floats:
         """log BF at residual shares, which must be numbers. It overwrites them."""
         y = np.divide(self.prior.dof, sse.clip(self.least_sse, 1, out=sse), out=sse)
         y += 1 - self.prior.dof
-        bits = y.view(np.int64)
-        panels = bits >> _SHIFT
-        panels += offsets
-        bits &= (1 << _SHIFT) - 1
-        x = bits.astype(float)
-        while True:
-            result = self.powers[-1].take(panels, mode="wrap")
-            for coefficients in self.powers[-2::-1]:
-                result *= x
-                result += coefficients.take(panels, out=y, mode="wrap")
-            if not math.isnan(result.max()):
-                return np.asarray(result)
-            for cell in np.unique(panels[np.isnan(result)] >> _PANEL_BITS).tolist():
+        panels, places = _PANELS.locate(y, offsets)
+        while math.isnan((result := horner(self.powers, panels, places, scratch=y)).max()):
+            for cell in np.unique(panels[np.isnan(result)] >> _PANELS.bits).tolist():
                 self._fit(cell)
+        return result
 
     def _fit(self, cell: int) -> None:
         rank, octave = divmod(cell, self.octaves)
-        y = np.ldexp(1 + (np.arange(_PANELS) + _POINTS[:, None]) / _PANELS, octave)
-        values = self.prior.log_bf(rank, (y.ravel() - 1) / self.prior.dof).reshape(y.shape)
-        if not np.isfinite(values).all():
+        powers, _ = _PANELS.fit(lambda y: self.prior.log_bf(rank, (y - 1) / self.prior.dof), octave)
+        if not np.isfinite(powers).all():
             raise ArithmeticError(f"a Bayes factor of rank {rank} is not finite")
-        powers = _TO_POWERS @ (values - values[0])
-        powers[0] += values[0]
-        for power in reversed(range(len(powers))):  # the constant, which marks a fit as done, comes last
-            self.powers[power, cell * _PANELS : (cell + 1) * _PANELS] = np.ldexp(powers[power], -_SHIFT * power)
+        columns = self.powers[:, cell * _PANELS.count : (cell + 1) * _PANELS.count]
+        columns[1:], columns[0] = powers[1:], powers[0]  # the constant, which marks a fit as done, comes last
 
 
 _interpolant = lru_cache(maxsize=1)(Interpolant)  # so that the tasks of one process share their fits
