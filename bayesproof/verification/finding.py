@@ -187,5 +187,7 @@ def unknown(name: str, names: Iterable[str]) -> BadInput:
     names = list(dict.fromkeys(names))
     within = [known for known in names if name and name.lower() in known.lower()]
     nearest = list(dict.fromkeys(within + difflib.get_close_matches(name, names, 4, cutoff=0.4)))[:4]
-    hint = f"the nearest are {', '.join(nearest)}" if nearest else "`bayesproof verify` lists the ids"
+    hint = f"the nearest are {', '.join(nearest)}" if nearest else "`bayesproof verify --full` lists the ids"
+    if name.endswith((".claims", ".py")):
+        hint = "give a file as `--claims`"
     return BadInput(f"nothing is named {name!r}; {hint}")

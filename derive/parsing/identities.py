@@ -195,16 +195,18 @@ def _at_reading(statement: Term, whole: Term, running: Running, declared: Declar
 
 
 def _held_fixed(conditions: Sequence[Term], declared: Declarations) -> list[str]:
-    """A note for each variable that an equation ties, perhaps through others, to that of a derivative."""
+    """A note on the variables that an equation ties, perhaps through others, to that of a derivative."""
     equations = [part for c in conditions for part in subterms(c) if part.op == "eq" and part.free]
     tied = [
         (x.data.name, y.data.name)
         for x, y in declared.partials
         if any(y in equation.free for equation in _bearing_on([x], equations))
     ]
+    held = {x: [y for by, y in sorted(tied) if by == x] for x, _ in sorted(tied)}
     return [
-        f"The derivative by {x} is partial: {y} is held fixed, though an assumption ties it to {x}."
-        for x, y in sorted(tied)
+        f"The derivative by {x} is partial: {ys[0]} is held fixed, though an assumption ties it to {x}."
+        + f" The same goes for {', '.join(ys[1:])}." * (len(ys) > 1)
+        for x, ys in held.items()
     ]
 
 

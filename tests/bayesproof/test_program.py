@@ -125,6 +125,7 @@ def test_any_number_of_jobs_is_safe(run):
     [
         (["selct"], "did you mean select?"),
         (["verify", ""], "nothing is named ''"),
+        (["verify", "paper.claims"], "give a file as `--claims`"),
         (["derive", "design", "--matrices", "none.json"], "cannot read none.json: No such file"),
         (["table", "log_bf_t", "9" * 300], "is not key=value"),
         (["audit", "log_bf_t", "binary.csv"], "it is not a CSV, TSV or xlsx file"),
