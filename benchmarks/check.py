@@ -1,5 +1,10 @@
-"""`check` beside SymPy, by kind, on statements apart from its tests. Run: python benchmarks/check.py"""
+"""`check` beside SymPy, by kind, on statements apart from its tests. Run: python benchmarks/check.py [STATEMENTS]
 
+Our time is the whole call: reading, the proof and the search for a counterexample. SymPy's is that of `doit` and
+`simplify` alone. Each is counted only on the statements that both settle.
+"""
+
+import sys
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -9,15 +14,16 @@ import sympy
 
 import bayesproof
 from derive.export import to_sympy
+from derive.kernel.terms import subterms
 from derive.language import Integer
 from derive.parsing import parse_identity
 from derive.proposers.facts import Facts
 from proofs_check.time_limit import OutOfTime, run_within
 
-SECONDS = 10  # for one statement, in either tool
+SECONDS = 8  # for one statement, in either tool
 
 
-class Row(NamedTuple):
+class Comparison(NamedTuple):
     verdict: str
     misprint: str
     shown: bool  # by SymPy
@@ -25,9 +31,9 @@ class Row(NamedTuple):
     theirs: float
 
 
-def cases():
-    for line in (Path(__file__).parent / "statements.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
+def cases(path):
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
             kind, true, change, assumed = (part.strip() for part in line.split("|"))
             old, new = change.split(" -> ")
             place = 0 if old in true else 1
@@ -36,58 +42,80 @@ def cases():
             yield kind, *((text, given.split("; ") if given else []) for text, given in ((true, assumed), false))
 
 
-def by_sympy(text, assumptions):
-    """SymPy is told each variable's sign and whether it is an integer, which is what its symbols can hold."""
+def gaps_in_sympy(text, assumptions):
+    """Each relation, with its right side less its left.
+
+    An assumed equation replaces its variable. A symbol is told its sign and whether it is an integer, which is all
+    that it can hold.
+    """
     identity = parse_identity(text, assumptions)
-    facts, symbols = Facts().assume(*identity.hypotheses), {}
-    for x in (x for x in identity.statement.free if not x.arity):
-        tests = {"positive": x > 0, "nonnegative": x >= 0, "negative": x < 0, "integer": Integer(x)}
-        known = {name: True for name, test in tests.items() if facts.holds(test)}
-        symbols[x.data.name] = sympy.Symbol(x.data.name, real=True, **known)
+    facts = Facts().assume(*identity.hypotheses)
     statement = facts.resolved(identity.statement)
+    for link in statement.args if statement.op == "and" else [statement]:
+        matrices, symbols = {part.args[0] for part in subterms(link) if part.op == "matrix"}, {}
+        for x in (x for x in link.free - matrices if not x.arity):
+            tests = {"positive": x > 0, "nonnegative": x >= 0, "negative": x < 0, "integer": Integer(x)}
+            known = {name: True for name, test in tests.items() if facts.holds(test)}
+            symbols[x.data.name] = sympy.Symbol(x.data.name, real=True, **known)
+        yield link.op, to_sympy(link.args[1] - link.args[0], **symbols)
 
-    def shows(link):
-        gap = to_sympy(link.args[1] - link.args[0], **symbols).doit()
-        gap = sympy.simplify(gap.replace(sympy.Piecewise, lambda first, *others: first.expr))
-        if link.op == "eq":
+
+def shows(relation, gap):
+    """SymPy's conditions on a result, such as those of convergence, are taken on trust."""
+
+    def settles(gap):
+        if relation == "eq":
             return gap == 0 or isinstance(gap, sympy.ZeroMatrix)
-        return bool(gap.is_positive if link.op == "lt" else gap.is_nonnegative)
+        return bool(gap.is_positive if relation == "lt" else gap.is_nonnegative)
 
-    try:
-        return run_within(SECONDS, lambda: all(map(shows, statement.args if statement.op == "and" else [statement])))
-    except (OutOfTime, Exception):
-        return False
+    gap = gap.doit().replace(sympy.Piecewise, lambda first, *others: first.expr)
+    return settles(gap) or settles(sympy.simplify(gap)) or settles(gap.expand().doit())
 
 
-def timed(work, *arguments, **options):
+def timed(work):
     start = time.perf_counter()
-    return work(*arguments, **options), time.perf_counter() - start
+    return work(), time.perf_counter() - start
+
+
+def by_sympy(text, assumptions):
+    """Whether SymPy shows the statement, and in how many seconds."""
+    try:
+        gaps = list(gaps_in_sympy(text, assumptions))
+        return run_within(SECONDS, lambda: timed(lambda: all(shows(*gap) for gap in gaps)))
+    except (OutOfTime, Exception):  # SymPy cannot say it, or fails on it
+        return False, SECONDS
+
+
+def by_check(text, assumptions):
+    return timed(lambda: bayesproof.check(text, assumptions, timeout=SECONDS).verdict)
 
 
 def summary(kind, rows):
     both = [row for row in rows if row.verdict == "proved" and row.shown]
     ours, theirs = sum(row.ours for row in both), sum(row.theirs for row in both)
-    counts = (sum(row.verdict == "proved" for row in rows), sum(row.shown for row in rows))
+    proved, shown = sum(row.verdict == "proved" for row in rows), sum(row.shown for row in rows)
     refuted = sum(row.misprint == "refuted" for row in rows)
-    return f"| {kind} | {len(rows)} | {counts[0]} | {counts[1]} | {refuted} | {ours:.2f} | {theirs:.2f} |"
+    shares = " | ".join(f"{count} ({count / len(rows):.0%})" for count in (proved, shown, refuted))
+    times = f"{ours:.2f} | {theirs:.2f} | {ours / theirs:.2f}" if both else " | | "
+    return f"| {kind} | {len(rows)} | {shares} | {len(both)} | {times} |"
 
 
-def main():
-    for tool in bayesproof.check, by_sympy:
-        tool("Integral(exp(-x), (x, 0, oo)) = 1", [])  # each loads what it needs
+def main(path=Path(__file__).parent / "statements.txt"):
+    for tool in by_check, by_sympy:
+        tool("Integral(x*exp(-a*x), (x, 0, oo)) = (1 + a)/(a^2 + a^3)", ["a > 0"])  # each loads what it needs
     kinds = defaultdict(list)
-    for kind, true, false in cases():
-        (result, ours), (shown, theirs) = timed(bayesproof.check, *true, timeout=SECONDS), timed(by_sympy, *true)
-        row = Row(result.verdict, bayesproof.check(*false, timeout=SECONDS).verdict, shown, ours, theirs)
+    for kind, true, false in cases(Path(path)):
+        (verdict, ours), (shown, theirs) = by_check(*true), by_sympy(*true)
+        row = Comparison(verdict, by_check(*false)[0], shown, ours, theirs)
         kinds[kind].append(row)
         if (row.verdict, row.misprint) != ("proved", "refuted"):
             print(f"{row.verdict}, and its misprint {row.misprint}: {true[0]}")
-    print("| Kind | Statements | Proved | Shown by SymPy | Misprints refuted | Our seconds | SymPy's |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| Kind | Statements | Proved | Shown by SymPy | Misprints refuted | Both settle | Our s | SymPy's | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     kinds["all"] = [row for rows in kinds.values() for row in rows]
     for kind, rows in kinds.items():
         print(summary(kind, rows))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

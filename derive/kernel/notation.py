@@ -99,8 +99,9 @@ true, false = And(), Or()
 
 def Eq(*sides: Like) -> Term:
     """An equation, or a chain of them. Between formulas it is "if and only if"."""
-    links = [make("eq", a, b) for a, b in pairwise(map(term, sides))]
-    return links[0] if len(links) == 1 else And(*links)
+    if len(sides) == 2:
+        return make("eq", term(sides[0]), term(sides[1]))
+    return And(*(Eq(a, b) for a, b in pairwise(sides)))
 
 
 def Ne(a: Like, b: Like) -> Term:

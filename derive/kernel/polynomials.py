@@ -30,7 +30,8 @@ class Ratio:
             if bottom.is_zero():
                 raise Refused("the hypotheses contradict each other")
             common = top.gcd(bottom) * bottom.leading_coefficient()
-            top, bottom = top / common, bottom / common
+            if not common.is_one():
+                top, bottom = top / common, bottom / common
         self.top, self.bottom = top, bottom
 
     def __add__(self, other: Ratio) -> Ratio:
@@ -45,7 +46,8 @@ class Ratio:
         return self + -other
 
     def __mul__(self, other: Ratio) -> Ratio:
-        return Ratio(_times(self.top, other.top), _times(self.bottom, other.bottom))
+        bottom = self.bottom if other.bottom.is_one() else _times(self.bottom, other.bottom)
+        return Ratio(_times(self.top, other.top), bottom)
 
     def __pow__(self, n: int) -> Ratio:
         if abs(n) < 2:
@@ -74,7 +76,7 @@ class Ring:
         self.ring: Any = fmpq_mpoly_ctx.get(("x", room), "lex")
         self.places: dict[Term, int] = {}
         self.unit = self.ring.constant(1)
-        self.zero, self.one = self.whole(self.unit - 1), self.whole(self.unit)
+        self.zero, self.one = self.whole(self.ring.constant(0)), self.whole(self.unit)
 
     def whole(self, polynomial: Polynomial) -> Ratio:
         return Ratio(polynomial, self.unit)
@@ -94,7 +96,7 @@ def with_room(work: Callable[[int], T], room: int) -> T:
         try:
             return work(room)
         except _Full:
-            room *= 4
+            room *= 2
     raise Refused("an expression has too many different parts")
 
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 import itertools
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -25,7 +24,7 @@ Kind: TypeAlias = Literal["value", "truth", "matrix", "region", "approach"]
 Like: TypeAlias = "Term | int | Fraction"
 _KINDS: dict[object, Kind] = {"truth": "truth", "matrix": "matrix", "region": "region", "approach": "approach"}
 
-memoised = lru_cache(maxsize=1 << 15)  # for functions of terms alone
+memoised = lru_cache(maxsize=1 << 12)  # for functions of terms alone
 
 
 class Refused(ValueError):
@@ -93,7 +92,7 @@ class Term:
         return term(other) + self
 
     def __neg__(self) -> Term:
-        return term(-self.data) if self.op == "num" else -1 * self
+        return _number(-self.data.numerator, self.data.denominator) if self.op == "num" else term(-1) * self
 
     def __sub__(self, other: Like) -> Term:
         return self + -term(other)
@@ -147,15 +146,17 @@ class Term:
 
 
 _TERMS: WeakValueDictionary[tuple[str, Any, tuple[Term, ...]], Term] = WeakValueDictionary()
-_RECENT: deque[Term] = deque(maxlen=1 << 17)  # keeps the latest alive, since a search builds them again and again
 _INTERNING = threading.Lock()
+_CLOSED: frozenset[Term] = frozenset()
 _set = object.__setattr__
 
 
 def term(value: Like) -> Term:
     if isinstance(value, Term):
         return value
-    if not isinstance(value, (int, Rational)):
+    if type(value) is int:
+        return _number(value, 1)
+    if not isinstance(value, Rational):
         raise Refused(f"{value!r} is not an exact number or a term; write Fraction(1, 2), not 0.5")
     return _number(int(value.numerator), int(value.denominator))
 
@@ -170,6 +171,7 @@ def make(op: str, *args: Term, data: Any = None) -> Term:
     return _interned(op, tuple(map(_contract, args)) if op == "call" else args, data)
 
 
+@lru_cache(maxsize=1 << 14)  # keeps the latest alive, since a search builds them again and again
 def _interned(op: str, args: tuple[Term, ...], data: Any) -> Term:
     known = _TERMS.get((op, data, args))
     if known is not None:
@@ -181,7 +183,10 @@ def _interned(op: str, args: tuple[Term, ...], data: Any) -> Term:
     if op == "apply" and args[0].op == "lambda":
         return _fill(args[0].args[0], args[1], 0)
     partial = op in PARTIAL or (op == "var" and data.partial) or (op == "call" and data.body.partial)
-    loose = data + 1 if op == "bound" else max([a.loose for a in args], default=0)
+    free, loose = _CLOSED, data + 1 if op == "bound" else 0
+    for a in args:
+        free = a.free if free <= a.free else free if a.free <= free else free | a.free  # shared, to save memory
+        loose, partial = a.loose if a.loose > loose else loose, partial or a.partial
     new = object.__new__(Term)
     _set(new, "op", op)
     _set(new, "args", args)
@@ -189,10 +194,9 @@ def _interned(op: str, args: tuple[Term, ...], data: Any) -> Term:
     _set(new, "sort", sort)
     _set(new, "arity", arity)
     _set(new, "shape", _shape(op, args, data) if sort == "matrix" and not arity else ())
-    _set(new, "free", frozenset((new,)) if op == "var" else frozenset().union(*[a.free for a in args]))
+    _set(new, "free", frozenset((new,)) if op == "var" else free)
     _set(new, "loose", max(loose - 1, 0) if op == "lambda" else loose)
-    _set(new, "partial", sort == "value" and (partial or any([a.partial for a in args])))  # noqa: C419
-    _RECENT.append(new)
+    _set(new, "partial", sort == "value" and partial)
     with _INTERNING:
         return _TERMS.setdefault((op, data, args), new)
 
@@ -352,20 +356,19 @@ def function(variable: Term, body: Term) -> Term:
 
 def substitute(t: Term, values: Mapping[Term, Term]) -> Term:
     """Put values for variables, all at once."""
-    done: dict[tuple[Term, int], Term] = {}
+    return _substituted(t, values, 0, {})
 
-    def visit(t: Term, depth: int) -> Term:
-        if t.free.isdisjoint(values):
-            return t
-        if t.op == "var":
-            if not stands_for(values[t], t):
-                raise Refused(f"{values[t]} cannot stand for {t}")
-            return shift(values[t], depth, 0) if values[t].loose else values[t]
-        if (t, depth) not in done:
-            done[t, depth] = rebuild(t, [visit(a, depth + (t.op == "lambda")) for a in t.args])
-        return done[t, depth]
 
-    return visit(t, 0)
+def _substituted(t: Term, values: Mapping[Term, Term], depth: int, done: dict[tuple[Term, int], Term]) -> Term:
+    if t.free.isdisjoint(values):
+        return t
+    if t.op == "var":
+        if not stands_for(values[t], t):
+            raise Refused(f"{values[t]} cannot stand for {t}")
+        return shift(values[t], depth, 0) if values[t].loose else values[t]
+    if (t, depth) not in done:
+        done[t, depth] = rebuild(t, [_substituted(a, values, depth + (t.op == "lambda"), done) for a in t.args])
+    return done[t, depth]
 
 
 def transform(t: Term, change: Callable[[Term], Term]) -> Term:

@@ -78,7 +78,14 @@ class Algebra(Matrices):
 
 
 def with_algebra(facts: Facts, work: Callable[[Algebra], T]) -> T:
-    return with_room(lambda room: work(Algebra(facts, Atoms(room))), 32)
+    def run(room: int) -> T:
+        forms = Algebra(facts, Atoms(room))
+        try:
+            return work(forms)
+        finally:
+            forms.release()
+
+    return with_room(run, 16)  # FLINT's time grows with the number of generators, used or not
 
 
 def algebra(facts: Facts, left: Term, right: Term, using: Sequence[Theorem] = ()) -> Theorem:

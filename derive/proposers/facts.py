@@ -41,6 +41,7 @@ class Facts:
     def __init__(self) -> None:
         self.known: dict[Term, Deferred] = {}  # in order of arrival
         self.shown: dict[Term, Deferred] = {}
+        self.settled_signs: dict[Term, signs.Signed] = {}  # single signs, which more facts cannot narrow
         self.clauses: list[Term] = []
         self.universals: list[Term] = []
         self.schemas: dict[str, tuple[tuple[Term, Schema], ...]] = {}
@@ -55,7 +56,7 @@ class Facts:
 
     def _forget(self) -> None:
         self.unshown: set[Term] = set()
-        self.signs: dict[Term, signs.Signed] = {}
+        self.signs = self.settled_signs.copy()
         self.about: dict[Term, dict[Bound, Deferred]] = {}
         self._chain = 0  # universal facts whose guards are being shown
         self._extensions: dict[object, Facts] = {}
@@ -72,7 +73,7 @@ class Facts:
 
     def _copy_to(self, new: Facts) -> None:
         vars(new).update(vars(self))
-        for name in ("known", "shown", "clauses", "universals", "schemas", "comparisons", "members"):
+        for name in ("known", "shown", "settled_signs", "clauses", "universals", "schemas", "comparisons", "members"):
             setattr(new, name, getattr(self, name).copy())
         new._forget()
 

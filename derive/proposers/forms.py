@@ -83,6 +83,12 @@ class Forms:
         self._forms: dict[Term, Form[Any]] = {}
         self._inner: dict[Term, tuple[Term, Self]] = {}
 
+    def release(self) -> None:
+        """Drop the remembered forms. They refer back to this object, so only the garbage collector would free them."""
+        for _, inner in self._inner.values():
+            inner.release()
+        self._forms.clear()
+
     def enter(self, domain: Term) -> tuple[Term, Self]:
         """An arbitrary element, and the forms that hold for it. Only terms, never ratios, come out of that scope."""
         if domain not in self._inner:

@@ -18,7 +18,8 @@ from derive.order import order
 from derive.proposers.proofs import Deferred, assumed, cut, denied, instance
 from derive.proposers.ratios import gathered
 
-_MOST_BOUNDS = 400
+Relation: TypeAlias = Literal[">", ">=", "!="]
+_MOST_BOUNDS, _ZERO = 400, term(0)
 
 
 class Bound(NamedTuple):
@@ -26,15 +27,29 @@ class Bound(NamedTuple):
 
     coefficients: frozenset[tuple[Term, int]]
     constant: int
-    relation: Literal[">", ">=", "!="]
+    relation: Relation
+
+
+def _negated(b: Bound, relation: Relation) -> Bound:
+    """Minus the same sum, compared with 0."""
+    return Bound(frozenset([(atom, -c) for atom, c in b.coefficients]), -b.constant, relation)
 
 
 @memoised
-def bound(t: Term, relation: Literal[">", ">=", "!="]) -> Bound:
+def _positive(t: Term) -> Bound:
     form = linear_form(t)
-    scale = lcm(*(c.denominator for c in form.values()))
-    atoms = frozenset((atom, int(c * scale)) for atom, c in form.items() if atom is not ONE)
-    return Bound(atoms, int(form.get(ONE, 0) * scale), relation)
+    scale = lcm(*[c.denominator for c in form.values()])
+    whole = {atom: c.numerator * (scale // c.denominator) for atom, c in form.items()}
+    constant = whole.pop(ONE, 0)
+    return Bound(frozenset(whole.items()), constant, ">")
+
+
+def bounds_for_sign(t: Term, sign: int) -> tuple[Bound, ...]:
+    """What it says that `t` has the sign 1, −1 or 0."""
+    above = _positive(t)
+    if sign:
+        return (above if sign > 0 else _negated(above, ">"),)
+    return _negated(above, ">="), Bound(above.coefficients, above.constant, ">=")
 
 
 @memoised
@@ -45,9 +60,11 @@ def bounds_of(literal: Term) -> tuple[Bound, ...]:
     if relation.op not in (("eq",) if is_denial else ("eq", "lt", "le")) or relation.args[0].sort != "value":
         return ()
     a, b = relation.args
+    gap = _positive(b) if a is _ZERO else _negated(_positive(a), ">") if b is _ZERO else _positive(b - a)
     if is_denial or relation.op == "lt":
-        return (bound(b - a, "!=" if is_denial else ">"),)
-    return (bound(b - a, ">="),) if relation.op == "le" else (bound(b - a, ">="), bound(a - b, ">="))
+        return (Bound(gap.coefficients, gap.constant, "!=") if is_denial else gap,)
+    at_least = Bound(gap.coefficients, gap.constant, ">=")
+    return (at_least,) if relation.op == "le" else (at_least, _negated(gap, ">="))
 
 
 def limit_of(b: Bound, atom: Term) -> Term:
@@ -92,6 +109,8 @@ def _eliminated(system: Iterable[Bound], integers: frozenset[Term]) -> Contradic
     origins: _Origins = dict.fromkeys(system, ())
 
     def tightened(b: Bound) -> Bound:
+        if not integers:
+            return b
         origins.setdefault(rounded := _rounded(b, integers), ((b, 1),))
         return rounded
 
@@ -99,7 +118,7 @@ def _eliminated(system: Iterable[Bound], integers: frozenset[Term]) -> Contradic
         low, up = dict(lower.coefficients), dict(upper.coefficients)
         m, n = -up[atom], low[atom]
         sums = ((x, low.get(x, 0) * m + up.get(x, 0) * n) for x in low | up)
-        relation: Literal[">", ">="] = ">" if ">" in (lower.relation, upper.relation) else ">="
+        relation: Relation = ">" if ">" in (lower.relation, upper.relation) else ">="
         total = Bound(frozenset(pair for pair in sums if pair[1]), lower.constant * m + upper.constant * n, relation)
         origins.setdefault(total, ((lower, m), (upper, n)))
         return tightened(total)
@@ -130,8 +149,7 @@ def refutation(system: frozenset[Bound], integers: frozenset[Term]) -> Contradic
     if direct := _eliminated(bounds, integers):
         return direct
     for b in system - bounds:
-        above = b._replace(relation=">")
-        below = Bound(frozenset((atom, -c) for atom, c in b.coefficients), -b.constant, ">")
+        above, below = b._replace(relation=">"), _negated(b, ">")
         for side, other in ((above, below), (below, above)):
             if first := _eliminated(bounds | {side}, integers):
                 second = refutation(system - {b} | {other}, integers)

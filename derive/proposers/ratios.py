@@ -47,12 +47,11 @@ class Atoms(Ring):
 
     def within(self, polynomial: Polynomial) -> dict[Term, int]:
         """The atoms of a polynomial, with their degrees."""
-        return {
-            atom: int(degree) for atom, degree in zip(self.places, polynomial.degrees(), strict=False) if degree > 0
-        }
+        degrees = () if polynomial.is_constant() else polynomial.degrees()
+        return {atom: int(degree) for atom, degree in zip(self.places, degrees, strict=False) if degree}
 
     def monomials(self, polynomial: Polynomial) -> Iterator[tuple[Fraction, dict[Term, int]]]:
-        for powers, coefficient in polynomial.terms():
+        for powers, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True):
             yield fraction(coefficient), {atom: int(n) for atom, n in zip(self.places, powers, strict=False) if n}
 
     def collect(self, polynomial: Polynomial, atoms: list[Term]) -> list[tuple[dict[Term, int], Ratio]]:

@@ -11,7 +11,7 @@ from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.definitions import plain, unfolded
 from derive.kernel.linear import ONE, linear_form
-from derive.kernel.notation import Converges, Eq, Integer, Ne, Not, false
+from derive.kernel.notation import Converges, Eq, Integer, Not, false
 from derive.kernel.rules import Rule
 from derive.kernel.signs import (
     ANY,
@@ -30,7 +30,16 @@ from derive.kernel.theorem import Theorem
 from derive.matching import match
 from derive.order import order
 from derive.proposers.formulas import negation
-from derive.proposers.linear import Bound, Contradiction, Split, bounds_of, farkas_weights, refutation, refuted
+from derive.proposers.linear import (
+    Bound,
+    Contradiction,
+    Split,
+    bounds_for_sign,
+    bounds_of,
+    farkas_weights,
+    refutation,
+    refuted,
+)
 from derive.proposers.proofs import (
     Deferred,
     axiom,
@@ -88,7 +97,9 @@ def signed(facts: Facts, t: Term) -> Signed:
         facts.signs[t] = _UNKNOWN  # stops a circular search
         if not t.partial or facts.holds(Converges(t)):
             found = facts.signs[t] = _structural(facts, t)
-            facts.signs[t] = _narrowed(facts, t, found) if len(found.signs) > 1 else found
+            found = facts.signs[t] = _narrowed(facts, t, found) if len(found.signs) > 1 else found
+            if len(found.signs) == 1:
+                facts.settled_signs[t] = found
     return facts.signs[t]
 
 
@@ -128,12 +139,15 @@ def _narrowed(facts: Facts, t: Term, found: Signed) -> Signed:
     if (direct := facts.known.get(t > 0)) is not None:
         found = Signed(POSITIVE, (direct,))
     sources, integers = _system(facts, t)
+    if not sources and _atoms(bounds_for_sign(t, 1)[0]):
+        return found
     system = frozenset(sources)
     excluded = {}
-    for sign in sorted(found.signs, key=abs):
-        case = STATEMENTS[frozenset({sign})](t)
-        if why := refutation(system.union(bounds_of(case)), integers):
-            excluded[sign] = Deferred(partial(_excluded, facts, case, why, sources))
+    for sign in sorted(found.signs, key=abs, reverse=True):
+        if not sign and found.signs == ANY and not (excluded or integers or any(b.relation == "!=" for b in system)):
+            break  # a convex set on which `t` has both signs also holds a root
+        if why := refutation(system.union(bounds_for_sign(t, sign)), integers):
+            excluded[sign] = Deferred(partial(_excluded, facts, STATEMENTS[frozenset({sign})](t), why, sources))
     left = found.signs.difference(excluded)
     everything = Signed(left, tuple(excluded.values()), (found,))
 
@@ -159,7 +173,7 @@ def _excluded(facts: Facts, case: Term, why: Contradiction | Split, sources: dic
 
 def _system(facts: Facts, t: Term) -> tuple[dict[Bound, Deferred], frozenset[Term]]:
     """The bounds that share atoms with `t`, however indirectly, and those of their atoms that are integers."""
-    atoms = _atoms(bounds_of(t > 0)[0]).copy()
+    atoms = _atoms(bounds_for_sign(t, 1)[0]).copy()
     system: dict[Bound, Deferred] = {}
     for atom in atoms:
         found = _about(facts, atom)
@@ -188,8 +202,8 @@ def _about(facts: Facts, atom: Term) -> dict[Bound, Deferred]:
         literals = list(facts.instances(atom))
         if (meaning := plain(atom)).op == "add":
             literals.append((Eq(atom, meaning), Deferred(lambda: _written_out(atom))))
-        weaker = (fact for s, fact in ((-1, atom >= 0), (1, atom <= 0), (0, Ne(atom, 0))) if s not in known.signs)
-        add(literals + [(fact, by_signs(facts, fact, known)) for fact in weaker])
+        stated = [STATEMENTS[allowed](atom) for allowed in _sayable(known.signs)]
+        add(literals + [(fact, by_signs(facts, fact, known)) for fact in stated])
     return facts.about[atom]
 
 
@@ -226,10 +240,14 @@ def _structural(facts: Facts, t: Term) -> Signed:
         entered.discard(t)
 
 
+def _sayable(allowed: Signs) -> list[Signs]:
+    """The comparisons with 0 that together leave just these signs."""
+    return [] if allowed == ANY else [allowed] if allowed else [POSITIVE, NEGATIVE]
+
+
 def _stated(allowed: Signs, prove: Callable[[Signs], Theorem]) -> Signed:
     """These signs, given a way to prove any comparison with 0 that they imply."""
-    needed = [] if allowed == ANY else [allowed] if allowed else [POSITIVE, NEGATIVE]
-    return Signed(allowed, tuple(Deferred(partial(prove, each)) for each in needed))
+    return Signed(allowed, tuple(Deferred(partial(prove, each)) for each in _sayable(allowed)))
 
 
 def _transferred(facts: Facts, found: Signed, allowed: Signs, equation: Theorem) -> Theorem:

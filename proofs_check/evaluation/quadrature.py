@@ -5,7 +5,7 @@ The domain is cut at the integrand's rational singularities. Each piece becomes 
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, count, islice, pairwise
 from typing import Any
 
@@ -187,7 +187,7 @@ class _Piece:
             return tail + gauss_legendre(g, u, ends, tolerance.max(tail.rad()), self.spend)
 
 
-@cache
+@lru_cache(maxsize=1 << 15)
 def _node(u: float, bits: int) -> tuple[arb, arb, int]:
     """The tanh-sinh rule's t and dt/du, and the bits that t lies below 1."""
     s = arb.pi() * arb(u).sinh()

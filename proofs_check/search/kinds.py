@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Literal, TypeAlias
 
 from derive.kernel.definitions import Definition
 from derive.kernel.operations import BINDERS, STRICT
-from derive.kernel.terms import Term
+from derive.kernel.terms import Term, memoised
 
 Form: TypeAlias = Literal["open", "number", "set", "point", "family", "matrix", "truth", "region", "approach"]
 Role: TypeAlias = Literal["index", "limit", "size", "rows", "columns", "real", "integrated"]
@@ -68,7 +67,7 @@ def infer(formulas: Iterable[Term]) -> Kinds:
     return {variable: kind.root for variable, kind in kinds.items()}
 
 
-@cache
+@memoised
 def _scheme(t: Term) -> tuple[Kinds, Kind]:
     """The most general kinds of the variables of `t`, and of its value. Each use takes a copy."""
     inference, result = _Inference(), Kind()

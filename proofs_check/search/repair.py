@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
-from functools import cache
 from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
 from derive.kernel.definitions import unfolded
-from derive.kernel.terms import Term, make, subterms
+from derive.kernel.terms import Term, make, memoised, subterms
 from proofs_check.evaluation import regions, sets
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Bound, Cell, Formula, Solution
@@ -353,7 +352,7 @@ def _head(t: Term) -> Term:
     return _head(t.args[0]) if t.op == "apply" else t
 
 
-@cache
+@memoised
 def _blocks(t: Term) -> list[Term]:
     """The matrix variables in `t`, with its definitions written out."""
     found = []

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_mat
 
-from derive.kernel.terms import Term, subterms
+from derive.kernel.terms import Term, memoised, subterms
 from numeric.operations import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
@@ -193,7 +192,7 @@ def _fails_without_cancellation(question: Question, first: Evaluation, precision
     return bool(fails) and second.numerics.cancellations == 1 and Caveat.ESTIMATE not in second.numerics.caveats
 
 
-@cache
+@memoised
 def parts(t: Term) -> frozenset[Term]:
     """Those of `t`, and of the definitions that it uses."""
     own = frozenset(subterms(t))

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from itertools import pairwise
 
 from flint import arb, ctx
 
-from derive.kernel.terms import Term, subterms
+from derive.kernel.terms import Term, memoised, subterms
 from proofs_check.evaluation import graphs, jets, limits, partial_sums, regions, scalars
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
@@ -107,7 +106,7 @@ class CalculusMeanings(Scope):
             raise limits.NoLimit from None
 
 
-@cache
+@memoised
 def _repeated(t: Term) -> tuple[int, Term]:
     """The order of a derivative that is written as the derivative of a derivative, and its innermost body."""
     body = t.args[1].args[0]
@@ -121,6 +120,6 @@ def _repeated(t: Term) -> tuple[int, Term]:
     return 1, body
 
 
-@cache
+@memoised
 def _has_integral(t: Term) -> bool:
     return any(part.op == "integral" or (part.op == "call" and _has_integral(part.data.body)) for part in subterms(t))

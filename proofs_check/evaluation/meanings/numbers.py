@@ -1,11 +1,10 @@
 """Arithmetic, functions, and finite sums and products."""
 
 from contextlib import suppress
-from functools import cache
 
 from flint import arb, fmpq
 
-from derive.kernel.terms import Term
+from derive.kernel.terms import Term, memoised
 from proofs_check.evaluation import functions, graphs, partial_sums, scalars, symbolic
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
@@ -87,6 +86,6 @@ class NumberMeanings(Scope):
         return None
 
 
-@cache
+@memoised
 def _exact(number: Term) -> Value:
     return tidy(fmpq(number.data.numerator, number.data.denominator))

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, ClassVar, TypeAlias
 
-from derive.kernel.terms import Term
+from derive.kernel.terms import Term, memoised
 from proofs_check.evaluation.cells import Bound, Cell
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.integrals import Integrator
@@ -38,7 +37,7 @@ def identity(x: Value) -> Any:
     return x if type(x) is int or type(x) is frozenset else (id(x),)
 
 
-@cache
+@memoised
 def loose(t: Term) -> tuple[int, ...]:
     """The bound variables that `t` uses."""
     if t.op == "bound" or not t.loose:
