@@ -15,7 +15,8 @@ from numeric.arguments import Arguments
 from numeric.bayes_factors import MAX_DIGITS, N, P, integrate, regression, require_residual_dof
 from numeric.formulas.mixtures import log_likelihood_ratio
 from numeric.inputs import Input, Numbers, shown
-from numeric.operations import Operations, mpmath_operations, working_precision
+from numeric.operations import Operations, mpmath_operations
+from numeric.precision import working_precision
 from numeric.priors import PRIORS, ZellnerSiow
 from numeric.quadrature import adaptive
 from numeric.quadrature.adaptive import Support

@@ -11,7 +11,8 @@ import mpmath
 from flint import arb
 
 from bayesproof.errors import BadInput
-from numeric.operations import to_balls, working_precision
+from numeric.operations import to_balls
+from numeric.precision import working_precision
 
 GUARD_BITS = 14  # so that about one value in ten thousand is too near a rounding boundary for the first pass
 SPARE_BITS = 4096  # how far past twice the digits asked for the precision may rise

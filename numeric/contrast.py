@@ -18,7 +18,8 @@ from numeric.bayes_factors import MEDIUM, log_bf_divergence, log_bf_intrinsic, l
 from numeric.effect_size import EffectSize
 from numeric.exact import SquareRoot, exact
 from numeric.formulas.lee import contrast_variance, log_divergence_prior
-from numeric.operations import BALLS, FLOATS, to_balls, working_precision
+from numeric.operations import BALLS, FLOATS, to_balls
+from numeric.precision import working_precision
 from numeric.priors import square
 
 

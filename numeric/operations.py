@@ -5,15 +5,12 @@ A vector is a NumPy array (of objects, for balls, fractions and mpmath numbers).
 
 import math
 import operator
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, Generic, Protocol, Self, TypeVar
 
-import flint
 import numpy as np
 from flint import arb, fmpq
 
@@ -119,21 +116,6 @@ class Logarithm:
 
 POWERS = replace(BALLS, log1p=lambda x: Logarithm(x + arb(1)))
 """For a formula whose exponential is wanted. Arb takes a half-integer power much faster than a log and an exp."""
-
-
-_precision_lock = threading.RLock()
-
-
-@contextmanager
-def working_precision(bits: int) -> Iterator[None]:
-    """Hold Arb at `bits`, then put it back. All threads share Arb's precision, so they take turns."""
-    with _precision_lock:
-        before = flint.ctx.prec
-        flint.ctx.prec = bits
-        try:
-            yield
-        finally:
-            flint.ctx.prec = before
 
 
 def mpmath_operations(context: Any) -> Operations[Any]:

@@ -12,7 +12,8 @@ from flint import arb, fmpq
 
 from numeric.arrays import Array, Reals
 from numeric.formulas.mixtures import wrong_side_integrand
-from numeric.operations import FLOATS, to_balls, working_precision
+from numeric.operations import FLOATS, to_balls
+from numeric.precision import working_precision
 
 TYPICAL_NODES = 64
 

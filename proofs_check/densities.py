@@ -11,7 +11,8 @@ from bayesproof.errors import BadInput
 from derive.kernel.terms import Term
 from derive.language import variable
 from derive.parsing import parse_expression, parse_interval
-from numeric.operations import Operations, working_precision
+from numeric.operations import Operations
+from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.interpreter import Evaluation

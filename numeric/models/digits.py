@@ -24,7 +24,8 @@ from numeric.models.exact import ExactBlock, ExactColumns, Spectrum, orthogonal_
 from numeric.models.integrator import law_of
 from numeric.models.layouts import strata_of_layout
 from numeric.models.strata import StrataSums
-from numeric.operations import to_balls, to_rational, working_precision
+from numeric.operations import to_balls, to_rational
+from numeric.precision import working_precision
 from numeric.priors import MixingLaw, Prior
 from numeric.quadrature import balls
 from numeric.quadrature.lattice import Shape

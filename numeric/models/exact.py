@@ -20,7 +20,8 @@ from numeric.models.design import Block, CodedDesign, Group, exact_sums, groups_
 from numeric.models.polynomials import Polynomials
 from numeric.models.reduction import Reduction, nearly_collinear
 from numeric.models.strata import StrataSums
-from numeric.operations import BALLS, to_balls, to_rational, working_precision
+from numeric.operations import BALLS, to_balls, to_rational
+from numeric.precision import working_precision
 
 MAX_EXACT_COLUMNS = 200
 _MOST_WORK = 2e10  # for one model's polynomials: determinants × columns⁴

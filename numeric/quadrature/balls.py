@@ -10,7 +10,8 @@ import numpy as np
 from flint import arb, arb_poly, fmpq
 
 from numeric.arrays import Array
-from numeric.operations import BALLS, to_balls, working_precision
+from numeric.operations import BALLS, to_balls
+from numeric.precision import working_precision
 from numeric.quadrature.lattice import LogDensity, Shape, cutoff, step_and_height
 
 _RUN = 32  # lattice points are cached in runs of this many

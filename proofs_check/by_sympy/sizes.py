@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_mat
 
 from derive.kernel.terms import Term, subterms
 from derive.lemma import Lemma
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.scalars import Exhausted, Unknown, Value

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from flint import acb, arb, ctx, fmpq
 
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.functions import FUNCTIONS, apply
 from proofs_check.evaluation.scalars import (
     Divergent,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import graphs, tails
 from proofs_check.evaluation.asymptotics import Asymptotic, near_zero
 from proofs_check.evaluation.graphs import Node

@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import graphs, singularities, tails
 from proofs_check.evaluation.asymptotics import near_zero
 from proofs_check.evaluation.budget import at_precision

@@ -9,7 +9,7 @@ from derive.language import Term, term
 from derive.priors.definitions import damping
 from derive.priors.divergence import Normaliser
 from derive.priors.supports import ends_of
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import tails
 from proofs_check.evaluation.asymptotics import near_zero
 from proofs_check.evaluation.scalars import Divergent, Undefined, Unknown

@@ -15,7 +15,7 @@ from derive.priors.divergence import Normaliser
 from derive.priors.supports import ends_of
 from derive.priors.tails import integral_of
 from derive.proof.simplify import plain_form
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.scalars import Exhausted, Unknown
 from proofs_check.priors.points import BITS, value_of
 

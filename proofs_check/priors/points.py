@@ -11,7 +11,7 @@ from derive.language import And, Eq, Not, Term, half, substitute, term
 from derive.parsing import parse_expression
 from derive.priors.closed_forms import scope_of
 from derive.proof.simplify import plain_form
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.interpreter import Budget, Evaluation
 from proofs_check.evaluation.scalars import Undefined, Unknown, Value
 from proofs_check.search import search

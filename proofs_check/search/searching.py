@@ -10,7 +10,7 @@ from random import Random
 from flint import arb, fmpq
 
 from derive.kernel.terms import Term
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.scalars import EXACT, Exhausted, Meaningless, TooLarge, Unknown, tidy

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import arb, fmpq, fmpq_mat
 
 from derive.kernel.terms import Term, memoised, subterms
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.interpreter import Evaluation

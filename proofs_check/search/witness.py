@@ -15,7 +15,7 @@ from flint import arb, fmpq, fmpq_mat
 from bayesproof.errors import BadInput
 from derive.kernel.terms import Term
 from derive.lemma import Lemma
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell

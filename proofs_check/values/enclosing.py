@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq, fmpq_mat
 from bayesproof.errors import BadInput
 from derive.kernel.terms import Term
 from numeric.certified import Certified, bits_for, certify
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.interpreter import Evaluation

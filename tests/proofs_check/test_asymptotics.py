@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from flint import arb, fmpq
 
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.asymptotics import Asymptotic, near_zero
 from proofs_check.evaluation.functions import apply
 from proofs_check.evaluation.scalars import Undefined, Unknown, absolute, exp, log, power

@@ -38,7 +38,7 @@ from derive.language import (
     trace,
 )
 from derive.parsing import parse_expression
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.scalars import Divergent, TooLarge, Undefined, Unknown

@@ -7,7 +7,7 @@ import pytest
 from flint import acb, arb, fmpq
 
 from derive.kernel.operations import FUNCTIONS as KERNEL_FUNCTIONS
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import graphs, jets
 from proofs_check.evaluation.functions import FUNCTIONS, POSITIVE, apply
 

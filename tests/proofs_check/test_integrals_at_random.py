@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb
 
 from derive.language import Abs, Integral, exp, log, positives, term
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation.interpreter import Budget, Evaluation
 from proofs_check.evaluation.scalars import Divergent, Unknown
 

@@ -12,7 +12,7 @@ from derive.kernel.operations import FUNCTIONS, OPERATIONS
 from derive.kernel.terms import make, term
 from derive.language import Between, Cases, Entries, Eq, Identity, In, Integral, Part, Range, Zero, half, log, trace
 from derive.lemma import Lemma, ProofError
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import functions
 from proofs_check.evaluation.interpreter import HANDLED, Evaluation
 from proofs_check.evaluation.scalars import Undefined

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import scalars
 from proofs_check.evaluation.functions.gammas import gamma, polygamma
 from proofs_check.evaluation.functions.records import (

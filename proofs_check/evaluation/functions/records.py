@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from flint import acb, arb, ctx, fmpq
 
-from numeric.operations import working_precision
+from numeric.precision import working_precision
 from proofs_check.evaluation import scalars
 from proofs_check.evaluation.monomials import UP_TO_ONE
 from proofs_check.evaluation.scalars import (
