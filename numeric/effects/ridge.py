@@ -16,7 +16,7 @@ from numeric.models.matrices import cholesky
 from numeric.models.patterns import CrossProducts, lies_within, within_subjects
 
 _CHUNK = 1 << 21  # floats in a working array
-_BY_ROWS = 24  # up to this size, one substitution for all the nodes beats LAPACK on each
+_BY_ROWS = 64  # up to this size, one substitution for all the nodes beats LAPACK on each
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +40,9 @@ class Ridge:
     def explained(self, nodes: Codes, sigma: Floats, random: np.random.Generator) -> Floats:
         theta = self.means[:, nodes] / sigma
         counts = np.bincount(nodes, minlength=len(self.weights))  # the nodes come in order
-        for k, normals in enumerate(random.standard_normal(theta.shape)):
-            terms = self.roots[k, : k + 1].repeat(counts, axis=1)
-            terms *= normals
-            theta[: k + 1] += terms
+        normals = random.standard_normal(theta.shape)
+        for k, row in enumerate(theta):
+            row += np.einsum("in,in->n", self.roots[k:, k].repeat(counts, axis=1), normals[k:])
         return np.asarray(((self.fitted @ theta) ** 2).sum(axis=0))
 
 
@@ -94,7 +93,7 @@ class Ridges:
         """Their W'V⁻¹W as (column, column, node), as a function of the random blocks' h's."""
         if self._products is None:
             columns = self.coding.triangle @ combinations
-            return lambda h: (columns.T @ columns)[..., None].repeat(h.shape[1], axis=2)
+            return lambda h: np.broadcast_to((columns.T @ columns)[..., None], (columns.shape[1],) * 2 + h.shape[1:])
         change = linalg.block_diag(np.eye(len(self._products.owners)), combinations)
         inside, outside = self._products.inside @ change, change.T @ self._products.outside @ change
         products = replace(self._products, inside=inside, outside=outside)
