@@ -67,7 +67,7 @@ def select(
     ] = False,
     seed: Annotated[int, _option("Models", "--seed", "N", "The seed of a search; 0 by default.")] = 0,
     tolerance: Annotated[
-        float | None,
+        str | None,
         _option(
             "Accuracy",
             "--tolerance",

@@ -41,7 +41,7 @@ def two_way(
     true_models: Annotated[
         list[str] | None, _setting("Among `null`, `a`, `b`, `a+b` and `a*b`.", "null,a,a+b,a*b")
     ] = None,
-    replicates: Annotated[int | None, _setting("Data sets for each setting.", "4000")] = None,
+    replicates: Annotated[str | None, _setting("Data sets for each setting.", "4000")] = None,
     seed: SeedOption = 0,
     jobs: JobsOption = None,
     output: OutputOption = None,
@@ -75,7 +75,7 @@ def contrast(
         _setting("Each group's weight. Repeat it for more contrasts.", "the first against the last, and the rest"),
     ] = None,
     theta: Annotated[list[str] | None, _setting("True values of the contrast, in units of σ.", "0:2:0.2")] = None,
-    replicates: Annotated[int | None, _setting("Data sets for each setting.", "250000")] = None,
+    replicates: Annotated[str | None, _setting("Data sets for each setting.", "250000")] = None,
     alternative: Annotated[
         Literal["two-sided", "greater", "less"], typer.Option(help="The side that all tests take.")
     ] = "two-sided",

@@ -20,6 +20,9 @@ from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.result import Selection
 from bayesproof.selection.slopes import with_slopes
 from bayesproof.selection.terms import FormulaTerms, ModelSpace, Names, as_list
+from numeric.inputs import Input
+
+_TOLERANCE = Input("tolerance", "the error to aim at", low="1e-12", high="0.1")
 
 
 @np.errstate(under="ignore")
@@ -33,14 +36,14 @@ def select(
     slopes: bool = True,
     keep: Names | None = None,
     models: ModelSpace = "marginal",
-    odds: str | float | tuple[float, float] | None = None,
+    odds: Any = None,
     search: bool = False,
     seed: int = 0,
     scale: Any = None,
     scales: Mapping[str, Any] | Iterable[tuple[str, Any]] | None = None,
     a: Any = None,
     g: Any = None,
-    tolerance: float | None = None,
+    tolerance: Any = None,
     digits: int | None = None,
     anova: bool = False,
     similar: Similar | None = None,
@@ -81,8 +84,7 @@ def select(
     given_odds = None if odds is None else Odds.read(odds)
     if not (isinstance(seed, Integral) and seed >= 0):
         raise BadInput(f"seed must be a whole number from 0 up, not {seed!r}")
-    if tolerance is not None and not (isinstance(tolerance, Real) and 1e-12 <= tolerance <= 0.1):
-        raise BadInput(f"tolerance must be a number from 1e-12 to 0.1, not {tolerance!r}; digits goes further")
+    tolerance = None if tolerance is None else _read_tolerance(tolerance)
     if digits is not None and not (isinstance(digits, Integral) and digits >= 1):
         raise BadInput(f"digits must be a positive whole number, not {digits!r}")
 
@@ -123,6 +125,13 @@ def select(
     if certified is not None:
         estimates = estimates.sharpened(certified)
     return Selection(formula, problem, estimates, certified, used_odds, in_full, most_terms)
+
+
+def _read_tolerance(given: Any) -> float:
+    try:
+        return float(_TOLERANCE.read_exactly(given))
+    except BadInput:
+        raise BadInput(f"tolerance must be a number from 1e-12 to 0.1, not {given!r}; digits goes further") from None
 
 
 def _as_spelt(frame: pd.DataFrame, formula: ModelFormula, names: list[str]) -> list[str]:

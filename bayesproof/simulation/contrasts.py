@@ -24,7 +24,7 @@ _CHANCE = Input("chance", "the chance to reach", low="0.5", high="0.999999")
 _LEGENDS = ("divergence-based", "intrinsic", "t test", "JZS")
 _SIZES = ("5,5", "50,50", "3,7", "10,90", "10,10,10", "3,7,20", "10,10,10,10,10,10", "3,3,5,9,20,20")
 
-Design = tuple[tuple[int, ...], tuple[float, ...]]
+SizesAndWeights = tuple[tuple[int, ...], tuple[float, ...]]
 
 
 class ContrastStudy(Study):
@@ -71,8 +71,8 @@ def simulate_contrast(
     theta: Any = "0:2:0.2",
     *,
     alternative: str = "two-sided",
-    alpha: float = 0.05,
-    threshold: float = 1,
+    alpha: Any = 0.05,
+    threshold: Any = 1,
     scale: Any = "medium",
     chance: Any = None,
     replicates: int = 250_000,
@@ -113,7 +113,7 @@ def simulate_contrast(
     return ContrastStudy.run(settings, replicates, seed, jobs, **options)
 
 
-def _designs(sizes: Any, weights: Any, as_ratios: bool) -> list[Design]:
+def _designs(sizes: Any, weights: Any, as_ratios: bool) -> list[SizesAndWeights]:
     contrasts = [] if weights is None else read_numbers(_WEIGHTS, weights)
     lengths = dict.fromkeys(map(len, contrasts))
     if sizes is None and as_ratios:

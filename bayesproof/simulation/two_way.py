@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesproof.errors import BadInput
 from bayesproof.simulation.study import Study, limit_study, read_numbers
+from numeric.exact import exact
 from numeric.inputs import Input
 from numeric.studies.two_way import METHODS, MODELS, TwoWayLayout, TwoWaySetting
 
@@ -33,15 +34,15 @@ class TwoWayStudy(Study):
     }
     setting_columns = ("levels", "true_model", "effect", "per_cell")
 
-    def plot(self, measure: str = "correct", effect: float | None = None) -> "Plot":
+    def plot(self, measure: str = "correct", effect: Any = None) -> "Plot":
         """A measure against the cells' size, by layout and true model, at one effect: by default the middle one."""
         from bayesproof.plotting import drawing
 
         meaning = self._meaning(measure)
         effects = sorted(size for (size,) in self.distinct("effect") if size) or [0]
-        effect = effects[len(effects) // 2] if effect is None else effect
+        effect = effects[len(effects) // 2] if effect is None else float(exact(effect, "effect"))
         if effect not in effects:
-            raise BadInput(f"the study has no effect {effect}; it has {', '.join(map(str, effects))}")
+            raise BadInput(f"the study has no effect {effect:g}; it has {', '.join(map(str, effects))}")
         layouts, truths = self.distinct("levels"), self.distinct("true_model")
         sizes = sorted(size for (size,) in self.distinct("per_cell"))
         with drawing(max(8.5, 0.6 + 2.3 * len(truths)), 1.3 + 1.9 * len(layouts)) as figure:
