@@ -35,9 +35,19 @@ class Parts(NamedTuple):
 
     @classmethod
     def of(cls, weights: Floats, means: Floats, variances: Floats) -> "Parts":
-        """From a row of means and of variances for each mixture."""
-        owners, nodes = ((variances > 0) & (weights > 1e-30)).nonzero()
-        return cls(owners, weights[nodes], means[owners, nodes], variances[owners, nodes]).merged()
+        """From a row of means and of variances for each mixture. A row that fits in one cell needs no sorting."""
+        least, total = variances.min(axis=1), weights.sum()
+        narrow = np.ptp(means, axis=1) ** 2 < _MEAN_CELL**2 * least
+        narrow &= (variances.max(axis=1) < math.exp(2 * _SCALE_CELL) * least) & (total > 1e-30)
+        owners, nodes = ((variances > 0) & (weights > 1e-30) & ~narrow[:, None]).nonzero()
+        wide = cls(owners, weights[nodes], means[owners, nodes], variances[owners, nodes]).merged()
+        if not narrow.any():
+            return wide
+        offsets, shares = means[narrow] - means[narrow, :1], weights / total
+        shift = offsets @ shares
+        variance = (variances @ shares)[narrow] + np.square(offsets, out=offsets) @ shares - shift**2
+        single = np.flatnonzero(narrow), np.full(len(shift), total), means[narrow, 0] + shift, variance
+        return cls(*map(np.concatenate, zip(wide, single, strict=True)))
 
     @classmethod
     def joined(cls, every: Iterable["Parts"]) -> "Parts":
@@ -45,16 +55,16 @@ class Parts(NamedTuple):
         return cls(*map(np.concatenate, zip(first, *rest, strict=True))).merged() if rest else first
 
     def merged(self) -> "Parts":
+        if not self.owners.size:
+            return self
         scales = np.rint(np.log(self.variances) / (2 * _SCALE_CELL))
         widths = _MEAN_CELL * np.exp(scales * _SCALE_CELL)
         places = np.rint(self.means / widths)
         keys = places.clip(-1e18, 1e18).astype(np.int64) * 32771 + scales.astype(np.int64)
-        order = np.argsort(keys * (self.owners.max(initial=0) + 1) + self.owners)
+        order = np.argsort(keys * (self.owners.max() + 1) + self.owners)
         owners, weights, means, variances = self.owners[order], *(column[order] for column in self[1:])
-        fresh = np.diff(keys[order], prepend=keys.min(initial=0) - 1) | np.diff(owners, prepend=0) != 0
+        fresh = np.diff(keys[order], prepend=keys.min() - 1) | np.diff(owners, prepend=0) != 0
         starts = np.flatnonzero(fresh)
-        if not starts.size:
-            return self
         offsets = means - means[starts][fresh.cumsum() - 1]
         total, first, second = np.add.reduceat(
             [weights, weights * offsets, weights * (variances + offsets**2)], starts, 1

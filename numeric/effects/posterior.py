@@ -32,7 +32,8 @@ _MOST_MODELS = 4096  # that need integrals of their own
 _MOST_SAMPLED = 400  # if those may be over more than three g's
 _MOST_NODES = 600  # of a model
 _WORK = 2e9  # nodes × columns³, for each model
-_CHUNK = 1 << 22  # rows × components that are held at once
+_MOST_PARTS = 4  # that wait to be merged
+_CHUNK = 1 << 18  # rows × components that are held at once
 
 
 class Estimated(NamedTuple):
@@ -113,19 +114,24 @@ class Posterior:
         products = coding.new_products(covariates, (*self.blocks, *self.kept), count)
         rows = coding.new_rows(levels, products)
         sizes = np.array([self._random_size(block, products) for block in self._random]).reshape(-1, count).T * unseen
-        groups = np.array_split(np.arange(count), min(count, 1 + count * min(len(self.models), 64) * 1024 // _CHUNK))
-        found: dict[tuple[bool, int], Parts] = {}  # by whether the noise is in, and by the group of rows
-        for batch, (index, group) in ((batch, own) for batch in self._components(coding) for own in enumerate(groups)):
-            means, variances = batch.moments(rows[group])
-            noise = 1 + sizes[group] @ batch.random_variances
-            for noisy in (False, True):
-                parts = self._parts(batch, means, variances + noisy * noise)
-                found[noisy, index] = Parts.joined([found[noisy, index], parts]) if (noisy, index) in found else parts
-        mean, observation = (
-            Summaries(*np.hstack([of_t_laws(found[noisy, i], len(g), self.dof, level) for i, g in enumerate(groups)]))
-            for noisy in (False, True)
-        )
-        return mean.times(coding.unit), observation.times(coding.unit)
+        distinct, which = np.unique(np.hstack([rows, sizes]), axis=0, return_inverse=True)
+        nodes = max(_MOST_NODES, 4 * len(self.models) if self.shared else 0)  # about the most in a batch
+        groups = np.array_split(distinct, math.ceil(len(distinct) / max(64, _CHUNK // nodes)))
+        found: list[tuple[list[Parts], ...]] = [([], []) for _ in groups]  # of the mean, and of an observation
+        for batch in self._components(coding):
+            for group, both in zip(groups, found, strict=True):
+                means, variances = batch.moments(group[:, : coding.width])
+                noise = 1 + group[:, coding.width :] @ batch.random_variances
+                for parts, own in zip(both, (variances, variances + noise), strict=True):
+                    parts.append(self._parts(batch, means, own))
+                    if len(parts) > _MOST_PARTS:
+                        parts[:] = [Parts.joined(parts)]
+        figures = [
+            [of_t_laws(Parts.joined(parts), len(group), self.dof, level) for parts in both]
+            for group, both in zip(groups, found, strict=True)
+        ]
+        mean, observation = np.concatenate(figures, axis=-1)[..., which.ravel()] * coding.unit
+        return Summaries(*mean), Summaries(*observation)
 
     def _parts(self, batch: Components, means: Floats, variances: Floats) -> Parts:
         return Parts.of(batch.weights, means, variances * (batch.quadratics / (self.dof - 2)))
