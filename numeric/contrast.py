@@ -122,7 +122,7 @@ class ContrastTest:
         return self.estimate - margin, self.estimate + margin
 
     def log_bf_jzs(self, scale: Fraction | SquareRoot, digits: int | None = None) -> Any:
-        """Under a Cauchy(0, `scale`) prior on the effect size."""
+        """The log Bayes factor under a Cauchy(0, `scale`) prior on the effect size."""
         size = self.effective_size if digits else float(self.effective_size)
         return self._at_t(partial(log_bf_jzs, dof=self.dof, size=size, r=scale), digits)
 
@@ -222,14 +222,14 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def log_bf_one_way(f: Fraction, sizes: Sequence[int], scale: Fraction | SquareRoot, digits: int | None) -> Any:
-    """That k equally large groups differ, from F. The difference of any two has the JZS prior with this scale."""
+    """The log Bayes factor that k equal groups differ, from F. Any two differ by a JZS effect of this scale."""
     k, n = len(sizes), sum(sizes)
     spread = sizes[0] * square(BALLS, scale) / 4
     return log_bf_block(f * (k - 1) / (n - k), n, k - 1, "inverse-gamma", spread, digits=digits)
 
 
 def posterior_probability(log_bf: float) -> float:
-    """The alternative's, at even prior odds."""
+    """The alternative's posterior probability, at even prior odds."""
     return float(special.expit(log_bf))
 
 

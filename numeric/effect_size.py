@@ -46,7 +46,7 @@ class EffectSize:
         return math.sqrt((masses * (nodes / math.sqrt(self.size) - self.mean) ** 2).sum())
 
     def quantile(self, share: float) -> float:
-        """From the polynomial that the nodes of the right panel interpolate."""
+        """A posterior quantile, from the polynomial that interpolates the density on its panel."""
         edges, _, masses = self._posterior
         below = np.append(0, masses.sum(axis=1).cumsum())
         panel = int(np.clip(np.searchsorted(below, share) - 1, 0, len(masses) - 1))

@@ -1,4 +1,4 @@
-"""What a function's argument may be."""
+"""The kinds and ranges of the functions' arguments, and their validation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""B(g) for a contrast whose alternative is the side of the null on which the estimate does not lie.
+"""B(g) for a one-sided test whose estimate lies in the tail opposite to the alternative.
 
 It is M(ρ)/√(1+g), where M(ρ) = c ∫₀^∞ (1 + 2ρv + v²)^(−(ν+1)/2) dv, M(0) = 1, ρ² = R² g/(1+g) and ν = n − p₀.
 No large terms cancel in this form, however far into the tail the estimate is.

@@ -55,7 +55,7 @@ def enclose(g: Array) -> arb | Fraction:
 
 
 def _log_jacobian(ops: Operations[Number], z: Number) -> Number:
-    """Of t = 1/z."""
+    """The log Jacobian of t = 1/z."""
     return -2 * ops.log(z)
 
 
@@ -83,7 +83,7 @@ def _subsets(k: int) -> list[tuple[Integers, Integers]]:
 
 
 def _by_integral(g: Array) -> float:
-    """The integrand is log-concave in log t, so a coarse pass finds where it matters."""
+    """u_γ by the trapezoid rule. The integrand is log-concave in log t, so a coarse pass finds where it matters."""
 
     def terms(t: Floats) -> Array:
         parts = np.array_split(t[:, None], 1 + t.size * g.size // 2**16)

@@ -1,4 +1,4 @@
-"""What a reader should know before trusting a contrast."""
+"""Warnings about a contrast's assumptions."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence

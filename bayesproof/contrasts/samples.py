@@ -171,7 +171,7 @@ class Repeated:
         return tuple(remarks)
 
     def _is_constant(self, column: NDArray[np.intp] | Objects) -> bool:
-        """Within each subject."""
+        """Whether the values are constant within each subject."""
         return bool((column == column[self.first_rows][self.subject.codes]).all())
 
 

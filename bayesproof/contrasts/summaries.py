@@ -61,7 +61,7 @@ def read_summaries(
 
 
 def summary_rows(factor: Factor, columns: Columns, names: tuple[str, str, str]) -> Groups:
-    """From the columns of sizes, means and SDs."""
+    """The groups, from the columns of sizes, means and SDs."""
     if len(columns.dropped):
         raise BadInput(f"the summary in row {columns.dropped[0]} is incomplete; for a group of one, the SD is 0")
     if len(factor.codes) > len(factor.levels):

@@ -208,7 +208,7 @@ def _within_each(planned: Mapping[str, Weights], factor: Factor, cells: Factor, 
 
 
 def _refuse_stray_labels(factor: Factor, weights: Mapping[int, Any], columns: Columns) -> None:
-    """A misspelt label would otherwise take its row out of a group in silence."""
+    """Refuse a level with one row and no weight: a misspelt label would take its row out of a group in silence."""
     for code, size in enumerate(np.bincount(factor.codes)):
         if size == 1 and code not in weights:
             label, row = factor.levels[code], columns.rows[int(np.argmax(factor.codes == code))]

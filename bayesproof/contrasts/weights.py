@@ -102,7 +102,7 @@ def _ordered(factor: Factor, order: str | Iterable[Any] | None, declared: pd.Cat
 
 
 def _scores(factor: Factor, codes: Sequence[int], use_values: bool, is_ordered: bool) -> list[Fraction]:
-    """Where the levels lie: at their values if they are numbers, and otherwise evenly."""
+    """The levels' scores: their values if they are numbers, and otherwise evenly spaced."""
     if use_values and all(map(NUMBER.fullmatch, factor.levels)):
         return [decimal(factor.levels[code].replace(",", "."), "a level") for code in codes]
     if not is_ordered:

@@ -141,14 +141,14 @@ def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factor
 
 
 def _numbers(column: pd.Series) -> Numbers:
-    """Without the footnote marks that SPSS and JASP put on them."""
+    """A column's numbers, without the footnote marks that SPSS and JASP put on them."""
     unmarked = column.map(lambda cell: _FOOTNOTE.sub("", cell) if isinstance(cell, str) else cell)
     unmarked.attrs = column.attrs
     return read_numbers(unmarked, one_scale=False)
 
 
 def _check_total(label: str, total: _Row, parts: Sequence[_Row]) -> None:
-    """Adjusted sums of squares add up only in a balanced design. A total with the mean's df in it tells nothing."""
+    """Refuse sums of squares that miss their total, as unbalanced ones do. A total with the mean's df is ignored."""
     rank, squares = sum(row.rank for row in parts), [float(row.squares) for row in parts]
     if total.rank not in (rank, rank + 1):
         raise BadInput(f"the row {label!r} has {total.rank} df, but its parts have {rank}; is a row missing?")
@@ -160,7 +160,7 @@ def _check_total(label: str, total: _Row, parts: Sequence[_Row]) -> None:
 
 
 def _adds_up(parts: Sequence[float], total: float) -> bool:
-    """Whether they do, but for the rounding of each number's last digit."""
+    """Whether the sums of squares add up to the total, but for the rounding of each number's last digit."""
     units = (10.0 ** int(Decimal(str(value)).normalize().as_tuple().exponent) for value in (*parts, total))
     return abs(sum(parts) - total) <= sum(min(unit, max(1, total / 1000)) for unit in units) / 2 + 1e-6 * total
 

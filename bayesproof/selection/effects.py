@@ -45,7 +45,7 @@ class Effects(Displayed):
     @classmethod
     @np.errstate(under="ignore")
     def of(cls, problem: Problem, models: Flags, weights: Floats, source: str, level: Any) -> "Effects":
-        """Over models that are flags of the problem's compared terms. A term is listed if one of them holds it."""
+        """Estimates over these models, each a row of flags for the compared terms. A term is listed if one holds it."""
         data, prior, level = problem.data, problem.prior, float(_LEVEL.read_exactly(level))
         if not isinstance(data, RawData):
             raise BadInput("an ANOVA table holds no means, so estimates need the raw data")
@@ -157,7 +157,7 @@ class Predictions(Displayed):
 
 
 def _figures(values: Any, sd: float) -> list[str]:
-    """To the third digit of the SD."""
+    """The values as text, rounded to the third digit of the SD."""
     if not sd:
         return [f"{value:g}" for value in values]
     decimals = 2 - math.floor(math.log10(sd))

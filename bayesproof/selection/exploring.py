@@ -1,4 +1,4 @@
-"""Which models there are, and how they are covered: all held, or listed with the best kept, or searched."""
+"""The space of models, and how it is explored: all held in memory, enumerated with the best kept, or searched."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -47,7 +47,7 @@ class SubsetSpace:
 
     @cached_property
     def most_terms(self) -> int:
-        """In a model. It is less than all if the rows are too few for that."""
+        """The most terms in one model: fewer than all, if the rows are too few for that."""
         prior, every = self.prior, len(self.needs)
         if self.is_held and not prior.has_one_g:
             return every
@@ -58,11 +58,11 @@ class SubsetSpace:
 
     @property
     def odds(self) -> Odds:
-        """Even odds would put nearly all the prior on the largest models that the rows allow, which fit anything."""
+        """The prior on models. With too few rows, even odds would favour the largest models, which fit anything."""
         return self.given_odds or (UNIFORM if self.most_terms == len(self.needs) else BETA_BINOMIAL)
 
     def models(self) -> Flags:
-        """All of them, if `is_held`."""
+        """All the models, if `is_held`."""
         models = models_with_margins(self.needs)
         if self.most_terms < len(self.needs):
             self._variables.regression.check()
@@ -117,7 +117,7 @@ class SubsetSpace:
 
 
 def _spread(description: str, tasks: Sequence[Callable[[], Any]], seconds: float) -> Sequence[Any]:
-    """A search has too few tasks to try one first, so the forecast decides, unless joblib has been told the workers."""
+    """Run a search's tasks. They are too few to time one first, so a long forecast starts the workers at once."""
     if seconds < _WORTH_WORKERS:
         return map_parallel(call, tasks, description)
     from joblib.parallel import get_active_backend

@@ -7,7 +7,7 @@ from bayesproof.selection.records import Model
 
 
 def bayes_factor(log_bf: float | None, digits: int = 4) -> str:
-    """From its logarithm, so that nothing overflows.
+    """A Bayes factor as text, from its logarithm, so that nothing overflows.
 
     >>> [bayes_factor(x) for x in (0, 4.394, -9.3, 2000, None)]
     ['1', '80.96', '9.142e-05', '3.881e+868', '-']
@@ -21,7 +21,7 @@ def bayes_factor(log_bf: float | None, digits: int = 4) -> str:
 
 
 def log_bf_and_error(model: Model, in_full: bool) -> tuple[str, str]:
-    """With three decimals, or `in_full` with all that its error allows. The error then covers the figure as shown."""
+    """A log Bayes factor and its error as text: to three decimals, or `in_full`. The error covers that rounding."""
     if not model.terms:
         return "0", "0"
     if model.value is not None:

@@ -49,7 +49,7 @@ def probabilities_plot(models: Sequence[Model], count: int, inclusion: Mapping[s
 
 @np.errstate(under="ignore")
 def scale_plot(problem: Problem, models: Sequence[Model]) -> Plot:
-    """The problem's models, which are the null and these."""
+    """The Bayes factors of the problem's models against the prior's scale."""
     curves = np.array(
         [replace(problem, prior=problem.prior.stretched(x)).estimates(0.01, quiet=True).log_bf[1:] for x in _STRETCHES]
     )

@@ -62,7 +62,7 @@ class NamedPrior:
         options: Mapping[str, Any],
         shared: bool = False,
     ) -> "NamedPrior":
-        """`options` holds a and g as they were given, or None."""
+        """The prior from a user's options, which hold a and g as they were given, or None."""
         parameters = {}
         for option, value in options.items():
             owners = [
@@ -122,12 +122,12 @@ class NamedPrior:
         return not any(block.pooled or block.random for block in map(self.block, self.terms.with_g))
 
     def one_g(self, dof: int) -> SharedG:
-        """If it `has_one_g`: in floats, for ν = n − p₀ degrees of freedom."""
+        """The prior on the shared g, in floats, for ν = n − p₀ degrees of freedom."""
         scale = float(_square(self.scales[self.terms.compared[0]]))
         return SharedG(FAMILIES[self.name], float(self._value), self.n, dof, scale)
 
     def exact_g(self, rank: int, dof: int) -> priors.Prior[Fraction]:
-        """If it `has_one_g`: in fractions, for a model of this rank."""
+        """The prior on the shared g, in fractions, for a model of this rank."""
         law, stretch, offset = self._unscaled(rank, self.n - dof)
         square = _square(self.scales[self.terms.compared[0]])
         return priors.Prior(law, stretch * square, offset * square)

@@ -32,7 +32,7 @@ class Problem:
 
     @np.errstate(under="ignore")
     def estimates(self, tolerance: float | None, quiet: bool = False, log_odds: Floats | None = None) -> Estimates:
-        """Among very many models, the prior's `log_odds` help to choose those that get the least error."""
+        """Each model's Bayes factor. Among very many, the prior's `log_odds` choose those that get the least error."""
         (blocks, kept, models), prior = self.arranged, self.prior
         variables, run = variables_of(self.data, blocks, kept), in_turn if quiet else _with_progress
         if prior.shared:
@@ -69,7 +69,7 @@ class Problem:
 
 
 def variables_of(data: RawData | AnovaTable, blocks: Sequence[Block], kept: Sequence[Block]) -> Variables:
-    """A pooled block has no projection of its own, so in an ANOVA table it does not span its margins."""
+    """The data reduced to these blocks. In an ANOVA table, a pooled block does not span its margins."""
     spans = [replace(block, projected=False) if block.pooled else block for block in blocks]
     return Variables(data.reduced(spans, kept), blocks, kept)
 

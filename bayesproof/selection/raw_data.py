@@ -35,7 +35,7 @@ class RawData:
         self._designs: dict[frozenset[str], CodedDesign] = {}  # by the nested factors that are numbered afresh
 
     def reduced(self, blocks: Sequence[Block], kept: Sequence[Block]) -> CodedDesign:
-        """The same for every scale of a prior, so it is made once."""
+        """The coded design. It is the same for every scale of a prior, so it is made once."""
         coded = frozenset(name for block in blocks for name in block.contrasts if self._parents[name])
         if coded not in self._designs:
             covariates = dict(self.columns.numbers)

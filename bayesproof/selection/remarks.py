@@ -1,4 +1,4 @@
-"""What a reader should know before reading `select`'s tables."""
+"""The warnings and notes that go with `select`'s tables."""
 
 import math
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ def about_space(most_terms: int | None, terms: int, summary: SubsetPosterior | N
 
 
 def about_cover(summary: SubsetPosterior) -> list[str]:
-    """How the models were covered, for the lines below the tables."""
+    """Whether the models were enumerated or searched, for the lines below the tables."""
     kept = f"the {len(summary.models):,} that are kept hold {summary.mass:.3g} of the posterior"
     if not summary.steps:
         return [f"Listing: the probabilities sum over every model; {kept}."]

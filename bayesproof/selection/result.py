@@ -62,7 +62,7 @@ class Selection(Displayed):
 
     @cached_property
     def log_odds(self) -> Floats:
-        """Of each of `problem.models`, under the prior."""
+        """The log prior odds of each of `problem.models`."""
         return np.asarray(self.odds.by_size(len(self._names))[self.problem.models.sum(axis=1)])
 
     @cached_property

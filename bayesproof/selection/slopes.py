@@ -48,7 +48,7 @@ def _slopes(terms: FormulaTerms, data: RawData | AnovaTable) -> Iterator[ModelTe
 
 
 def _varying(data: RawData | AnovaTable, subject: frozenset[str], variables: list[Variable]) -> set[Variable]:
-    """Those that take several values in some subject."""
+    """The columns that take several values in some subject."""
     if isinstance(data, AnovaTable):
         return {variable for variable in variables if subject.union(variable) in data.rows}
     subjects, columns = _cells(data, subject), data.columns

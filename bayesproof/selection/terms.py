@@ -32,7 +32,7 @@ class FormulaTerms:
 
     @classmethod
     def of(cls, formula: ModelFormula, random_factors: Iterable[str], keep: Sequence[ModelFormula]) -> "FormulaTerms":
-        """A random factor or a kept term that the formula lacks is added to it."""
+        """The terms of a formula. A random factor or a kept term that it lacks is added."""
         factors = frozenset(random_factors)
         spelt = {term: term for term in formula.terms}
         kept = tuple(dict.fromkeys(spelt.get(term, term) for part in keep for term in part.terms))

@@ -1,4 +1,4 @@
-"""The sample size at which each test of a contrast reaches a wanted chance of finding for the truth."""
+"""The sample size at which each test of a contrast reaches a wanted power."""
 
 import csv
 import io

@@ -166,7 +166,7 @@ def limit_study(designs: int, each: int) -> None:
 
 
 def typed_list(numbers: tuple[float, ...]) -> str:
-    """As a user would type them.
+    """A list of numbers as a user would type it.
 
     >>> typed_list((1.0, -1 / 3, -0.5, 0.123456))
     '1,-1/3,-1/2,0.123456'

@@ -52,7 +52,7 @@ class Coding:
 
     @cached_property
     def triangle(self) -> Floats:
-        """The same in orthonormal coordinates, of which the first is the intercept's."""
+        """The `table` in orthonormal coordinates, of which the first is the intercept's."""
         return triangle_of(self.table)
 
     @cached_property
@@ -84,7 +84,7 @@ class Coding:
     def new_products(
         self, covariates: Mapping[str, Floats], blocks: Sequence[Block], count: int
     ) -> dict[Product, Floats]:
-        """From covariates that are centred on the data's means."""
+        """The products of covariates in new rows, from covariates that are centred on the data's means."""
         return {
             product: math.prod((covariates[name] / self.units[name] for name in product), start=np.ones(count))
             for product in products_of(blocks)
@@ -131,7 +131,7 @@ class Coding:
         return effects, combinations, np.array(scales)
 
     def _check_estimable(self, effects: Sequence[Reported], combinations: Floats) -> None:
-        """A flat prior says nothing about a direction in which kept columns are collinear."""
+        """Refuse effects that collinear kept columns leave unidentified, since their prior is flat."""
         if self.flat.shape[1] < len(self._flat):
             free = np.linalg.svd(self.triangle[:, self._flat])[2][self.flat.shape[1] :]
             lost = np.abs(combinations[:, self._flat] @ free.T).max(axis=1) > 1e-8

@@ -1,4 +1,4 @@
-"""What the posterior is at a batch of nodes."""
+"""The components of the posterior mixture: the conditional posterior at each of a batch of nodes."""
 
 from typing import Protocol
 

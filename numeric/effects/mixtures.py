@@ -46,13 +46,17 @@ class Parts(NamedTuple):
         offsets, shares = means[narrow] - means[narrow, :1], weights / total
         shift = offsets @ shares
         variance = (variances @ shares)[narrow] + np.square(offsets, out=offsets) @ shares - shift**2
-        single = np.flatnonzero(narrow), np.full(len(shift), total), means[narrow, 0] + shift, variance
-        return cls(*map(np.concatenate, zip(wide, single, strict=True)))
+        single = cls(np.flatnonzero(narrow), np.full(len(shift), total), means[narrow, 0] + shift, variance)
+        return cls._stacked(wide, single)
 
     @classmethod
     def joined(cls, every: Iterable["Parts"]) -> "Parts":
         first, *rest = every
-        return cls(*map(np.concatenate, zip(first, *rest, strict=True))).merged() if rest else first
+        return cls._stacked(first, *rest).merged() if rest else first
+
+    @classmethod
+    def _stacked(cls, *every: "Parts") -> "Parts":
+        return cls(*map(np.concatenate, zip(*every, strict=True)))
 
     def merged(self) -> "Parts":
         if not self.owners.size:
@@ -73,7 +77,7 @@ class Parts(NamedTuple):
 
 
 def of_t_laws(parts: Parts, count: int, dof: int, level: float) -> Summaries:
-    """Of `count` mixtures. An end of an interval is 0 if the weight at 0 takes the distribution function past it."""
+    """Summaries of `count` mixtures. An interval ends at 0 if the point mass there covers that quantile."""
     owners, weights, means, variances = parts
 
     def total(values: Floats) -> Floats:
@@ -98,7 +102,7 @@ def of_t_laws(parts: Parts, count: int, dof: int, level: float) -> Summaries:
 
 
 def of_variance(weights: Floats, quadratics: Floats, dof: int, level: float) -> Summaries:
-    """Of σ², which at each node is its quadratic over a χ²."""
+    """The summary of σ², which at each node is its quadratic form over a χ²."""
     means, half = quadratics / (dof - 2), dof / 2
     mean = weights @ means
     sd = math.sqrt(weights @ (2 * means**2 / (dof - 4) + (means - mean) ** 2))

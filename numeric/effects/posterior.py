@@ -44,7 +44,7 @@ class Estimated(NamedTuple):
 
 
 class Posterior:
-    """Of models with these `probabilities`. If they have one g each, `shared` gives its prior from a rank and ν."""
+    """The posterior averaged over models. If they have one g each, `shared` gives its prior from a rank and ν."""
 
     def __init__(
         self,
@@ -104,7 +104,7 @@ class Posterior:
     def predictions(
         self, levels: Mapping[str, Codes], covariates: Mapping[str, Floats], count: int, level: float
     ) -> tuple[Summaries, Summaries]:
-        """Of the centred response's mean in each new row, and of a new observation there.
+        """Summaries of the centred response's mean in each new row, and of a new observation there.
 
         Covariates are centred on the data's means. If a random factor is not given, the mean is that over its levels,
         and the observation has a new one.
@@ -137,7 +137,7 @@ class Posterior:
         return Parts.of(batch.weights, means, variances * (batch.quadratics / (self.dof - 2)))
 
     def _code(self, with_random: bool) -> Coding:
-        """The random blocks have columns of their own only where their effects are needed."""
+        """The design matrix. The random blocks have columns of their own only where their effects are needed."""
         fixed = [block for block in self.blocks if not block.random]
         if not with_random:
             return Coding(self.design, self.kept, fixed, self._random)
@@ -171,7 +171,7 @@ class Posterior:
 
     @cached_property
     def _nodes(self) -> list[WeightedPoints]:
-        """Each model's, from the same rules as its Bayes factor. A less probable model gets coarser ones."""
+        """Each model's nodes, from the same rules as its Bayes factor. A less probable model gets coarser ones."""
         every = []
         for model, weight in zip(self.models, self.weights, strict=True):
             if not model.any():
@@ -185,7 +185,7 @@ class Posterior:
         return every
 
     def _likelihood(self, model: Flags) -> tuple[ModelLikelihood, int]:
-        """And the model's rank."""
+        """The model's likelihood, and its rank."""
         if self._strata is not None:
             strata = self._strata.only(model)
             return strata, int(strata.ranks.sum())

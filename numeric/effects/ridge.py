@@ -90,7 +90,7 @@ class Ridges:
         return root * math.sqrt(block.scale)
 
     def _cross_products(self, combinations: Floats) -> Callable[[Floats], Floats]:
-        """Their W'V⁻¹W as (column, column, node), as a function of the random blocks' h's."""
+        """W'V⁻¹W of these combinations of columns, as (column, column, node), given the random blocks' h's."""
         if self._products is None:
             columns = self.coding.triangle @ combinations
             return lambda h: np.broadcast_to((columns.T @ columns)[..., None], (columns.shape[1],) * 2 + h.shape[1:])
@@ -137,7 +137,7 @@ def _solved(gram: Floats, ridge: Floats, start: Floats, penalised: int) -> tuple
 
 
 def _inverse(lower: Floats) -> Floats:
-    """Of each lower triangle of a (row, column, node) stack."""
+    """The inverse of each lower triangle of a (row, column, node) stack."""
     if len(lower) > _BY_ROWS:
         inverses = [linalg.lapack.dtrtri(one, lower=True)[0] for one in lower.transpose(2, 0, 1)]
         return np.ascontiguousarray(np.transpose(inverses, (1, 2, 0)))

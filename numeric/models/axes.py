@@ -34,7 +34,7 @@ def tail_rate(law: MixingLaw) -> float:
 
 
 class Extent(NamedTuple):
-    """What decides the range of a block's h."""
+    """Bounds on a block's eigenvalues and signal, which set the range of its h."""
 
     rank: int
     least: float  # the least positive eigenvalue of its K
@@ -89,5 +89,5 @@ def widened(integrate: Callable[[float], tuple[T, float]], law: MixingLaw, allow
 
 
 def rounding_error(log_bf: Reals, dof: int, rank: Reals) -> Any:
-    """What float64 loses in an integral: its terms are as large as ν, and as the Bayes factor's logarithm."""
+    """The rounding error of a log Bayes factor in float64, whose terms are as large as ν and as itself."""
     return 8 * EPSILON * (16 + dof + np.abs(log_bf) + 16 * rank)

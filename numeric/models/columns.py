@@ -1,4 +1,4 @@
-"""The blocks' columns, on few rows that have the same cross-products as the data."""
+"""The design matrix, condensed to a few rows that have the same cross-products as the data."""
 
 import math
 from collections.abc import Sequence
@@ -62,12 +62,12 @@ def contrasts(levels: int) -> Floats:
 
 
 def plain_factors(block: Block) -> Factors:
-    """Those that are coded by indicators."""
+    """The block's factors that are coded by indicators, not by contrasts."""
     return block.factors if is_indicators(block) else block.factors - block.contrasts
 
 
 def is_indicators(block: Block) -> bool:
-    """A main effect's contrasts differ from its indicators only along the intercept."""
+    """Whether indicators can code the block. A main effect's contrasts differ from them only along the intercept."""
     return not block.has_covariates and (not block.contrasts or len(block.factors) == 1)
 
 
@@ -98,7 +98,7 @@ def entries(design: CodedDesign, rows: Condensed, block: Block) -> tuple[Codes, 
 
 
 def scattered(parts: Codes, values: Floats) -> sparse.csr_array:
-    """The columns that `entries` describes."""
+    """The sparse matrix of the columns that `entries` describes."""
     count = values.shape[1]
     places = (parts[:, None] * count + np.arange(count)).ravel()
     shape = len(parts), (parts.max() + 1) * count

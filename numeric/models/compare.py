@@ -111,7 +111,7 @@ class _Comparison:
             self.fits[list(by_row)] = np.concatenate(run(list(by_row.values()), self.seconds))
 
     def by_subject(self, reduction: BySubject) -> Tasks | None:
-        """None if cross-products are too coarse for the model with all the blocks, and so perhaps for others."""
+        """The tasks of a reduction by subject, or None if cross-products are too inexact for the largest model."""
         largest = reduction.only(np.ones(len(self.blocks), bool))
         if largest is None or largest.rounding > self.integrator.target(int(self.models[0].sum()) + 1) / 20:
             return None
@@ -179,7 +179,7 @@ class _Comparison:
             yield row, partial(integrator.only(model).of_strata, strata.only(model))
 
     def by_exact_columns(self, design: CodedDesign, kept: Sequence[Block]) -> Tasks:
-        """Again in exact arithmetic, each model that misses its target because the data were rounded."""
+        """Recompute in exact arithmetic each model that misses its target because the data were rounded."""
         estimates = self.estimates()
         short = estimates.error > estimates.target
         if not short.any():
@@ -249,12 +249,12 @@ class _Comparison:
 
 
 def _points(integrator: ModelIntegrator, counts: Integers) -> Floats:
-    """About how many each model needs, from the number of its h's."""
+    """About how many points each model needs, from the number of its h's."""
     return np.array([integrator.points(count) for count in range(counts.max(initial=0) + 1)])[counts]
 
 
 def _seconds_by_matrices(integrator: ModelIntegrator, matrices: MatrixLikelihood, models: Flags) -> float:
-    """From each model's ranks. Its largest block is factorised once, and the others at each node before them."""
+    """A forecast from the ranks. A model's largest block is factorised once, and the others at each node."""
     widths = np.sort(models * [float(root.shape[1]) for root in matrices.roots], axis=1)
     every, rest, last = (
         widths[:, : widths.shape[1] - skipped].sum(axis=1).clip(max=len(matrices.response)) for skipped in range(3)

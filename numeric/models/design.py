@@ -1,4 +1,4 @@
-"""What a block is, and the data sorted into cells."""
+"""A model's blocks of columns, and the data coded into the cells of their factors."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Column(Protocol):
 
     @property
     def exact(self) -> tuple[NDArray[Any], int]:
-        """Python integers and their common denominator."""
+        """The values exactly, as Python integers over a common denominator."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class CodedDesign:
 
 
 def groups_of(blocks: Sequence[Block], model: Flags) -> Iterator[Group]:
-    """A model's blocks by their h: those that have their own, and then the pooled ones."""
+    """A model's blocks, grouped by the h that they share: those that have their own, and then the pooled ones."""
     chosen = np.flatnonzero(model).tolist()
     yield from ((index,) for index in chosen if not blocks[index].pooled)
     if pooled := tuple(index for index in chosen if blocks[index].pooled):

@@ -133,7 +133,7 @@ class _Rule:
         return (total + _up_to(tail)) * step * constant / balls.lattice_error(half, self.step, self.height)
 
     def _last_node(self, sse: Fraction) -> int:
-        """Past it, the gamma law that τ has when y'Ry is SSE is negligible."""
+        """The node of t past which τ's gamma distribution is negligible, even if y'Ry is SSE."""
         excess = 2 * self.nats / self.dof
         log_sse = math.log(sse.numerator) - math.log(sse.denominator)
         return math.ceil((math.log1p(math.sqrt(2 * excess) + excess) - log_sse) / self.step)

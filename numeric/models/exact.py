@@ -49,7 +49,7 @@ class Spectrum:
 
     @property
     def eigenvalue_bounds(self) -> tuple[fmpq, fmpq]:
-        """Below the least positive eigenvalue of K, and above the greatest."""
+        """A lower bound on the positive eigenvalues of K, and an upper one."""
         return to_rational(min(self.weights)), to_rational(max(self.weights))
 
     def at(self, h: arb) -> tuple[arb, arb]:
@@ -62,7 +62,7 @@ class Spectrum:
 
 @dataclass(frozen=True, eq=False)
 class Pencil:
-    """Any block. |I + hK| is a polynomial in h, and y'Ry is the ratio of another to it."""
+    """Any block, as a matrix pencil: |I + hK| is a polynomial in h, and y'Ry is the ratio of another to it."""
 
     determinant: fmpq_poly
     bordered: fmpq_poly  # the determinant with y taken out of the block's columns
@@ -78,7 +78,7 @@ class Pencil:
 
     @property
     def eigenvalue_bounds(self) -> tuple[fmpq, fmpq]:
-        """From the sum of their reciprocals, and their sum."""
+        """Bounds on the positive eigenvalues of K, from the sum of their reciprocals and from their sum."""
         return self.determinant[self.rank] / self.determinant[self.rank - 1], self.determinant[1] / self.determinant[0]
 
     @cached_property
@@ -95,7 +95,7 @@ Orthogonal = tuple[int, list[list[ExactBlock] | None]]  # ν, and each model's b
 
 
 def orthogonal_strata(strata: StrataSums, models: Flags) -> Orthogonal:
-    """From strata in fractions."""
+    """Each model's blocks if they are orthogonal, from strata in fractions."""
     total, inside = strata.sse + strata.squares.sum(), strata.weights > 0
     blocks = [
         Spectrum(tuple(weights[own]), tuple(strata.ranks[own].tolist()), tuple(strata.squares[own] / total))
@@ -145,7 +145,7 @@ class ExactColumns:
         return list(map(self._exact_block, groups))
 
     def strata(self, model: Flags) -> StrataSums | None:
-        """In floats, if each block is a stratum of its own."""
+        """The model's strata in floats, if each block is a stratum of its own."""
         blocks = self.orthogonal(model)
         spectra = [block for block in blocks or () if isinstance(block, Spectrum)]
         if spectra != blocks:
@@ -239,7 +239,7 @@ def _independent(columns: list[int], products: fmpq_mat) -> list[int]:
 
 
 def _log_coefficients(parts: Sequence[fmpq_mat], degrees: Sequence[int]) -> Floats:
-    """Of |I + HM|, where H multiplies each part of M's rows by its h. They are found from its values at whole h's."""
+    """The log coefficients of |I + HM|, where H multiplies each part of M's rows by its h, by interpolation."""
     matrix = np.array([row for part in parts for row in part.tolist()], object)
     owners = np.repeat(np.arange(len(parts)), [part.nrows() for part in parts])
     # One characteristic polynomial gives all the powers of the block with the highest degree.
@@ -263,7 +263,7 @@ def _log_coefficients(parts: Sequence[fmpq_mat], degrees: Sequence[int]) -> Floa
 
 
 def _contrast_covariance(design: CodedDesign, block: Block) -> NDArray[Any]:
-    """Between two cells' effects: the product of δ for each plain factor and δ − 1/levels for each contrast."""
+    """The covariance of two cells' effects: δ for each plain factor, times δ − 1/levels for each contrast."""
     cells = representatives(design.partition(block.factors))
     table = np.ones((len(cells), len(cells)), object)
     for name in block.factors:

@@ -3,6 +3,8 @@
 B(g) = ∫ Gamma(τ) e^(−τ SSE/2) ∏ (1+G_s)^(−p_s/2) e^(−τ SS_s/(2+2G_s)) dτ. Given τ, blocks that share no stratum are
 independent, and so are blocks that share strata only with one hub, given the hub's g too: an interaction and its main
 effects, say. Each such cluster becomes one table over τ, which all models share.
+
+Only Bayes factors come from here. A posterior takes its nodes from `ModelIntegrator.integrate`, on the same axes.
 """
 
 import math

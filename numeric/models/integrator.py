@@ -1,4 +1,4 @@
-"""From a likelihood to its Bayes factor: the rule that it allows, and the error that the rule aims at."""
+"""Choosing the quadrature rule for a model's likelihood, and the error that it aims at."""
 
 import math
 from collections.abc import Iterable
@@ -105,11 +105,11 @@ class ModelIntegrator:
 
     @property
     def _near_tree(self) -> bool:
-        """A term and its random slope overlap, which a tree follows at little cost."""
+        """Whether the posterior is near to a Markov tree, as it is where terms overlap only their random slopes."""
         return any(block.random for block in self.blocks)
 
     def are_quick(self, strata: StrataSums, models: Flags) -> Flags:
-        """Which models `together` can take."""
+        """Which models have a closed form or an integral that factorises, so that `together` can take them."""
         return factorises(strata, models) if self.free.any() else np.ones(len(models), bool)
 
     def together(self, strata: StrataSums, models: Flags) -> Fits:
@@ -128,7 +128,7 @@ class ModelIntegrator:
         return fits
 
     def of_strata(self, strata: StrataSums) -> Fits:
-        """The model with all the blocks."""
+        """The Bayes factor of the model with all the blocks."""
         model = np.ones((1, len(strata.weights)), bool)
         if self.are_quick(strata, model)[0]:
             return self.together(strata, model)
@@ -152,7 +152,7 @@ class ModelIntegrator:
         return fits
 
     def integrate(self, likelihood: ModelLikelihood, rank: int, tolerance: float) -> Integrated:
-        """By the rule that suits the number of free h's. The model has this rank outside X₀."""
+        """The integral and its nodes, by the rule that suits the number of free h's. `rank` is outside X₀."""
         laws, free = [law for law in self.laws if law], self.free
         if not laws:
             log_bf = likelihood.on_grid([np.ones(1)] * len(free)).item()

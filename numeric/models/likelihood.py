@@ -1,4 +1,4 @@
-"""What every rule of integration needs from a model, and what it gives."""
+"""The interface between a model's likelihood and the quadrature rules."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

@@ -53,7 +53,7 @@ class MatrixLikelihood(ModelLikelihood):
 
     @property
     def spare(self) -> int:
-        """The degrees of freedom of `sse`."""
+        """The residual degrees of freedom."""
         return int(self.dof - len(self.response) - self.idle.ranks.sum())
 
     @cached_property
@@ -142,7 +142,7 @@ class MatrixLikelihood(ModelLikelihood):
         return np.concatenate(results)
 
     def parts(self, h: Floats) -> tuple[Floats, Floats]:
-        """Cholesky factors serve where they are accurate, and QR elsewhere."""
+        """log |V| and y'V⁻¹y, by Cholesky factors where those are accurate, and by QR elsewhere."""
         sizes = np.array([root[:, 0] @ root[:, 0] for root in self.roots])
         if self._minors is not None and h.max() * sizes.max(initial=1) < _NO_OVERFLOW:
             return self._by_minors(self._minors, h)
@@ -178,7 +178,7 @@ class MatrixLikelihood(ModelLikelihood):
         return 2 * np.log(lower.diagonal()[:, :-1]).sum(axis=1), (lower[-1, :-1] ** 2).sum(axis=0)
 
     def _by_coefficients(self, h: Floats) -> tuple[Floats, Floats]:
-        """The same from the normal equations of all blocks but the largest, which may have any number of levels."""
+        """log |V| and y'V⁻¹y from the normal equations of all blocks but the largest, which may have many levels."""
         values, counts, grams = self._grams
         spread, others = 1 + h[:, self._by_size[:1]] * values, h[:, self._rest[2]]
         ridge = np.column_stack([1 / others, np.full(len(h), self.sse)])
@@ -186,7 +186,7 @@ class MatrixLikelihood(ModelLikelihood):
         return np.log(spread) @ counts + np.log(pivots[:, :-1] * others).sum(axis=1), pivots[:, -1] - self.sse
 
     def _by_square_roots(self, h: Floats) -> tuple[Floats, Floats]:
-        """The same from the ridge regression that those equations solve."""
+        """log |V| and y'V⁻¹y by QR of the ridge regression, where the normal equations lose too much."""
         values, columns, owners = self._rest
         spread, others = 1 + h[:, self._by_size[:1]] * values, h[:, owners]
         ridge = np.eye(len(owners), len(owners) + 1) / np.sqrt(others)[..., None]

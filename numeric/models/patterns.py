@@ -36,7 +36,7 @@ _MOST_TABULATED = 1 << 22  # floats
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """The inner blocks, in orthonormal coordinates of each subject's columns."""
+    """The covariances of the random blocks within a subject. Subjects with the same design share one pattern."""
 
     covariances: Floats  # (coordinate, coordinate, pattern, block): the Kⱼ
     of_subject: Codes

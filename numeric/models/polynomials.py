@@ -30,13 +30,13 @@ class Polynomials(ModelLikelihood):
 
     @cached_property
     def sse(self) -> float:
-        """Each ratio of coefficients is the residual of some columns, and the least is that of all."""
+        """The residual sum of squares. Each ratio of coefficients is that of some columns; take the least."""
         present = np.isfinite(self.determinant)
         return math.exp((self.bordered[present] - self.determinant[present]).min())
 
     @property
     def rounding(self) -> float:
-        """What log B loses to the size of the logarithms, in which each h is at most about ν/SSE where it matters."""
+        """The rounding error of log B, from the logarithms' size. Where it matters, each h is below about ν/SSE."""
         size = self.determinant.max() + self.rank * math.log(self.dof / (self.sse or 1))
         return float(EPSILON * self.dof * size)
 

@@ -1,4 +1,4 @@
-"""A density from which to draw the u = log h of many blocks, and its fit to weighted points.
+"""The proposal for importance sampling of many u = log h, and its fit to weighted points.
 
 Where blocks overlap, any of them can account for a large effect, and each choice is a mode of the posterior. So the
 density is an equal mixture of components, each a product of histograms on the axes. Points lie at the bins' centres, so
@@ -57,7 +57,7 @@ class Bins:
         return np.asarray(sums, float).reshape(self.u.shape)
 
     def smoothed(self, histograms: Floats) -> Floats:
-        """Without their gaps, and with tails heavier than the posterior's, which falls no faster than e^(−su)."""
+        """The histograms with no gaps, and heavier tails than the posterior, which falls no faster than e^(−su)."""
         logs = np.log(_shares(histograms) + 1e-300) + self._fall
         masses = _shares(np.exp(np.maximum.accumulate(logs, axis=-1) - self._fall))
         blurred = fft.irfft(fft.rfft(masses, 2 * self.count) * self._kernel)[..., : self.count]

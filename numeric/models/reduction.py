@@ -108,7 +108,7 @@ class Reduction:
         return basis, condition
 
     def rank(self, members: Sequence[int]) -> int:
-        """Of the blocks that share a g, outside X₀."""
+        """The rank, outside X₀, of the blocks that share a g."""
         return int(self._root(members)[0].shape[1] + (self.absorbed in members) * self.idle_ranks.sum())
 
     def _root(self, members: Sequence[int]) -> tuple[Floats, float]:
@@ -126,7 +126,7 @@ class Reduction:
         return basis[:, present] * sizes[present] * math.sqrt(block.scale), condition
 
     def _absorb(self, design: CodedDesign, rows: Condensed, block: Block, table: Floats) -> tuple[Floats, Floats]:
-        """Take in a factor with many levels without forming its columns, and return a few that stand for them.
+        """Absorb a factor with many levels without forming its columns, and return a few that stand for them.
 
         Levels of equal weight span an eigenspace of its K. The table fills only a few directions of it; the rest idle.
         """
@@ -178,7 +178,7 @@ def _span(columns: Floats) -> tuple[Floats, float]:
 
 
 def _units(columns: Floats, n: int) -> Floats:
-    """Columns of n values below 1, each with the length 1.
+    """The columns, whose n values are below 1, scaled to length 1.
 
     Centring leaves an error near ε in every value. So a column of that size is zero, and a small one stays short,
     which shows in the condition number.

@@ -76,7 +76,7 @@ def log_bf_sampled(
 
 
 class _TreeSampler:
-    """Its weights are nearly constant, so that few points are needed."""
+    """Importance sampling from a `Tree`. Its weights are nearly constant, so that few points are needed."""
 
     def __init__(self, lattice: LikelihoodLattice, tree: Tree, seed: int) -> None:
         self.lattice, self.tree, self.random = lattice, tree, np.random.default_rng(seed)
@@ -88,13 +88,13 @@ class _TreeSampler:
 
     @classmethod
     def fitted(cls, lattice: LikelihoodLattice, nats: float, seed: int) -> "_TreeSampler | None":
-        """None if the likelihood gives no tree."""
+        """The sampler, or None if no tree can be fitted to the likelihood."""
         branches, unit = grow(lattice, 1.5 * nats)
         tree = Tree.fitted(branches, lattice.likelihood.dof, unit)
         return cls(lattice, tree, seed) if tree else None
 
     def estimates(self, aim: float) -> Iterator[tuple[float, float, int]]:
-        """As for a mixture. No estimate comes before the points are enough to meet the rare ones of other weights."""
+        """log E[B], its standard error and the number of points, once those suffice to meet rare large weights."""
         dimension, sums = len(self.lattice.axes) + 1, np.full(SHIFTS, -np.inf)
         shifts = self.random.integers(1 << BITS, size=(dimension, SHIFTS, 1), dtype=np.int32)
         least = max(2 * self.deviation / aim / SHIFTS, 8)
@@ -183,7 +183,7 @@ class _MixtureSampler:
         return WeightedPoints(self.bins.h.take(sample.places), normalised(logs))
 
     def _control(self, sample: ProposalDraws) -> Floats:
-        """The logs of weights whose mean is known to be 1."""
+        """The log of the control variate, whose mean is known to be 1."""
         if self.log_control is None:
             return np.zeros_like(sample.log_mass)
         return np.asarray(self.log_control.take(sample.places).sum(axis=0) - sample.log_mass)
@@ -230,7 +230,7 @@ class _MixtureSampler:
         self.marginals = np.maximum(marginals, self.marginals)
 
     def _mix(self, start: Floats) -> None:
-        """Fitted to a power of the posterior, the components keep its lesser modes too."""
+        """Fit a mixture to a tempered posterior, so that its components keep the lesser modes too."""
         self.log_control = None
         self._anneal(start, 16, 512 if len(self.axes) <= 8 else 1024, 0.6)
         for _ in range(2):
@@ -282,7 +282,7 @@ def _efficiency(weights: Floats) -> float:
 
 
 def _sobol(dimension: int, count: int) -> Iterator[Points]:
-    """The sequence in runs of `count` points, one to a column."""
+    """Sobol's sequence in runs of `count` points, one to a column."""
     yield from np.split(_pilot(dimension, _CHUNK), _CHUNK // count, axis=1)
     sequence = _sequence(dimension).fast_forward(_CHUNK)
     while True:

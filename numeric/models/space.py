@@ -66,7 +66,7 @@ def inclusion_error(models: Flags, posterior: Floats, error: Floats) -> Floats:
 
 
 def probabilities(models: Flags, log_bf: Floats, log_odds: Floats) -> Probabilities:
-    """Everything is summed on the log scale, so an inclusion Bayes factor is finite however strong the evidence.
+    """Model and inclusion probabilities. They are summed on the log scale, so no Bayes factor overflows.
 
     It is the ratio of a term's posterior odds of inclusion to its prior odds.
     """

@@ -31,7 +31,7 @@ _CHUNK = 1 << 16  # floats in a working array
 
 @dataclass(frozen=True, eq=False)
 class Subjects(ModelLikelihood):
-    """One model. The outer columns are those of its random blocks, of its other blocks, of X₀, and y with SST = 1."""
+    """One model's likelihood. The outer columns are its random blocks', its others', X₀'s, and y with SST = 1."""
 
     dof: int  # ν = n − p₀
     products: CrossProducts
@@ -42,7 +42,7 @@ class Subjects(ModelLikelihood):
 
     @cached_property
     def rounding(self) -> float:
-        """What log B loses: cross-products lose as many digits as the fit is close."""
+        """The rounding error of log B. Cross-products lose as many digits as the fit is close."""
         if self.spare:
             return 4 * EPSILON * self.dof / self.sse
         # With no residual, the closest fit that matters is that of all the inner blocks but one.
@@ -115,7 +115,7 @@ class BySubject:
 
     @staticmethod
     def subject_of(design: CodedDesign, blocks: Sequence[Block], kept: Sequence[Block]) -> str | None:
-        """None unless this reduction suits the design. With one random block, `Reduction` does better."""
+        """The factor to reduce by, or None if that does not suit. With one random block, `Reduction` is better."""
         return choose_subject(design, (*blocks, *kept)) if sum(block.random for block in blocks) > 1 else None
 
     def only(self, model: Flags) -> Subjects | None:

@@ -46,7 +46,7 @@ class LikelihoodLattice:
         return self.likelihood.at(self.h(points)) + self.log_weights(points)
 
     def mode(self) -> Indices:
-        """Each h in turn comes down from its greatest, so that effects which explain nearly everything are found."""
+        """The mode, by coordinate ascent from the greatest h's, so that effects which explain nearly all are found."""
         # The greatest h's may be past what the likelihood can resolve.
         starts = np.outer([len(nodes.u) - 1 for nodes in self.axes], np.linspace(1, 0, 8)).astype(np.intp)
         point = starts[:, (self.log_terms(starts) > -UNRESOLVED / 4).argmax()]
@@ -167,7 +167,7 @@ class Tree:
 
     @classmethod
     def fitted(cls, branches: Sequence[Branch], dof: int, unit: float) -> "Tree | None":
-        """On the t's that matter, or None if they have no end. With few rows, they reach to σ² = y'y/ν."""
+        """The tree on the t's that matter, or None if they have no end. With few rows, they reach to σ² = y'y/ν."""
         step = 1.4 * math.sqrt(2 / dof)
         low, high = (-8 + math.floor(math.log(unit) / step) if dof < 60 else -10), 10
         while high - low < _MOST_PRECISIONS:

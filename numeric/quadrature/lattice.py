@@ -17,7 +17,7 @@ class LogDensity(Protocol):
 
 
 class Shape(NamedTuple):
-    """What is known of a positive integrand F(u), whatever its parameters are."""
+    """The tail exponents of a positive integrand F(u), and its growth off the real line."""
 
     decay: Exponent  # F is z^(−decay) times an analytic function of 1/z
     rise: float | None  # F is z^rise times an analytic function of z; or None: F z^decay e^(1/z) increases with z

@@ -82,7 +82,7 @@ class ContrastSetting:
         return log_bf_jzs(t, self.dof, unit**2 / self._variance, self.scale, alternative=self.alternative)
 
     def chance(self, method: str) -> float:
-        """That the method finds for the truth: it supports the null if `is_null`, and rejects it otherwise.
+        """The method's power: the chance that it supports the null if `is_null`, and rejects it otherwise.
 
         Each Bayes factor rises with t, so this is a tail of the noncentral t beyond the t at which it meets the bar.
         """

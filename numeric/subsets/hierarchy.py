@@ -66,7 +66,7 @@ class Hierarchy:
 
     @cached_property
     def log_total(self) -> float:
-        """Of the odds of all models."""
+        """The log of the total prior odds of all models."""
         margins, eligible = self._margins
         return float(log_sum_exp(self._log_completions(margins.sum(axis=1), eligible.sum(axis=1))))
 

@@ -72,7 +72,7 @@ def list_models(
 
 
 class _Tally(NamedTuple):
-    """Of some models: the log of their total weight, their four sums, the best ones, and draws of the first terms."""
+    """Running totals over some models: their log weight, their four sums, the best, and draws of the first terms."""
 
     log_total: float
     sums: Floats
@@ -129,7 +129,7 @@ class _Tree:
 
     @cached_property
     def gram(self) -> Floats:
-        """In the order in which the terms are decided."""
+        """The Gram matrix, in the order in which the terms are decided."""
         columns = [*self.regression.columns_of(np.append(self.first, self.last)), -1]
         table: Floats = self.regression.table[:, columns].astype(self.dtype)
         return table.T @ table
@@ -141,7 +141,7 @@ class _Tree:
         return [partial(self.tally, part) for part in batch.parts(1)]
 
     def tally(self, root: _PartialModels) -> _Tally:
-        """Over all the models that begin with these choices."""
+        """The totals over all the models that begin with these choices."""
         row_codes, random = self.row_codes, np.random.default_rng([*root.codes, 1])
         of_rows, sums = np.full(len(row_codes), NOTHING), np.full((4, len(self.regression.widths)), NOTHING)
         best_codes: list[Integers] = []

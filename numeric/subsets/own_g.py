@@ -62,7 +62,7 @@ class OwnG:
         return Sweeps(self.regression, state.models, self.block, self._ridge(state))
 
     def log_ratios(self, sweeps: Sweeps, state: State) -> tuple[Floats, Floats]:
-        """A term that is out of the model keeps an h, drawn from a pseudo-prior (Carlin and Chib, 1995)."""
+        """As in `Target`. A term that is out of the model keeps an h from a pseudo-prior (Carlin and Chib, 1995)."""
         (sse, determinant), now = sweeps.neighbours(), np.log(sweeps.sse.clip(EPSILON))
         entering = self._pseudo_prior[1][np.arange(sse.shape[1]), np.asarray(state.nodes)]
         logs = self.regression.dof * (now[:, None] - np.log(sse.clip(EPSILON))) - np.log(determinant.clip(1e-300))
@@ -95,7 +95,7 @@ class OwnG:
 
     @cached_property
     def _pseudo_prior(self) -> tuple[Floats, Floats]:
-        """Its log probabilities for each term and node, and log(|ridge|^½ × prior/pseudo-prior).
+        """The pseudo-prior's log probabilities for each term and node, and log(|ridge|^½ × prior/pseudo-prior).
 
         It is the posterior of a term that explains nothing, mixed with the prior, which lets large effects in.
         """

@@ -60,7 +60,7 @@ class Regression:
 
     @cached_property
     def least_singular_value(self) -> float:
-        """Of all the columns; no subset of them has a smaller one."""
+        """The least singular value of all the columns. No subset of them has a smaller one."""
         columns = self.table[:, :-1]
         return float(np.linalg.svd(columns, compute_uv=False)[-1]) if len(columns) >= columns.shape[1] else 0.0
 

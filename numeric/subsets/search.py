@@ -44,7 +44,7 @@ Weigh = Callable[[Flags], tuple[Floats, Floats]]
 
 
 class _Round(NamedTuple):
-    """Its weights sum to its number of blocks, since their scale changes with the attention."""
+    """One round of the chains. Its weights sum to its number of blocks, as their scale changes with the flip rates."""
 
     blocks: int
     sums: Floats  # of each chain
@@ -132,7 +132,7 @@ def search(
 
 
 def _starts(regression: Regression, hierarchy: Hierarchy, chains: int, random: np.random.Generator) -> Flags:
-    """Models of all sizes up to 40, so that chains which are stuck are likely to disagree."""
+    """Starting models of all sizes up to 40, so that chains which are stuck are likely to disagree."""
     terms = len(regression.widths)
     sizes = np.arange(chains) % (min(terms, hierarchy.most_terms // 2, 40) + 1)
     models = random.random((chains, terms)).argsort(axis=1) < random.permutation(sizes)[:, None]
@@ -146,7 +146,7 @@ def _starts(regression: Regression, hierarchy: Hierarchy, chains: int, random: n
 
 
 def _inclusion_error(by_chain: Floats) -> Floats:
-    """By the delta method, for a ratio of sums over independent chains."""
+    """The error of each inclusion probability: the delta method, for a ratio of sums over independent chains."""
     present, absent = np.exp(by_chain[:, :2] - by_chain[:, :2].max(axis=(0, 1))).swapaxes(0, 1)
     residuals = (present * absent.sum(axis=0) - absent * present.sum(axis=0)) / (present + absent).sum(axis=0) ** 2
     return np.asarray(STANDARD_ERRORS * residuals.std(axis=0, ddof=1) * math.sqrt(len(by_chain)))

@@ -34,7 +34,7 @@ class SharedG:
         return Prior(law, stretch * self.scale, offset and offset * self.scale)
 
     def log_bf(self, rank: int, odds: Floats) -> Floats:
-        """From R²/(1−R²)."""
+        """The log Bayes factors of models of one rank, from their R²/(1−R²)."""
         if not rank:
             return np.zeros_like(odds)
         return np.asarray(one_block.integrate(one_block.OneBlock(odds, self.dof, rank, self.prior(rank))))
@@ -66,7 +66,7 @@ class Interpolant:
         self.powers[0] = np.nan
 
     def offsets(self, ranks: Integers | int) -> Integers:
-        """Where the panels of these ranks start."""
+        """Where the panels of these ranks start in the table."""
         return _PANELS.offset(np.minimum(ranks, self.most_rank) * self.octaves)
 
     def __call__(self, sse: Floats, offsets: Integers) -> Floats:

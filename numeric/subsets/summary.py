@@ -1,4 +1,4 @@
-"""What a listing or a search gives: the best models, and sums over all of them."""
+"""The result of an enumeration or a search: the best models, and sums over all of them."""
 
 import math
 from collections.abc import Callable
@@ -36,7 +36,7 @@ class SubsetPosterior:
 
     @cached_property
     def posterior(self) -> Floats:
-        """Of each kept model, among all models."""
+        """The posterior probability of each kept model, among all models."""
         return np.exp(self.log_bf + self.hierarchy.log_prior(self.models) - self.log_evidence)
 
     @property
@@ -55,7 +55,7 @@ class SubsetPosterior:
 
     @cached_property
     def count(self) -> int:
-        """Of all the models."""
+        """The number of all the models."""
         return self.hierarchy.count(self.hierarchy.most_terms)
 
     @property

@@ -53,7 +53,7 @@ class Variables:
         return OwnG(regression, eigenvalues, law)
 
     def with_one_g(self, prior: SharedG, models: Flags, tolerance: float | None = None) -> Estimates:
-        """Against the null, which comes first."""
+        """Bayes factors with one g for a model, against the null, which comes first."""
         if (full := models @ self.regression.ranks >= self.regression.dof).any():
             raise BadInput(
                 f"the model {self.regression.name(models[full.argmax()])} leaves no residual degree of freedom, "
@@ -77,7 +77,7 @@ class Variables:
     def in_batches(
         self, law: MixingLaw | None, models: Flags, log_odds: Floats, tolerance: float | None, run: Runner = in_turn
     ) -> Estimates:
-        """With a g for each block. A model whose batch is not to be trusted gets an integral of its own."""
+        """Bayes factors with a g for each block. A model whose batch is doubtful gets an integral of its own."""
         prior = self.own_g(law)
         log_bf, error = prior.estimates(models, log_odds, tolerance, run)
         estimates = estimates_of(log_bf, error, tolerance or np.inf, IN_BATCHES if law else Method.MATRICES_FIXED)
