@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from contextvars import ContextVar
+from itertools import count
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
@@ -26,6 +28,7 @@ from derive.tactics.prover import Prover
 from derive.tactics.special import with_bounds
 
 _DEEPEST, _MOST_GAPS = 5, 60
+_COUNT: ContextVar[Iterator[int]] = ContextVar("gaps")  # a search shares it with those for its side conditions
 Method = Callable[[SignSearch, Scope, Gap], Theorem]
 
 
@@ -38,13 +41,16 @@ def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
                 return scope.knowing(prover.prove(scope, stronger)).logic(goal)
         raise Stuck(goal)
     (a, b), search = goal.args, _MethodSearch(prover)
-    if any(map(_is_product_of_powers, goal.args)):
-        with suppress(Refused):
-            return bounds.by_their_logarithms(search, scope, goal)
+    before = _COUNT.set(search.count)
     try:
+        if any(map(_is_product_of_powers, goal.args)):
+            with suppress(Refused):
+                return bounds.by_their_logarithms(search, scope, goal)
         return scope.facts.settled(kernel.linear(goal, [(search.shown(scope, Gap(b - a, goal.op == "lt")), 1)]))
     except Refused:
         raise Stuck(goal) from None
+    finally:
+        _COUNT.reset(before)
 
 
 def compared_integrals(prover: Prover, scope: Scope, goal: Term) -> Theorem | None:
@@ -64,15 +70,14 @@ def _is_product_of_powers(t: Term) -> bool:
 
 class _MethodSearch:
     def __init__(self, prover: Prover) -> None:
-        self.prover, self._count = prover, 0
+        self.prover, self.count = prover, _COUNT.get(count(1))
         self._path: list[Method] = []  # the methods that led to the present gap
 
     def shown(self, scope: Scope, gap: Gap) -> Theorem:
         self.prover.keep_time()
         if scope.holds(gap.formula):
             return scope.logic(gap.formula)
-        self._count += 1
-        if len(self._path) > _DEEPEST or self._count > _MOST_GAPS or seems_negative(scope, gap.term):
+        if len(self._path) > _DEEPEST or next(self.count) > _MOST_GAPS or seems_negative(scope, gap.term):
             raise Stuck(gap.formula)
         scope = with_bounds(self.prover, self.prover.with_signs(scope, gap.term), gap.term)
         for written in dict.fromkeys([gap.term, self._plain(scope, gap.term)]):
