@@ -8,6 +8,7 @@ from typing import Any
 from derive.kernel.terms import Term
 from derive.language import Integer
 from derive.lemma import Lemma, ProofError
+from derive.matching import heads
 from derive.parsing import TypedIdentity, parse_identity
 from derive.printing import Page
 from derive.proof import Proof
@@ -15,7 +16,7 @@ from derive.tactics.auto import auto
 from proofs_check.claim import Verdict
 from proofs_check.echo import echo, ranges
 from proofs_check.readings import ambiguity, meant_to_hold, satisfiable
-from proofs_check.search import QUICK, THOROUGH, Findings, Witness, search
+from proofs_check.search import QUICK, SCAN, THOROUGH, Findings, Witness, search
 from proofs_check.time_limit import OutOfTime, run_within
 from proofs_check.verdicts import IN_TIME, NO_POINT, ONE_READING, Gap, gap_in, verdict_without_proof
 
@@ -98,8 +99,8 @@ def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) ->
     assumed = meant_to_hold(identity)
     if (assumed != hypotheses or not found.admissible) and (unmet := _if_unmet(statement, assumed, deadline)):
         return unmet
-    if found.witness:
-        return Outcome("refuted", str(found.witness), found.witness)
+    if witness := found.witness or _scanned(statement, hypotheses, _share(deadline, 0.1)):
+        return Outcome("refuted", str(witness), witness)
     yield found
     lemma = Lemma("identity", "A typed identity", hypotheses, statement, auto)
     try:
@@ -121,6 +122,13 @@ def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) ->
     if time.monotonic() >= deadline:
         verdict, reason = "undecided", f"The time limit was reached. {found}"
     return Outcome(verdict, reason, missing=gap.missing, reached=gap.reached, suspect=found.suspect)
+
+
+def _scanned(statement: Term, hypotheses: Sequence[Term], deadline: float) -> Witness | None:
+    """More points for an inequality, since the prover can spend seconds on one that is false."""
+    if heads(statement).isdisjoint({"lt", "le"}):
+        return None
+    return search(statement, hypotheses, effort=SCAN, deadline=deadline).witness
 
 
 def _proved_despite_doubt(lemma: Lemma, rules: Sequence[str], deadline: float) -> Outcome:

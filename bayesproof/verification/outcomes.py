@@ -1,6 +1,5 @@
 """Judging claims, and keeping of each verdict only plain data, which can leave a worker process."""
 
-import gc
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bayesproof.workers.forking import Reached, map_in_stages
+from bayesproof.workers.garbage import deferred_collection
 from proofs_check.claim import Claim, Verdict
 from proofs_check.mutants import Mutants
 from proofs_check.search import Witness
@@ -79,16 +79,9 @@ class Outcome:
 
 @contextmanager
 def proving() -> Iterator[None]:
-    """One thread at a time. The garbage collector rests, since it would take a third of the time and free little."""
-    with ONE_AT_A_TIME:
-        thresholds = gc.get_threshold()
-        gc.set_threshold(1_000_000)
-        try:
-            yield
-        finally:
-            gc.freeze()  # with the next line, this makes the new terms old, and so spares a collection now
-            gc.unfreeze()
-            gc.set_threshold(*thresholds)
+    """One thread at a time, while the garbage collector rests."""
+    with ONE_AT_A_TIME, deferred_collection():
+        yield
 
 
 def outcomes_of(claims: Sequence[Claim], checks: Checks, jobs: int | None, *, ours: bool) -> list[Outcome]:

@@ -24,7 +24,7 @@ Kind: TypeAlias = Literal["value", "truth", "matrix", "region", "approach"]
 Like: TypeAlias = "Term | int | Fraction"
 _KINDS: dict[object, Kind] = {"truth": "truth", "matrix": "matrix", "region": "region", "approach": "approach"}
 
-memoised = lru_cache(maxsize=1 << 12)  # for functions of terms alone
+memoised = lru_cache(maxsize=1 << 11)  # for functions of terms alone
 
 
 class Refused(ValueError):

@@ -6,8 +6,8 @@
 At x = -1: the sides differ (1 against -1).
 """
 
-from proofs_check.search.effort import QUICK, THOROUGH, Effort
+from proofs_check.search.effort import QUICK, SCAN, THOROUGH, Effort
 from proofs_check.search.searching import Findings, search
 from proofs_check.search.witness import Witness, replay
 
-__all__ = ["QUICK", "THOROUGH", "Effort", "Findings", "Witness", "replay", "search"]
+__all__ = ["QUICK", "SCAN", "THOROUGH", "Effort", "Findings", "Witness", "replay", "search"]

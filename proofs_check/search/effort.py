@@ -35,6 +35,9 @@ QUICK = Effort(
     steps=400_000,
     deep=False,
 )
+SCAN = Effort(  # for an inequality, which can be false and yet hold at most points
+    plans=_plans(_EVERY, *(2, 3, 1) * 3), points=40, steps_per_point=4_000, steps=15_000, deep=False, edge_steps=0
+)
 THOROUGH = Effort(
     plans=_plans(("plain",), 1, 2, 3, 3, 3)
     + _plans(("plain", "plain", "special"), 2, 1, 3, 0)

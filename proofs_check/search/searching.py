@@ -148,7 +148,7 @@ class _Search:
 
     def edge_points(self) -> None:
         """The least sizes, size 1, and equality in each hypothesis that allows it, as far as a little work goes."""
-        if not self.kinds:
+        if not (self.kinds and self.edge_steps):
             return
         doubt, obstacle, self.deep = self.doubt, self.obstacle, False
         least = self._edge_point(Plan(0, "edge"), "least")

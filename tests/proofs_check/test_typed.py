@@ -1,4 +1,6 @@
+import math
 import time
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from derive.parsing import parse_identity
 from derive.tactics.auto import Stuck
 from proofs_check.echo import echo
 from proofs_check.search import QUICK, replay, search
-from proofs_check.typed import Outcome, outcomes
+from proofs_check.typed import Outcome, outcomes, reports
 
 TESTS = Path(__file__).parents[1]
 
@@ -101,3 +103,10 @@ def test_the_search_still_runs_if_the_prover_never_ends(monkeypatch):
     monkeypatch.setattr("proofs_check.typed.auto", lambda p: any(False for _ in iter(int, 1)))
     *_, found = outcomes(read("x + x = 2*x"), time.monotonic() + 2)
     assert "It holds exactly" in found.reason and "time limit" in found.missing
+
+
+def test_an_inequality_that_holds_at_most_points_is_refuted_before_a_proof_is_tried():
+    _, *later = reports("log(x) <= x - 11/10", ["x > 0"], 20)
+    assert [report.get("verdict") for report in later] == ["refuted"]  # evidence would come before a proof
+    x = Fraction(later[0]["witness"]["values"]["x"])
+    assert math.log(x) > x - 1.1
