@@ -10,6 +10,8 @@ from functools import cache, reduce
 
 from derive.kernel.definitions import Definition
 from derive.kernel.notation import *
+from derive.kernel.rules.functions import whole_part
+from derive.kernel.rules.matrices import unit_vector
 from derive.kernel.terms import Like, Refused, Term, fresh, function, make, substitute, term, transform
 
 # Elementary functions
@@ -35,11 +37,7 @@ Min = define("Min", r"\min(#1, #2)", lambda a, b: Cases(a <= b, a, b))
 Max = define("Max", r"\max(#1, #2)", lambda a, b: Cases(a <= b, b, a))
 sign = define("sign", r"\operatorname{sign}(#1)", lambda x: Cases(x > 0, 1, Cases(x < 0, -1, 0)))
 Heaviside = define("Heaviside", r"\operatorname{Heaviside}(#1)", lambda x: Cases(x > 0, 1, Cases(x < 0, 0, half)))
-floor = define(
-    "floor",
-    r"\lfloor #1 \rfloor",
-    lambda x: Cases(x >= 0, Size(Range(1, x)), -Size(Where(Range(x, 0), lambda k: x < k))),
-)
+floor = define("floor", r"\lfloor #1 \rfloor", whole_part)
 ceiling = define("ceiling", r"\lceil #1 \rceil", lambda x: -floor(-x))
 undefined = named("undefined", r"\text{undefined}", term(0) ** -1)  # where no case of a piecewise formula applies
 
@@ -186,8 +184,10 @@ def derivative_by(value: Term, x: Term) -> Term:
     return make("derivative", x, function(u, body))
 
 
-def unit_vector(size: Term, place: Like) -> Term:
-    return Entries(size, 1, lambda r, s: Indicator(Eq(r, place)))
+def ones(rows: Term, columns: Term) -> Term:
+    """A matrix of ones, as a column times a row, which shows that its rank is 1."""
+    column, row = Entries(rows, 1, lambda r, s: 1), Entries(columns, 1, lambda r, s: 1).T
+    return column if columns is term(1) else row if rows is term(1) else column @ row
 
 
 _X, _i, _j, _n, _p = variables("X i j n p")

@@ -160,3 +160,17 @@ def binomial_convolution(p: Proof) -> None:
     """Vandermonde's sum."""
     known = p.use(rules.vandermonde)
     p.calc(p.sides[0]).to(known.sides[0], binomial_factors).by(known).to(p.sides[1], binomial_factors).done()
+
+
+@lemma(
+    Eq(
+        Sum(Range(0, n), lambda k: k * binomial(a, k) * f[k]),
+        a * Sum(Range(0, n - 1), lambda k: binomial(a - 1, k) * f[k + 1]),
+    ),
+    Natural(n),
+)
+def binomial_absorbed(p: Proof) -> None:
+    """A factor k in a sum along any part of a row."""
+    chain = p.calc(p.sides[0]).by(sum_first, at(rules.sum_shift, c=1))
+    chain.to(Sum(Range(0, n - 1), lambda k: (k + 1) * binomial(a - 1 + 1, k + 1) * f[k + 1]))
+    chain.to(p.sides[1], at(binomial_absorb, n=a - 1)).done()

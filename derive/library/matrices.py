@@ -123,3 +123,14 @@ def diagonal_inverse(p: Proof) -> None:
     p.have(Eq(matrix @ inverse, _one), rules.diagonal_multiplication, at(rules.diagonal_identity, Q=Q))
     p.have(Ne(det(matrix), 0), rules.diagonal_determinant)
     p.use(rules.inverse_unique, A=matrix, B=inverse)
+
+
+_ones = Entries(n, 1, lambda r, s: 1)
+
+
+@lemma(Eq(_ones.T @ _ones, n * Identity(1)), Natural(n))
+def ones_squared(p: Proof) -> None:
+    """A column of ones has the squared length n."""
+    steps = rules.entries_transpose, rules.entries_product, rules.entries_trace
+    length = p.calc(trace(p.sides[0])).by(*steps).to(n).done()
+    p.calc(p.sides[0]).through(rules.trace_one_by_one, u=p.sides[0]).by(length).done()

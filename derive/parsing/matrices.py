@@ -84,7 +84,7 @@ _BY_NAMES: dict[str, Form] = {
     "rank": _of_a_matrix("rank", say.rank, square=False),
     "Identity eye": _of_sizes("Identity(n)", say.Identity),
     "ZeroMatrix Zero zeros": _of_sizes("ZeroMatrix(n, p)", say.Zero),
-    "OneMatrix Ones ones": _of_sizes("OneMatrix(n, p)", lambda n, p: say.Entries(n, p, lambda r, s: 1)),
+    "OneMatrix Ones ones": _of_sizes("OneMatrix(n, p)", functions.ones),
     "Matrix": _listed,
 }
 FORMS = {name: form for names, form in _BY_NAMES.items() for name in names.split()}

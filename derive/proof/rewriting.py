@@ -74,6 +74,11 @@ def outermost(convert: Conversion, among: Iterable[object] = ()) -> Conversion:
     return everywhere
 
 
+def rewritten(scope: Scope, t: Term, equation: Theorem) -> Theorem:
+    """t = the same with the right side of the equation for its left side."""
+    return outermost(lambda _, part: equation if part is equation.sides[0] else None)(scope, t) or kernel.reflexive(t)
+
+
 def innermost(convert: Conversion, descend: Callable[[Term], bool]) -> Conversion:
     """Convert from the leaves up, inside the terms that `descend` accepts."""
 

@@ -22,10 +22,18 @@ def replaced(t: Term, values: dict[Term, Term]) -> Term:
     return visit(t)
 
 
+def _of_members(scope: Scope, parts: Sequence[Term]) -> list[Term]:
+    """What is known of every member of a family, for those among the parts."""
+    subscripts = dict.fromkeys(part.args[1] for part in parts if part.op == "apply")
+    each = [fact.args[1][j] for fact in scope.facts.known if fact.op == "forall" for j in subscripts]
+    return [fact for whole in each for fact in (whole.args if whole.op == "and" else [whole]) if scope.holds(fact)]
+
+
 def by_abstraction(scope: Scope, goal: Term, parts: Sequence[Term], prove: Callable[[Scope, Term], Theorem]) -> Theorem:
     """Prove the goal for any values of these parts that have their signs, and meet the comparisons known of them."""
     variables = {part: fresh("s") for part in parts}
-    known = [fact for fact in scope.facts.known if fact.op in ("lt", "le", "eq", "integer")]
+    facts = [*scope.facts.known, *_of_members(scope, parts)]
+    known = [fact for fact in facts if fact.op in ("lt", "le", "eq", "integer")]
     known += [STATEMENTS[found](part) for part in parts if (found := signs(scope.facts, part)) in STATEMENTS]
     general = {fact: abstract for fact in known if (abstract := replaced(fact, variables)) is not fact}
     theorem = prove(scope.knowing(*map(kernel.assume, general.values())), replaced(goal, variables))

@@ -8,8 +8,9 @@
 
 from contextlib import suppress
 
+from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.terms import Refused, Term
+from derive.kernel.terms import Refused, Term, make
 from derive.kernel.theorem import Theorem
 from derive.language import Gamma, term
 from derive.library.binomials import binomial_gammas
@@ -27,6 +28,14 @@ def by_gammas(scope: Scope, t: Term) -> Theorem:
     """`t`, with Γ in place of its binomial coefficients."""
     rewriter = Rewriter([at(binomial_gammas)], show)
     return outermost(rewriter, rewriter.heads)(scope, t) or kernel.reflexive(t)
+
+
+def swapped(scope: Scope, t: Term) -> Theorem | None:
+    """A double sum or product in the other order."""
+    if t.op not in ("sum", "prod") or (inner := t.args[1].args[0]).op != t.op or inner.args[0].loose:
+        return None
+    rule = rules.sum_swap if t.op == "sum" else rules.product_swap
+    return cite(scope, rule, J=t.args[0], K=inner.args[0], f=make("lambda", inner.args[1]))
 
 
 def _series(summand: Integrand) -> Citation:

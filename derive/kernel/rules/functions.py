@@ -3,6 +3,7 @@
 from derive.kernel.notation import *
 from derive.kernel.rules.rule import rule
 from derive.kernel.rules.variables import a, b, n, x, y
+from derive.kernel.terms import Term
 
 power_add = rule("power_add", "Natural exponents add", Eq(x ** (a + b), x**a * x**b), Natural(a), Natural(b))
 power_of_zero = rule("power_of_zero", "A positive power of 0", Eq(0**a, 0), a > 0)
@@ -24,6 +25,17 @@ gamma_reflection = rule(
 )
 log_growth = rule("log_growth", "A bound on log", Abs(log(x)) <= x + 1 / a, a > 0, a <= x)
 log_gamma_growth = rule("log_gamma_growth", "A bound on log Γ", Abs(log(Gamma(x))) <= x**2 + 1 / a, a > 0, a <= x)
+
+
+def whole_part(x: Term) -> Term:
+    return Cases(x >= 0, Size(Range(1, x)), -Size(Where(Range(x, 0), lambda k: x < k)))
+
+
+floor_bounds = rule(
+    "floor_bounds",
+    "⌊x⌋, as a count of integers",
+    And(Integer(whole_part(x)), whole_part(x) <= x, x < whole_part(x) + 1),
+)
 
 # Trigonometry
 

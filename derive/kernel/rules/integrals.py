@@ -180,6 +180,15 @@ substitute_growth = rule(
     Eq(Integral(reals, f), Integral(positives, lambda u: f[log(u) / c] / (Abs(c) * u))),
     Ne(c, 0),
 )
+substitute_tangent = rule(
+    "substitute_tangent",
+    "The substitution x = a + 2(b − a) arctan(u)/π between a and b",
+    Eq(
+        Integral(Between(a, b), f),
+        Integral(positives, lambda u: 2 * (b - a) / (pi * (1 + u**2)) * f[a + 2 * (b - a) * atan(u) / pi]),
+    ),
+    a < b,
+)
 
 
 # Parts of a region

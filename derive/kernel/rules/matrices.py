@@ -1,6 +1,7 @@
 """Matrices: inverses, determinants, definiteness, blocks, Kronecker products and the spectral theorem."""
 
 from collections.abc import Callable
+from itertools import combinations, permutations
 
 from derive.kernel.notation import *
 from derive.kernel.rules.blocks import BlockDiagonal, BlockRow, Blocks
@@ -18,7 +19,7 @@ from derive.kernel.rules.variables import (
     size,
     w,
 )
-from derive.kernel.terms import Term
+from derive.kernel.terms import Term, make, term
 
 A, B, Q, Z, _y = Matrix("A", n, n), Matrix("B", n, n), Matrix("Q", n, n), Matrix("Z", n, p), Matrix("y", n, 1)
 one = Identity(n)
@@ -49,6 +50,13 @@ trace_of_sum = rule(
     Eq(trace(Sum(J, lambda j: Matrix(f[j], n, n))), Sum(J, lambda j: trace(Matrix(f[j], n, n)))),
 )
 one_by_one = rule("one_by_one", "A 1 × 1 matrix", Eq(det(Matrix("A", 1, 1)), trace(Matrix("A", 1, 1))))
+full_rank = rule(
+    "full_rank",
+    "Z has full column rank just when Z′Z is invertible",
+    Eq(Eq(rank(Z), p), Ne(det(Z.T @ Z), 0)),
+    Natural(p),
+)
+rank_of_projection = rule("rank_of_projection", "The rank of an idempotent matrix", Eq(rank(A), trace(A)), Eq(A @ A, A))
 
 definite = rule(
     "definite",
@@ -100,6 +108,54 @@ entries_trace = rule(
     "entries_trace",
     "The trace",
     Eq(trace(Entries(n, n, lambda r, s: f2[r][s])), Sum(Range(1, n), lambda r: f2[r][r])),
+)
+entries_zero = rule("entries_zero", "The entries of 0", Eq(Zero(n, p), Entries(n, p, lambda r, s: 0)))
+entries_sum = rule(
+    "entries_sum",
+    "The entries of a sum",
+    Eq(_F + Entries(n, p, lambda r, s: h2[r][s]), Entries(n, p, lambda r, s: f2[r][s] + h2[r][s])),
+)
+
+
+def unit_vector(size: Term, place: Term) -> Term:
+    return Entries(size, 1, lambda r, s: Indicator(Eq(r, place)))
+
+
+entries_of = rule(
+    "entries_of",
+    "Unit vectors pick out the entries of a matrix",
+    Eq(Z, Entries(n, p, lambda r, s: trace(unit_vector(n, r).T @ Z @ unit_vector(p, s)))),
+)
+
+
+def leibniz(rows: list[list[Term]]) -> Term:
+    """The determinant, as a signed sum over the permutations."""
+
+    def summand(columns: tuple[int, ...]) -> Term:
+        sign = (-1) ** sum(first > second for first, second in combinations(columns, 2))
+        return make("mul", term(sign), *(row[s] for row, s in zip(rows, columns, strict=True)))
+
+    return make("add", *map(summand, permutations(range(len(rows)))))
+
+
+det_one, det_two, det_three = (
+    rule(
+        f"det_{name}",
+        f"The determinant of a {k} × {k} matrix",
+        Eq(
+            det(Entries(k, k, lambda r, s: f2[r][s])),
+            leibniz([[f2[r + 1][s + 1] for s in range(k)] for r in range(k)]),
+        ),
+    )
+    for k, name in enumerate(("one", "two", "three"), 1)
+)
+definite_two = rule(
+    "definite_two",
+    "Sylvester's criterion for a 2 × 2 matrix",
+    PositiveDefinite(Entries(2, 2, lambda r, s: f2[r][s])),
+    Eq(f2[1][2], f2[2][1]),
+    f2[1][1] > 0,
+    f2[1][1] * f2[2][2] - f2[1][2] * f2[2][1] > 0,
 )
 _first, _second, _D = First(n, p), Second(n, p), Matrix("D", p, p)
 two_blocks = rule(
@@ -260,6 +316,21 @@ form_positive = rule(
     trace(Z.T @ A @ Z) > 0,
     PositiveDefinite(A),
     trace(Z.T @ Z) > 0,
+)
+_W = Matrix("W", n, p)
+cauchy_schwarz_form = rule(
+    "cauchy_schwarz_form",
+    "The Cauchy–Schwarz inequality, for a positive definite form",
+    trace(Z.T @ _W) ** 2 <= trace(Z.T @ A @ Z) * trace(_W.T @ A.inv @ _W),
+    PositiveDefinite(A),
+)
+log_det_tangent = rule(
+    "log_det_tangent",
+    "log det never lies above its tangent at B",
+    log(det(A)) - log(det(B)) <= trace(B.inv @ A) - n,
+    Natural(n),
+    PositiveDefinite(A),
+    PositiveDefinite(B),
 )
 definite_multiple = rule(
     "definite_multiple", "A positive multiple of a definite matrix", PositiveDefinite(c * A), PositiveDefinite(A), c > 0

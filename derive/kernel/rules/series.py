@@ -79,6 +79,12 @@ series_1f1 = rule(
     Eq(_by_ratio(lambda j: z * (j + a) / ((j + c) * (j + 1))), hyp1f1(a, c, z)),
     _no_pole,
 )
+series_0f1 = rule(
+    "series_0f1",
+    "The series of Bessel's I, by Kummer's second transformation",
+    Eq(_by_ratio(lambda j: z**2 / ((j + c) * (j + 1))), exp(-2 * z) * hyp1f1(c - half, 2 * c - 1, 4 * z)),
+    2 * c > 1,
+)
 series_2f1 = rule(
     "series_2f1",
     "Gauss's series",

@@ -109,6 +109,18 @@ polygamma_values = rule(
         Eq(polygamma(3, half), pi**4),
     ),
 )
+digamma_bounds = rule(
+    "digamma_bounds",
+    "Bounds on digamma",
+    And(log(x) - 1 / x < polygamma(0, x), polygamma(0, x) < log(x) - 1 / (2 * x)),
+    x > 0,
+)
+trigamma_bounds = rule(
+    "trigamma_bounds",
+    "Bounds on trigamma",
+    And(1 / x + 1 / (2 * x**2) < polygamma(1, x), polygamma(1, x) < 1 / x + 1 / x**2),
+    x > 0,
+)
 
 # Gaussian integrals and erf
 
@@ -177,6 +189,15 @@ cauchy_below = rule(
     "cauchy_below",
     "The integral that gives the arctangent",
     Eq(Integral(Below(z), lambda x: 1 / (a + (x - b) ** 2)), (pi / 2 + atan((z - b) / sqrt(a))) / sqrt(a)),
+    a > 0,
+)
+cauchy_cos_integral = rule(
+    "cauchy_cos_integral",
+    "The Cauchy mean of a cosine",
+    Eq(
+        Integral(reals, lambda x: cos(c + e * x) / (a + (x - b) ** 2)),
+        pi / sqrt(a) * exp(-Abs(e) * sqrt(a)) * cos(c + e * b),
+    ),
     a > 0,
 )
 erf_odd = rule("erf_odd", "erf is odd", Eq(erf(-x), -erf(x)))

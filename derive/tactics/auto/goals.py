@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from derive.functions import binomial
+from derive.functions import binomial, ceiling, floor
 from derive.kernel import theorem as kernel
 from derive.kernel.defined import conditions, within_domain
 from derive.kernel.operations import PARTIAL
@@ -19,6 +19,7 @@ from derive.proposers.definedness import Stuck, established
 from derive.proposers.formulas import negation
 from derive.proposers.proofs import forced
 from derive.tactics import derivatives, inequalities, integration, limits, linear_algebra, special
+from derive.tactics.auto.functions import by_whole_parts
 from derive.tactics.auto.identities import Identities
 from derive.tactics.auto.signs import with_sign, with_signs
 from derive.tactics.auto.steps import keep_time
@@ -110,6 +111,9 @@ class Goals:
         ):  # what is known of a name may be all that the goal needs of it
             with suppress(Refused):
                 return self._by_kind(scope, goal)
+        if goal.op != "eventually" and not heads(goal).isdisjoint((floor, ceiling)):
+            with suppress(Refused):
+                return by_whole_parts(scope, goal, self.prove)
         step = written_out(goal) if goal.op == "eventually" else self.evaluated(scope, goal)
         if step.sides[1] is goal:
             return self._by_kind(scope, goal)
@@ -145,6 +149,8 @@ class Goals:
             if special.applies(goal) and (plainer := special.rewritten(self, scope, goal)):
                 yield lambda: kernel.transport(kernel.symmetric(plainer), self.prove(scope, plainer.sides[1]))
             yield partial(inequalities.prove, self, scope, goal)
+            if goal.op != "not" and "prod" in heads(goal):
+                yield partial(self.identities.by_induction, scope, goal)
         elif goal.op == "not" and relation.op == "integer":
             yield partial(show, scope, goal)
             yield partial(fractional, self, scope, relation.args[0])

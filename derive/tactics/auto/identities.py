@@ -6,28 +6,30 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.functions import binomial
-from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.polynomials import whole_exponent
-from derive.kernel.terms import Refused, Term, function, make, substitute, subterms
+from derive.kernel.terms import Refused, Term, function, make, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Eq, In, Integer, Range, exp, term
+from derive.language import Eq, exp, term
 from derive.library.elementary import same_exponential, same_square
 from derive.matching import heads
-from derive.order import order
 from derive.proof.citing import at, parts
 from derive.proof.closing import show
-from derive.proof.rewriting import Conversion, Rewriter, innermost, outermost
+from derive.proof.rewriting import Conversion, Rewriter, innermost, outermost, rewritten
 from derive.proof.scope import Scope, chained, from_premises
 from derive.proposers.algebra import Algebra
+from derive.proposers.formulas import negation
 from derive.tactics import special
 from derive.tactics.abstraction import by_abstraction
 from derive.tactics.auto import ranges, rows
-from derive.tactics.auto.functions import evaluated, questions
+from derive.tactics.auto.functions import evaluated, is_zero, questions, row_ends
+from derive.tactics.auto.induction import inductions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
-from derive.tactics.auto.steps import GivenUp, canonical, closed_parts, constant, in_algebra, keep_time, slope
+from derive.tactics.auto.steps import GivenUp, canonical, closed_parts, constant, in_algebra, keep_time
+from derive.tactics.instances import first_success
 from derive.tactics.integrals import cite, gamma_reduce
 from derive.tactics.prover import Prover
+from derive.tactics.series import swapped
 
 MOST_GOALS, _MOST_ROUNDS = 400, 6
 
@@ -92,10 +94,13 @@ class Identities:
         if has_ranges and allowed.rearranging:
             yield from self._rearrangements(scope, a, b, replace(allowed, inductions=0, rearranging=False))
         question = next(questions(scope, [a, b]), None) if allowed.splits else None
-        if allowed.inductions and (has_ranges or question is None):
+        for answer in (question, negation(question)) if question is not None and "pow" in heads(question) else ():
+            if known := self.prover.glance(scope, answer):
+                yield partial(self.equal, scope.knowing(known), a, b, replace(allowed, splits=allowed.splits - 1))
+                return
+        if allowed.inductions and (has_ranges or question is None) and question not in row_ends([a, b]):
             fewer = replace(allowed, inductions=allowed.inductions - 1)
-            for k in _induction_variables(scope, Eq(a, b))[:3]:
-                yield partial(self._by_induction, scope, Eq(a, b), k, fewer)
+            yield from inductions(scope, Eq(a, b), partial(self._in_induction, fewer))
         if question is not None:
             fewer = replace(allowed, splits=allowed.splits - 1)
             yield lambda: scope.by_cases(question, lambda case: self.equal(case, a, b, fewer))
@@ -118,8 +123,8 @@ class Identities:
         for t in found[:2] if len(found) > 1 else ():
             target = next(other.args[0] for other in found if other is not t)
             with suppress(Refused):
-                for step in filter(None, [*ranges.reindexings(scope, t, target), ranges.swapped(scope, t)]):
-                    yield partial(after, _rewritten(scope, difference, step))
+                for step in filter(None, [*ranges.reindexings(scope, t, target), swapped(scope, t)]):
+                    yield partial(after, rewritten(scope, difference, step))
 
     def _merged(self, scope: Scope, t: Term, domain: Term, allowed: _Allowed) -> Theorem:
         """`t`, with its sums over `domain` made one, if that one's terms are all the same."""
@@ -136,35 +141,39 @@ class Identities:
         step = kernel.congruent_body(total, kernel.generalise(same, j, domain))
         return chained(merged, kernel.congruent(total + rest, 0, step))
 
-    def _by_induction(self, scope: Scope, goal: Term, k: Term, allowed: _Allowed) -> Theorem:
-        claim, first = function(k, goal), _first_value(scope, goal, k)
+    def _in_induction(self, allowed: _Allowed, scope: Scope, goal: Term) -> Theorem:
+        """A case of an induction. In a step between special functions, both sides must change by the same amount."""
+        (a, b), before = goal.args, scope.theorems[-1].conclusion if scope.theorems else goal
+        if before.op == "eq" and before.args[0].op == a.op and not heads(before).isdisjoint(("betainc", "lowergamma")):
+            with suppress(Refused):
+                change = self.equal(scope, a - before.args[0], b - before.args[1], allowed)
+                return scope.knowing(change).logic(goal)
+        return self.equal(scope, a, b, allowed)
 
-        def holds(case: Scope, formula: Term, how: _Allowed = allowed) -> Theorem:
-            return self.equal(case, formula.args[0], formula.args[1], how)
+    def by_induction(self, scope: Scope, goal: Term) -> Theorem:
+        """An inequality with a product over a range, whose last factor is taken apart at each step."""
 
-        def step(i: Term, inner: Scope) -> Theorem:
-            return kernel.discharge(holds(inner.given(claim[i]), claim[i + 1]), claim[i])
+        def prove(case: Scope, formula: Term) -> Theorem:
+            case, (step, *_) = _simplified(case, [formula, case.theorems[-1].conclusion])
+            for t in closed_parts([step.sides[1]], "range"):  # as the hypothesis writes it
+                step = chained(step, rewritten(case, step.sides[1], case.algebra(t, canonical(case, t))))
+            parts = [t for t in closed_parts([step.sides[1]], "sum", "prod", "apply") if not t.arity]
+            proof = by_abstraction(case, step.sides[1], parts, self.prover.prove)
+            return kernel.transport(kernel.symmetric(step), proof)
 
-        def prove(case: Scope) -> Theorem:
-            if not case.holds(first <= k):
-                return holds(case, goal)
-            base = kernel.discharge(holds(case, claim[first]), first <= k)
-            proofs = [base, case.for_all(Range(first, k - 1), "i", step), case.logic(Integer(first))]
-            rule = at(rules.induction, a=first, b=k, phi=claim)
-            every = kernel.cut(kernel.instantiate(rule.theorem, rule.chosen), proofs)
-            scope.cited.append(rules.induction)
-            return kernel.cut(kernel.specialise(every, k), [case.logic(In(k, Range(first, k)))])
-
-        return prove(scope) if scope.holds(first <= k) else scope.by_cases(first <= k, prove)
+        return first_success(scope, inductions(scope, goal, prove))
 
 
 def _with_boundaries(scope: Scope) -> Scope:
-    """The scope, with x = y if the last case that was assumed leaves nothing between them."""
+    """The scope, with the one value, if any, that the last case that was assumed leaves for a difference."""
     last = next((t.conclusion for t in reversed(scope.theorems) if t.step == "assume"), None)
     relation = last.args[0] if last is not None and last.op == "not" else last
-    if relation is None or relation.op not in ("lt", "le") or (same := Eq(*relation.args)) in scope.facts.known:
+    if relation is None or relation.op not in ("lt", "le"):
         return scope
-    return scope.knowing(scope.logic(same)) if scope.holds(same) else scope
+    x, y = relation.args
+    gap = x - y + (1 if relation is last else -1)  # 0 for neighbouring integers
+    same = Eq(x, y) if scope.holds(Eq(x, y)) else is_zero(scope, gap) if scope.holds(Eq(gap, 0)) else None
+    return scope if same is None or same in scope.facts.known else scope.knowing(scope.logic(same))
 
 
 def _sums_as_numbers(t: Term, is_number: bool = False) -> list[Term]:
@@ -250,10 +259,6 @@ def _with_gammas_reduced(scope: Scope, steps: list[Theorem]) -> list[Theorem]:
     return [step if further is None else chained(step, further) for step, further in zip(steps, reduced, strict=True)]
 
 
-def _rewritten(scope: Scope, t: Term, equation: Theorem) -> Theorem:
-    return outermost(lambda _, part: equation if part is equation.sides[0] else None)(scope, t) or kernel.reflexive(t)
-
-
 def _outermost_sums(t: Term) -> list[Term]:
     return [t] if t.op == "sum" else [s for a in t.args if t.op in ("add", "mul") for s in _outermost_sums(a)]
 
@@ -291,29 +296,3 @@ def _through_a_function(scope: Scope, a: Term, b: Term) -> Iterator[_Attempt]:
         yield lambda: cite(scope.knowing(scope.algebra(exp(a), exp(b))), same_exponential, x=a, y=b)
     if "pow" in heads(a - b):
         yield lambda: cite(with_sign(with_sign(scope.knowing(scope.algebra(a**2, b**2)), a), b), same_square, x=a, y=b)
-
-
-def _induction_variables(scope: Scope, goal: Term) -> list[Term]:
-    """Integers that an upper limit, or failing that an argument of Γ, grows with."""
-    growing = [r.args[1] for r in ranges.ranges_in([goal])] or [t.args[0] for t in closed_parts([goal], "gamma")]
-    candidates = (k for t in growing for k in sorted(t.free, key=order) if (slope(t, k) or 0) > 0)
-    found = [k for k in dict.fromkeys(candidates) if scope.holds(Integer(k)) and k not in scope.facts.values]
-    return sorted(found, key=lambda k: any(k in t.args[1].free for t in closed_parts([goal], "sum", "prod")))
-
-
-def _first_value(scope: Scope, goal: Term, k: Term) -> Term:
-    """The least value that the facts allow k, or else the one at which a range is just empty."""
-    starts = []
-    for bound in scope.facts.bounds(k):
-        others = {x: c for x, c in bound.coefficients if x is not k and x in goal.free}
-        if dict(bound.coefficients)[k] == 1 and others and len(others) + 1 == len(bound.coefficients):
-            starts += [make("add", *(-c * x for x, c in others.items()), term(n - bound.constant)) for n in (1, 0)]
-    empty = [
-        substitute(r.args[0] - r.args[1] - 1, {k: term(0)})
-        for r in ranges.ranges_in([goal])
-        if not r.loose and slope(r.args[1] - r.args[0], k) == 1
-    ]
-    starts += [start for start in empty if start.free] + [term(n) for n in range(12, -3, -1)]
-    known = [start for start in starts if scope.holds(start <= k) and scope.holds(Integer(start))]
-    best = (start for start in known if not any(scope.holds(start <= n) for n in known if start.free and not n.free))
-    return canonical(scope, next(best, empty[0] if empty else term(0)))

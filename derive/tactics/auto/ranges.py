@@ -33,19 +33,11 @@ class _Laws(NamedTuple):
     last: Source
     shift: Source
     reverse: Source
-    swap: Source
 
 
 _LAWS = {
-    "sum": _Laws(rules.sum_empty, sums.sum_first, sums.sum_last, rules.sum_shift, sum_reverse, rules.sum_swap),
-    "prod": _Laws(
-        rules.product_empty,
-        sums.product_first,
-        sums.product_last,
-        rules.product_shift,
-        product_reverse,
-        rules.product_swap,
-    ),
+    "sum": _Laws(rules.sum_empty, sums.sum_first, sums.sum_last, rules.sum_shift, sum_reverse),
+    "prod": _Laws(rules.product_empty, sums.product_first, sums.product_last, rules.product_shift, product_reverse),
 }
 
 
@@ -125,13 +117,6 @@ def with_plain_subscripts(scope: Scope, t: Term) -> Theorem | None:
     return _at_ends(scope, _LAWS[t.op].reverse, t, c=offset)
 
 
-def swapped(scope: Scope, t: Term) -> Theorem | None:
-    """A double sum or product in the other order."""
-    if t.op not in _LAWS or (inner := t.args[1].args[0]).op != t.op or inner.args[0].loose:
-        return None
-    return cite(scope, _LAWS[t.op].swap, J=t.args[0], K=inner.args[0], f=make("lambda", inner.args[1]))
-
-
 def other_orders(scope: Scope, t: Term) -> list[Theorem]:
     """For each double sum in the normal form of `t`, its equation with the other order of summation."""
     equations = []
@@ -148,7 +133,7 @@ def other_orders(scope: Scope, t: Term) -> list[Theorem]:
     return equations
 
 
-def _coefficients(scope: Scope, t: Term, j: Term) -> dict[int, Term] | None:
+def coefficients(scope: Scope, t: Term, j: Term) -> dict[int, Term] | None:
     """The coefficient of each power of j, if `t` is a polynomial in it."""
 
     def collect(forms: Algebra) -> dict[int, Term] | None:
@@ -163,8 +148,8 @@ def _coefficients(scope: Scope, t: Term, j: Term) -> dict[int, Term] | None:
     return in_algebra(scope, collect)
 
 
-def _polynomial(coefficients: Sequence[Fraction]) -> Callable[[Term], Term]:
-    return lambda x: gathered("add", [c * x**n for n, c in enumerate(coefficients)])
+def _polynomial(numbers: Sequence[Fraction]) -> Callable[[Term], Term]:
+    return lambda x: gathered("add", [c * x**n for n, c in enumerate(numbers)])
 
 
 def power_sum(scope: Scope, t: Term) -> Theorem | None:
@@ -172,12 +157,12 @@ def power_sum(scope: Scope, t: Term) -> Theorem | None:
     if t.op != "sum" or not is_ranged(t) or not scope.holds(t.args[0].args[0] <= t.args[0].args[1] + 1):
         return None
     j, inner = scope.enter(t.args[0], "j")
-    coefficients = _coefficients(inner, t.args[1][j], j)
-    if not coefficients or not 0 < max(coefficients) < MOST_WRITTEN_OUT:
+    powers = coefficients(inner, t.args[1][j], j)
+    if not powers or not 0 < max(powers) < MOST_WRITTEN_OUT:
         return None
     parts = [
         c * _polynomial([fraction(b / (n + 1)) for b in fmpq_poly.bernoulli_poly(n + 1).coeffs()])(j)
-        for n, c in coefficients.items()
+        for n, c in powers.items()
     ]
     low, high = t.args[0].args
     total = cite(scope, telescope, a=low, b=high, f=function(j, gathered("add", parts)))
@@ -199,7 +184,7 @@ def binomial_sum(scope: Scope, t: Term) -> Theorem | None:
             x.append(factor.args[0])
         elif factor.op == "pow" and j not in factor.args[0].free and constant(factor.args[1] + j - n) == 0:
             y.append(factor.args[0])
-        elif _coefficients(inner, factor, j) is None:  # such as exp(t j)
+        elif coefficients(inner, factor, j) is None:  # such as exp(t j)
             weight.append(substitute(factor, {j: term(0)}))
             x.append(substitute(factor, {j: term(1)}) / weight[-1])
         else:
@@ -213,11 +198,11 @@ def binomial_sum(scope: Scope, t: Term) -> Theorem | None:
 
 
 def _binomial_step(scope: Scope, t: Term, j: Term, x: Term, y: Term, weight: Term) -> Theorem:
-    n, coefficients = t.args[0].args[1], _coefficients(scope, weight, j) or {}
+    n, powers = t.args[0].args[1], coefficients(scope, weight, j) or {}
     whole = cite(scope, binomial_theorem, n=n, x=x, y=y)
-    lower = gathered("add", [c * j ** (degree - 1) for degree, c in coefficients.items() if degree])
+    lower = gathered("add", [c * j ** (degree - 1) for degree, c in powers.items() if degree])
     moment = cite(scope, binomial_moment, n=n, x=x, y=y, f=function(j, lower))
-    free = coefficients.get(0, term(0))
-    step = scope.algebra(t, make("add", free * whole.sides[0], *[moment.sides[0]] * (max(coefficients, default=0) > 0)))
+    free = powers.get(0, term(0))
+    step = scope.algebra(t, make("add", free * whole.sides[0], *[moment.sides[0]] * (max(powers, default=0) > 0)))
     step = chained(step, kernel.congruent(step.sides[1], 0, kernel.congruent(free * whole.sides[0], 1, whole)))
     return chained(step, kernel.congruent(step.sides[1], 1, moment)) if step.sides[1].args[1:] else step

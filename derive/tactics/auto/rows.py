@@ -13,13 +13,15 @@ from derive.kernel.terms import Refused, Term, function, make, substitute, subte
 from derive.kernel.theorem import Theorem
 from derive.language import Gamma, Range, exp
 from derive.library import sums
-from derive.library.binomials import binomial_convolution, binomial_theorem
+from derive.library.binomials import binomial_absorbed, binomial_convolution, binomial_theorem
 from derive.matching import heads
 from derive.proof.citing import Citation, at
 from derive.proof.plain_forms import PlainForms
 from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra
+from derive.proposers.ratios import gathered
 from derive.tactics.abstraction import replaced
+from derive.tactics.auto.ranges import coefficients
 from derive.tactics.auto.signs import with_signs
 from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
 from derive.tactics.integrals import cite
@@ -78,7 +80,7 @@ def row_sum(scope: Scope, t: Term, degree: int = _HIGHEST_DEGREE) -> Theorem | N
 
 
 def _convolution(scope: Scope, t: Term) -> Theorem:
-    """Σ binomial(a, k) binomial(b, n − k), where a or b may be too small for the ratios of Γ."""
+    """Σ binomial(a, k) binomial(b, n − k) times a polynomial, where a or b may be too small for the ratios of Γ."""
     n, (k, inner) = t.args[0].args[1], scope.enter(t.args[0])
     body = t.args[1][k]
     found = [part for part in subterms(body) if part.data is binomial and k in part.args[1].free]
@@ -88,10 +90,16 @@ def _convolution(scope: Scope, t: Term) -> Theorem:
         raise Refused("the sum is no convolution")
     known = cite(scope, binomial_convolution, a=first, b=second, n=n)
     factor = canonical(inner, replaced(body, dict.fromkeys(found, term(1))))
-    if k in factor.free:
-        raise Refused("the convolution has a weight")
-    whole = factor * known.sides[0]
-    return chained(scope.algebra(t, whole), kernel.congruent(whole, 1, known))
+    if (weights := coefficients(inner, factor, k)) is None:
+        raise Refused("the weight of the convolution is no polynomial")
+    whole = weights.get(0, term(0)) * known.sides[0]
+    step = kernel.congruent(whole, 1, known)
+    if k not in factor.free:
+        return chained(scope.algebra(t, whole), step)
+    lower = gathered("add", [c * k ** (degree - 1) for degree, c in weights.items() if degree])
+    moment = cite(scope, binomial_absorbed, a=first, n=n, f=function(k, lower * binomial(second, n - k)))
+    step = kernel.congruent(whole + moment.sides[0], 0, step)
+    return chained(scope.algebra(t, step.sides[0]), step, kernel.congruent(step.sides[1], 1, moment))
 
 
 def _without_first_term(scope: Scope, t: Term, lowered: Term, degree: int) -> Theorem:
@@ -102,6 +110,8 @@ def _without_first_term(scope: Scope, t: Term, lowered: Term, degree: int) -> Th
     step = cite(scope, sums.sum_first, a=low, b=n, f=t.args[1])
     step = chained(step, scope.algebra(step.sides[1], rest))
     step = chained(step, kernel.congruent_body(rest, kernel.generalise(each, k, rest.args[0])))
+    if degree and not scope.holds(low + 1 <= n):  # whether a term is left is asked next
+        return step
     if not degree or (further := row_sum(scope, step.sides[1], degree - 1)) is None:
         raise Refused("the shorter row has no closed form")
     return chained(step, further)

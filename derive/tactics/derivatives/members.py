@@ -34,10 +34,10 @@ def _tests(t: Term) -> tuple[Term, ...]:
 def _term_apart(scope: Scope, t: Term) -> Theorem | None:
     (domain, family), (j, _) = t.args, scope.enter(t.args[0])
     for test in dict.fromkeys(test for part in subterms(family[j]) for test in _tests(part)):
-        if test.op == "eq" and not test.loose and test.args[0] is j and j not in test.args[1].free:
+        if test.op == "eq" and not test.loose and j in test.args and j not in (h := test.args[test.args[0] is j]).free:
             with suppress(Refused):
                 others = transform(family[j], lambda part: term(0) if test in _tests(part) else part)  # noqa: B023
-                return _exchanged(scope, t, make("sum", domain, function(j, others)), test.args[1])
+                return _exchanged(scope, t, make("sum", domain, function(j, others)), h)
     return None
 
 

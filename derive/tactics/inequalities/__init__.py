@@ -11,23 +11,25 @@ from derive.kernel.operations import FUNCTIONS
 from derive.kernel.polynomials import whole_exponent
 from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Eq
+from derive.language import Eq, Integer, Ne
 from derive.matching import heads
 from derive.order import order
 from derive.proof.plain_forms import PlainForms
-from derive.proof.scope import Scope
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.definedness import Stuck
 from derive.proposers.formulas import negation
+from derive.proposers.linear import limit_of
 from derive.proposers.proofs import carried
+from derive.tactics import special
 from derive.tactics.inequalities import bounds, monotone, polynomial, totals
-from derive.tactics.inequalities.gaps import Gap, SignSearch
+from derive.tactics.inequalities.gaps import Gap, SignSearch, in_variables
 from derive.tactics.inequalities.sampling import seems_negative
 from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover
-from derive.tactics.special import with_bounds
+from derive.tactics.series import swapped
 
-_DEEPEST, _MOST_GAPS = 5, 60
+_DEEPEST, _MOST_GAPS = 6, 60
 _COUNT: ContextVar[Iterator[int]] = ContextVar("gaps")  # a search shares it with those for its side conditions
 Method = Callable[[SignSearch, Scope, Gap], Theorem]
 
@@ -64,8 +66,9 @@ def compared_integrals(prover: Prover, scope: Scope, goal: Term) -> Theorem | No
 
 def _is_product_of_powers(t: Term) -> bool:
     if t.op == "mul":
-        return any(map(_is_product_of_powers, t.args)) and heads(t).isdisjoint(FUNCTIONS.keys() - {"exp", "log", "abs"})
-    return t.op == "prod" or (t.op == "pow" and t.args[1].op != "num")
+        others = FUNCTIONS.keys() - {"exp", "log", "abs", "gamma"}
+        return any(map(_is_product_of_powers, t.args)) and heads(t).isdisjoint(others)
+    return t.op in ("prod", "gamma") or (t.op == "pow" and t.args[1].op != "num")
 
 
 class _MethodSearch:
@@ -77,9 +80,16 @@ class _MethodSearch:
         self.prover.keep_time()
         if scope.holds(gap.formula):
             return scope.logic(gap.formula)
+        if scope.holds(gap.term < 0):
+            raise Stuck(gap.formula)
         if len(self._path) > _DEEPEST or next(self.count) > _MOST_GAPS or seems_negative(scope, gap.term):
             raise Stuck(gap.formula)
-        scope = with_bounds(self.prover, self.prover.with_signs(scope, gap.term), gap.term)
+        if self._path and special.applies(gap.term) and (step := special.rewritten(self.prover, scope, gap.term)):
+            return carried(self._searched(scope, gap._replace(term=step.sides[1])), kernel.symmetric(step), 1)
+        return self._searched(scope, gap)
+
+    def _searched(self, scope: Scope, gap: Gap) -> Theorem:
+        scope = special.with_bounds(self.prover, self.prover.with_signs(scope, gap.term), gap.term)
         for written in dict.fromkeys([gap.term, self._plain(scope, gap.term)]):
             simpler = Gap(written, gap.strict)
             if found := self.prover.glance(scope, simpler.formula):
@@ -88,7 +98,7 @@ class _MethodSearch:
                 return self.concluded(scope, gap, written, found)
         if simpler.term.op == "num" or seems_negative(scope, simpler.term):
             raise Stuck(gap.formula)
-        for method in _methods(simpler.term):
+        for method in _methods(scope, simpler.term):
             if found := self._by(method, self.prover.with_signs(scope, simpler.term), simpler):
                 return self.concluded(scope, gap, simpler.term, found)
         raise Stuck(gap.formula)
@@ -133,21 +143,34 @@ class _MethodSearch:
 def _equations(scope: Scope) -> list[Theorem]:
     assumed = [t for t in scope.theorems if t.conclusion.op == "eq" and t.conclusion in t.hypotheses]
     numbers = [t for t in assumed if t.sides[0].sort == "value" and scope.facts.sides_converge(t.conclusion)]
-    return [t for t in numbers if t.conclusion.free.isdisjoint(scope.facts.values)]
+    found = [t for t in numbers if t.conclusion.free.isdisjoint(scope.facts.values)]
+    return found + [chained(kernel.symmetric(turned), t) for t in found if (turned := swapped(scope, t.sides[0]))]
 
 
 def _by_cases(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
-    """Split where an absolute value or a choice of cases turns, or where the base of a power may be 0."""
+    """Split where an absolute value or a choice of cases turns, or at an end that may make a base, or the gap, 0."""
     for t in reversed(list(subterms(gap.term))):
         if t.op in ("abs", "cases") and not t.loose:
             test = t.args[0] >= 0 if t.op == "abs" else t.args[0]
             if not (scope.holds(test) or scope.holds(negation(test))):
                 return scope.by_cases(test, lambda case: search.shown(case, gap))
-    for base in [t.args[0] for t in subterms(gap.term) if t.op == "pow" and whole_exponent(t) is None and not t.loose]:
-        for x in sorted(base.free, key=order) if not scope.holds(base > 0) else ():
-            if not x.arity and scope.holds(x >= 0) and not (scope.holds(x > 0) or scope.holds(Eq(x, 0))):
-                return scope.by_cases(Eq(x, 0), lambda case: search.shown(case, gap))
+    bases = [t.args[0] for t in subterms(gap.term) if t.op == "log" or (t.op == "pow" and whole_exponent(t) is None)]
+    for t in [base for base in bases if not base.loose and not scope.holds(base > 0)] + [gap.term] * gap.strict:
+        for x in sorted(t.free - scope.facts.values.keys(), key=order):
+            for end in (
+                limit_of(b, x) for b in scope.facts.bounds(x) if b.relation == ">=" and len(b.coefficients) == 1
+            ):
+                if not scope.holds(Ne(x, end)) and not scope.holds(Integer(x)):
+                    return scope.by_cases(Eq(x, end), lambda case: search.shown(case, gap))
     raise Refused("there is no case to split")
+
+
+def _by_members(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
+    """With variables for the members of families, so that they can be varied and split into cases."""
+    members = [t for t in subterms(gap.term) if t.op == "apply" and not (t.loose or t.arity)]
+    if not members:
+        raise Refused("the gap has no members")
+    return in_variables(search, scope, gap, members)
 
 
 _REPEATS: dict[Method, int] = {
@@ -158,12 +181,17 @@ _REPEATS: dict[Method, int] = {
 }
 
 
-def _methods(t: Term) -> Iterator[Method]:
+def _methods(scope: Scope, t: Term) -> Iterator[Method]:
     has_totals, is_transcendental = bool(totals.totals_in(t)), not heads(t).isdisjoint(FUNCTIONS.keys() - {"abs"})
     is_transcendental |= any(part.op == "pow" and part.args[1].op != "num" for part in subterms(t))
     yield from [_by_cases] if any(part.op == "abs" and totals.totals_in(part) for part in subterms(t)) else []
     yield from (totals.by_terms, bounds.by_jensen) if has_totals else ()
+    yield from [polynomial.by_one_exponential] if "exp" in heads(t) and not has_totals else []
+    yield from [monotone.by_derivative] if is_transcendental and monotone.is_line_and_curve(scope, t) else []
+    yield from [bounds.by_polygamma_bounds] if "polygamma" in heads(t) else []
     yield from (polynomial.by_factors, _by_cases, polynomial.by_squaring)
-    yield from (bounds.by_logarithms, bounds.by_tangents, monotone.by_derivative) if is_transcendental else ()
+    yield from (bounds.by_logarithms, bounds.by_tangents) if is_transcendental and "gamma" not in heads(t) else ()
+    yield from (monotone.by_derivative,) if is_transcendental else ()
     yield polynomial.by_products
+    yield from () if has_totals else (_by_members,)
     yield from () if is_transcendental or has_totals else (monotone.by_derivative,)

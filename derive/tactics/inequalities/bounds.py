@@ -1,4 +1,4 @@
-"""Replacing a logarithm, an exponential or a whole sum by a bound: a tangent line, or Jensen's inequality."""
+"""Replacing a function or a whole sum by a bound, such as a tangent line or Jensen's inequality."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,6 +27,8 @@ from derive.tactics.nearby.steps import met
 
 def _less_slack(search: SignSearch, scope: Scope, gap: Gap, slacks: list[tuple[Term, Theorem]]) -> Theorem:
     """The gap, if what remains of it has the sign, once multiples of these inequalities are taken from it."""
+    if any(scope.holds(k < 0) for k, _ in slacks):
+        raise Refused("a bound is on the wrong side")
     scope = scope.knowing(*(bound for _, bound in slacks))
     slack = make("add", *(k * (bound.conclusion.args[1] - bound.conclusion.args[0]) for k, bound in slacks))
     scope = scope.knowing(search.prover.prove(scope, slack >= 0))
@@ -76,6 +78,23 @@ def by_tangents(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     return _less_slack(search, scope, gap, slacks)
 
 
+def by_polygamma_bounds(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
+    """Each digamma or trigamma by its lower bound, or by its upper one where it is subtracted."""
+
+    def weights(forms: Algebra) -> list[tuple[Term, Term]]:
+        form, write = forms.tidy(forms.form(gap.term)), PlainForms(forms, gap.term)
+        atoms = [atom for atom in forms.laws.within(form.top) if atom.op == "polygamma" and atom.args[0] in _POLYGAMMAS]
+        return [(write(weight), atom) for atom in atoms if (weight := slope(forms, form, atom))]
+
+    slacks = []
+    for weight, atom in with_algebra(scope.facts, weights):
+        both, is_added = met(search.prover, scope, _POLYGAMMAS[atom.args[0]], x=atom.args[1]), scope.holds(weight >= 0)
+        slacks.append((weight if is_added else -weight, forced(both.conclusion.args[not is_added], both)))
+    if not slacks:
+        raise Refused("there is no polygamma function to bound")
+    return _less_slack(search, scope, gap, slacks)
+
+
 def by_their_logarithms(search: SignSearch, scope: Scope, goal: Term) -> Theorem:
     """a < b or a ≤ b, for positive sides, from the same of their logarithms."""
     (a, b), signs = goal.args, [search.prover.glance(scope, side > 0) for side in goal.args]
@@ -89,21 +108,24 @@ def by_their_logarithms(search: SignSearch, scope: Scope, goal: Term) -> Theorem
 
 
 def by_logarithms(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
-    """A gap between two exponentials or powers."""
+    """A gap between an exponential or a power, and one or more others."""
 
     def parts(forms: Algebra) -> list[Term]:
         laws, form = forms.laws, forms.tidy(forms.form(gap.term))
         powers = [atom for atom in laws.within(form.top) if atom in laws.exponents]
         groups = laws.collect(form.top, powers)
-        is_plain = all(heads(laws.term(c)).isdisjoint(FUNCTIONS) for _, c in groups) and len(groups) == 2
-        if not is_plain:
-            raise Refused("the gap is not between two products")
+        if len(groups) < 2 or not all(heads(laws.term(c)).isdisjoint(FUNCTIONS) for _, c in groups):
+            raise Refused("the gap is not between products")
         return [
             PlainForms(forms, gap.term)(c * laws.monomial(each) * laws.whole(form.bottom) ** -1) for each, c in groups
         ]
 
-    one, other = with_algebra(scope.facts, parts)
-    large, small = (one, -other) if scope.holds(one > 0) else (other, -one)
+    summands = with_algebra(scope.facts, parts)
+    above = [t for t in summands if scope.holds(t > 0)] or summands[-1:]
+    below = [-t for t in summands if t not in above]
+    if min(len(above), len(below)) != 1:
+        raise Refused("neither side is one product")
+    large, small = gathered("add", above), gathered("add", below)
     ordered = by_their_logarithms(search, scope, small < large if gap.strict else small <= large)
     return search.concluded(scope, gap, large - small, ordered)
 
@@ -147,6 +169,7 @@ def _convex_totals(scope: Scope, t: Term) -> Iterator[tuple[Rule, Term, dict[str
                 yield from ((pair[not is_sum], total, values) for pair in _JENSEN[factor.op])
 
 
+_POLYGAMMAS = {term(0): rules.digamma_bounds, term(1): rules.trigamma_bounds}
 _JENSEN = {
     "exp": [(rules.jensen_exp_sum, rules.jensen_exp_integral)],
     "log": [(rules.jensen_log_sum, rules.jensen_log_integral)],

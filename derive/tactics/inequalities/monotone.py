@@ -33,6 +33,7 @@ from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.linear import limit_of
 from derive.proposers.proofs import carried
+from derive.tactics import special
 from derive.tactics.inequalities.bounds import logarithms
 from derive.tactics.inequalities.gaps import Gap, SignSearch, slope
 from derive.tactics.nearby.steps import met
@@ -48,10 +49,26 @@ class Anchor(NamedTuple):
 
 
 def by_derivative(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
-    for anchor in _anchors(search, scope, gap.term)[:_MOST_ANCHORS]:
+    anchors = _anchors(search, scope, gap.term)[:_MOST_ANCHORS]
+    for anchor in anchors:
         with suppress(Refused):
             return _from_anchor(search, scope, gap, anchor)
+    for x, peak in anchors[2:]:  # a gap that rises from one end, and falls to the other
+        if peak.sort == "value" and not (scope.holds(x <= peak) or scope.holds(x >= peak)):
+            return scope.by_cases(x <= peak, lambda case: by_derivative(search, case, gap))
     raise Refused("no derivative shows the sign")
+
+
+def is_line_and_curve(scope: Scope, t: Term) -> bool:
+    """Whether `t` is a multiple of x plus a quotient of functions of x, so that its derivative has only those."""
+
+    def test(forms: Algebra) -> bool:
+        form = forms.tidy(forms.form(t))
+        below = forms.laws.term(forms.laws.whole(form.bottom)).free
+        slopes = ((x, slope(forms, form, x)) for x in forms.laws.within(form.top) if x in below)
+        return any(c and x not in forms.laws.term(forms.tidy(c * forms.laws.one)).free for x, c in slopes)
+
+    return with_algebra(scope.facts, test)
 
 
 def _from_anchor(search: SignSearch, scope: Scope, gap: Gap, anchor: Anchor) -> Theorem:
@@ -150,7 +167,8 @@ def _anchors(search: SignSearch, scope: Scope, t: Term) -> list[Anchor]:
             elif place in roots or place in ends:
                 found[Anchor(x, place)] = 3 if place in roots else 5, *ease
         for approach, sign in (upward, -1), (downward, 1):
-            if all(rank[0] > 1 for rank in found.values()) and all(sign * dict(b.coefficients)[x] < 0 for b in bounds):
+            is_wanted = all(rank[0] > 1 for rank in found.values()) or any(rank[0] == 3 for rank in found.values())
+            if is_wanted and all(sign * dict(b.coefficients)[x] < 0 for b in bounds):
                 with suppress(Refused):
                     far = _value(search, scope, Limit(approach, function(x, t))).sides[1]
                     found[Anchor(x, approach)] = 2 if far is term(0) else 4, *ease
@@ -182,7 +200,8 @@ def _roots(t: Term, x: Term, forms: Algebra, depth: int = 2) -> list[Term]:
 def _vanishes(search: SignSearch, scope: Scope, t: Term, x: Term, place: Term) -> bool:
     there = substitute(t, {x: place})
     with suppress(Refused):
-        return with_algebra(
-            search.prover.with_signs(scope, there).facts, lambda forms: not forms.tidy(forms.form(there))
-        )
+        scope = search.prover.with_signs(scope, there)
+        if special.applies(there) and (step := special.rewritten(search.prover, scope, there)):
+            there = step.sides[1]
+        return with_algebra(scope.facts, lambda forms: not forms.tidy(forms.form(there)))
     return False

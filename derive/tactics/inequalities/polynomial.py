@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement
+from math import gcd, lcm
 
 from derive.kernel import theorem as kernel
 from derive.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE, ZERO
-from derive.kernel.terms import Refused, Term, make, term
+from derive.kernel.terms import Refused, Term, make, subterms, term
 from derive.kernel.theorem import Theorem
-from derive.language import Not, false
+from derive.language import Ne, Not, exp, false
 from derive.proof.plain_forms import PlainForms
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import carried, forced
-from derive.tactics.inequalities.gaps import Gap, SignSearch, slope
+from derive.proposers.ratios import constant_of
+from derive.tactics.abstraction import replaced
+from derive.tactics.inequalities.gaps import Gap, SignSearch, in_variables, slope
 
 _MOST_FACTS, _MOST_ATOMS, _LARGEST_DENOMINATOR = 16, 8, 10**6
 
@@ -47,6 +50,28 @@ def by_factors(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
 
 def _comparisons(t: Term) -> list[Term]:
     return [t > 0, t < 0, t >= 0, t <= 0]
+
+
+def by_one_exponential(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
+    """A rational function of one exponential, as that of a variable, since merged powers hide its squares."""
+    found = [t for t in subterms(gap.term) if t.op == "exp" and not t.loose]
+
+    def multiples(forms: Algebra) -> list[Fraction | None]:
+        return [constant_of(forms.form(t.args[0] / found[0].args[0])) for t in found]
+
+    rates = (
+        [rate for rate in with_algebra(scope.given(Ne(found[0].args[0], 0)).facts, multiples) if rate] if found else []
+    )
+    if not found or len(rates) < len(found):
+        raise Refused("the exponentials are not powers of one")
+    unit = Fraction(gcd(*(r.numerator for r in rates)), lcm(*(r.denominator for r in rates)))
+    u = exp(unit * found[0].args[0])
+    powers = replaced(gap.term, {t: u ** (rate / unit) for t, rate in zip(found, rates, strict=True)})
+    if not u.free.isdisjoint(replaced(powers, {u: term(1)}).free):
+        raise Refused("the gap holds more than exponentials")
+    for side in filter(None, (search.prover.glance(scope, test) for test in (u > 1, u < 1, u >= 1, u <= 1))):
+        scope = scope.knowing(side)
+    return search.concluded(scope, gap, powers, in_variables(search, scope, gap._replace(term=powers), [u]))
 
 
 def by_squaring(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:

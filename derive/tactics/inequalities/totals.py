@@ -12,8 +12,7 @@ from derive.language import And, Size
 from derive.proof.plain_forms import PlainForms
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
-from derive.tactics.abstraction import by_abstraction
-from derive.tactics.inequalities.gaps import Gap, SignSearch, slope
+from derive.tactics.inequalities.gaps import Gap, SignSearch, in_variables, slope
 from derive.tactics.nearby.steps import met
 
 _MOST_TOTALS = 7
@@ -86,13 +85,7 @@ def by_cauchy_schwarz(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     ]
     if not bounds:
         raise Refused("no three sums are as Cauchy and Schwarz need")
-    scope = scope.knowing(*bounds)
-    return by_abstraction(
-        scope,
-        gap.formula,
-        [t for t in totals if t not in counts],
-        lambda inner, goal: search.shown(inner, Gap(goal.args[1], gap.strict)),
-    )
+    return in_variables(search, scope.knowing(*bounds), gap, [t for t in totals if t not in counts])
 
 
 def _cauchy_schwarz(search: SignSearch, scope: Scope, f: Term, h: Term, totals: list[Term]) -> Iterator[Theorem]:

@@ -1,13 +1,16 @@
 """The fundamental theorem of calculus. SymPy proposes an antiderivative, which is checked by differentiating."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
+from typing import TYPE_CHECKING
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.notation import Derivative, FromAbove, FromBelow, Limit, upward, variable
+from derive.kernel.notation import Derivative, FromAbove, FromBelow, Lambda, Limit, upward, variable
 from derive.kernel.terms import Refused, Term, function, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Eq, ForAll, Or
@@ -19,6 +22,9 @@ from derive.tactics.integration.convergence import Convergence
 from derive.tactics.integration.shapes import IntegrandShape, with_shape
 from derive.tactics.integration.steps import Steps, then
 
+if TYPE_CHECKING:
+    from sympy import Expr, Symbol
+
 _FUNCTIONS = frozenset({"sin", "cos", "atan", "asin", "erf", "log"})
 _MOST_CALLS = 400_000
 _LARGEST = 60  # distinct parts of an integrand
@@ -28,13 +34,24 @@ class Antiderivatives(Steps):
     def value(self, scope: Scope, t: Term) -> Theorem:
         region, f = t.args
         scope = self.prover.with_signs(scope, t)
-        if region.op == "line" or not with_shape(scope, t, _is_elementary):
+        if not with_shape(scope, t, _is_elementary):
             raise Refused("an antiderivative is not worth looking for")
-        if region.op == "below":
-            return then(self.cite(scope, rules.substitute_below, f=f, b=region.args[0]), lambda u: self.value(scope, u))
         x, inner = scope.enter(region)
         self.prover.keep_time()
-        h = function(x, self.prover.evaluated(inner, _proposed(f[x], x)).sides[1])
+        return self.by(scope, t, function(x, self.prover.evaluated(inner, _proposed(f[x], x)).sides[1]))
+
+    def by(self, scope: Scope, t: Term, h: Term) -> Theorem:
+        """The value of an integral, if h is an antiderivative."""
+        region, f = t.args
+        if region.op == "line":
+            step = self.cite(scope, rules.line_split, f=f, z=0)
+            for side in (0, 1):
+                step = then(step, lambda total: kernel.congruent(total, side, self.by(scope, total.args[side], h)))  # noqa: B023
+            return step
+        if region.op == "below":
+            turned = self.cite(scope, rules.substitute_below, f=f, b=region.args[0])
+            return then(turned, lambda above: self.by(scope, above, Lambda(lambda u: -h[region.args[0] - u])))
+        x, inner = scope.enter(region)
         slopes = kernel.generalise(self.prover.prove(inner, Eq(Derivative(x, h), f[x])), x, region)
         upper = FromBelow(region.args[1]) if region.op == "between" else upward
         first, last = (self.prover.evaluated(scope, Limit(end, h)) for end in (FromAbove(region.args[0]), upper))
@@ -60,11 +77,12 @@ def _is_elementary(shape: IntegrandShape) -> bool:
         roots = sum(power.denominator == 2 for power in powers if power is not None)
         if roots > 2 or not {atom.op for atom in w.functions} <= _FUNCTIONS or min(w.functions.values(), default=0) < 0:
             return False
-        if shape.inside.rates or shape.coefficients(w.exponent) is None:
+        has_erf = any(atom.op == "erf" for atom in w.functions)
+        if (shape.inside.rates and not has_erf) or shape.coefficients(w.exponent) is None:
             return False
         has_divisor = bool(w.bases) or (powers[0] or 0) < 0
         waves = any(atom.op in ("sin", "cos", "erf") for atom in w.functions)
-        if 2 in (shape.coefficients(w.exponent) or ()) and w.functions:
+        if 2 in (shape.coefficients(w.exponent) or ()) and w.functions and not has_erf:
             return False
         if (shape.varies(w.exponent) or waves) and (has_divisor or roots):
             return False
@@ -103,7 +121,7 @@ def _proposed(integrand: Term, x: Term) -> Term:
     try:
         expression = to_sympy(named, **{symbol.name: symbol for symbol in symbols.values()})
         with _within(_MOST_CALLS):
-            found = sympy.integrate(expression, symbols[x], conds="none", meijerg=False)
+            found = _by_parts(expression, symbols[x])
         found = found.replace(sympy.Piecewise, lambda *pieces: pieces[0][0])
         proposal = from_sympy(found, {symbol: v for v, symbol in symbols.items()})
     except (
@@ -118,3 +136,22 @@ def _proposed(integrand: Term, x: Term) -> Term:
     if proposal.partial:
         raise Refused("SymPy proposes no antiderivative")
     return proposal
+
+
+def _by_parts(integrand: Expr, x: Symbol) -> Expr:
+    """The highest power of erf is integrated by parts, which SymPy does not think of."""
+    import sympy
+
+    def integrated(plain: Expr) -> Expr:
+        return sympy.integrate(plain, x, conds="none", meijerg=False)
+
+    if len(errors := [e for e in integrand.atoms(sympy.erf) if e.has(x)]) != 1:
+        return integrated(integrand)
+    (erf,), e = errors, sympy.Dummy()
+    found, rest = sympy.S.Zero, sympy.Poly(integrand.subs(erf, e), e)
+    while (n := rest.degree()) > 0:
+        ratio = sympy.simplify(rest.LC() / erf.diff(x))
+        part = ratio * e ** (n + 1) / (n + 1) if not ratio.has(x) else integrated(rest.LC()).subs(erf, e) * e**n
+        lower = sympy.Poly(rest.as_expr() - part.diff(x) - part.diff(e) * erf.diff(x), e)
+        found, rest = found + part, sympy.Poly(sum(lower.nth(k) * e**k for k in range(n)), e)
+    return found.subs(e, erf) + integrated(rest.as_expr())

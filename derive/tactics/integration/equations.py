@@ -8,13 +8,14 @@ from itertools import combinations
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.polynomials import Ratio
-from derive.kernel.terms import Refused, Term, make, subterms, term
+from derive.kernel.terms import Refused, Term, function, make, subterms, term
 from derive.kernel.theorem import Theorem
 from derive.language import Converges, Eq, positives, reals, sqrt
 from derive.proof.rewriting import outermost
 from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.tactics.instances import first_success
+from derive.tactics.integration.antiderivatives import Antiderivatives
 from derive.tactics.integration.convergence import Convergence
 from derive.tactics.integration.series import NATURALS, Summation
 from derive.tactics.integration.shapes import IntegrandShape, with_shape
@@ -39,6 +40,9 @@ class Equations(Steps):
                 except Refused:
                     continue
                 return self._after(scope, goal, multiple)
+        if len(found) == 1:
+            with suppress(Refused):
+                return self._after(scope, goal, self._as_claimed(scope, goal, found[0]))
         mixed = len({t.args[0] for t in found}) > 1
         for t in found:
             if (mixed and t.args[0] not in (positives, NATURALS)) or t.args[0] is reals:
@@ -53,6 +57,16 @@ class Equations(Steps):
         if step is None:
             raise Refused("the integral is not in the goal")
         return kernel.transport(kernel.symmetric(step), self.prover.prove(scope, step.sides[1]))
+
+    def _as_claimed(self, scope: Scope, goal: Term, t: Term) -> Theorem:
+        """An integral up to a variable, with the value that the goal claims for it as the antiderivative."""
+        region, f = t.args
+        (weight,), rest = _linear_in(scope, goal.args[0] - goal.args[1], [t])
+        for place, end in enumerate(region.args if region.op in INTERVALS else ()):
+            if end.op == "var" and end not in f.free:
+                sign = -1 if place or region.op == "below" else 1
+                return Antiderivatives(self.prover).by(scope, t, function(end, sign * rest / weight))
+        raise Refused("neither end is a variable")
 
     def _standard(self, scope: Scope, t: Term) -> Theorem:
         """A series counted from 0, or an integral over the half-line, or the sum of two."""
@@ -136,17 +150,7 @@ class Equations(Steps):
     def _merged(self, scope: Scope, goal: Term, found: list[Term]) -> Theorem:
         (a, b), region = goal.args, found[0].args[0]
         scope = scope.knowing(*(self.prover.prove(scope, Converges(t)) for t in found))
-
-        def slopes(forms: Algebra) -> tuple[list[Term], Term]:
-            laws, gap = forms.laws, forms.tidy(forms.form(a - b))
-            atoms = [next(iter(laws.within(forms.form(t).top))) for t in found]
-            each = [Ratio(gap.top.derivative(laws.index(atom)), gap.bottom) * laws.one for atom in atoms]
-            rest = gap - sum((c * laws.atom(atom) for c, atom in zip(each, atoms, strict=True)), laws.zero)
-            return [laws.term(c) for c in each], laws.term(rest)
-
-        weights, rest = with_algebra(scope.facts, slopes)
-        if any(part.partial for part in (*weights, rest)):
-            raise Refused("the sides are not linear in their integrals")
+        weights, rest = _linear_in(scope, a - b, found)
         x, _ = scope.enter(region)
         whole = over(region, x, make("add", *(c * t.args[1][x] for c, t in zip(weights, found, strict=True))))
         value = self.prover.evaluated(scope, whole)
@@ -157,6 +161,22 @@ class Equations(Steps):
         gap = scope.algebra(a - b, apart.sides[1] + rest)
         gap = chained(gap, kernel.congruent(gap.sides[1], 0, chained(kernel.symmetric(apart), value)), zero)
         return scope.facts.settled(kernel.linear(goal, [(gap, 1)]))
+
+
+def _linear_in(scope: Scope, difference: Term, found: list[Term]) -> tuple[list[Term], Term]:
+    """The coefficient of each integral, and the rest."""
+
+    def slopes(forms: Algebra) -> tuple[list[Term], Term]:
+        laws, gap = forms.laws, forms.tidy(forms.form(difference))
+        atoms = [next(iter(laws.within(forms.form(t).top))) for t in found]
+        each = [Ratio(gap.top.derivative(laws.index(atom)), gap.bottom) * laws.one for atom in atoms]
+        rest = gap - sum((c * laws.atom(atom) for c, atom in zip(each, atoms, strict=True)), laws.zero)
+        return [laws.term(c) for c in each], laws.term(rest)
+
+    weights, rest = with_algebra(scope.facts, slopes)
+    if any(part.partial for part in (*weights, rest)):
+        raise Refused("the sides are not linear in their integrals")
+    return weights, rest
 
 
 def _quadratics(shape: IntegrandShape) -> list[tuple[str, Term, Term]]:

@@ -22,7 +22,8 @@ from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.ratios import constant_of
 from derive.tactics.instances import first_success
-from derive.tactics.integration.shapes import IntegrandShape, with_shape
+from derive.tactics.integration.angles import by_tangent, turns
+from derive.tactics.integration.shapes import Group, IntegrandShape, with_shape
 from derive.tactics.integration.steps import ONE, Steps, inside, over, then
 from derive.tactics.integration.tables import UNIT, IntegralTable
 from derive.tactics.prover import Prover
@@ -68,6 +69,11 @@ class Intervals(Steps):
         ):
             return then(step, partial(self.value, scope))
         scope = self.prover.with_signs(scope, t)
+        with suppress(Refused):
+            if (length := turns(scope, t)) == 1:
+                return self.both(scope, self.split(scope, t, region.args[0] + pi))
+            if length in (Fraction(1, 4), Fraction(1, 2)):
+                return by_tangent(self, scope, t, partial(self.value, scope))
         if self._depth == 1 and (scaled := self.without_constants(scope, t, partial(self.value, scope))):
             return scaled
         return with_shape(scope, t, lambda shape: first_success(scope, _Routes(self, scope, t, shape).attempts()))
@@ -245,6 +251,10 @@ class _Routes:
     def _is_algebraic(self) -> bool:
         return not any(self.shape.varies(group.weight.exponent) for group in self.shape.groups)
 
+    def _grows(self, group: Group) -> bool:
+        """Whether the exponent varies, and is a polynomial in x and 1/x."""
+        return self.shape.varies(group.weight.exponent) and self.shape.coefficients(group.weight.exponent) is not None
+
     def _centre(self) -> Term:
         shape = self.shape
         for w in (group.weight for group in shape.groups):
@@ -301,7 +311,7 @@ class _Routes:
             yield self._by(rules.substitute_exp)
         elif self._is_bell():
             yield self._rest_of(reals, _ZERO)
-        elif degree is None and self._is_algebraic():
+        elif degree is None and not any(map(self._grows, self.shape.groups)):
             yield self._by(rules.substitute_odds, b=self._scale())
 
     def _scale(self) -> Term:

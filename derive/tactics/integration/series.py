@@ -214,6 +214,8 @@ class Summation(Steps):
                 (-4 * z, (rules.cos_series, rules.sin_series)),
             ):
                 yield pair[lowers[0] is not half], {"z": _square_root(scope, square)}
+        elif kind == (0, 1):
+            yield rules.series_0f1, values | {"z": _square_root(scope, z)}
 
     # Rational functions
 

@@ -147,14 +147,20 @@ class IntegralTable:
     def _bell(self, group: Group) -> Iterator[Part]:
         shape, w, number = self.shape, group.weight, self.shape.laws.number
         rates = self._rates(w)
-        if self.region.op == "below" and len(w.bases) == 1 and not rates and len(group.coefficients) == 1:
+        if len(w.bases) == 1 and not rates and len(group.coefficients) == 1:
             ((base, power),) = w.bases.items()
             quadratic = shape.listed(shape.forms.form(base))
             if len(quadratic) == 3 and constant_of(power) == -1:
                 b = quadratic[1] * (number(-2) * quadratic[2]) ** -1
                 a = quadratic[0] * quadratic[2] ** -1 - b**2
-                yield self._part(group.ratio, self._cite(rules.cauchy_below, a=a, b=b, z=self.region.args[0]))
-                return
+                for z in self.region.args:
+                    yield self._part(group.ratio, self._cite(rules.cauchy_below, a=a, b=b, z=z))
+                    return
+                for wave in (atom for atom in w.functions if atom.op == "cos"):
+                    yield self._part(
+                        group.ratio, self._cite(rules.cauchy_cos_integral, a=a, b=b, **self._line_in(wave))
+                    )
+                    return
         if w.bases or w.power or rates.keys() - {1} != {2} or sum(map(abs, w.functions.values())) > 1:
             raise Refused(_NO_ENTRY)
         centre = rates.get(1, number(0)) * (number(-2) * rates[2]) ** -1

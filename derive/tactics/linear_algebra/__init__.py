@@ -1,22 +1,29 @@
 """Statements about matrices of any size: equations, traces, determinants, definiteness and Gaussian integrals."""
 
 from contextlib import suppress
+from functools import partial
 
+from derive.functions import ones
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, PositiveDefinite, det
 from derive.matching import heads
+from derive.proof.rewriting import rewritten
 from derive.proof.scope import Scope
 from derive.proposers.definedness import Stuck
-from derive.proposers.proofs import carried
+from derive.proposers.proofs import carried, forced
+from derive.tactics.instances import first_success
 from derive.tactics.integrals import cite
+from derive.tactics.linear_algebra.bounds import by_standard_bounds
 from derive.tactics.linear_algebra.definite import Definiteness, definite
+from derive.tactics.linear_algebra.entries import by_entries
 from derive.tactics.linear_algebra.gaussians import gaussian_integral
 from derive.tactics.linear_algebra.knowledge import matrix_equations, parts_of, with_relations
 from derive.tactics.linear_algebra.normal_forms import by_denial, normalised
 from derive.tactics.linear_algebra.quadratics import with_squares
+from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover
 
 __all__ = ["gaussian_integral", "prepared", "prove"]
@@ -24,9 +31,9 @@ __all__ = ["gaussian_integral", "prepared", "prove"]
 
 def prepared(prover: Prover, scope: Scope, formula: Term) -> Scope:
     """The scope, with which matrices of the formula are definite or invertible, and the signs that its forms need."""
-    if "matrix" not in heads(formula):
+    if heads(formula).isdisjoint(("matrix", "entries")):
         return scope
-    scope = _with_invertible_factors(prover, scope)
+    scope = _with_invertible_factors(prover, _with_full_ranks(scope, formula))
     for part in parts_of([*matrix_equations(scope), formula], "inverse", "det", "trace", "log", "pow"):
         argument = part.args[0]
         with suppress(Refused):
@@ -38,6 +45,17 @@ def prepared(prover: Prover, scope: Scope, formula: Term) -> Scope:
                 scope = _with_determinant(prover, scope, argument, needed=part.op == "inverse")
     if "integral" in heads(formula):  # whose value comes in normal form
         scope = normalised(prover, scope, make("add", *parts_of([formula], "det")))[0]
+    return scope
+
+
+def _with_full_ranks(scope: Scope, formula: Term) -> Scope:
+    """The scope, knowing that X has full column rank just when X′X is invertible, wherever a rank is spoken of."""
+    for (matrix,) in (t.args for t in parts_of([formula, *scope.hypotheses], "rank")):
+        n, p = matrix.shape
+        both = cite(scope, rules.full_rank, Z=matrix, n=n, p=p)
+        for known, other in both.sides, both.sides[::-1]:
+            if scope.holds(known) and not scope.holds(other):
+                scope = scope.knowing(forced(other, both, scope.logic(known)))
     return scope
 
 
@@ -85,6 +103,18 @@ def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
     scope = prover.with_signs(prepared(prover, scope, goal), goal)
     if scope.holds(goal):
         return scope.logic(goal)
+    entries = parts_of([goal], "entries")
+    ways = [_by_words, by_entries] if "entries" in heads(goal) else [_by_words]
+    if goal.op not in ("lt", "le") and any(matrix is not ones(*matrix.shape) for matrix in entries):
+        ways.reverse()
+    return first_success(scope, (partial(way, prover, scope, goal) for way in ways))
+
+
+def _by_words(prover: Prover, scope: Scope, goal: Term) -> Theorem:
+    for t in (t for t in parts_of([goal], "rank") if t.args[0].shape[0] is t.args[0].shape[1]):
+        projection = met(prover, scope, rules.rank_of_projection, A=t.args[0], n=t.args[0].shape[0])
+        step = rewritten(scope, goal, projection)
+        return kernel.transport(kernel.symmetric(step), prover.prove(scope, step.sides[1]))
     if goal.op == "posdef":
         return definite(prover, scope, goal.args[0])
     if goal.op == "eq" and goal.args[0].shape:
@@ -95,7 +125,10 @@ def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
     if step.sides[1] is not goal:
         return kernel.transport(kernel.symmetric(step), prover.prove(scope, step.sides[1]))
     if goal.op in ("lt", "le"):
-        return with_squares(prover, scope, goal.args[1] - goal.args[0]).logic(goal)
+        with suppress(Refused):
+            scope = with_squares(prover, scope, goal.args[1] - goal.args[0])
+            return scope.logic(goal)
+        return by_standard_bounds(prover, scope, goal)
     if scope.holds(goal):
         return scope.logic(goal)
     raise Stuck(goal)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from derive.functions import ones
 from derive.kernel import rules
 from derive.kernel.polynomials import Ratio
-from derive.kernel.terms import Term, subterms
+from derive.kernel.terms import Term, subterms, term
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, PositiveDefinite, det
-from derive.library.matrices import definite_inverse
+from derive.library.matrices import definite_inverse, ones_squared
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import Deferred, forced
@@ -66,6 +67,9 @@ def with_relations(prover: Prover, scope: Scope, terms: Iterable[Term], work: Ca
             definite = cite(scope, rules.definite, A=matrix, n=matrix.shape[0])
             given.append(forced(definite.conclusion.args[0], definite))
     given += map(scope.logic, equations)
+    for column in parts_of(terms, "entries"):
+        if column is ones(column.shape[0], term(1)):
+            given.append(cite(scope, ones_squared, n=column.shape[0]))
     for inverse in parts_of(terms, "inverse"):
         if scope.holds(Ne(det(inverse.args[0]), 0)):
             source = definite_inverse if PositiveDefinite(inverse.args[0]) in scope.facts.known else rules.inverse

@@ -54,7 +54,8 @@ def _normal_forms(prover: Prover, scope: Scope, t: Term) -> dict[Term, Theorem]:
     determinants, every_trace = parts_of([t], "det"), parts_of([t], "trace")
     if determinants:
         determinants = parts_of([t, *scope.facts.known, *map(det, definite_matrices(scope))], "det")
-    terms = [t, *determinants, *(d.args[0].inv for d in determinants if d.args[0].op == "matrix")]
+    others = [d for d in determinants if d.args[0].op == "matrix" or (d.args[0].op == "mmul" and scope.holds(Ne(d, 0)))]
+    terms = [t, *determinants, *(d.args[0].inv for d in others)]
 
     def work(relations: Relations) -> dict[Term, Theorem]:
         relations.complete()

@@ -14,7 +14,8 @@ def kummer(read: ArgumentReader, t: Term) -> Rewrites:
         yield at(rules.hyp1f1_trivial, a=a, c=c, z=z)
     if read.same([a], [c]):
         yield turned
-    if (read.whole(a) or 0) > 0 and (read.whole(c - a) or 0) > 0:
+    has_neighbour = read.compared and any(read.same([a, c - 1, z], args) for args in read.beside("hyp1f1"))
+    if has_neighbour or ((read.whole(a) or 0) > 0 and (read.whole(c - a) or 0) > 0):
         yield at(rules.hyp1f1_contiguous, a=read.plain(a - 1), c=read.plain(c - 1), z=z)
     if read.whole(c - a) == 1:
         yield at(rules.hyp1f1_as_lowergamma, a=a, x=read.plain(-z))

@@ -58,7 +58,7 @@ def inverse(read: ArgumentReader, t: Term) -> Rewrites:
     undone = rules.asin_of_sin if is_sine else rules.atan_of_tan
     if read.turns(t):
         yield at(rules.asin_odd if is_sine else rules.atan_odd, x=read.plain(-x))
-    for c, known in (_SINES if is_sine else _TANGENTS).items() if not x.free else ():
+    for c, known in (_SINES if is_sine else _TANGENTS).items() if not read.scope.facts.resolved(x).free else ():
         if read.same([x], [known]):
             yield at(undone, x=c * pi)
     for part in subterms(x) if not heads(x).isdisjoint(("sin", "cos")) else ():
