@@ -48,7 +48,7 @@ def test_it_prints_hypotheses_statement_and_definitions(run):
     square, total = json.loads(run("replay", PINNED, "--json").stdout)["claims"]
     assert (square["verdict"], square["statement"]) == ("proved", "(a + b)^2 = a^2 + 2 * a * b + b^2")
     assert (total["hypotheses"], total["statement"]) == (["0 < a"], "T / a = sum(j in range(1, k): x[j])")
-    assert total["definitions"] == ["T := sum(j in range(1, k): a * x[j])"]
+    assert total["definitions"] == ["T := sum(j#2 in range(1, k): a * x[j#2])"]
 
 
 def test_recursions_matrices_and_integrals_come_back(run, tmp_path):

@@ -162,7 +162,7 @@ def test_a_normaliser_that_varies_is_no_number():
         ("bernoulli", "proved", "2*(theta*theta_0 + (1 - theta)*(1 - theta_0))/(pi*sqrt(theta*(1 - theta)))"),
         (
             "poisson",
-            "numeric",
+            "proved",
             "(exp(-(sqrt(theta) - sqrt(theta_0))^2) + exp(-(sqrt(theta) + sqrt(theta_0))^2))/sqrt(4*pi*theta)",
         ),
     ],
@@ -223,7 +223,7 @@ def test_what_cannot_be_derived_is_said(name, kind, changes, words):
         ("exponential", {"support": "reals"}, "infinite, not 1"),
         ("poisson", {"support": "{1, 2, ...}", "density": "theta^x*exp(-theta)/factorial(x - 1)"}, "is θ, not 1"),
         ("bernoulli", {"support": "{0, 1, 2}"}, "not 1"),
-        ("exponential", {"assume": []}, "density is not a positive number at theta = "),
+        ("exponential", {"assume": []}, "is not a positive number at theta = "),
         ("exponential", {"reference": "log(theta)"}, "reference prior is not a positive number"),
         ("exponential", {"reference": "1/x"}, "cannot depend on the observation"),
         ("exponential", {"null": "-1"}, "not in the range"),

@@ -245,7 +245,7 @@ def test_the_bayes_factors_without_a_nuisance(name, law, prior, start):
 
     expected = factors(lambda b: total(lambda theta: null(b, theta) * prior(theta), start), null, 0.5)
     found = derived(bayes_factors, name, "1/2", null="4")
-    assert_factors(found, expected, {"x_max": max(X)}, n=4, x=X)
+    assert_factors(found, expected, {"x_max": max(X)}, n=4, **({} if name == "uniform" else {"x": X}))
     assert ("arbitrary" in found["bayes_factor"]["reason"]) == (name == "uniform")
 
 
