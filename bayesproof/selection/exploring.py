@@ -43,7 +43,10 @@ class SubsetSpace:
     @cached_property
     def is_held(self) -> bool:
         """Whether every model is evaluated and held."""
-        return not self.searched and Hierarchy(self.needs, UNIFORM.by_size(len(self.needs))).count() <= MAX_MODELS
+        terms = len(self.needs)
+        return not self.searched and (
+            2**terms <= MAX_MODELS or Hierarchy(self.needs, UNIFORM.by_size(terms)).count() <= MAX_MODELS
+        )
 
     @cached_property
     def most_terms(self) -> int:

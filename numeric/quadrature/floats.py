@@ -35,7 +35,9 @@ def rule(log_density: LogDensity, shape: Shape, lower_tail: int, upper_tail: int
     h = step(shape)
     if shape.rise is None:
         first = cutoff(shape, h, ACCURACY)
-        upper_tail = max(first, upper_tail)
+        # e^(−1/z) confines the weight to z > e^(h·first), which shortens the tail's interval in 1/z.
+        shortened = math.exp(h * upper_tail) - math.exp(h * first)
+        upper_tail = max(first, math.ceil(math.log(shortened) / h)) if shortened > 0 else first
         parts = [_lattice(h, first, upper_tail), _damped_tail(h, shape.decay, upper_tail)]
     else:
         offsets, weights = _gauss_tail(h, shape.rise)
