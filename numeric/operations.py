@@ -17,7 +17,7 @@ from flint import arb, fmpq
 from numeric.arrays import Array, Reals
 
 
-class Arithmetic(Protocol):
+class NumberLike(Protocol):
     """A float, a ball, an mpmath number or a symbol, or an array of them. It mixes with integers."""
 
     def __add__(self, other: Self | int, /) -> Self: ...
@@ -31,7 +31,7 @@ class Arithmetic(Protocol):
     def __neg__(self) -> Self: ...
 
 
-Number = TypeVar("Number", bound=Arithmetic)
+Number = TypeVar("Number", bound=NumberLike)
 """The one kind of number that a formula is run on. So mypy refuses a float literal or `math.log` in a formula."""
 
 

@@ -13,9 +13,9 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from numeric.exact import SquareRoot
 from numeric.formulas import mixtures, regression
 from numeric.inputs import Input
-from numeric.operations import BALLS, Arithmetic, Number, Operations, to_balls
+from numeric.operations import BALLS, Number, NumberLike, Operations, to_balls
 
-Converted = TypeVar("Converted", bound=Arithmetic)
+Converted = TypeVar("Converted", bound=NumberLike)
 Parameter = Any  # of a prior: a fraction, a float or an array, or None if it has none
 
 SCALE = Input("r", "the scale of the prior", "scale", "1e-6", "1e6")
