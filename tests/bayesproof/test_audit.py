@@ -81,7 +81,7 @@ def test_a_table_with_a_column_added_is_judged_by_that_column(tmp_path):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (results(a=LOGS, b=LOGS), "--column which column holds the results: it may be 'a', 'b'"),
+        (results(a=LOGS, b=LOGS), "column= which column holds the results: it may be 'a', 'b'"),
         (results(), "none is left"),
         (results(log_bf=LOGS, rscale=1), "add r=rscale"),
         (results(log_bf=LOGS).drop(columns="n1"), "no column gives n1"),
