@@ -16,7 +16,7 @@ from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.interpreter import Evaluation
-from proofs_check.evaluation.scalars import EXACT, TooLarge, Undefined, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import EXACT, Number, TooLarge, Undefined, Unknown, as_ball, exact, tidy
 
 _G = variable("g")
 _MOST_BITS, _MOST_STEPS = 1 << 16, 20_000_000
@@ -41,12 +41,12 @@ class TypedDensity:
 
     def ends(self, values: Mapping[str, Fraction]) -> tuple[Fraction, Fraction | float]:
         try:
-            ends = [_value(end, values, None, Budget(_MOST_STEPS)) for end in self.support.args]
+            ends = [_value(end, values, 0, Budget(_MOST_STEPS)) for end in self.support.args]
         except (Undefined, Unknown) as cause:
             raise BadInput(f"the support {self.support} has no value: {cause}") from None
         if not all(isinstance(end, EXACT) for end in ends):
             raise BadInput(f"the ends of the support must be rational, unlike those of {self.support}")
-        low, *high = (Fraction(int(fmpq(end).p), int(fmpq(end).q)) for end in ends)
+        low, *high = (Fraction(int(exact(end).p), int(exact(end).q)) for end in ends)
         return low, high[0] if high else math.inf
 
     def log_density(self, values: Mapping[str, Fraction]) -> Callable[[Operations[Any], Any], Any]:
@@ -71,7 +71,7 @@ class TypedDensity:
         with working_precision(bits):
             budget.spend(bits // 8)
             try:
-                density = arb(_value(self.term, values, arb(g), budget))
+                density = as_ball(_value(self.term, values, arb(g), budget))
             except TooLarge:
                 raise
             except Unknown:
@@ -83,8 +83,8 @@ class TypedDensity:
             return -math.inf if density.is_zero() or abs(density).upper().log() < -1e18 else None
 
 
-def _value(t: Term, values: Mapping[str, Fraction], g: Value, budget: Budget) -> Value:
-    def source(cell: Cell) -> Value:
+def _value(t: Term, values: Mapping[str, Fraction], g: Number, budget: Budget) -> Number:
+    def source(cell: Cell) -> Number:
         return g if cell.variable is _G else tidy(fmpq(*values[cell.variable.data.name].as_integer_ratio()))
 
-    return Evaluation(source, budget).scope.value(t)
+    return Evaluation(source, budget).scope.number(t, ())

@@ -142,7 +142,7 @@ def _narrowed(facts: Facts, t: Term, found: Signed) -> Signed:
     if not sources and _atoms(bounds_for_sign(t, 1)[0]):
         return found
     system = frozenset(sources)
-    excluded = {}
+    excluded: dict[int, Deferred] = {}
     for sign in sorted(found.signs, key=abs, reverse=True):
         if not sign and found.signs == ANY and not (excluded or integers or any(b.relation == "!=" for b in system)):
             break  # a convex set on which `t` has both signs also holds a root

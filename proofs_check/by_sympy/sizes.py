@@ -14,7 +14,8 @@ from derive.lemma import Lemma
 from numeric.precision import working_precision
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
-from proofs_check.evaluation.scalars import Exhausted, Unknown, Value
+from proofs_check.evaluation.scalars import Exhausted, Unknown
+from proofs_check.evaluation.universe import Supplied
 from proofs_check.search import writing
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.kinds import infer
@@ -44,7 +45,7 @@ def _grows_fast(t: Term) -> bool:
     return any(p.sort == "matrix" or p.op == "space" or (p.op == "call" and _grows_fast(p.data.body)) for p in parts)
 
 
-def _draws(lemma: Lemma, size: int, seed: int) -> Iterator[dict[Cell, Value]]:
+def _draws(lemma: Lemma, size: int, seed: int) -> Iterator[dict[Cell, Supplied]]:
     """The discrete cells of points that the search proposes. SymPy checks the hypotheses for itself."""
     kinds = infer([lemma.statement, *lemma.hypotheses])
     for number in range(_DRAWS):
@@ -64,15 +65,15 @@ def _is_discrete(assignment: Assignment, cell: Cell) -> bool:
     return type(assignment.values[cell]) in (frozenset, fmpq_mat) or (type(assignment.values[cell]) is int and counts)
 
 
-def _richness(cells: Mapping[Cell, Value]) -> tuple[int, int, int]:
+def _richness(cells: Mapping[Cell, Supplied]) -> tuple[int, int, int]:
     """Large sets hide the least, and so do numbers other than 0 and 1. Beyond that, smaller is quicker."""
     sets = sum(len(value) for value in cells.values() if type(value) is frozenset)
     numbers = [abs(value) for value in cells.values() if type(value) is int]
     return sets, -sum(number < 2 for number in numbers), -sum(numbers)
 
 
-def _instance(cells: Mapping[Cell, Value]) -> Instance:
-    values: dict[str, Any] = {}
+def _instance(cells: Mapping[Cell, Supplied]) -> Instance:
+    values: dict[Any, Any] = {}
     for cell, value in cells.items():
         *path, last = [cell.variable.data.name, *cell.indices]
         family = values
@@ -82,7 +83,7 @@ def _instance(cells: Mapping[Cell, Value]) -> Instance:
     return Instance(values, ", ".join(sorted(f"{writing.name(c)} = {writing.write(v)}" for c, v in cells.items())))
 
 
-def _plain(value: Value) -> Any:
+def _plain(value: Supplied) -> Any:
     if type(value) is fmpq_mat:
         return sympy.ImmutableMatrix(value.nrows(), value.ncols(), list(map(_plain, value.entries())))
     return Fraction(int(value.p), int(value.q)) if type(value) is fmpq else value

@@ -5,6 +5,7 @@ They give limits, bound the ends of integrals and the remainders of series, and 
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cmp_to_key
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from flint import arb, fmpq
 
 from proofs_check.evaluation import jets
 from proofs_check.evaluation.functions import FUNCTIONS, apply
+from proofs_check.evaluation.functions.records import fixed
 from proofs_check.evaluation.monomials import (
     LOG,
     LOG_LOG,
@@ -28,12 +30,16 @@ from proofs_check.evaluation.monomials import (
 )
 from proofs_check.evaluation.scalars import (
     EXACT,
+    Constant,
     Divergent,
+    Number,
     Undefined,
     Unknown,
-    Value,
     Varying,
+    as_ball,
     exp,
+    floor,
+    is_positive,
     is_whole,
     is_zero,
     log,
@@ -71,6 +77,10 @@ class Asymptotic(Varying):
         """Some function that stays in the ball."""
         return Asymptotic(self.near, [Group(NOTHING, Terms([(ONE, ball)], True))])
 
+    def like(self, x: Number) -> Asymptotic:
+        """A number that is computed from this one, and may have come out constant, as an expansion."""
+        return Asymptotic(self.near, self._groups(x))
+
     def range(self) -> arb:
         ranges = [c * self.near.exponential_range(e, m) for e, factor in self.groups for m, c in factor.items]
         return arb(sum(ranges))
@@ -78,7 +88,7 @@ class Asymptotic(Varying):
     def is_bounded(self) -> bool:
         return all(self.growth(group) <= 0 for group in self.groups)
 
-    def tends(self) -> Value:
+    def tends(self) -> Constant:
         """Its constant term, if it is bounded."""
         if not self.is_bounded():
             raise Unbounded
@@ -92,7 +102,7 @@ class Asymptotic(Varying):
             is_whole(c) and is_whole(m[0]) and m[0] <= 0 and m[1:] == (0, 0) for m, c in factor.items
         )
 
-    def constant(self) -> Value:
+    def constant(self) -> Constant:
         return sum(c for e, factor in self.groups if not e.items for m, c in factor.items if m == ONE)
 
     def growth(self, group: Group) -> int:
@@ -102,7 +112,7 @@ class Asymptotic(Varying):
 
     # Arithmetic
 
-    def _of(self, groups: list[Group]) -> Value:
+    def _of(self, groups: list[Group]) -> Asymptotic | Constant:
         """Their sum, as a plain number if it is constant."""
         merged: list[Group] = []
         for group in groups:
@@ -141,17 +151,17 @@ class Asymptotic(Varying):
     def _times(self, f: Group, g: Group) -> Group:
         return Group(self.near.add(f.exponent, g.exponent), self.near.multiply(f.factor, g.factor))
 
-    def _groups(self, other: Value) -> list[Group]:
+    def _groups(self, other: Number) -> list[Group]:
         if type(other) is Asymptotic and other.near is self.near:
             return other.groups
         if isinstance(other, Varying):
             raise Unknown("an expansion depends on a second variable")
         return [] if is_zero(other) else [Group(NOTHING, Terms([(ONE, other)]))]
 
-    def __add__(self, other: Value) -> Value:
+    def __add__(self, other: Number) -> Number:
         return other + self if rank(other) > self.rank else self._of(self.groups + self._groups(other))
 
-    def __mul__(self, other: Value) -> Value:
+    def __mul__(self, other: Number) -> Number:
         if not isinstance(other, Varying):
             return 0 if is_zero(other) else Asymptotic(self.near, [Group(e, f.scaled(other)) for e, f in self.groups])
         if other.rank > self.rank:
@@ -167,7 +177,7 @@ class Asymptotic(Varying):
             raise Unknown("two terms may cancel")
         return larger
 
-    def _factored(self) -> tuple[Terms, Monomial, Value, Value]:
+    def _factored(self) -> tuple[Terms, Monomial, Asymptotic | Constant, Asymptotic | Constant]:
         """The e, m, c, s in exp(e) · m · c · (1 + s), where s > −1 vanishes, and c is constant or stays in a ball."""
         largest = self.leading()
         exponent, ((m, c), *others), rough = largest.exponent, *largest.factor
@@ -177,9 +187,9 @@ class Asymptotic(Varying):
         rest = [self._times(group, inverse) for group in self.groups if group is not largest]
         rest += [Group(NOTHING, self.near.multiply(Terms(others, rough), inverse.factor))] if others else []
         small = self._of(rest)
-        if rank(small) and not small.range() > -1:
+        if isinstance(small, Asymptotic) and not small.range() > -1:
             raise Unbounded
-        return exponent, m, self.within(c) if varies else c, small
+        return exponent, m, self.within(arb(c)) if varies else c, small
 
     def compared(self) -> int:
         self._factored()
@@ -187,7 +197,7 @@ class Asymptotic(Varying):
 
     # Functions
 
-    def apply(self, name: str, *arguments: Value) -> Value:
+    def apply(self, name: str, *arguments: Number) -> Number:
         if name == "pow":
             return self._power(arguments[1])
         if name == "rate":
@@ -199,43 +209,43 @@ class Asymptotic(Varying):
         if any(map(rank, arguments[:-1])):  # a parameter varies, so only the range of the values is found
             with suppress(Unknown, Undefined):
                 if all(type(a) is Asymptotic and a.near is self.near for a in arguments if rank(a)):
-                    return self.within(arb(apply(name, *(a.range() if rank(a) else a for a in arguments))))
+                    return self.within(
+                        as_ball(apply(name, *(a.range() if type(a) is Asymptotic else a for a in arguments)))
+                    )
         special = FUNCTIONS[name].asymptotic
         if special and (found := special(*arguments)) is not None:
             return found
-        *parameters, x = arguments
-        if any(map(rank, parameters)):
-            raise Unknown("the asymptotics of a special function in its parameters are not known")
-        return x.taylor(lambda at, count: jets.coefficients(lambda u: apply(name, *parameters, u), at, count))
+        parameters = fixed(*arguments[:-1])
+        return self.taylor(lambda at, count: jets.coefficients(lambda u: apply(name, *parameters, u), at, count))
 
-    def taylor(self, coefficients: Value) -> Value:
+    def taylor(self, coefficients: Callable[[Constant, int], Sequence[Number]]) -> Number:
         """A function of this bounded number, from `coefficients(at, count)`, with Lagrange's remainder."""
         if any(not e.items and f.rough and f.items[-1][0] == ONE for e, f in self.groups):
-            return self.within(arb(coefficients(self.range(), 1)[0]))
+            return self.within(as_ball(coefficients(self.range(), 1)[0]))
         centre = self.tends()
         others = [Group(e, Terms([i for i in f.items if e.items or i[0] != ONE], f.rough)) for e, f in self.groups]
-        small = self._of(others)
-        result = self.within(arb(coefficients(centre + UP_TO_ONE * small.range(), self.order + 1)[-1]))
+        small = self.like(self._of(others))
+        result: Number = self.within(as_ball(coefficients(centre + UP_TO_ONE * small.range(), self.order + 1)[-1]))
         for c in reversed(coefficients(centre, self.order)):
             result = result * small + c
         return result
 
-    def _of_constant(self, function: Value, c: Value) -> Value:
-        return self.within(arb(function(c.range()))) if rank(c) else function(c)
+    def _of_constant(self, function: Callable[[Constant], Constant], c: Asymptotic | Constant) -> Number:
+        return self.within(arb(function(c.range()))) if isinstance(c, Asymptotic) else function(c)
 
-    def _power(self, exponent: Value) -> Value:
+    def _power(self, exponent: Number) -> Number:
         if type(exponent) is int and 1 < exponent <= 8:
             return self * power(self, exponent - 1)
-        if rank(exponent):
+        if isinstance(exponent, Varying):
             raise Unknown("an expansion depends on a second variable")
         try:
             e, m, c, small = self._factored()
         except Unknown:
-            if not (is_whole(exponent) and 0 < exponent < 200):
+            if not (type(n := tidy(exponent)) is int and 0 < n < 200):
                 raise
-            half = power(self, exponent // 2)
-            return half * half * power(self, exponent % 2)
-        c = self._of_constant(lambda x: power(x, exponent), c)
+            half = power(self, n // 2)
+            return half * half * power(self, n % 2)
+        factor = self._of_constant(lambda x: power(x, exponent), c)
         if isinstance(exponent, EXACT):
             size = Group(e.scaled(exponent), Terms([(raised(m, exponent), 1)]))
         elif m[2]:
@@ -243,26 +253,26 @@ class Asymptotic(Varying):
         else:
             size = Group(self.near.log_size(e, m).scaled(exponent), Terms([(ONE, 1)]))
 
-        def binomial(at: Value, count: int) -> list[Value]:
+        def binomial(at: Constant, count: int) -> list[Constant]:
             found, inverse = [power(1 + at, exponent)], power(1 + at, -1)
             for n in range(1, count):
                 found.append(found[-1] * (exponent - n + 1) * inverse * fmpq(1, n))
             return found
 
-        return self._of([size]) * c * (small.taylor(binomial) if rank(small) else 1)
+        return self._of([size]) * factor * (small.taylor(binomial) if isinstance(small, Asymptotic) else 1)
 
-    def _log(self) -> Value:
+    def _log(self) -> Number:
         e, m, c, small = self._factored()
         if m[2]:
             raise Unbounded
 
-        def mercator(at: Value, count: int) -> list[Value]:
+        def mercator(at: Constant, count: int) -> list[Constant]:
             return [log(1 + at), *(power(-1 - at, -n) * fmpq(-1, n) for n in range(1, count))]
 
         size = self._of([Group(NOTHING, self.near.log_size(e, m))])
-        return self._of_constant(log, c) + size + (small.taylor(mercator) if rank(small) else 0)
+        return self._of_constant(log, c) + size + (small.taylor(mercator) if isinstance(small, Asymptotic) else 0)
 
-    def _abs(self) -> Value:
+    def _abs(self) -> Number:
         with suppress(Unknown):
             return self * self.compared()
         sizes = [
@@ -270,7 +280,7 @@ class Asymptotic(Varying):
         ]
         return self._of(sizes)
 
-    def _exp(self) -> Value:
+    def _exp(self) -> Number:
         exponential = [group for group in self.groups if group.exponent.items]
         if any(self.growth(group) > 0 for group in exponential):
             return self._doubly_exponential()
@@ -281,35 +291,38 @@ class Asymptotic(Varying):
         exponent = Terms([item for item in growing if item[0] not in (LOG, LOG_LOG) or item[0] not in powers], rough)
         size = Group(exponent, Terms([((tidy(-powers.get(LOG, 0)), tidy(-powers.get(LOG_LOG, 0)), 0), 1)]))
         rest = self._of([*exponential, Group(NOTHING, Terms(plain.items[len(growing) :], plain.rough and not rough))])
-        return self._of([size]) * (rest.taylor(_exponential_series) if rank(rest) else exp(rest))
+        return self._of([size]) * (rest.taylor(_exponential_series) if isinstance(rest, Asymptotic) else exp(rest))
 
-    def _doubly_exponential(self) -> Value:
+    def _doubly_exponential(self) -> Number:
         """exp of what falls to −∞ exponentially: at most exp(−c/tⁿ), for the largest n that is found to serve."""
         if self.compared() < 0:
             for n in (6, 1, fmpq(1, 8), fmpq(1, 1000)):
                 with suppress(Unknown):
                     m = (-n, 0, 0)
-                    least = 1 / (power(-self, -1) * self._of([Group(NOTHING, Terms([(m, 1)]))])).range().abs_upper()
+                    least = (
+                        1
+                        / self.like(power(-self, -1) * self._of([Group(NOTHING, Terms([(m, 1)]))])).range().abs_upper()
+                    )
                     exponent = Terms([(m, -least.lower())])
                     return Asymptotic(self.near, [Group(exponent, Terms([(ONE, UP_TO_ONE)], True))])
         raise Unbounded
 
-    def as_exponent(self, base: Value) -> Value:
+    def as_exponent(self, base: Number) -> Number:
         if is_zero(base):
             if self.compared() < 0:
                 raise Undefined("division by zero")
             return 0
-        if base.compared() > 0 if rank(base) else base > 0:
+        if is_positive(base):
             return exp(self * log(base))
         plain = self.groups[0].factor
         if not self.is_whole():
             raise Unknown("a base that may be negative has an exponent that varies")
-        if not rank(base) and not base < 0:  # a ball around 0
+        if isinstance(base, arb) and not base < 0:  # a ball around 0
             self.apply("rate", self, False)
             return self.within(arb(0, 1)) * power(base.abs_upper(), self)
-        if any(tidy(c) % 2 for m, c in plain.items if m != ONE):
+        if any(floor(c) % 2 for m, c in plain.items if m != ONE):
             raise Alternating
-        return power(-base, self) * (-1) ** sum(tidy(c) % 2 for m, c in plain.items if m == ONE)
+        return power(-base, self) * power(-1, sum(floor(c) % 2 for m, c in plain.items if m == ONE))
 
 
 class Alternating(Unknown):
@@ -324,13 +337,13 @@ def _inverse(exponent: Terms, m: Monomial) -> Group:
     return Group(exponent.scaled(-1), Terms([(raised(m, -1), 1)]))
 
 
-def _exponential_series(at: Value, count: int) -> list[Value]:
+def _exponential_series(at: Constant, count: int) -> list[Constant]:
     found = [exp(at)]
     for n in range(1, count):
         found.append(found[-1] * fmpq(1, n))
     return found
 
 
-def near_zero(depth: Value, order: int = 2, discrete: bool = False) -> Asymptotic:
+def near_zero(depth: Constant | float, order: int = 2, discrete: bool = False) -> Asymptotic:
     """The variable t itself, on 0 < t ≤ exp(−depth)."""
     return Asymptotic(Neighbourhood(depth, order, discrete), [Group(NOTHING, Terms([((1, 0, 0), 1)]))])

@@ -1,18 +1,23 @@
 """The inputs of an evaluation."""
 
-from typing import NamedTuple, TypeAlias
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from derive.kernel.terms import Term
-from proofs_check.evaluation.scalars import Value
+from proofs_check.evaluation.sets import Element
 
-Bound: TypeAlias = tuple[Value, ...]  # the values of the bound variables, from the innermost out
+if TYPE_CHECKING:
+    from proofs_check.evaluation.universe import Value
+
+Bound: TypeAlias = tuple["Value", ...]  # the values of the bound variables, from the innermost out
 
 
 class Cell(NamedTuple):
     """What takes a value: a variable, or one member of a family. A matrix is asked for again, with its shape."""
 
     variable: Term
-    indices: tuple[Value, ...] = ()
+    indices: tuple[Element, ...] = ()
     shape: tuple[int, ...] = ()
 
 

@@ -16,7 +16,7 @@ from flint import acb, arb
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.ratios import simplified
-from proofs_check.evaluation.scalars import HALF, Unknown, Value, exp, finite, power
+from proofs_check.evaluation.scalars import HALF, Number, Unknown, exp, finite, power
 from proofs_check.evaluation.tapes import Tape
 
 Patch: TypeAlias = tuple[tuple[float, float], ...]  # the centre and half-width in each variable
@@ -26,9 +26,9 @@ _LEAST_REACH, _MOST_REACH = 5, 40  # cells of width 2 on each side of 0
 _FACE_SHARE, _MARGIN, _TOLERANCE, _MOST_SPLITS = 1e-4, 1e-3, 4e-3, 4000
 
 
-def cubature(f: Value, variables: list[Node], spend: Callable[[int], None]) -> arb:
+def cubature(f: Number, variables: list[Node], spend: Callable[[int], None]) -> arb:
     stretched, lines = _stretched(f, variables)
-    if len(lines) > 3 or any(step.op == "integral" for step in graphs.schedule(stretched, stretched.mask)):
+    if len(lines) > 3 or any(step.op == "integral" for step in graphs.schedule(stretched, graphs.mask(stretched))):
         raise Unknown("an integral in several variables can only be estimated")
     integrand = _Integrand(stretched, lines, spend)
     patches, mass = _box(integrand, len(lines))
@@ -59,7 +59,7 @@ def cubature(f: Value, variables: list[Node], spend: Callable[[int], None]) -> a
     return finite(total + arb(0, (mass * _MARGIN * len(lines)).upper()))
 
 
-def _stretched(f: Value, variables: list[Node]) -> tuple[Node, list[Node]]:
+def _stretched(f: Number, variables: list[Node]) -> tuple[Number, list[Node]]:
     lines = []
     for x in variables:
         bit = x.mask.bit_length() - 1
@@ -68,18 +68,18 @@ def _stretched(f: Value, variables: list[Node]) -> tuple[Node, list[Node]]:
             "positive": (w, w),
             "unit": (w * power(1 + w, -1), w * power(1 + w, -2)),
             "line": ((w - power(w, -1)) * HALF, (w + power(w, -1)) * HALF),
-        }[x.left]
+        }[x.domain]
         f = graphs.substitute(f, {x: place}) * slope
-        f = graphs.substitute(f if x.left == "line" else simplified(f, w, single_use=True), {w: exp(u)})
+        f = graphs.substitute(f if x.domain == "line" else simplified(f, w, single_use=True), {w: exp(u)})
         lines.append(u)
     return f, lines
 
 
 class _Integrand:
-    def __init__(self, f: Node, variables: list[Node], spend: Callable[[int], None]) -> None:
+    def __init__(self, f: Number, variables: list[Node], spend: Callable[[int], None]) -> None:
         self.real, self.analytic = Tape(f, variables), Tape(f, variables, True)
         self.crude = Tape(f, variables, wide=True)
-        self.spend, self.cost = spend, graphs.cost(graphs.schedule(f, f.mask)) // 2
+        self.spend, self.cost = spend, graphs.cost(graphs.schedule(f, graphs.mask(f))) // 2
         self.rule = [arb.legendre_p_root(_NODES, k, weight=True) for k in range(_NODES)]
 
     def mass(self, patch: Patch) -> arb:

@@ -16,14 +16,14 @@ from flint import acb, arb, ctx
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.budget import at_precision
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.scalars import Unknown, Value, finite
+from proofs_check.evaluation.scalars import Number, Unknown, finite
 from proofs_check.evaluation.tapes import Tape
 
 _ELLIPSES = (2.2, 3.5, 6, 12, 40, 400)  # values of ρ
 _MOST_INTERVALS = 3000
 
 
-def gauss_legendre(f: Value, x: Node, ends: Sequence[float], tolerance: arb, spend: Callable[[int], None]) -> arb:
+def gauss_legendre(f: Number, x: Node, ends: Sequence[float], tolerance: arb, spend: Callable[[int], None]) -> arb:
     """An enclosure of ∫ f dx, from the first of the ends to the last. It aims at an absolute `tolerance`."""
     real, analytic, wide = Tape(f, [x]), Tape(f, [x], analytic=True), Tape(f, [x], wide=True)
     cost, serials = at_precision(graphs.cost(graphs.schedule(f, x.mask))), count()

@@ -15,12 +15,13 @@ from proofs_check.evaluation.meanings.calculus import CalculusMeanings
 from proofs_check.evaluation.meanings.formulas import FormulaMeanings
 from proofs_check.evaluation.meanings.matrices import MatrixMeanings
 from proofs_check.evaluation.meanings.numbers import NumberMeanings
-from proofs_check.evaluation.meanings.scope import Context, Meanings, identity
+from proofs_check.evaluation.meanings.scope import Context, Meanings, as_family, identity
 from proofs_check.evaluation.meanings.sets import SetMeanings
 from proofs_check.evaluation.numerics import Numerics
 from proofs_check.evaluation.roots import enclosed_root
-from proofs_check.evaluation.scalars import Divergent, Undefined, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import Divergent, Number, Undefined, Unknown, tidy
 from proofs_check.evaluation.sets import element
+from proofs_check.evaluation.universe import Supplied, Value
 
 __all__ = ["HANDLED", "Budget", "Cell", "Evaluation"]  # all that a caller needs
 
@@ -35,7 +36,7 @@ class Evaluation(Context):
 
     def __init__(
         self,
-        source: Callable[[Cell], Value],
+        source: Callable[[Cell], Supplied],
         budget: Budget | None = None,
         digits: int = 15,
         rigorous: bool = True,
@@ -50,24 +51,24 @@ class Evaluation(Context):
 
     def cell(self, cell: Cell) -> Value:
         if cell not in self.read:
-            value = self.source(cell)
-            if type(value) is Formula:
-                try:
-                    value = self.scope.remembered(*value)
-                except Divergent:
-                    raise Unknown("a variable is defined by something that diverges") from None
-            elif type(value) is Solution:
-                value = self._solved(cell, value)
-            self.read[cell] = value
+            self.read[cell] = self._found(cell, self.source(cell))
         if self.read[cell] is DIVERGES:
             raise Divergent
         return self.read[cell]
+
+    def _found(self, cell: Cell, supplied: Supplied) -> Value:
+        if isinstance(supplied, Formula):
+            try:
+                return self.scope.remembered(*supplied)
+            except Divergent:
+                raise Unknown("a variable is defined by something that diverges") from None
+        return self._solved(cell, supplied) if isinstance(supplied, Solution) else supplied
 
     def _solved(self, cell: Cell, solution: Solution) -> Value:
         if self.solving:
             raise Unknown("two equations must be solved together")
 
-        def gap(x: Value) -> Value:
+        def gap(x: Number) -> Number:
             other = Evaluation(self.source, self.budget, max(self.numerics.digits, 15))
             other.read[cell], other.solving = x, True
             left, right = (other.scope.number(side, solution.bound) for side in solution.equation.args)
@@ -83,7 +84,7 @@ class Evaluation(Context):
 
     def family(self, variable: Term) -> Value:
         if self.source(Cell(variable)) is not None:  # a function of a real argument is one cell
-            return _curried(variable.arity, lambda indices: self.cell(Cell(variable))(*indices))
+            return _curried(variable.arity, lambda indices: as_family(self.cell(Cell(variable)))(*indices))
         return _curried(variable.arity, lambda indices: self.cell(Cell(variable, tuple(map(element, indices)))))
 
     def call(self, definition: Definition, arguments: Bound) -> Value:
@@ -118,13 +119,14 @@ class Interpreter(NumberMeanings, SetMeanings, FormulaMeanings, CalculusMeanings
         return value
 
     def _bound(self, t: Term, bound: Bound) -> Value:
-        return bound[t.data]
+        place: int = t.data
+        return bound[place]
 
     def _lambda(self, t: Term, bound: Bound) -> Value:
         return lambda index: self.value(t.args[0], (index, *bound))
 
     def _apply(self, t: Term, bound: Bound) -> Value:
-        return self.value(t.args[0], bound)(tidy(self.value(t.args[1], bound)))
+        return as_family(self.value(t.args[0], bound))(tidy(self.value(t.args[1], bound)))
 
     def _call(self, t: Term, bound: Bound) -> Value:
         if t is undefined and not self.evaluation.in_proof:

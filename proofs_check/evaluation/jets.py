@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeGuard
 
 from flint import acb, arb, ctx, fmpq
 
@@ -11,10 +13,11 @@ from numeric.precision import working_precision
 from proofs_check.evaluation.functions import FUNCTIONS, apply
 from proofs_check.evaluation.scalars import (
     Divergent,
+    Number,
     Undefined,
     Unknown,
-    Value,
     Varying,
+    constant,
     finite,
     is_whole,
     is_zero,
@@ -35,20 +38,24 @@ class Jet(Varying):
 
     __slots__ = ("coefficients", "rank")
 
-    def __init__(self, coefficients: list[Value], rank: int) -> None:
+    def __init__(self, coefficients: list[Number], rank: int) -> None:
         self.coefficients, self.rank = coefficients, rank
 
-    def __add__(self, other: Value) -> Value:
+    def is_alike(self, x: Number) -> TypeGuard[Jet]:
+        """Whether `x` is a series in the same h."""
+        return rank(x) == self.rank
+
+    def __add__(self, other: Number) -> Number:
         if rank(other) > self.rank:
             return other + self
-        if rank(other) == self.rank:
+        if self.is_alike(other):
             return Jet([a + b for a, b in zip(self.coefficients, other.coefficients, strict=False)], self.rank)
         return Jet([self.coefficients[0] + other, *self.coefficients[1:]], self.rank)
 
-    def __mul__(self, other: Value) -> Value:
+    def __mul__(self, other: Number) -> Number:
         if rank(other) > self.rank:
             return other * self
-        if rank(other) < self.rank:
+        if not self.is_alike(other):
             return Jet([_times(c, other) for c in self.coefficients], self.rank)
         a, b = self.coefficients, other.coefficients
         return Jet([sum(_times(a[i], b[n - i]) for i in range(n + 1)) for n in range(min(len(a), len(b)))], self.rank)
@@ -61,8 +68,8 @@ class Jet(Varying):
             raise NotSmooth
         return 1 if centre > 0 else -1
 
-    def apply(self, name: str, *arguments: Value) -> Value:
-        centres = [a.coefficients[0] if rank(a) == self.rank else a for a in arguments]
+    def apply(self, name: str, *arguments: Number) -> Number:
+        centres = [a.coefficients[0] if self.is_alike(a) else a for a in arguments]
         value, count = apply(name, *centres), len(self.coefficients)
         if name == "rate":
             return Jet([value, *self.coefficients[1:]], self.rank)
@@ -75,14 +82,15 @@ class Jet(Varying):
             if is_zero(centres[0]) and not is_whole(exponent):
                 raise NotSmooth
             return self._chain(value, lambda x: exponent * power(x, exponent - 1))
-        function, (*parameters, x) = FUNCTIONS[name], arguments
-        if any(rank(p) == self.rank for p in parameters):
+        function, parameters = FUNCTIONS[name], arguments[:-1]
+        if any(map(self.is_alike, parameters)):
             return self._by_cauchy(name, arguments, value)
         if not rank(centres[-1]) and any(centres[-1] == edge for edge in function.edges):
             raise NotSmooth
-        return x._chain(value, lambda x: function.slope(*parameters, x))  # type: ignore[misc]
+        assert function.slope is not None  # only arithmetic lacks one
+        return self._chain(value, partial(function.slope, *parameters))
 
-    def _chain(self, value: Value, slope: Callable[[Value], Value]) -> Jet:
+    def _chain(self, value: Number, slope: Callable[[Number], Number]) -> Jet:
         """f(self), from f at the centre and f′: the integral of f′(self) · self′."""
         c = self.coefficients
         try:
@@ -90,17 +98,18 @@ class Jet(Varying):
         except Undefined:
             raise NotSmooth from None
         derivative = Jet([n * c[n] for n in range(1, len(c))], self.rank) * outer
+        assert self.is_alike(derivative)
         return Jet([value, *(d * fmpq(1, n) for n, d in enumerate(derivative.coefficients, 1))], self.rank)
 
-    def _by_cauchy(self, name: str, arguments: tuple[Value, ...], value: Value) -> Jet:
+    def _by_cauchy(self, name: str, arguments: tuple[Number, ...], value: Number) -> Jet:
         """Where a parameter varies: the trapezoid rule for Cauchy's integral on a tiny circle, with its error bound."""
-        series = [a.coefficients if rank(a) == self.rank else [a] for a in arguments]
+        series = [a.coefficients if self.is_alike(a) else [a] for a in arguments]
         if name == "polygamma" or any(rank(c) for s in series for c in s):
             raise Unknown("a special function cannot be differentiated in its parameter here")
 
         def at(h: acb) -> acb:
             return FUNCTIONS[name].analytic(
-                *(sum((acb(c) * h**n for n, c in enumerate(s) if n), acb(s[0])) for s in series)
+                *(sum((acb(constant(c)) * h**n for n, c in enumerate(s) if n), acb(constant(s[0]))) for s in series)
             )
 
         count, bits, wide = len(self.coefficients), ctx.prec // 2 + 30, arb(2) ** -30
@@ -116,20 +125,20 @@ class Jet(Varying):
         return Jet([value, *map(finite, found)], self.rank)
 
 
-def _times(a: Value, b: Value) -> Value:
+def _times(a: Number, b: Number) -> Number:
     return 0 if is_zero(a) or is_zero(b) else a * b
 
 
-def coefficients(function: Callable[[Value], Value], at: Value, count: int) -> list[Value]:
+def coefficients(function: Callable[[Number], Number], at: Number, count: int) -> list[Number]:
     """The first Taylor coefficients of a function."""
     if count == 1:
         return [function(at)]
     x = Jet([at, 1, *[0] * (count - 2)], next(_RANKS))
     result = function(x)
-    return result.coefficients if rank(result) == x.rank else [result, *[0] * (count - 1)]
+    return result.coefficients if x.is_alike(result) else [result, *[0] * (count - 1)]
 
 
-def parts(x: Value) -> Iterator[Value]:
+def parts(x: Number) -> Iterator[Number]:
     """The coefficients of a jet, and those of the jets among them; or `x` itself."""
     if type(x) is Jet:
         for c in x.coefficients:
@@ -138,7 +147,7 @@ def parts(x: Value) -> Iterator[Value]:
         yield x
 
 
-def termwise(operation: Callable[[Value], Value], x: Value) -> Value:
+def termwise(operation: Callable[[Number], Number], x: Number) -> Number:
     """An integral or a sum of each coefficient. That of a derivative may diverge though the derivative exists."""
     if type(x) is not Jet:
         return operation(x)

@@ -3,6 +3,8 @@
 The coefficients may depend on other variables, so repeating this is Gaussian elimination.
 """
 
+from __future__ import annotations
+
 from typing import TypeAlias
 
 from flint import arb, fmpq
@@ -14,10 +16,12 @@ from proofs_check.evaluation.scalars import (
     EXACT,
     HALF,
     Divergent,
+    Exact,
+    Number,
     Undefined,
     Unknown,
-    Value,
     Varying,
+    exact,
     exp,
     is_whole,
     is_zero,
@@ -28,7 +32,7 @@ from proofs_check.evaluation.scalars import (
     tidy,
 )
 
-Powers: TypeAlias = dict[Value, Value]  # Σ coefficient · x^power, by power
+Powers: TypeAlias = dict[Exact, Number]  # Σ coefficient · x^power, by power
 _MOST_TERMS = 300
 
 
@@ -48,7 +52,7 @@ class Expansion(Varying):
             raise NoClosedForm
         self.terms, self.positive = [term for term in terms if term[0]], positive  # `positive`: x > 0
 
-    def __add__(self, other: Value) -> Value:
+    def __add__(self, other: Number) -> Expansion:
         if rank(other) >= self.rank and type(other) is not Expansion:
             raise NoClosedForm
         terms = list(self.terms)
@@ -61,7 +65,7 @@ class Expansion(Varying):
                 terms.append((p, q))
         return Expansion(terms, self.positive)
 
-    def __mul__(self, other: Value) -> Value:
+    def __mul__(self, other: Number) -> Number:
         if rank(other) >= self.rank and type(other) is not Expansion:
             raise NoClosedForm
         if type(other) is not Expansion:
@@ -71,7 +75,7 @@ class Expansion(Varying):
         product = Expansion(products, self.positive)
         return product if len(products) < 2 else Expansion([], self.positive) + product
 
-    def apply(self, function: str, *arguments: Value) -> Value:
+    def apply(self, function: str, *arguments: Number) -> Number:
         if function not in ("exp", "log", "pow", "abs", "rate"):
             raise NoClosedForm
         parameter = arguments[-1]
@@ -82,7 +86,7 @@ class Expansion(Varying):
             return Expansion([({0: exp(exponent.pop(0, 0))}, exponent)], self.positive)
         (p, q), *others = self.terms
         if others or len(p) > 1:
-            if function == "pow" and is_whole(parameter) and 0 < parameter <= 64:
+            if function == "pow" and type(n := tidy(parameter)) is int and 0 < n <= 64:
                 return self * power(self, parameter - 1)
             raise NoClosedForm
         ((degree, coefficient),) = p.items()
@@ -91,7 +95,7 @@ class Expansion(Varying):
         if function == "pow" and (self.positive or not degree or is_whole(parameter)):
             if degree and not isinstance(parameter, EXACT):
                 raise NoClosedForm
-            raised = {tidy(degree * parameter) if degree else 0: power(coefficient, parameter)}
+            raised = {tidy(degree * exact(parameter)) if degree else 0: power(coefficient, parameter)}
             return Expansion([(raised, {k: c * parameter for k, c in q.items()})], self.positive)
         if function in ("abs", "rate") and (self.positive or not degree):
             return Expansion([({degree: apply(function, coefficient, *arguments[1:])}, q)], self.positive)
@@ -127,44 +131,43 @@ def _multiply(p: Powers, q: Powers) -> Powers:
     return {k: c for k, c in product.items() if not is_zero(c)}
 
 
-def expand(f: Value, x: Node, positive: bool = False, direction: int = 1) -> Expansion:
+def expand(f: Number, x: Node, positive: bool = False, direction: int = 1) -> Expansion:
     """f at `direction` · x, as an expansion in x."""
     steps = graphs.schedule(f, x.mask)
     if any(step.op == "integral" for step in steps):
         raise NoClosedForm
     value = graphs.run(steps, {x: Expansion([({1: direction}, {})], positive)}) if steps else f
-    expansion: Expansion = value if type(value) is Expansion else Expansion([], positive) + value
-    return expansion
+    return value if type(value) is Expansion else Expansion([], positive) + value
 
 
-def collapsed(f: Value) -> Value:
+def collapsed(f: Number) -> Number:
     """`f` written afresh from its expansion, if it has one variable. An inner integral leaves much that cancels."""
     if type(f) is not Node or f.mask.bit_count() > 1 or len(steps := graphs.schedule(f, f.mask)) < 30:
         return f
     x = steps[0]
 
-    def written(powers: Powers) -> Value:
+    def written(powers: Powers) -> Number:
         return sum(c * power(x, k) for k, c in powers.items())
 
     try:
-        short = sum(written(p) * exp(written(q)) for p, q in expand(f, x, x.left != "line").terms)
+        short = sum(written(p) * exp(written(q)) for p, q in expand(f, x, x.domain != "line").terms)
     except (Unknown, Undefined):
         return f
     return short if abs(graphs.sign(short)) >= abs(f.sign) else f
 
 
-def closed_form(f: Value, x: Node) -> Value:
+def closed_form(f: Number, x: Node) -> Number:
     """∫ f dx over the domain of x. Raises `NoClosedForm`, or `Divergent`."""
-    if x.left == "line":
+    if x.domain == "line":
         try:
             return _termwise(expand(f, x), "line")
         except NoClosedForm:
             return sum(_termwise(expand(f, x, True, direction), "positive") for direction in (1, -1))
-    return _termwise(expand(f, x, True), x.left)
+    return _termwise(expand(f, x, True), x.domain)
 
 
-def _termwise(f: Expansion, domain: str) -> Value:
-    total = 0
+def _termwise(f: Expansion, domain: str) -> Number:
+    total: Number = 0
     for p, q in f.terms:
         # Where there are several terms, their divergences might cancel.
         decisive = {k for k, c in p.items() if len(f.terms) == 1 and abs(graphs.sign(c)) == POSITIVE}
@@ -175,20 +178,20 @@ def _termwise(f: Expansion, domain: str) -> Value:
     return total
 
 
-def _gaussian(p: Powers, q: Powers, decisive: bool) -> Value:
+def _gaussian(p: Powers, q: Powers, decisive: bool) -> Number:
     """∫ p(x) exp(−ax² + bx) dx, from the moments of N(b/2a, 1/2a)."""
     if not q.keys() <= {1, 2} or min(p) < 0:
         raise NoClosedForm
     a, b = _rate(-q.get(2, 0), decisive), q.get(1, 0)
     variance = HALF * power(a, -1)
     mean = b * variance
-    moments = [1, mean]
-    for k in range(1, max(p)):
+    moments: list[Number] = [1, mean]
+    for k in range(1, int(max(p))):
         moments.append(mean * moments[k] + k * variance * moments[k - 1])
-    return sum(c * moments[k] for k, c in p.items()) * (arb.pi().sqrt() * power(a, -HALF) * exp(HALF * b * mean))
+    return sum(c * moments[int(k)] for k, c in p.items()) * (arb.pi().sqrt() * power(a, -HALF) * exp(HALF * b * mean))
 
 
-def _monomial(k: Value, q: Powers, domain: str, decisive: bool) -> Value:
+def _monomial(k: Exact, q: Powers, domain: str, decisive: bool) -> Number:
     """∫ xᵏ dx on (0, 1), or ∫ xᵏ exp(−bxʳ) dx on (0, ∞)."""
     if len(q) > (domain == "positive"):
         raise NoClosedForm
@@ -196,10 +199,10 @@ def _monomial(k: Value, q: Powers, domain: str, decisive: bool) -> Value:
         return power(_rate(k + 1, decisive), -1)
     ((r, c),) = q.items() or [(1, 0)]
     shape = _rate(fmpq(k + 1) / r, decisive)
-    return gamma(shape) * power(abs(r), -1) * power(_rate(-c, decisive), -shape)
+    return gamma(shape) * power(abs(fmpq(r)), -1) * power(_rate(-c, decisive), -shape)
 
 
-def _rate(x: Value, decisive: bool) -> Value:
+def _rate(x: Number, decisive: bool) -> Number:
     if type(x) is Node and x.sign < 0:
         raise Divergent if decisive else NoClosedForm
     try:

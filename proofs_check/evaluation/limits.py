@@ -13,7 +13,17 @@ from proofs_check.evaluation import graphs, tails
 from proofs_check.evaluation.asymptotics import Asymptotic, near_zero
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.numerics import Caveat, Numerics
-from proofs_check.evaluation.scalars import Divergent, TooLarge, Undefined, Unknown, Value, power, rank
+from proofs_check.evaluation.scalars import (
+    Divergent,
+    Number,
+    TooLarge,
+    Undefined,
+    Unknown,
+    Varying,
+    as_ball,
+    power,
+    rank,
+)
 from proofs_check.evaluation.truth import Truth, every
 
 _DEPTH, _ORDERS = 2**200, (3, 7)  # so deep that even 1/log(1/t) is tiny
@@ -22,10 +32,10 @@ _DEPTH, _ORDERS = 2**200, (3, 7)  # so deep that even 1/log(1/t) is tiny
 class Approach(NamedTuple):
     """x → `point`, from above for the side 1 and from below for −1. With no point, x → side · ∞."""
 
-    point: Value
+    point: Number | None
     sides: tuple[int, ...]
 
-    def place(self, side: int, t: Value, shift: Value = 0) -> Value:
+    def place(self, side: int, t: Number, shift: Number = 0) -> Number:
         """x, as t falls to 0, with 1/t + `shift` for 1/t."""
         if self.point is None:
             return side * (power(t, -1) + shift)
@@ -37,9 +47,9 @@ class NoLimit(Divergent):
         super().__init__("a limit or a derivative does not exist as a finite number")
 
 
-def limit(f: Callable[[Value], Value], approach: Approach, numerics: Numerics, unknown: Node) -> Value:
+def limit(f: Callable[[Number], Number], approach: Approach, numerics: Numerics, unknown: Node) -> Number:
     """`unknown` is a new positive variable."""
-    if rank(approach.point):
+    if isinstance(approach.point, Varying):
         raise Unknown("the point of a limit varies")
     first, *others = (
         _one_sided(lambda t, shift=0, side=side: f(approach.place(side, t, shift)), numerics, unknown)
@@ -53,8 +63,8 @@ def limit(f: Callable[[Value], Value], approach: Approach, numerics: Numerics, u
     return first
 
 
-def _one_sided(f: Callable[..., Value], numerics: Numerics, unknown: Node) -> Value:
-    def by_graph(t: Value) -> Value:  # so that integrals in closed form may depend on t
+def _one_sided(f: Callable[..., Number], numerics: Numerics, unknown: Node) -> Number:
+    def by_graph(t: Number) -> Number:  # so that integrals in closed form may depend on t
         return graphs.substitute(f(unknown), {unknown: t})
 
     found, ways = None, [(f, False), (f, True), (by_graph, False)]
@@ -82,7 +92,7 @@ def _one_sided(f: Callable[..., Value], numerics: Numerics, unknown: Node) -> Va
     return value
 
 
-def _along_a_second_lattice(f: Callable[..., Value], first: tails.Limit, order: int) -> tails.Limit:
+def _along_a_second_lattice(f: Callable[..., Number], first: tails.Limit, order: int) -> tails.Limit:
     """A limit along whole numbers may not be the limit of a real variable, as that of x − ⌊x⌋ shows."""
     with suppress(Unknown):
         second = _expanded(lambda t: f(t, fmpq(2, 7)), near_zero(_DEPTH, order, discrete=True), strict=True)
@@ -93,11 +103,11 @@ def _along_a_second_lattice(f: Callable[..., Value], first: tails.Limit, order: 
     return first._replace(exists=first.value is None)
 
 
-def _is_tight(x: Value) -> bool:
+def _is_tight(x: Number | None) -> bool:
     return not isinstance(x, arb) or bool(x.rad() <= (1 + abs(x)) * arb(2) ** (-ctx.prec // 2))
 
 
-def _expanded(f: Callable[[Value], Value], t: Asymptotic, strict: bool) -> tails.Limit:
+def _expanded(f: Callable[[Number], Number], t: Asymptotic, strict: bool) -> tails.Limit:
     try:
         value = f(t)
     except Undefined:
@@ -109,7 +119,7 @@ def _expanded(f: Callable[[Value], Value], t: Asymptotic, strict: bool) -> tails
     return tails.limit(value)
 
 
-def _estimate(f: Callable[[Value], Value], numerics: Numerics) -> arb:
+def _estimate(f: Callable[[Number], Number], numerics: Numerics) -> arb:
     """The last of some values, or Richardson's extrapolation of them, whichever has settled better."""
     numerics.truncated = True
     numerics.caveats.add(Caveat.ESTIMATE)
@@ -120,7 +130,7 @@ def _estimate(f: Callable[[Value], Value], numerics: Numerics) -> arb:
         raise Unknown("a limit cannot be found") from None
     if any(map(rank, values)):
         raise Unknown("a limit depends on the variable of an integral, a derivative or another limit")
-    row, best = list(map(arb, values)), None
+    row, best = list(map(as_ball, values)), None
     size = max(x.abs_upper() for x in row)
     for step in range(1, len(values) - 1):
         change = abs(row[-1] - row[-2]).upper()
@@ -132,7 +142,7 @@ def _estimate(f: Callable[[Value], Value], numerics: Numerics) -> arb:
     return best
 
 
-def eventually(condition: Callable[[Value], Truth], approach: Approach) -> Truth:
+def eventually(condition: Callable[[Number], Truth], approach: Approach) -> Truth:
     def on(side: int) -> Truth:
         for order in _ORDERS:
             with suppress(Unknown):
@@ -142,10 +152,10 @@ def eventually(condition: Callable[[Value], Truth], approach: Approach) -> Truth
         except Undefined:
             raise Unknown("it is not known whether a condition comes to be defined") from None
 
-    if rank(approach.point):
+    if isinstance(approach.point, Varying):
         raise Unknown("the point of a limit varies")
     return every(partial(on, side) for side in approach.sides)
 
 
-def _samples(condition: Callable[[Value], Truth], approach: Approach, side: int) -> Iterator[Callable[[], Truth]]:
+def _samples(condition: Callable[[Number], Truth], approach: Approach, side: int) -> Iterator[Callable[[], Truth]]:
     return (partial(condition, approach.place(side, fmpq(1, n))) for n in (211, 1000, 4099))

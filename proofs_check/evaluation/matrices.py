@@ -1,22 +1,33 @@
 """Dense matrices: `fmpq_mat` while every entry is exact, else `Dense`."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
-from flint import arb, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.scalars import EXACT, HALF, Meaningless, Undefined, Unknown, Value, Varying, is_zero, power
-
-Matrix: TypeAlias = Any
+from proofs_check.evaluation.scalars import (
+    EXACT,
+    HALF,
+    Meaningless,
+    Number,
+    Undefined,
+    Unknown,
+    Varying,
+    is_zero,
+    power,
+)
+from proofs_check.evaluation.sets import Element, FiniteSet
 
 
 class Dense:
     """A matrix of any numbers, with the part of `fmpq_mat`'s interface that is used here."""
 
-    def __init__(self, rows: int, columns: int, entries: list[Value]) -> None:
+    def __init__(self, rows: int, columns: int, entries: list[Number]) -> None:
         self._rows, self._columns, self._entries = rows, columns, entries
 
     def nrows(self) -> int:
@@ -25,10 +36,10 @@ class Dense:
     def ncols(self) -> int:
         return self._columns
 
-    def entries(self) -> list[Value]:
+    def entries(self) -> list[Number]:
         return self._entries
 
-    def tolist(self) -> list[list[Value]]:
+    def tolist(self) -> list[list[Number]]:
         return [self._entries[r * self._columns : (r + 1) * self._columns] for r in range(self._rows)]
 
     def transpose(self) -> Matrix:
@@ -37,32 +48,39 @@ class Dense:
         )
 
 
+Matrix: TypeAlias = fmpq_mat | Dense
+
+
 class Pattern(NamedTuple):
     """A matrix of whatever shape is asked for."""
 
-    entry: Callable[[int, int], Value]
+    entry: Callable[[int, int], Number]
 
 
 class Basis(Dense):
     """An orthogonal matrix that remembers its columns as exact vectors, before they were given length 1."""
 
-    def __init__(self, vectors: list[fmpq_mat], labels: list[frozenset[Value]]) -> None:
+    def __init__(self, vectors: list[fmpq_mat], labels: list[FiniteSet]) -> None:
         self.vectors, self.labels = vectors, labels
         unit = [scale(power(_dot(v, v), -HALF), v).entries() for v in vectors]
         super().__init__(len(unit), len(unit), [x for row in zip(*unit, strict=True) for x in row])
 
 
-def build(rows: int, columns: int, entries: list[Value]) -> Matrix:
-    exact = all(isinstance(x, EXACT) for x in entries)
-    return (fmpq_mat if exact else Dense)(rows, columns, entries)
+def build(rows: int, columns: int, entries: Sequence[Number]) -> Matrix:
+    exact = [x for x in entries if isinstance(x, EXACT)]
+    return fmpq_mat(rows, columns, exact) if len(exact) == len(entries) else Dense(rows, columns, list(entries))
 
 
-def is_matrix(x: Value) -> bool:
+def is_matrix(x: object) -> TypeGuard[Matrix]:
     return isinstance(x, fmpq_mat | Dense)
 
 
 def shape(a: Matrix) -> tuple[int, int]:
     return a.nrows(), a.ncols()
+
+
+def _rows(a: Matrix) -> Sequence[Sequence[Number]]:
+    return a.tolist()
 
 
 def window(rows: int, columns: int, offset: int = 0) -> fmpq_mat:
@@ -85,12 +103,12 @@ def require(sizes_fit: bool) -> None:
 
 def add(a: Matrix, b: Matrix) -> Matrix:
     require(shape(a) == shape(b))
-    if type(a) is type(b) is fmpq_mat:
+    if type(a) is fmpq_mat and type(b) is fmpq_mat:
         return a + b
     return build(*shape(a), [x + y for x, y in zip(a.entries(), b.entries(), strict=True)])
 
 
-def scale(c: Value, a: Matrix) -> Matrix:
+def scale(c: Number, a: Matrix) -> Matrix:
     if type(a) is fmpq_mat and isinstance(c, EXACT):
         return a * c
     return build(*shape(a), [0 if is_zero(x) else c * x for x in a.entries()])
@@ -98,7 +116,7 @@ def scale(c: Value, a: Matrix) -> Matrix:
 
 def multiply(a: Matrix, b: Matrix) -> Matrix:
     require(a.ncols() == b.nrows())
-    if type(a) is type(b) is fmpq_mat:
+    if type(a) is fmpq_mat and type(b) is fmpq_mat:
         return a * b
     columns = b.transpose().tolist()
     entries = [
@@ -115,14 +133,14 @@ def kronecker(a: Matrix, b: Matrix) -> Matrix:
     return build(a.nrows() * b.nrows(), a.ncols() * b.ncols(), entries)
 
 
-def trace(a: Matrix) -> Value:
+def trace(a: Matrix) -> Number:
     return sum(a.entries()[:: a.ncols() + 1])
 
 
-def _eliminate(a: Matrix, swap: bool = True) -> tuple[list[Value], list[list[Value]]]:
+def _eliminate(a: Matrix, swap: bool = True) -> tuple[list[Number], list[list[Number]]]:
     """Gauss-Jordan elimination of (A I): the pivots, signed so that their product is det A, and the inverse."""
     n, pivots = a.nrows(), []
-    rows = [row + [int(r == c) for c in range(n)] for r, row in enumerate(a.tolist())]
+    rows: list[list[Number]] = [[*row, *(int(r == c) for c in range(n))] for r, row in enumerate(_rows(a))]
     for c in range(n):
         usable = (r for r in range(c, n if swap else c + 1) if _may_divide(rows[r][c]))
         r = next(usable, None)
@@ -141,16 +159,16 @@ def _eliminate(a: Matrix, swap: bool = True) -> tuple[list[Value], list[list[Val
     return pivots, [row[n:] for row in rows]
 
 
-def _may_divide(x: Value) -> bool:
+def _may_divide(x: Number) -> bool:
     """What varies under an integral may be 0 at a few points."""
     if not isinstance(x, Varying):
-        return bool(abs(x) > 0)
+        return x != 0
     with suppress(Unknown):
         return type(x) is Node or bool(x.compared())
     return False
 
 
-def det(a: Matrix) -> Value:
+def det(a: Matrix) -> Number:
     return a.det() if type(a) is fmpq_mat else math.prod(_eliminate(a)[0])
 
 
@@ -174,14 +192,14 @@ def rank(a: Matrix) -> int:
     return min(shape(a))
 
 
-def positive_if_definite(a: Matrix) -> list[Value]:
+def positive_if_definite(a: Matrix) -> list[Number]:
     """Numbers that are all positive exactly if the symmetric matrix is positive definite."""
     if type(a) is fmpq_mat:
         return list((-a).charpoly().coeffs())
     return _eliminate(a, swap=False)[0]
 
 
-def _dot(u: fmpq_mat, v: fmpq_mat) -> Value:
+def _dot(u: fmpq_mat, v: fmpq_mat) -> fmpq:
     return (u.transpose() * v)[0, 0]
 
 
@@ -197,12 +215,11 @@ def orthogonalised(a: fmpq_mat) -> list[fmpq_mat]:
     return found
 
 
-def eigenbasis(n: int, projections: dict[Value, Matrix]) -> Basis:
+def eigenbasis(n: int, projections: dict[Element, Matrix]) -> Basis:
     """Common eigenvectors of commuting projections, each labelled with the indices of those that keep it."""
-    spaces: dict[frozenset[Value], fmpq_mat] = {frozenset(): identity(n)}
+    spaces: dict[FiniteSet, fmpq_mat] = {frozenset(): identity(n)}
     for index, p in projections.items():
-        exact = type(p) is fmpq_mat and p == p.transpose() and p * p == p
-        if not exact or any(p * space != space * p for space in spaces.values()):
+        if type(p) is not fmpq_mat or not p == p.transpose() == p * p or any(p * s != s * p for s in spaces.values()):
             raise Unknown("the eigenbasis of matrices that are not exact, commuting projections")
         halves = [(label | {index}, s * p) for label, s in spaces.items()] + [(k, s - s * p) for k, s in spaces.items()]
         spaces = {label: space for label, space in halves if trace(space)}
@@ -210,7 +227,7 @@ def eigenbasis(n: int, projections: dict[Value, Matrix]) -> Basis:
     return Basis([v for v, _ in columns], [label for _, label in columns])
 
 
-def diagonal(basis: Matrix, eigenvalues: Sequence[Value]) -> Matrix:
+def diagonal(basis: Matrix, eigenvalues: Sequence[Number]) -> Matrix:
     """Q diag(eigenvalues) Q′."""
     n = len(eigenvalues)
     if isinstance(basis, Basis) and n:

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 from flint import arb
 
-from proofs_check.evaluation.scalars import Unknown, Value, finite, is_zero, modest, tidy
+from proofs_check.evaluation.scalars import Constant, Exact, Unknown, finite, is_zero, modest, tidy
 
-Monomial: TypeAlias = tuple[Value, Value, Value]  # (a, b, c), exact. Of two, the greater tuple vanishes faster.
+Monomial: TypeAlias = tuple[Exact, Exact, Exact]  # (a, b, c). Of two, the greater tuple vanishes faster.
 ONE: Monomial = (0, 0, 0)
 LOG: Monomial = (0, -1, 0)
 LOG_LOG: Monomial = (0, 0, -1)
@@ -24,10 +24,10 @@ class Unbounded(Unknown):
 class Terms(NamedTuple):
     """Σ coefficient · monomial, from the largest. If `rough`, the last coefficient varies within its ball."""
 
-    items: list[tuple[Monomial, Value]]
+    items: list[tuple[Monomial, Constant]]
     rough: bool = False
 
-    def scaled(self, by: Value) -> Terms:
+    def scaled(self, by: Constant) -> Terms:
         return Terms([(m, modest(c * by)) for m, c in self.items], self.rough)
 
     def same(self, other: Terms) -> bool:
@@ -45,7 +45,7 @@ def times(m: Monomial, n: Monomial) -> Monomial:
     return m[0] + n[0], m[1] + n[1], m[2] + n[2]
 
 
-def raised(m: Monomial, exponent: Value) -> Monomial:
+def raised(m: Monomial, exponent: Exact) -> Monomial:
     return tidy(m[0] * exponent), tidy(m[1] * exponent), tidy(m[2] * exponent)
 
 
@@ -60,7 +60,7 @@ class Neighbourhood:
     If it is `discrete`, 1/t is a whole number.
     """
 
-    def __init__(self, depth: Value, order: int, discrete: bool = False) -> None:
+    def __init__(self, depth: Constant | float, order: int, discrete: bool = False) -> None:
         self.depth, self.order, self.discrete = arb(depth), order, discrete
         self._log_depth = self.depth.log()
         self._log_log_depth = self._log_depth.log()
@@ -75,15 +75,15 @@ class Neighbourhood:
         rate, degree = (a, max(-b, 0) + max(-c, 0)) if a else (b, -c)  # the maximum of xᵈ exp(−rx)
         return finite((arb(degree) / rate / arb.const_e()) ** degree).upper()
 
-    def range(self, m: Monomial) -> Value:
+    def range(self, m: Monomial) -> Constant:
         if m < ONE:
             raise Unbounded
         return 1 if m == ONE else UP_TO_ONE * self.supremum(m)
 
-    def collected(self, items: list[tuple[Monomial, Value]], rough_from: Monomial | None) -> Terms:
+    def collected(self, items: list[tuple[Monomial, Constant]], rough_from: Monomial | None) -> Terms:
         """Like terms added. Those from `rough_from` on, or past a number that suits the order, join the remainder."""
         items.sort(key=itemgetter(0))
-        merged: list[tuple[Monomial, Value]] = []
+        merged: list[tuple[Monomial, Constant]] = []
         for m, c in items:
             if merged and merged[-1][0] == m:
                 merged[-1] = m, merged[-1][1] + c
@@ -112,7 +112,7 @@ class Neighbourhood:
         """log(exp(exponent) · m), without the power of log L in m."""
         return self.add(exponent, logarithm(m))
 
-    def exponential_range(self, exponent: Terms, m: Monomial) -> Value:
+    def exponential_range(self, exponent: Terms, m: Monomial) -> Constant:
         """A ball that holds every value of exp(exponent) · m."""
         if not exponent.items:
             return self.range(m)

@@ -19,7 +19,7 @@ from proofs_check.evaluation.gauss import gauss_legendre
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.numerics import Numerics
 from proofs_check.evaluation.ratios import breaks, inside, simplified
-from proofs_check.evaluation.scalars import Undefined, Unknown, Value, finite, power
+from proofs_check.evaluation.scalars import Number, Undefined, Unknown, as_ball, finite, power
 from proofs_check.evaluation.tapes import Tape
 
 _DEPTHS = (3, 4, 5, 6, 8, 11, 16, 32, 45, 64, 90, 128, 180, 256, 512, 1024, 2048, 4096)  # a tail is 0 < t ≤ exp(−depth)
@@ -52,15 +52,15 @@ def quadrature(f: Node, x: Node, numerics: Numerics) -> arb:
         raise
 
 
-def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
+def _cut(f: Node, x: Node, t: Node) -> list[tuple[Number, Number]]:
     """x and |dx/dt| on each piece."""
-    cuts = {fmpq(0), fmpq(1)} if x.left == "unit" else {fmpq(0)}
+    cuts = {fmpq(0), fmpq(1)} if x.domain == "unit" else {fmpq(0)}
     polynomials = [zero for zero in breaks(graphs.schedule(f, x.mask), x) if not isinstance(zero, Node)]
-    cuts |= {root for polynomial in polynomials for root, _ in polynomial.roots() if inside(x.left, root)}
+    cuts |= {root for polynomial in polynomials for root, _ in polynomial.roots() if inside(x.domain, root)}
     ends = sorted(cuts)
-    pieces: list[tuple[Value, Value]]
+    pieces: list[tuple[Number, Number]]
     pieces = [(a + t * (b - a) * fmpq(1, 2), abs(b - a) / 2) for pair in pairwise(ends) for a, b in (pair, pair[::-1])]
-    outward = {"unit": [], "positive": [(ends[-1], 1)], "line": [(ends[-1], 1), (ends[0], -1)]}[x.left]
+    outward = {"unit": [], "positive": [(ends[-1], 1)], "line": [(ends[-1], 1), (ends[0], -1)]}[x.domain]
     for end, way in outward:
         pieces += [(end + way * t, 1), (end + way * power(t, -1), power(t, -2))]
     return pieces
@@ -69,7 +69,7 @@ def _cut(f: Node, x: Node, t: Node) -> list[tuple[Value, Value]]:
 class _Piece:
     """∫₀¹ f dt."""
 
-    def __init__(self, f: Value, t: Node, spend: Callable[[int], None]) -> None:
+    def __init__(self, f: Number, t: Node, spend: Callable[[int], None]) -> None:
         self.f, self.t, self.spend, self.steps = f, t, spend, graphs.schedule(f, t.mask)
         self.nested = any(step.op == "integral" for step in self.steps)
         self.cost = graphs.cost(self.steps)
@@ -82,11 +82,11 @@ class _Piece:
         self.spend(at_precision(self.cost))
         return self._tapes[ctx.prec](t)  # type: ignore[no-any-return]
 
-    def checked(self, t: Value) -> Value:
+    def checked(self, t: Number) -> Number:
         return graphs.run(self.steps, {self.t: t}) if self.steps else self.f
 
     @cached_property
-    def smooth_form(self) -> Value | None:
+    def smooth_form(self) -> Number | None:
         """An integrand with the same integral that is analytic at 0, if a change of variable gives one."""
         with suppress(Unknown, Undefined):
             if not self.nested and (g := singularities.in_root(self.f, self.t)) is not None:
@@ -102,7 +102,7 @@ class _Piece:
     @cached_property
     def kinked(self) -> bool:
         """Whether an inner integrand has a kink or a step. It is cut there if the outer variable is exact."""
-        inner = [getattr(step.left, "f", 0) for step in self.steps if step.op == "integral"]
+        inner = [getattr(step.pending, "f", 0) for step in self.steps if step.op == "integral"]
         return any(step.op in ("abs", "step") for f in inner for step in graphs.schedule(f, graphs.mask(f)))
 
     def sample(self, t: arb, spare_bits: int = 0) -> arb:
@@ -115,7 +115,7 @@ class _Piece:
             with working_precision(ctx.prec + min(1 << spare_bits.bit_length(), _MOST_SPARE_BITS)):
                 return self.sample(t)
         try:
-            return arb(self.checked(t.fmpq() if self.kinked and t > 1e-40 else t))
+            return as_ball(self.checked(t.fmpq() if self.kinked and t > 1e-40 else t))
         except Undefined:
             # One point has no measure. The integrand must be undefined on a whole interval.
             self.checked((t * (1 - arb(2) ** -40 / 3)).mid() if self.nested else t * arb(1, 2.0**-60))

@@ -9,7 +9,7 @@ from flint import arb, fmpq, fmpq_poly
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.functions import FUNCTIONS, POSITIVE
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.scalars import EXACT, Unknown, Value, power
+from proofs_check.evaluation.scalars import EXACT, Constant, Number, Unknown, power
 
 Ratio: TypeAlias = tuple[fmpq_poly, fmpq_poly]
 _ONE = fmpq_poly([1])
@@ -20,7 +20,7 @@ def rational_parts(steps: list[Node], x: Node) -> dict[Node, Ratio]:
     """Each of the steps that is a rational function of x."""
     found = {x: (fmpq_poly([0, 1]), _ONE)}
 
-    def ratio(value: Value) -> Ratio | None:
+    def ratio(value: Number) -> Ratio | None:
         if type(value) is Node:
             return found.get(value)
         return (fmpq_poly([value]), _ONE) if isinstance(value, EXACT) else None
@@ -52,7 +52,7 @@ def _height(*polynomials: fmpq_poly) -> int:
     return max(p.numer().height_bits() + p.denom().bit_length() for p in polynomials)
 
 
-def simplified(f: Value, x: Node, single_use: bool = False) -> Value:
+def simplified(f: Number, x: Node, single_use: bool = False) -> Number:
     """`f`, with each rational part in lowest terms. Cancellation inside such a part would widen every enclosure.
 
     With `single_use`, (ax + b)/(cx + d) is written with x in one place, so that a wide ball for x does no harm.
@@ -63,35 +63,37 @@ def simplified(f: Value, x: Node, single_use: bool = False) -> Value:
     parts = rational_parts(steps, x)
     others = [node for node in steps if node not in parts]
     outermost = [f, *(argument for node in others for argument in node.args)]
-    known: dict[str, Value] = {}
+    known: dict[str, Number] = {}
 
-    def factored(polynomial: fmpq_poly, sign: int) -> Value:
+    def factored(polynomial: fmpq_poly, sign: int) -> Number:
         constant, factors = polynomial.factor()
         for factor, _ in factors:
             known.setdefault(str(factor), sum(c * power(x, k) for k, c in enumerate(factor.coeffs())))
         return math.prod((power(known[str(factor)], sign * n) for factor, n in factors), start=power(constant, sign))
 
-    def written(top: fmpq_poly, bottom: fmpq_poly) -> Value:
+    def written(top: fmpq_poly, bottom: fmpq_poly) -> Number:
         if single_use and top.degree() == bottom.degree() == 1:
             return (top // bottom)[0] + (top % bottom)[0] * factored(bottom, -1)
         return factored(top, 1) * factored(bottom, -1)
 
     used = dict.fromkeys(node for node in outermost if type(node) is Node and node in parts)
     given = {node: written(*parts[node]) for node in used}
-    return graphs.run(others, given) if others else given[f]
+    return graphs.run(others, given) if others else next(iter(given.values()))
 
 
-def zeros(f: Value, x: Node, parts: dict[Node, Ratio] | None = None) -> Iterator[fmpq_poly | Node]:
+def zeros(f: Number, x: Node, parts: dict[Node, Ratio] | None = None) -> Iterator[fmpq_poly | Node]:
     """Functions at whose roots `f` is 0: polynomials, where they can be."""
     if type(f) is not Node:
         return
     parts = parts or rational_parts(graphs.schedule(f, x.mask), x)
-    for factor in dict.fromkeys(factor for factor in graphs.factors(f) if graphs.mask(factor) & x.mask):
+    for factor in dict.fromkeys(
+        factor for factor in graphs.factors(f) if type(factor) is Node and factor.mask & x.mask
+    ):
         if abs(factor.sign) == POSITIVE:
             continue
         if factor in parts:
             yield parts[factor][0]
-        elif factor.op == "log" and factor.left in parts:
+        elif factor.op == "log" and type(factor.left) is Node and factor.left in parts:
             yield parts[factor.left][0] - parts[factor.left][1]
         else:
             yield from zeros(factor.left, x, parts) if factor.op in ("pow", "abs") else [factor]
@@ -127,7 +129,7 @@ def real_roots(polynomial: fmpq_poly) -> list[arb]:
     return [root.real for root, _ in roots if root.imag == 0]
 
 
-def inside(domain: str, place: Value) -> bool:
+def inside(domain: str, place: Constant) -> bool:
     return domain == "line" or bool(place > 0 and (domain != "unit" or place < 1))
 
 
@@ -145,10 +147,10 @@ def constant_sign(f: Node) -> int:
     ):
         polynomial = ratio[0] * ratio[1]
         exact = [root for root, _ in polynomial.roots()]
-        if places := sorted(root for root in exact if inside(x.left, root)):
+        if places := sorted(root for root in exact if inside(x.domain, root)):
             raise SignChange(x, places)
         others = real_roots(polynomial)
         others = [root for root in others if not any(root.overlaps(arb(known)) for known in exact)]
-        if (x.left != "line" and all(root < 0 or (x.left == "unit" and root > 1) for root in others)) or not others:
+        if (x.domain != "line" and all(root < 0 or (x.domain == "unit" and root > 1) for root in others)) or not others:
             return 1 if polynomial(fmpq(1, 2)) > 0 else -1
     raise UnknownSign

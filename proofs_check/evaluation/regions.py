@@ -1,34 +1,43 @@
 """Regions: as the image of variables of integration, and as the domain of a formula."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from flint import fmpq
 
 from proofs_check.evaluation import graphs, matrices
 from proofs_check.evaluation.graphs import Domain, Node
 from proofs_check.evaluation.ratios import SignChange
-from proofs_check.evaluation.scalars import NUMBERS, Undefined, Unknown, Value, is_zero, rank
-from proofs_check.evaluation.sets import Box, Integers, Interval, Point, Region, element
+from proofs_check.evaluation.scalars import NUMBERS, Constant, Exact, Number, Undefined, Unknown, Varying, is_zero
+from proofs_check.evaluation.sets import Box, Element, Integers, Point, Region, element
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, below, every
 
+if TYPE_CHECKING:
+    from proofs_check.evaluation.universe import Value
+
+Coordinate = TypeVar("Coordinate", Node, Exact)
 _TINY = fmpq(1, 1000)
-_SAMPLES = {
+_SAMPLES: dict[str, tuple[Exact, ...]] = {
     "line": (fmpq(2, 3), -2, 0, 1, 30, -_TINY),
     "positive": (fmpq(2, 3), 2, 1, _TINY, 30, 1000),
     "unit": (fmpq(2, 3), fmpq(1, 2), fmpq(1, 5), _TINY, 1 - _TINY, fmpq(1, 30)),
 }
 
 
-def chart(region: Region, variable: Callable[[Domain], Value]) -> tuple[Value, Value, list[Node]]:
+def chart(region: Region, variable: Callable[[Domain], Coordinate]) -> tuple[Value, Number, list[Coordinate]]:
     """A point of the region in terms of new variables, the Jacobian, and those variables."""
     if isinstance(region, Box):
-        coordinates, jacobian, variables = {}, 1, list[Node]()
+        jacobian: Number = 1
+        coordinates: dict[Element, Value] = {}
+        variables: list[Coordinate] = []
         for index, side in region.sides.items():
             coordinates[index], slope, more = chart(side, variable)
             jacobian, variables = jacobian * slope, variables + more
-        entries = list(coordinates.values())
+        entries = [x for x in coordinates.values() if isinstance(x, NUMBERS)]
         return matrices.build(len(entries), 1, entries) if region.column else Point(coordinates), jacobian, variables
     if isinstance(region, Integers):
         raise Unknown("a series stands among the variables of a multiple integral")
@@ -39,32 +48,33 @@ def chart(region: Region, variable: Callable[[Domain], Value]) -> tuple[Value, V
     return (low + u, 1, [u]) if high is None else (low + (high - low) * u, high - low, [u])
 
 
-def is_reversed(width: Value) -> bool:
+def is_reversed(width: Number) -> bool:
     """Whether an interval's width is negative; under an outer integral, at one of a few values of its variables."""
     if type(width) is not Node:
-        return not below(0, width, False).holds if rank(width) else _is_negative(width)
+        return not below(0, width, False).holds if isinstance(width, Varying) else _is_negative(width)
     variables = [step for step in graphs.schedule(width, width.mask) if step.op == "variable"]
     for number in range(len(_SAMPLES["line"]) * (width.sign <= 0)):
         given = {
-            x: _SAMPLES[x.left][(number + i * (number % 2)) % len(_SAMPLES[x.left])] for i, x in enumerate(variables)
+            x: _SAMPLES[x.domain][(number + i * (number % 2)) % len(_SAMPLES[x.domain])]
+            for i, x in enumerate(variables)
         }
         with suppress(Unknown, Undefined):
-            if not rank(sampled := graphs.substitute(width, given)) and sampled < 0:
+            if not isinstance(sampled := graphs.substitute(width, given), Varying) and sampled < 0:
                 return True
     return False
 
 
-def _is_negative(width: Value) -> bool:
+def _is_negative(width: Constant) -> bool:
     if not (width < 0 or width >= 0):
         raise Unknown("the limits of an integral are too close to tell their order")
     return bool(width < 0)
 
 
-def coordinate(point: Value, index: Value) -> Value:
+def coordinate(point: Value, index: Element) -> Value:
     if type(point) is Point:
         return point.coordinates.get(index, 0)
     if matrices.is_matrix(point) and point.ncols() == 1:
-        return dict(enumerate(point.entries(), 1)).get(index, 0)
+        return point.entries()[index - 1] if type(index) is int and 1 <= index <= point.nrows() else 0
     if is_zero(point):  # a coordinate that an outer point lacks
         return 0
     raise Unknown("something that is no point is used as one")
@@ -100,7 +110,7 @@ def throughout(region: Region, condition: Callable[[Value], Truth], variable: Ca
             if is_zero(slope) or condition(x)[:2] == (True, True):
                 return TRUE
         except SignChange as change:
-            if type(region) is Interval and change.variable in variables:
+            if type(x) is Node and change.variable in variables:
                 near = [place + step for place in change.places for step in (0, _TINY**2, -(_TINY**2))]
                 points += [graphs.substitute(x, {change.variable: place}) for place in near]
     found = every(partial(condition, x) for x in points if contains(region, x)[:2] == (True, True))

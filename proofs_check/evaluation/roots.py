@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from flint import arb, ctx
 
-from proofs_check.evaluation.scalars import Undefined, Unknown, Value, finite, rank
+from proofs_check.evaluation.scalars import Number, Undefined, Unknown, Varying, finite
 
 
-def enclosed_root(f: Callable[[Value], Value], near: float) -> arb:
+def enclosed_root(f: Callable[[Number], Number], near: float) -> arb:
     """The secant method finds it. `f` must change sign across the ball, and be finite on it, and so continuous."""
 
     def at(x: arb) -> arb:
-        if rank(value := f(x)):
+        if isinstance(value := f(x), Varying):
             raise Unknown("an equation varies")
         return finite(arb(value))
 

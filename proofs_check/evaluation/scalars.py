@@ -1,17 +1,21 @@
 """Real numbers: exact where possible (`int`, `fmpq`), else Arb balls. Each function checks its domain."""
 
+from __future__ import annotations
+
 import operator
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Final, TypeAlias, TypeVar, overload
 
 from flint import arb, fmpq
 
 from proofs_check.evaluation.symbolic import Combination, Root, exact_exp, exact_log, exact_root
 
-Value: TypeAlias = Any
-"""An exact number, a ball or a `Varying` number; in the interpreter also a set, a point or a matrix."""
+Exact: TypeAlias = int | fmpq
+Constant: TypeAlias = Exact | arb
+T = TypeVar("T")
 
-EXACT = (int, fmpq)
+EXACT: Final = (int, fmpq)
+CONSTANTS: Final = (int, fmpq, arb)
 HALF = fmpq(1, 2)
 MOST_BITS = 40_000  # of an exact number; a larger one becomes a ball
 
@@ -56,13 +60,13 @@ class Varying:
     __slots__ = ()
     rank = 0
 
-    def __add__(self, other: Value) -> Value:
+    def __add__(self, other: Number) -> Number:
         raise NotImplementedError
 
-    def __mul__(self, other: Value) -> Value:
+    def __mul__(self, other: Number) -> Number:
         raise NotImplementedError
 
-    def apply(self, name: str, *arguments: Value) -> Value:
+    def apply(self, name: str, *arguments: Number) -> Number:
         """The function of this name in `functions`, at arguments of which this number is one."""
         raise NotImplementedError
 
@@ -70,46 +74,68 @@ class Varying:
         """1 or −1, if that is its sign wherever it varies. Otherwise this raises `Unknown`."""
         raise Unknown("a comparison varies")
 
-    def as_exponent(self, base: Value) -> Value:
+    def as_exponent(self, base: Number) -> Number:
         return exp(self * log(rate(base, False)))  # it may be whole throughout, so no base makes this undefined
 
-    def __radd__(self, other: Value) -> Value:
+    def __radd__(self, other: Number) -> Number:
         return self + other
 
-    def __rmul__(self, other: Value) -> Value:
+    def __rmul__(self, other: Number) -> Number:
         return self * other
 
-    def __neg__(self) -> Value:
+    def __neg__(self) -> Number:
         return self * -1
 
-    def __sub__(self, other: Value) -> Value:
+    def __sub__(self, other: Number) -> Number:
         return self + -other
 
-    def __rsub__(self, other: Value) -> Value:
+    def __rsub__(self, other: Number) -> Number:
         return -self + other
 
 
-NUMBERS = (int, fmpq, arb, Varying)
+Number: TypeAlias = Constant | Varying
+NUMBERS: Final = (int, fmpq, arb, Varying)
 
 
-def rank(x: Value) -> int:
+def rank(x: Number) -> int:
     return x.rank if isinstance(x, Varying) else 0
 
 
-def tidy(x: Value) -> Value:
+def constant(x: Number) -> Constant:
+    """`x`, where a method cannot deal with a number that varies."""
+    if isinstance(x, Varying):
+        raise Unknown("a number varies where it must be constant")
+    return x
+
+
+def exact(x: Number) -> fmpq:
+    if not isinstance(x, EXACT):
+        raise Unknown("a number is not known exactly")
+    return fmpq(x)
+
+
+def as_ball(x: Number) -> arb:
+    return arb(constant(x))
+
+
+def tidy(x: T) -> T | int:
     """A whole number as an `int`, which is quick to hash."""
-    return int(x.p) if type(x) is fmpq and x.q == 1 else x
+    return int(x.p) if isinstance(x, fmpq) and x.q == 1 else x
 
 
-def is_zero(x: Value) -> bool:
+def is_zero(x: object) -> bool:
     return x.is_zero() if type(x) is arb else isinstance(x, EXACT) and not x
 
 
-def is_whole(x: Value) -> bool:
+def is_whole(x: object) -> bool:
     return type(tidy(x)) is int
 
 
-def floor(x: Value) -> int:
+def is_positive(x: Number) -> bool:
+    return x.compared() > 0 if isinstance(x, Varying) else x > 0
+
+
+def floor(x: Number) -> int:
     if isinstance(x, EXACT):
         return x if isinstance(x, int) else int(x.floor())
     whole = x.floor().unique_fmpz() if isinstance(x, arb) and abs(x) < 2**64 else None
@@ -124,34 +150,39 @@ def finite(ball: arb) -> arb:
     return ball
 
 
-def modest(x: Value) -> Value:
+def modest(x: T) -> T | arb:
     """`x`, as a ball if it is astronomically long."""
-    bits = x.height_bits() if type(x) is fmpq else x.bit_length() if type(x) is int else 0
-    return arb(x) if bits > MOST_BITS else x
+    if isinstance(x, fmpq):
+        return arb(x) if x.height_bits() > MOST_BITS else x
+    return arb(x) if isinstance(x, int) and x.bit_length() > MOST_BITS else x
 
 
-def total(terms: list[Value]) -> Value:
+def total(terms: Sequence[Number]) -> Number:
     return _folded(operator.add, terms) if terms else 0
 
 
-def product(factors: list[Value]) -> Value:
+def product(factors: Sequence[Number]) -> Number:
     return _folded(operator.mul, factors) if factors else 1
 
 
-def _folded(operation: Callable[[Value, Value], Value], values: list[Value]) -> Value:
+def _folded(operation: Callable[[Number, Number], Number], values: Sequence[Number]) -> Number:
     result = values[0]
     for value in values[1:]:
         result = modest(operation(result, value))
     return result
 
 
-def power(base: Value, exponent: Value) -> Value:
+@overload
+def power(base: Constant, exponent: Constant) -> Constant: ...
+@overload
+def power(base: Number, exponent: Number) -> Number: ...
+def power(base: Number, exponent: Number) -> Number:
     """0⁰ is 1, and a negative number has whole powers only.
 
     >>> power(fmpq(4, 9), fmpq(-1, 2))
     3/2
     """
-    if type(base) is arb and type(exponent) in EXACT and exponent and base > 0:  # the usual case in a quadrature
+    if type(base) is arb and isinstance(exponent, EXACT) and exponent and base > 0:  # the usual case in a quadrature
         return finite(base**exponent)
     if isinstance(exponent, Varying) and exponent.rank >= rank(base):
         return exponent.as_exponent(base)
@@ -160,17 +191,21 @@ def power(base: Value, exponent: Value) -> Value:
         return base if exponent else 1
     if isinstance(base, Varying):
         return base.apply("pow", base, exponent)
+    return _constant_power(base, constant(exponent))
+
+
+def _constant_power(base: Constant, exponent: Constant) -> Constant:
     if type(base) is Root and type(exponent) is int:
         return power(base.square, exponent // 2) * (base if exponent % 2 else 1)
     if base == 0:
         if exponent < 0:
             raise Undefined("division by zero")
         return 0 if exponent > 0 else finite(arb("nan"))
-    if type(exponent) is int:
+    if isinstance(exponent, int):
         return _whole_power(base, exponent)
     if base == 1:
         return 1
-    if base < 0 and (type(exponent) is fmpq or not exponent.contains_integer()):
+    if base < 0 and (isinstance(exponent, fmpq) or not exponent.contains_integer()):
         raise Undefined("a fractional power of a negative number")
     if isinstance(base, EXACT) and type(exponent) is fmpq and exponent.q < 16:
         base, degree = fmpq(base), int(exponent.q)
@@ -182,7 +217,7 @@ def power(base: Value, exponent: Value) -> Value:
     return finite(arb(base) ** exponent)
 
 
-def _whole_power(base: Value, exponent: int) -> Value:
+def _whole_power(base: Constant, exponent: int) -> Constant:
     if isinstance(base, EXACT):
         base = fmpq(base)
         if abs(base) == 1:
@@ -195,15 +230,23 @@ def _whole_power(base: Value, exponent: int) -> Value:
     return finite(base**exponent)
 
 
-def exp(x: Value) -> Value:
+@overload
+def exp(x: Constant) -> Constant: ...
+@overload
+def exp(x: Number) -> Number: ...
+def exp(x: Number) -> Number:
     if isinstance(x, Varying):
         return x.apply("exp", x)
-    if type(x) is Combination and (exact := exact_exp(x)) is not None:
-        return exact
+    if type(x) is Combination and (rational := exact_exp(x)) is not None:
+        return rational
     return 1 if x == 0 else finite(arb(x).exp())
 
 
-def log(x: Value) -> Value:
+@overload
+def log(x: Constant) -> Constant: ...
+@overload
+def log(x: Number) -> Number: ...
+def log(x: Number) -> Number:
     if isinstance(x, Varying):
         return x.apply("log", x)
     if x <= 0:
@@ -213,11 +256,23 @@ def log(x: Value) -> Value:
     return 0 if x == 1 else exact_log(fmpq(x)) if isinstance(x, EXACT) else finite(x.log())
 
 
-def absolute(x: Value) -> Value:
-    return x.apply("abs", x) if isinstance(x, Varying) else x if x > 0 else -x if x < 0 else abs(x)
+@overload
+def absolute(x: Exact) -> Exact: ...
+@overload
+def absolute(x: Constant) -> Constant: ...
+@overload
+def absolute(x: Number) -> Number: ...
+def absolute(x: Number) -> Number:
+    if isinstance(x, Varying):
+        return x.apply("abs", x)
+    return x if x > 0 else -x if x < 0 else abs(x) if isinstance(x, arb) else 0
 
 
-def rate(x: Value, decisive: bool) -> Value:
+@overload
+def rate(x: Constant, decisive: bool) -> Constant: ...
+@overload
+def rate(x: Number, decisive: bool) -> Number: ...
+def rate(x: Number, decisive: bool) -> Number:
     """`x`, a rate of decay that an integral needs to be positive. If `decisive`, it diverges otherwise."""
     if isinstance(x, Varying):
         return x.apply("rate", x, decisive)

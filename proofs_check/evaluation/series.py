@@ -1,5 +1,6 @@
 """Infinite series: the first terms one by one, and the remainder from an asymptotic expansion of the general term."""
 
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,9 +13,20 @@ from proofs_check.evaluation import graphs, jets, tails
 from proofs_check.evaluation.asymptotics import Alternating, Asymptotic, near_zero
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.numerics import Caveat, Numerics
-from proofs_check.evaluation.scalars import Divergent, TooLarge, Unknown, Value, absolute, is_zero, power, rank, total
+from proofs_check.evaluation.scalars import (
+    Divergent,
+    Number,
+    TooLarge,
+    Unknown,
+    absolute,
+    as_ball,
+    is_zero,
+    power,
+    rank,
+    total,
+)
 
-Summand: TypeAlias = Callable[[Value], Value]
+Summand: TypeAlias = Callable[[Number], Number]
 _SCHEDULE = ((24, 2), (72, 3), (200, 5), (600, 8), (2000, 14), (8000, 20), (40_000, 26), (200_000, 30))  # terms, order
 _MOST_TERMS = 3000  # of an estimate
 _MARGIN = 1e-4
@@ -29,18 +41,18 @@ class Conditional(Unknown):
 class PendingSeries:
     """A series whose terms still depend on variables of integration."""
 
-    term: Callable[[int], Value]
+    term: Summand
     first: int
     numerics: Numerics
 
-    def at(self, given: Mapping[Node, Value]) -> Value:
-        def term(k: Value) -> Value:
+    def at(self, given: Mapping[Node, Number]) -> Number:
+        def term(k: Number) -> Number:
             return graphs.substitute(self.term(k), given)
 
         return _pending(term, self.first, self.numerics) or _estimate(term, self.first, self.numerics)
 
 
-def series(term: Summand, first: int, numerics: Numerics) -> Value:
+def series(term: Summand, first: int, numerics: Numerics) -> Number:
     """term(first) + term(first + 1) + …"""
     if pending := _pending(term, first, numerics):
         return pending
@@ -61,10 +73,10 @@ def _pending(term: Summand, first: int, numerics: Numerics) -> Node | None:
         if any(rank(part) > (type(head) is Node) for part in jets.parts(head)):
             raise Unknown("a series cannot be summed under a limit, or under both an integral and a derivative")
         bits |= graphs.mask(head)
-    return Node("integral", (PendingSeries(term, first, numerics),), bits, 0) if bits else None
+    return Node("integral", (), bits, 0, pending=PendingSeries(term, first, numerics)) if bits else None
 
 
-def _classes(term: Summand, start: int, order: int, numerics: Numerics) -> list[Value]:
+def _classes(term: Summand, start: int, order: int, numerics: Numerics) -> list[Number]:
     """The general term at k = n or, if its sign alternates, at k = 2n and 2n + 1; for the whole n ≥ `start`."""
     numerics.spend(1000 + 250 * order**2)
     n = power(near_zero(arb(start).log(), order, discrete=True), -1)
@@ -74,14 +86,14 @@ def _classes(term: Summand, start: int, order: int, numerics: Numerics) -> list[
         return [term(2 * n), term(2 * n + 1)]
 
 
-def _remainder(term: Summand, start: int, order: int, numerics: Numerics) -> tuple[int, Value]:
+def _remainder(term: Summand, start: int, order: int, numerics: Numerics) -> tuple[int, Number]:
     """An index, and the sum from there on."""
     classes = _classes(term, start, order, numerics)
     try:
         return start * len(classes), total([jets.termwise(partial(tails.remainder, first=start), f) for f in classes])
     except Divergent:
         vanishing = all(type(f) is Asymptotic and f.is_bounded() and not f.tends() != 0 for f in classes)  # noqa: SIM202
-        if vanishing and len({f.compared() for f in classes}) > 1:
+        if vanishing and len({f.compared() for f in classes if type(f) is Asymptotic}) > 1:
             raise Conditional from None
         raise
 
@@ -89,10 +101,10 @@ def _remainder(term: Summand, start: int, order: int, numerics: Numerics) -> tup
 def absolute_remainder(term: Summand, beyond: int, numerics: Numerics) -> arb:
     """A bound on Σ |term(k)| over k > `beyond`."""
     classes = _classes(term, beyond // 2, 2, numerics)
-    return arb(total([tails.remainder(absolute(f), beyond // 2) for f in classes])).abs_upper()
+    return as_ball(total([tails.remainder(absolute(f), beyond // 2) for f in classes])).abs_upper()
 
 
-def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]) -> Value:
+def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]) -> Number:
     """The tightest that is asked for, or that the work allows, or that more terms would hardly improve."""
     best, slow = None, 0
     try:
@@ -101,7 +113,7 @@ def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tu
                 return found
             slow = slow + 1 if best is not None and mass / 1000 > _radius(found) > _radius(best) / 30 else 0
             best = found
-            scales = [(arb(x).rad(), arb(x).abs_lower() if x != 0 else mass) for x in jets.parts(found)]
+            scales = [(as_ball(x).rad(), as_ball(x).abs_lower() if x != 0 else mass) for x in jets.parts(found)]
             floor = mass * arb(2) ** (20 - ctx.prec)  # which rounding leaves
             if slow > 1 or all(radius <= floor.max(scale * arb(10) ** -numerics.digits) for radius, scale in scales):
                 break
@@ -114,15 +126,16 @@ def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tu
     return best
 
 
-def _radius(x: Value) -> arb:
-    return max(arb(part).rad() for part in jets.parts(x))
+def _radius(x: Number) -> arb:
+    return max(as_ball(part).rad() for part in jets.parts(x))
 
 
 def _enclosures(
     term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]
-) -> Iterator[tuple[Value, arb | None]]:
+) -> Iterator[tuple[Number, arb | None]]:
     """Ever tighter ones, each with the sum of the sizes of its terms, or with `None` if the series has ended."""
-    reached, head, mass = first, 0, arb(0)
+    head: Number = 0
+    reached, mass = first, arb(0)
     for count, order in schedule:
         try:
             start, rest = _remainder(term, max(first, 0) + count, order, numerics)
@@ -135,18 +148,19 @@ def _enclosures(
             terms = [term(k) for k in range(reached, start)]
             if is_zero(rest):
                 yield total([head, *terms]), None
-            balls = [jets.termwise(arb, x) for x in terms]
+            balls = [jets.termwise(as_ball, x) for x in terms]
             reached, head, mass = start, head + sum(balls), mass + sum(map(_size, balls))
             yield head + rest, mass
 
 
-def _estimate(term: Summand, first: int, numerics: Numerics) -> Value:
+def _estimate(term: Summand, first: int, numerics: Numerics) -> Number:
     """The terms must come to shrink geometrically. For a margin, they must also be negligible twice as far out."""
     safeguarded = numerics.rigorous and numerics.margins
     tolerance = arb(10) ** -(max(numerics.digits, 14) if safeguarded else numerics.digits)
     numerics.truncated = True
     numerics.caveats.add(Caveat.MARGIN if safeguarded else Caveat.ESTIMATE)
-    head, mass, sizes = arb(0), arb(0), list[arb]()
+    head: Number = arb(0)
+    mass, sizes = arb(0), list[arb]()
     for k, (value, size) in enumerate(_sized(term, first, numerics)):
         head, mass = head + value, mass + size
         sizes.append(size)
@@ -154,17 +168,17 @@ def _estimate(term: Summand, first: int, numerics: Numerics) -> Value:
             far = [_size(term(first + n)) for n in (3 * k // 2, 2 * k, 2 * k + 1)] if safeguarded else []
             if all(size <= max(sizes[-10:]) for size in far):
                 error = arb(0, (mass * (_MARGIN if safeguarded else tolerance)).upper())
-                return jets.termwise(lambda x, error=error: x + error, head)  # type: ignore[misc]
+                return jets.termwise(partial(operator.add, error), head)
     raise Unknown("a series cannot be summed: it may diverge, or converge slowly or only conditionally")
 
 
-def _sized(term: Summand, first: int, numerics: Numerics) -> Iterator[tuple[Value, arb]]:
+def _sized(term: Summand, first: int, numerics: Numerics) -> Iterator[tuple[Number, arb]]:
     for k in range(first, first + _MOST_TERMS):
         numerics.spend(50)
         yield (value := term(k)), _size(value)
 
 
-def _size(value: Value) -> arb:
+def _size(value: Number) -> arb:
     if any(map(rank, jets.parts(value))):
         raise Unknown("a series cannot be summed")
-    return max(arb(part).abs_upper() for part in jets.parts(value))
+    return max(as_ball(part).abs_upper() for part in jets.parts(value))

@@ -1,16 +1,19 @@
 """Finite sets, points with coordinates, and regions of integration."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import combinations, permutations
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from proofs_check.evaluation.scalars import Unknown, Value, tidy
+from proofs_check.evaluation.scalars import Exact, Number, Unknown, tidy
 
-FiniteSet: TypeAlias = frozenset[Value]
+if TYPE_CHECKING:
+    from proofs_check.evaluation.universe import Value
 
 
 class Point:
@@ -18,7 +21,7 @@ class Point:
 
     __slots__ = ("coordinates",)
 
-    def __init__(self, coordinates: Mapping[Value, Value]) -> None:
+    def __init__(self, coordinates: Mapping[Element, Value]) -> None:
         self.coordinates = coordinates
 
     def __eq__(self, other: object) -> bool:
@@ -28,11 +31,15 @@ class Point:
         return hash(frozenset(self.coordinates.items()))
 
 
+Element: TypeAlias = Exact | frozenset["Element"] | Point  # of a set, or an index
+FiniteSet: TypeAlias = frozenset[Element]
+
+
 class Interval(NamedTuple):
     """Open, with `None` for an infinite end."""
 
-    low: Value = None
-    high: Value = None
+    low: Number | None = None
+    high: Number | None = None
 
 
 class Integers(NamedTuple):
@@ -44,14 +51,14 @@ class Integers(NamedTuple):
 class Box(NamedTuple):
     """The points with each coordinate in a region of its own. As a `column`, each point is a matrix."""
 
-    sides: dict[Value, Any]
+    sides: dict[Element, Region]
     column: bool = False
 
 
 Region: TypeAlias = Interval | Integers | Box
 
 
-def element(x: Value) -> Value:
+def element(x: Value) -> Element:
     """`x` as a member of a set, or as an index, for which it must be known exactly."""
     if type(x) is int or type(x) is frozenset:
         return x
@@ -71,7 +78,7 @@ def _place(x: Value) -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=1 << 12)
-def in_order(members: FiniteSet) -> tuple[Value, ...]:
+def in_order(members: FiniteSet) -> tuple[Element, ...]:
     """Numbers from the least, and sets from the smallest. Blocks and factors of matrices come in this order."""
     return tuple(sorted(members, key=_place))
 

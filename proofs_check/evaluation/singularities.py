@@ -13,24 +13,24 @@ from flint import arb, fmpq
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.functions import POSITIVE, apply
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.scalars import EXACT, Value, exp, is_zero, log, power, tidy
+from proofs_check.evaluation.scalars import EXACT, Exact, Number, exp, is_zero, log, power, tidy
 from proofs_check.evaluation.tapes import Tape
 
 _HIGHEST_ROOT = 12
 
 
 class Split(NamedTuple):
-    a: Value
-    e: Value
-    g: Value
+    a: Exact
+    e: Number
+    g: Number
 
 
-def in_logarithm(f: Value, t: Node, u: Node) -> Value:
+def in_logarithm(f: Number, t: Node, u: Node) -> Number:
     """f dt/du, where t = exp(u)."""
     return _Change(lambda a: exp(u * a), u, lambda e: Tape(e, [u])(arb(-6)) > 0).of(f, t, 1)
 
 
-def in_root(f: Value, t: Node) -> Value | None:
+def in_root(f: Number, t: Node) -> Number | None:
     """f dt/ds, where t = sᵠ and q clears the denominators of all powers of t. `t` then stands for s."""
     plain = _Change(lambda a: power(t, a), log(t), lambda _: False)
     unchanged = plain.of(f, t, 0)
@@ -45,22 +45,22 @@ def in_root(f: Value, t: Node) -> Value | None:
 class _Change:
     """`grows` guesses whether an exponent is positive near t = 0. A wrong guess only costs time."""
 
-    def __init__(self, power_of_t: Callable[[Value], Value], log_t: Value, grows: Callable[[Value], bool]) -> None:
+    def __init__(self, power_of_t: Callable[[Exact], Number], log_t: Number, grows: Callable[[Number], bool]) -> None:
         self.power_of_t, self.log_t, self.grows = power_of_t, log_t, grows
-        self.powers: dict[Value, Value] = {0: 1}
+        self.powers: dict[Exact, Number] = {0: 1}
         self.splits: dict[Node, Split] = {}
 
-    def of(self, f: Value, t: Node, extra: Value) -> Value:
+    def of(self, f: Number, t: Node, extra: Exact) -> Number:
         """f · t^extra."""
         for node in graphs.schedule(f, t.mask):
             self.splits[node] = Split(1, 0, 1) if node is t else self._step(node)
         a, e, g = self._split(f)
         return self._joined(a + extra, e, g)
 
-    def _split(self, x: Value) -> Split:
+    def _split(self, x: Number) -> Split:
         return self.splits[x] if type(x) is Node else Split(0, 0, x)
 
-    def _joined(self, a: Value, e: Value, g: Value) -> Value:
+    def _joined(self, a: Exact, e: Number, g: Number) -> Number:
         if (a := tidy(a)) not in self.powers:
             self.powers[a] = self.power_of_t(a)
         return self.powers[a] * exp(e) * g
@@ -98,7 +98,7 @@ class _Change:
         if type(node.left) is not Node or not isinstance(node.right, EXACT):
             return None
         inner, c = node.left.args if node.left.op == "mul" else (node.left, 1)
-        if not (isinstance(c, EXACT) and c == -node.right and inner.op == "exp"):
+        if not (isinstance(c, EXACT) and c == -node.right and graphs.is_node(inner, "exp")):
             return None
         v = self._split(inner.left)
         return v._replace(g=c * v.g * apply("hyp1f1", 1, 2, self._joined(*v))) if v.a > 0 and is_zero(v.e) else None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Final, TypeAlias
 
 from flint import arb, fmpq, fmpz
 
-_EXACT = (int, fmpq)
+_Constant: TypeAlias = int | fmpq | arb
+_EXACT: Final = (int, fmpq)
 _MOST_ATOMS, _MOST_BITS, _FACTORED_BITS = 12, 1000, 40
 _PI, _ONE = 0, 1  # atoms; any larger whole number stands for its logarithm
 
@@ -28,7 +30,7 @@ class Root(arb):
         return self * -1
 
 
-def exact_root(square: fmpq, negative: bool = False) -> Any:
+def exact_root(square: fmpq, negative: bool = False) -> _Constant:
     if square.p.is_square() and square.q.is_square():
         exact = fmpq(square.p.isqrt(), square.q.isqrt())
         return -exact if negative else exact
@@ -42,7 +44,7 @@ def exact_root(square: fmpq, negative: bool = False) -> Any:
 class Combination(arb):
     """A ball that is a rational combination of 1, π and logarithms, so that log 4 − 2 log 2 is exactly 0."""
 
-    weights: dict[int, Any]
+    weights: dict[int, int | fmpq]
 
     def __add__(self, other: Any) -> Any:
         if type(other) is not Combination and not isinstance(other, _EXACT):
@@ -70,27 +72,27 @@ class Combination(arb):
         return -self + other
 
 
-def _combination(ball: arb, weights: dict[int, Any]) -> Any:
-    weights = {atom: weight for atom, weight in weights.items() if weight}
-    if weights.keys() <= {_ONE}:
-        return weights.get(_ONE, 0)
-    if len(weights) > _MOST_ATOMS:
+def _combination(ball: arb, weights: Mapping[int, int | fmpq]) -> _Constant:
+    nonzero = {atom: weight for atom, weight in weights.items() if weight}
+    if nonzero.keys() <= {_ONE}:
+        return nonzero.get(_ONE, 0)
+    if len(nonzero) > _MOST_ATOMS:
         return ball
     result = Combination(ball)
-    result.weights = weights
+    result.weights = nonzero
     return result
 
 
-def pi() -> Any:
+def pi() -> _Constant:
     return _combination(arb.pi(), {_PI: 1})
 
 
-def half_turns(x: Any) -> fmpq | None:
+def half_turns(x: object) -> fmpq | None:
     """x/π, if that is known to be rational."""
     return fmpq(x.weights[_PI]) if type(x) is Combination and x.weights.keys() == {_PI} else None
 
 
-def exact_log(x: fmpq) -> Any:
+def exact_log(x: fmpq) -> _Constant:
     """That of a positive number."""
     ball = arb(x).log() if abs(x - 1) * 4 > 1 else arb(x - 1).log1p()
     if x.height_bits() > _FACTORED_BITS:
@@ -103,7 +105,7 @@ def exact_exp(x: Combination) -> fmpq | None:
     """exp(x), if it is a short rational number."""
     result = fmpq(1)
     for atom, weight in x.weights.items():
-        if atom in (_PI, _ONE) or fmpq(weight).q != 1 or abs(weight) > 100:
+        if atom in (_PI, _ONE) or fmpq(weight).q != 1 or abs(int(weight)) > 100:
             return None
         result *= fmpq(atom) ** int(weight)
     return result

@@ -8,10 +8,21 @@ from flint import arb, arb_series
 
 from proofs_check.evaluation.asymptotics import Asymptotic, Group
 from proofs_check.evaluation.monomials import LOG, ONE, Monomial, Terms, Unbounded, times
-from proofs_check.evaluation.scalars import Divergent, Unknown, Value, finite, is_zero, rank, tidy
+from proofs_check.evaluation.scalars import (
+    Constant,
+    Divergent,
+    Exact,
+    Number,
+    Unknown,
+    as_ball,
+    finite,
+    is_zero,
+    rank,
+    tidy,
+)
 
 
-def _as_power(exponent: Terms, m: Monomial) -> tuple[Value, Value] | None:
+def _as_power(exponent: Terms, m: Monomial) -> tuple[Constant, Exact] | None:
     """The a and k of tᵃ Lᵏ, if exp(exponent) · m is that. The a may be a ball."""
     if m[2] or any(n != LOG for n, _ in exponent.items):
         return None
@@ -25,13 +36,13 @@ def _outgrows(f: Asymptotic, m: Monomial) -> bool:
     return bool(c != 0) and f.growth(Group(exponent, Terms([(times(first, m), 1)]))) >= 0
 
 
-def integral(f: Value, t: Asymptotic) -> arb:
+def integral(f: Number, t: Asymptotic) -> arb:
     """An enclosure of ∫ f dt over the neighbourhood of `t`. Raises `Divergent` if it certainly does not converge."""
     near = t.near
     if rank(f) and not (type(f) is Asymptotic and f.near is near):
         raise Unknown("an expansion depends on a second variable")
     if type(f) is not Asymptotic:
-        return arb(f * (-near.depth).exp())
+        return as_ball(f) * (-near.depth).exp()
     try:
         return finite(arb(sum(c * _integral(f, e, m) for e, factor in f.groups for m, c in factor.items)))
     except Unbounded:
@@ -40,7 +51,7 @@ def integral(f: Value, t: Asymptotic) -> arb:
         raise
 
 
-def _integral(f: Asymptotic, exponent: Terms, m: Monomial) -> Value:
+def _integral(f: Asymptotic, exponent: Terms, m: Monomial) -> Constant:
     depth = f.near.depth
     if (found := _as_power(exponent, m)) is None:
         return f.near.exponential_range(exponent, m) * (-depth).exp()
@@ -53,7 +64,7 @@ def _integral(f: Asymptotic, exponent: Terms, m: Monomial) -> Value:
     raise Unbounded
 
 
-def remainder(f: Value, first: int) -> Value:
+def remainder(f: Number, first: int) -> Constant:
     """An enclosure of Σ f(1/n) over n ≥ `first`. Raises `Divergent` if it certainly does not converge absolutely."""
     if is_zero(f):
         return 0
@@ -69,15 +80,15 @@ def remainder(f: Value, first: int) -> Value:
         raise
 
 
-def _remainder(f: Asymptotic, exponent: Terms, m: Monomial, first: int) -> Value:
+def _remainder(f: Asymptotic, exponent: Terms, m: Monomial, first: int) -> Constant:
     a, k = _as_power(exponent, m) or (0, 0)
     if a > 1 and k == 0:
         return arb(a).zeta(arb(first))
     if a > 1 and type(k) is int and 0 < k < 9:  # a derivative of Hurwitz's zeta function
-        return (-1) ** k * math.factorial(k) * arb_series([a, 1], prec=k + 1).zeta(first)[k]
+        return arb_series([a, 1], prec=k + 1).zeta(first)[k] * math.factorial(k) * (-1 if k % 2 else 1)
     if (a > 1 and a * f.near.depth > k) or (a == 1 and k < -1):  # the terms fall, so an integral bounds their sum
         return _integral(f, exponent, times(m, (-2, 0, 0))) + f.near.exponential_range(exponent, m)
-    return f.near.exponential_range(exponent, times(m, (-2, 0, 0))) / (first - 1)
+    return arb(f.near.exponential_range(exponent, times(m, (-2, 0, 0)))) / (first - 1)
 
 
 class Limit(NamedTuple):
@@ -86,13 +97,13 @@ class Limit(NamedTuple):
     If they are not, it is `otherwise` or there is none. Either field is `None` for no limit.
     """
 
-    value: Value
+    value: Number | None
     cancelled: bool = False
-    otherwise: Value = None
+    otherwise: Number | None = None
     exists: bool = True  # if not, it is only known that the function comes to stay in the ball `value`
 
 
-def limit(f: Value) -> Limit:
+def limit(f: Number) -> Limit:
     if type(f) is not Asymptotic:
         return Limit(f)
     with suppress(Unknown):

@@ -11,7 +11,7 @@ from flint import acb, arb
 from proofs_check.evaluation import graphs
 from proofs_check.evaluation.functions import FUNCTIONS
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.scalars import EXACT, Value, is_whole, tidy
+from proofs_check.evaluation.scalars import EXACT, Number, as_ball, constant, is_whole, tidy
 
 
 def _wide_product(x: arb, y: arb) -> arb:
@@ -31,7 +31,7 @@ class Tape:
     taken at the ends, which is slower and much tighter.
     """
 
-    def __init__(self, f: Value, variables: Sequence[Node], analytic: bool = False, wide: bool = False) -> None:
+    def __init__(self, f: Number, variables: Sequence[Node], analytic: bool = False, wide: bool = False) -> None:
         self._analytic, self._wide = analytic, wide
         steps = [step for step in graphs.schedule(f, graphs.mask(f)) if step.op != "variable"]
         self._places = {node: place for place, node in enumerate([*variables, *steps])}
@@ -39,10 +39,10 @@ class Tape:
         self._program = [(self._places[node], *self._instruction(node)) for node in steps]
         self._result = self._place(f)
 
-    def _place(self, argument: Value) -> int:
+    def _place(self, argument: Number) -> int:
         if type(argument) is Node:
             return self._places[argument]
-        self._slots.append(acb(argument) if self._analytic else arb(argument))
+        self._slots.append(acb(constant(argument)) if self._analytic else as_ball(argument))
         return len(self._slots) - 1
 
     def _instruction(self, node: Node) -> tuple[Callable[..., Any], list[int]]:

@@ -1,8 +1,10 @@
 """Truth values that say how well they are known. Two balls that overlap are never *certainly* equal."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb, ctx, fmpq_mat
 
@@ -10,8 +12,11 @@ from proofs_check.evaluation import matrices
 from proofs_check.evaluation.functions import NONNEGATIVE
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.ratios import constant_sign
-from proofs_check.evaluation.scalars import EXACT, NUMBERS, Undefined, Unknown, Value, Varying, finite
+from proofs_check.evaluation.scalars import EXACT, NUMBERS, Number, Undefined, Unknown, Varying, finite
 from proofs_check.evaluation.sets import element
+
+if TYPE_CHECKING:
+    from proofs_check.evaluation.universe import Value
 
 
 class Truth(NamedTuple):
@@ -21,7 +26,7 @@ class Truth(NamedTuple):
     vanishing: bool = False  # those balls hold 0, so the digits are not relative
     sides: tuple[Value, ...] = ()  # of the comparison that decides it
 
-    def denied(self) -> "Truth":
+    def denied(self) -> Truth:
         return Truth(not self.holds, *self[1:])
 
 
@@ -54,10 +59,10 @@ def every(parts: Iterable[Callable[[], Truth]]) -> Truth:
 def equal(a: Value, b: Value) -> Truth:
     if a is b:
         return TRUE
-    if type(a) is Truth:
+    if type(a) is Truth and type(b) is Truth:
         weaker = min(a, b, key=lambda t: (t.certain, t.digits))
         return weaker._replace(holds=a.holds == b.holds, sides=(a.holds, b.holds))
-    if type(a) is type(b) is fmpq_mat:
+    if type(a) is fmpq_mat and type(b) is fmpq_mat:
         return Truth(a == b, sides=(a, b))
     if matrices.is_matrix(a) and matrices.is_matrix(b):
         matrices.require(matrices.shape(a) == matrices.shape(b))
@@ -69,7 +74,7 @@ def equal(a: Value, b: Value) -> Truth:
     return Truth(element(a) == element(b), sides=(a, b))
 
 
-def _agreement(left: list[Value], right: list[Value], sides: tuple[Value, ...]) -> Truth:
+def _agreement(left: Sequence[Number], right: Sequence[Number], sides: tuple[Value, ...]) -> Truth:
     gap = arb(0)
     for a, b in zip(left, right, strict=True):
         difference = a - b
@@ -82,12 +87,12 @@ def _agreement(left: list[Value], right: list[Value], sides: tuple[Value, ...]) 
             gap = gap.max(abs(finite(difference)).upper())
     if gap == 0:
         return Truth(True, sides=sides)
-    size = max((arb(x).abs_lower() for x in left + right if not isinstance(x, Varying)), default=arb(0))
+    size = max((arb(x).abs_lower() for x in (*left, *right) if not isinstance(x, Varying)), default=arb(0))
     digits = float(((size if size > 0 else 1) / gap).log().mid()) / math.log(10)
     return Truth(True, False, min(digits, ctx.prec * math.log10(2)), not size > 0, sides)
 
 
-def below(a: Value, b: Value, strictly: bool) -> Truth:
+def below(a: Number, b: Number, strictly: bool) -> Truth:
     """a < b, or a ≤ b."""
     gap = 0 if a is b else b - a
     if type(gap) is Node and gap.sign == (-NONNEGATIVE if strictly else NONNEGATIVE):

@@ -16,7 +16,7 @@ from derive.priors.supports import ends_of
 from derive.priors.tails import integral_of
 from derive.proof.simplify import plain_form
 from numeric.precision import working_precision
-from proofs_check.evaluation.scalars import Exhausted, Unknown
+from proofs_check.evaluation.scalars import Exhausted, Unknown, as_ball, is_positive
 from proofs_check.priors.points import BITS, value_of
 
 _DIGITS = 18
@@ -33,8 +33,8 @@ def quadrature(normaliser: Normaliser, q: Term) -> tuple[arb, bool]:
     integral = integral_of(damping(divergence, q) * normaliser.weight, normaliser.parameter, normaliser.region)
     with working_precision(BITS):
         with suppress(Unknown, Exhausted):
-            return arb(value_of(integral, digits=_DIGITS, steps=_STEPS)), True
-        return arb(value_of(integral, digits=_DIGITS, rigorous=False)), False
+            return as_ball(value_of(integral, digits=_DIGITS, steps=_STEPS)), True
+        return as_ball(value_of(integral, digits=_DIGITS, rigorous=False)), False
 
 
 def _between_crossings(normaliser: Normaliser, q: Term) -> arb:
@@ -58,19 +58,19 @@ class _Side:
         """p and r of the path p + (start − p) exp(r s), which runs from `start` to `end` as s runs from 0 to ∞."""
         if end is not None:
             return end, -1
-        return term(0) if value_of(self.way * start) > 0 else start - self.way, 1
+        return term(0) if is_positive(value_of(self.way * start)) else start - self.way, 1
 
     def _place(self, s: Fraction) -> Term:
         """An exact number on the path from the centre."""
         centre = self.normaliser.centre
         pole, rate = self._pole(centre, self.end)
-        mantissa, exponent = arb(value_of(pole + (centre - pole) * exp(rate * s))).mid().man_exp()
+        mantissa, exponent = as_ball(value_of(pole + (centre - pole) * exp(rate * s))).mid().man_exp()
         return term(int(mantissa) * Fraction(2) ** int(exponent))
 
     def _smallest(self, s: Fraction) -> Term:
         divergences = self.normaliser.divergences
         point = {self.normaliser.parameter: self._place(s)}
-        return min(divergences, key=lambda divergence: arb(value_of(substitute(divergence, point))).mid())
+        return min(divergences, key=lambda divergence: as_ball(value_of(substitute(divergence, point))).mid())
 
     def integral(self) -> arb:
         total, start, chosen = arb(0), self.normaliser.centre, [(s, self._smallest(s)) for s in _GRID]
@@ -106,4 +106,4 @@ class _Side:
 
     def _enclosed(self, region: Term, x: Term, divergence: Term, weight: Term) -> arb:
         integrand = function(x, damping(divergence, self.q) * weight)
-        return arb(value_of(make("integral", region, integrand), digits=_DIGITS))
+        return as_ball(value_of(make("integral", region, integrand), digits=_DIGITS))

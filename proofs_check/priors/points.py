@@ -13,7 +13,7 @@ from derive.priors.closed_forms import scope_of
 from derive.proof.simplify import plain_form
 from numeric.precision import working_precision
 from proofs_check.evaluation.interpreter import Budget, Evaluation
-from proofs_check.evaluation.scalars import Undefined, Unknown, Value
+from proofs_check.evaluation.scalars import Number, Undefined, Unknown
 from proofs_check.search import search
 
 Point: TypeAlias = dict[Term, Term]
@@ -25,15 +25,18 @@ _STEPS_ASIDE = (1, -1, Fraction(1, 1000), Fraction(-1, 1000))
 
 
 def value_of(
-    t: Term, given: Mapping[Term, Value] | None = None, digits: int = 15, steps: int = _STEPS, rigorous: bool = True
-) -> Value:
+    t: Term, given: Mapping[Term, Number] | None = None, digits: int = 15, steps: int = _STEPS, rigorous: bool = True
+) -> Number:
     """A term's value at the current precision, with each integral enclosed, or else estimated."""
-    return Evaluation(lambda cell: (given or {})[cell.variable], Budget(steps), digits, rigorous).scope.value(t)
+    return Evaluation(lambda cell: (given or {})[cell.variable], Budget(steps), digits, rigorous).scope.number(t, ())
 
 
 def meets(point: Point, hypotheses: Sequence[Term]) -> bool:
     with suppress(Unknown, Undefined), working_precision(BITS):
-        return bool(value_of(substitute(And(*hypotheses), point))[:2] == (True, True))
+        truth = Evaluation(dict[Cell, Number]().__getitem__, Budget(_STEPS)).scope.truth(
+            substitute(And(*hypotheses), point)
+        )
+        return truth.holds and truth.certain
     return False
 
 

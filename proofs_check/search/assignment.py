@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from operator import le
 from random import Random
 
@@ -12,9 +13,10 @@ from derive.kernel.terms import Term
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.cells import DIVERGES, Cell
 from proofs_check.evaluation.limits import Approach
-from proofs_check.evaluation.scalars import Value
-from proofs_check.evaluation.sets import Integers, Interval, Point
+from proofs_check.evaluation.scalars import Exact
+from proofs_check.evaluation.sets import FiniteSet, Integers, Interval, Point, element
 from proofs_check.evaluation.truth import FALSE, TRUE
+from proofs_check.evaluation.universe import Supplied, Value
 from proofs_check.search.curves import CONDITIONS, CONVERGENT, INTEGRANDS, MATRICES, Curve
 from proofs_check.search.designs import STYLES, Designs, Style
 from proofs_check.search.kinds import Kind, Kinds
@@ -40,20 +42,20 @@ class Assignment:
 
     def __init__(self, kinds: Kinds, plan: Plan, random: Random, in_proof: bool = False) -> None:
         self.kinds, self.plan, self.random, self.in_proof = kinds, plan, random, in_proof
-        self.values: dict[Cell, Value] = {}
+        self.values: dict[Cell, Supplied] = {}
         self.limits: defaultdict[Cell, Limits] = defaultdict(Limits)
         self.styles: dict[Term, Style] = {}
         self.designs = Designs(random, plan.size)
         self.layout_sizes: dict[Term, str] = {}  # variables that are the "rows" or "columns" of a layout's blocks
         self.cropping = False  # a matrix whose size falls keeps its first rows and columns
 
-    def changed(self, values: dict[Cell, Value]) -> Assignment:
+    def changed(self, values: dict[Cell, Supplied]) -> Assignment:
         """A copy that keeps only these values. If a size falls, matrices are cropped and not drawn again."""
         copy = Assignment(self.kinds, self.plan, self.random)
         vars(copy).update(vars(self), values=dict(values), cropping=True)
         return copy
 
-    def __call__(self, cell: Cell) -> Value:
+    def __call__(self, cell: Cell) -> Supplied:
         if cell not in self.values:
             indices, kind = self.kinds[cell.variable].applied(cell.variable.arity)
             if len(cell.indices) < len(indices):  # a whole family
@@ -91,14 +93,13 @@ class Assignment:
 
     def _curve(self, variable: Term, result: Kind) -> Curve:
         roles = {role for index in self.kinds[variable].applied(variable.arity)[0] for role in index.roles}
-        profiles = {"truth": CONDITIONS, "matrix": MATRICES}.get(
-            result.form, INTEGRANDS if "integrated" in roles else CONVERGENT
-        )
+        by_form: dict[str, Collection[str]] = {"truth": CONDITIONS, "matrix": MATRICES}
+        profiles = by_form.get(result.form, INTEGRANDS if "integrated" in roles else CONVERGENT)
         drawn = [curve for curve in self.values.values() if type(curve) is Curve and curve.profile in profiles]
         again = drawn and self.random.random() < 0.25  # a hypothesis may need two families to be equal
         return self.random.choice(drawn) if again else Curve(self.random.choice(list(profiles)))
 
-    def _matrix(self, cell: Cell, term: frozenset[Value]) -> Value:
+    def _matrix(self, cell: Cell, term: FiniteSet) -> Value:
         for other, known in self.values.items() if self.cropping else ():
             if other[:2] == cell[:2] and type(known) is fmpq_mat and all(map(le, cell.shape, other.shape)):
                 left, right = map(matrices.window, cell.shape, other.shape)
@@ -108,7 +109,7 @@ class Assignment:
         style = self.styles.get(cell.variable) or (self.random.choice(STYLES) if odd else "any")
         if style == "layout" and matrices.shape(block := self.designs.indicators(term)) == cell.shape:
             return block
-        scale = self.random.choice((1, 10**6, fmpq(1, 10**6))) if self.plan.flavour == "extreme" else 1
+        scale: Exact = self.random.choice((1, 10**6, fmpq(1, 10**6))) if self.plan.flavour == "extreme" else 1
         scale = 100 if self.plan.flavour == "far" and style == "any" else scale
         return self.designs.matrix(style, rows, columns, base=cell.indices == (0,)) * (
             scale if style in ("any", "commuting", "definite") else 1
@@ -128,7 +129,7 @@ class Assignment:
                 pool = range(1, size + 2) if self.plan.flavour == "plain" else range(-1, size + 2)
                 return frozenset(random.sample(pool, size if whole else random.randint(size // 2, size)))
             case "set":
-                return frozenset(self._of_kind(kind.parts[0], random.randint(0, size)) for _ in range(size))
+                return frozenset(element(self._of_kind(kind.parts[0], random.randint(0, size))) for _ in range(size))
             case "point":
                 return Point({j: self._of_kind(kind.parts[1], size) for j in range(1, size + 2)})
         return number(random, self.plan, kind.roles, Limits(), None)

@@ -1,17 +1,19 @@
 """Proposals for a family whose index is real: functions to integrate, to differentiate, or to take a limit of."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import partial
 
 from flint import fmpq
 
 from proofs_check.evaluation import functions, matrices, scalars
 from proofs_check.evaluation.matrices import Pattern
-from proofs_check.evaluation.scalars import NUMBERS, Unknown, Value, exp, power
+from proofs_check.evaluation.scalars import NUMBERS, Number, Unknown, exp, power
 from proofs_check.evaluation.sets import Point, in_order
-from proofs_check.evaluation.truth import FALSE, TRUE, below, every
+from proofs_check.evaluation.truth import FALSE, TRUE, Truth, below, every
+from proofs_check.evaluation.universe import Value
 
-INTEGRANDS: dict[str, Callable[[Value], Value]] = {
+INTEGRANDS: dict[str, Callable[[Number], Number]] = {
     "exp(-x^2)": lambda x: exp(-x * x),
     "x^2 exp(-2 x^2)": lambda x: x * x * exp(-2 * x * x),
     "exp(-(x - 1)^2)": lambda x: exp(-power(x - 1, 2)),
@@ -19,7 +21,7 @@ INTEGRANDS: dict[str, Callable[[Value], Value]] = {
     "2 exp(-x^2/3)": lambda x: 2 * exp(x * x * fmpq(-1, 3)),
     "1": lambda x: 1,
 }
-CONVERGENT: dict[str, Callable[[Value], Value]] = {  # smooth, and most have a limit on every approach
+CONVERGENT: dict[str, Callable[[Number], Number]] = {  # smooth, and most have a limit on every approach
     "1/(1 + x^2)": lambda x: power(1 + x * x, -1),
     "(2 + 3 x^2)/(1 + x^2)": lambda x: 3 - power(1 + x * x, -1),
     "x/(2 + x^2) - 1/2": lambda x: x * power(2 + x * x, -1) - fmpq(1, 2),
@@ -31,7 +33,7 @@ CONVERGENT: dict[str, Callable[[Value], Value]] = {  # smooth, and most have a l
     "x": lambda x: x,
     "1 + x^2": lambda x: 1 + x * x,
 }
-CONDITIONS: dict[str, Callable[[Value], Value]] = {
+CONDITIONS: dict[str, Callable[[Number], Truth]] = {
     "true": lambda x: TRUE,
     "x > 0": lambda x: below(0, x, True),
     "x > -10": lambda x: below(-10, x, True),
@@ -39,32 +41,36 @@ CONDITIONS: dict[str, Callable[[Value], Value]] = {
     "x <= 1": lambda x: below(x, 1, False),
     "false": lambda x: FALSE,
 }
-MATRICES: dict[str, Callable[[Value], Value]] = {
+MATRICES: dict[str, Callable[[Number], Pattern]] = {
     "A[r][c] = x^(1 + r) + (r - 2 c) x + [r = c]": lambda x: Pattern(
         lambda r, c: power(x, 1 + r) + (r - 2 * c) * x + int(r == c)
     ),
     "A[r][c] = 1/(1 + c + x^2) + r c x": lambda x: Pattern(lambda r, c: power(1 + c + x * x, -1) + r * c * x),
 }
-PROFILES = INTEGRANDS | CONVERGENT | CONDITIONS | MATRICES
+_FUNCTIONS = INTEGRANDS | CONVERGENT
+PROFILES = frozenset({*_FUNCTIONS, *CONDITIONS, *MATRICES})
 
 
-class Curve(NamedTuple):
+@dataclass(frozen=True)
+class Curve:
     """A function of real arguments: the product, or the conjunction, of one profile over all their coordinates."""
 
     profile: str
 
     def __call__(self, *arguments: Value) -> Value:
+        coordinates = [x for a in arguments for x in _coordinates(a)]
         if self.profile in MATRICES:
-            return MATRICES[self.profile](scalars.total([x for a in arguments for x in _coordinates(a)]))
-        values = [PROFILES[self.profile](x) for a in arguments for x in _coordinates(a)]
+            return MATRICES[self.profile](scalars.total(coordinates))
         if self.profile in CONDITIONS:
-            return every(lambda value=value: value for value in values)
-        return scalars.product(values)
+            return every(partial(CONDITIONS[self.profile], x) for x in coordinates)
+        return scalars.product([_FUNCTIONS[self.profile](x) for x in coordinates])
 
 
-def _coordinates(x: Value) -> list[Value]:
+def _coordinates(x: Value) -> list[Number]:
     if type(x) is Point:
         return [y for index in in_order(frozenset(x.coordinates)) for y in _coordinates(x.coordinates[index])]
-    if not (isinstance(x, NUMBERS) or matrices.is_matrix(x)):
+    if matrices.is_matrix(x):
+        return list(x.entries())
+    if not isinstance(x, NUMBERS):
         raise Unknown("a function of a real argument is given a set")
-    return x.entries() if matrices.is_matrix(x) else [x]
+    return [x]

@@ -9,7 +9,8 @@ from typing import Literal, TypeAlias
 from flint import fmpq, fmpq_mat
 
 from proofs_check.evaluation import matrices
-from proofs_check.evaluation.scalars import EXACT, Value
+from proofs_check.evaluation.scalars import EXACT, Number, exact
+from proofs_check.evaluation.sets import FiniteSet
 
 Style: TypeAlias = Literal[
     "any", "sparse", "zero", "commuting", "projection", "oblique", "symmetric", "definite", "orthogonal", "layout"
@@ -69,13 +70,13 @@ class Designs:
         rows = list(product(*map(range, levels)))
         return rows + {"balanced": [], "proportional": [r for r in rows if not r[0]], "unbalanced": rows[:1]}[balance]
 
-    def indicators(self, factors: frozenset[Value]) -> fmpq_mat:
+    def indicators(self, factors: FiniteSet) -> fmpq_mat:
         """The layout's cell indicators for a term."""
         cells = [tuple(x for i, x in enumerate(row, 1) if i in factors) for row in self.observations]
         return fmpq_mat([[int(cell == other) for other in dict.fromkeys(cells)] for cell in cells])
 
 
-def linear_solution(gap: Callable[[fmpq_mat], list[Value]], start: fmpq_mat, random: Random) -> fmpq_mat | None:
+def linear_solution(gap: Callable[[fmpq_mat], list[Number]], start: fmpq_mat, random: Random) -> fmpq_mat | None:
     """A matrix at which `gap` is 0, if that is an exact affine function. Free entries are those of `start`."""
     rows, columns = matrices.shape(start)
     places = random.sample(range(rows * columns), rows * columns)
@@ -85,7 +86,7 @@ def linear_solution(gap: Callable[[fmpq_mat], list[Value]], start: fmpq_mat, ran
     here, *moved = (gap(a) for a in (start, *(start + unit for unit in units)))
     if not all(isinstance(x, EXACT) for values in (here, *moved) for x in values):
         return None
-    system = fmpq_mat([[*(values[i] - x for values in moved), -x] for i, x in enumerate(here)])
+    system = fmpq_mat([[*(exact(values[i] - x) for values in moved), exact(-x)] for i, x in enumerate(here)])
     solution = start
     for *coefficients, constant in system.rref()[0].tolist():
         if any(coefficients):

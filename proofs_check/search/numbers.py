@@ -1,26 +1,44 @@
 """Proposals for numbers, within what the hypotheses have said of them so far."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import chain
 from random import Random
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from flint import arb, fmpq
 
-from proofs_check.evaluation.scalars import Value, is_whole, tidy
+from proofs_check.evaluation.scalars import CONSTANTS, Constant, Exact, absolute, floor, is_whole, tidy
 from proofs_check.search.kinds import Role
+
+if TYPE_CHECKING:
+    from proofs_check.evaluation.universe import Supplied, Value
 
 Flavour: TypeAlias = Literal["plain", "uneven", "far", "special", "extreme", "edge"]
 """`plain` avoids coincidences, and `special` seeks them at 0, 1 and the edges. In `uneven`, the members of a family
 differ in size and sign, and the third is 0. `far` is `uneven` with each number that has no limit 100 times as large.
 `edge` puts a number at an edge of its limits, or next to the edge if that is excluded."""
 
-_PLAIN = (2, 3, fmpq(1, 2), fmpq(3, 2), 5, fmpq(1, 3), fmpq(2, 3), 4, fmpq(5, 2), fmpq(3, 4), 7, fmpq(1, 5))
+_PLAIN: tuple[Exact, ...] = (
+    2,
+    3,
+    fmpq(1, 2),
+    fmpq(3, 2),
+    5,
+    fmpq(1, 3),
+    fmpq(2, 3),
+    4,
+    fmpq(5, 2),
+    fmpq(3, 4),
+    7,
+    fmpq(1, 5),
+)
 _NEAR = fmpq(1, 20)
-_SPECIAL = (0, 0, 1, 1, 1, 2, fmpq(1, 2))
-_EXTREME = tuple(x for e in (1, 2, 3, 6, 12, 30) for x in (10**e, fmpq(1, 10**e)))
+_SPECIAL: tuple[Exact, ...] = (0, 0, 1, 1, 1, 2, fmpq(1, 2))
+_EXTREME: tuple[Exact, ...] = tuple(x for e in (1, 2, 3, 6, 12, 30) for x in (10**e, fmpq(1, 10**e)))
 
 
 class Plan(NamedTuple):
@@ -28,16 +46,18 @@ class Plan(NamedTuple):
 
     size: int
     flavour: Flavour = "plain"
-    constants: Sequence[Value] = ()  # those of the statement, near which it may change
+    constants: Sequence[Exact] = ()  # those of the statement, near which it may change
 
 
 class Edge(NamedTuple):
-    at: Value
+    at: Constant
     strict: bool
     upper: bool
     fixed: bool  # it does not move with other cells
 
-    def allows(self, x: Value) -> bool:
+    def allows(self, x: Supplied) -> bool:
+        if not isinstance(x, CONSTANTS):
+            return False
         gap = self.at - x if self.upper else x - self.at
         return bool(gap > 0 if self.strict else gap >= 0)
 
@@ -51,28 +71,28 @@ class Limits:
     avoided: dict[object, Value] = field(default_factory=dict)
     choices: Sequence[Value] = ()
 
-    def allows(self, x: Value) -> bool:
+    def allows(self, x: Supplied) -> bool:
         fits = self.whole is None or self.whole == is_whole(x)
         return fits and all(edge.allows(x) for edge in self.edges.values()) and x not in self.avoided.values()
 
-    def plausible(self, x: Value) -> bool:
+    def plausible(self, x: Supplied) -> bool:
         """Whether `x` meets the constraints that do not depend on other cells."""
         fixed = [edge for edge in self.edges.values() if edge.fixed]
         return (not self.whole or is_whole(x)) and all(edge.allows(x) for edge in fixed)
 
-    def end(self, upper: bool) -> Value:
+    def end(self, upper: bool) -> Exact | None:
         """The tightest edge on one side, as an exact number."""
         ends = [exact_near(edge.at) for edge in self.edges.values() if edge.upper == upper]
-        return (min if upper else max)(ends, default=None)
+        return (min if upper else max)(ends, key=fmpq, default=None)
 
 
-def exact_near(x: Value) -> Value:
+def exact_near(x: Constant) -> Exact:
     if not isinstance(x, arb):
         return x
     return fmpq(*Fraction(f"{max(-1e300, min(1e300, float(x))):.8g}").as_integer_ratio())
 
 
-def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, place: int | None) -> Value:
+def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, place: int | None) -> Exact:
     """A number for a variable, or for a family's member at `place`. If none meets the limits, the last one tried."""
     counts = limits.whole or bool(roles - {"real", "integrated"})
     low, high = limits.end(False), limits.end(True)
@@ -90,13 +110,13 @@ def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, p
         elif limits.whole is False or attempt > 20:
             x += fmpq(1, 2)
         elif ends and not limits.allows(x) and (plan.flavour != "edge" or attempt > 1):
-            x = _within(random.choice((0, 1, 1, 2)) if counts else abs(x), low, high, counts)
+            x = _within(random.choice((0, 1, 1, 2)) if counts else absolute(x), low, high, counts)
         if limits.allows(x := tidy(x)) or attempt > 30:
             return x
     raise AssertionError("proposals never run out")
 
 
-def _at_the_edge(random: Random, low: Value, high: Value, counts: bool) -> list[Value]:
+def _at_the_edge(random: Random, low: Exact | None, high: Exact | None, counts: bool) -> list[Exact]:
     """The least count or the next; or, more often than not, an end or a number just inside it."""
     ends = [(end, way) for end, way in ((low, 1), (high, -1)) if end is not None]
     if counts:
@@ -105,15 +125,15 @@ def _at_the_edge(random: Random, low: Value, high: Value, counts: bool) -> list[
     return [end, end + way * _NEAR] if random.random() < 0.7 else []
 
 
-def _within(step: Value, low: Value, high: Value, counts: bool) -> Value:
-    if counts and not (low is not None and high is not None and high - low < 1):
-        return int(fmpq(high).floor()) - step if low is None else int(fmpq(low).ceil()) + step
-    if low is None or high is None:
-        return high - step if low is None else low + step
+def _within(step: Exact, low: Exact | None, high: Exact | None, counts: bool) -> Exact:
+    if low is None:
+        return step if high is None else (floor(high) if counts else high) - step
+    if high is None or (counts and high - low >= 1):
+        return (-floor(-low) if counts else low) + step
     return low + (high - low) * fmpq(step) / (1 + step)
 
 
-def _reals(random: Random, plan: Plan) -> Iterator[Value]:
+def _reals(random: Random, plan: Plan) -> Iterator[Exact]:
     while True:
         chance = random.random()
         if plan.flavour == "extreme" and chance < 0.6:
@@ -127,8 +147,9 @@ def _reals(random: Random, plan: Plan) -> Iterator[Value]:
         yield -x if random.random() < 0.45 else x
 
 
-def _counts(random: Random, plan: Plan, roles: frozenset[Role], member: bool) -> Iterator[Value]:
+def _counts(random: Random, plan: Plan, roles: frozenset[Role], member: bool) -> Iterator[Exact]:
     size, odd = plan.size, plan.flavour in ("special", "extreme")
+    x: Exact
     while True:
         if member or ("columns" in roles and "rows" not in roles):
             x = random.randint(1, 2 if "size" in roles and size < 4 else 3) if not odd else random.randint(0, size + 1)

@@ -16,7 +16,7 @@ from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.ratios import breaks, real_roots
-from proofs_check.evaluation.scalars import Undefined, Unknown
+from proofs_check.evaluation.scalars import EXACT, Undefined, Unknown
 from proofs_check.evaluation.tapes import Tape
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.numbers import Limits
@@ -36,7 +36,8 @@ def with_unknown(assignment: Assignment, cells: Sequence[Cell], budget: Budget) 
     """An evaluation in which one cell is unknown, or in which several are their values times an unknown."""
     evaluation = Evaluation(assignment, budget, 6, rigorous=False, in_proof=assignment.in_proof)
     x = evaluation.integrator.variable("line")
-    evaluation.read |= {cell: x * assignment(cell) if len(cells) > 1 else x for cell in cells}
+    for cell in cells:
+        evaluation.read[cell] = x * value if isinstance(value := assignment(cell), EXACT) and len(cells) > 1 else x
     return evaluation, x
 
 

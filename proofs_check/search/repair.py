@@ -8,13 +8,15 @@ from flint import fmpq, fmpq_mat
 
 from derive.kernel.definitions import unfolded
 from derive.kernel.terms import Term, make, memoised, subterms
-from proofs_check.evaluation import regions, sets
+from proofs_check.evaluation import matrices, regions, sets
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Bound, Cell, Formula, Solution
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.ratios import zeros
-from proofs_check.evaluation.scalars import EXACT, NUMBERS, TooLarge, Undefined, Unknown, Value, tidy
-from proofs_check.evaluation.sets import element, in_order
+from proofs_check.evaluation.scalars import CONSTANTS, EXACT, NUMBERS, Number, TooLarge, Undefined, Unknown, tidy
+from proofs_check.evaluation.sets import Region, element, in_order
+from proofs_check.evaluation.truth import Truth
+from proofs_check.evaluation.universe import Supplied, Value
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.designs import SQUARE, STYLES, Style, linear_solution
 from proofs_check.search.numbers import Edge, Limits
@@ -111,7 +113,7 @@ class _Repairer:
 
     def met(self, formula: Term, bound: Bound, wanted: bool) -> bool:
         truth = self.value(formula, bound)
-        return not wanted if truth is None else truth.holds == wanted
+        return not wanted if not isinstance(truth, Truth) else truth.holds == wanted
 
     def walk(self, formula: Term, bound: Bound, wanted: bool, noting: bool = False) -> None:
         """Repair the assignment until the formula holds or fails, as wanted. If `noting`, only record simple bounds."""
@@ -152,8 +154,9 @@ class _Repairer:
             ):
                 return Cell(family.variable, (*family.indices, element(self.value(t.args[1], bound))))
             if t.op == "matrix" and (cell := self.cell(t.args[0], bound)):
-                shape = tuple(tidy(self.value(size, bound)) for size in t.shape)
-                return cell._replace(shape=shape) if all(type(n) is int and n >= 0 for n in shape) else None
+                sizes = (tidy(self.value(size, bound)) for size in t.shape)
+                shape = tuple(n for n in sizes if type(n) is int and n >= 0)
+                return cell._replace(shape=shape) if len(shape) == 2 else None
         return None
 
     def _note(self, atom: Term, bound: Bound, wanted: bool, noting: bool) -> None:
@@ -177,7 +180,7 @@ class _Repairer:
                 limits.avoided[key] = value
             elif op == "eq" and not other.free and isinstance(value, EXACT):
                 limits.choices = [tidy(value)]
-            elif op != "eq" and isinstance(value, NUMBERS):
+            elif op != "eq" and isinstance(value, CONSTANTS):
                 limits.edges[key] = Edge(
                     value, strict=(op == "lt") == wanted, upper=first == wanted, fixed=not other.free
                 )
@@ -185,12 +188,13 @@ class _Repairer:
     def _choices(self, op: str, container: Term, bound: Bound, wanted: bool) -> Sequence[Value]:
         """Members or subsets of the container; if not `wanted`, ones just outside it."""
         domain = self.value(container, bound)
-        if wanted and domain is not None and container.sort == "region":
+        if wanted and isinstance(domain, Region):
             return [regions.sample(domain, number) for number in range(6)]
         if type(domain) is not frozenset:
             return ()
         members = in_order(domain)
-        beside = [members[0] - 1, members[-1] + 1] if members and all(type(x) is int for x in members) else []
+        whole = [x for x in members if type(x) is int]
+        beside = [whole[0] - 1, whole[-1] + 1] if 0 < len(whole) == len(members) else []
         if op == "member":
             return members if wanted else beside * (self.random.random() < 0.8)
         inside = [frozenset(x for x in members if self.random.random() < 0.6) for _ in range(8)]
@@ -270,11 +274,13 @@ class _Repairer:
                 return self._define(cell, other.inv, bound)
         cell = self.random.choice(blocks)
 
-        def gap(value: fmpq_mat) -> list[Value]:
+        def gap(value: fmpq_mat) -> list[Number]:
             self.evaluation = self._fresh()
             self.evaluation.read[cell] = value
-            a, b = (self.evaluation.scope.value(side, bound) for side in atom.args)
-            return [x - y for x, y in zip(a.entries(), b.entries(), strict=True)] if atom.args[0].shape else [a - b]
+            scope, (a, b) = self.evaluation.scope, atom.args
+            if not a.shape:
+                return [scope.number(a, bound) - scope.number(b, bound)]
+            return list(matrices.add(scope.matrix(a, bound), matrices.scale(-1, scope.matrix(b, bound))).entries())
 
         with suppress(Undefined, Unknown):
             known = self.assignment.values[cell]
@@ -306,16 +312,19 @@ class _Repairer:
     def _normalise(self, atom: Term, bound: Bound, cell: Cell, read: list[Cell]) -> bool:
         """Scale all the members of a family that are read, so that the sides meet: weights then sum to 1."""
         values = self.assignment.values
-        members = [other for other in read if other.variable is cell.variable and isinstance(values[other], EXACT)]
+        members = {
+            other: x for other in read if other.variable is cell.variable and isinstance(x := values[other], EXACT)
+        }
         if len(members) < 2 or not _compares_numbers(atom) or self.random.random() < 0.2:
             return False
-        evaluation, x = with_unknown(self.assignment, members, self.budget)
+        evaluation, x = with_unknown(self.assignment, list(members), self.budget)
         with suppress(Unknown, Undefined):
             a, b = (evaluation.scope.number(side, bound) for side in atom.args)
             for root in landmarks(zeros(a - b, x), x, Limits(), self.budget).exact:
                 factor = root * (1 if atom.op == "eq" else self.random.choice((fmpq(2, 3), 2)))
-                if factor and all(self.assignment.limits[member].allows(values[member] * factor) for member in members):
-                    values |= {member: tidy(values[member] * factor) for member in members}
+                scaled = {member: tidy(value * factor) for member, value in members.items()}
+                if factor and all(self.assignment.limits[member].allows(value) for member, value in scaled.items()):
+                    values |= scaled
                     return True
         return False
 
@@ -331,7 +340,9 @@ class _Repairer:
             if not equation:
                 exact += [short_fraction(root, 3) for root in roots]
             steps = (0,) if equation else (0, 1, -1, 2, -2, fmpq(1, 1000), fmpq(-1, 1000))
-            found = [value for root in exact for step in steps if limits.allows(value := tidy(root + step))]
+            found: list[Supplied] = [
+                value for root in exact for step in steps if limits.allows(value := tidy(root + step))
+            ]
             if not found and equation and self.repairs > _REPAIRS // 6:
                 found = [Solution(atom, bound, root) for root in roots if limits.allows(short_fraction(root))]
             if found:

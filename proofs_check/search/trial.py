@@ -13,8 +13,9 @@ from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.numerics import Caveat
-from proofs_check.evaluation.scalars import EXACT, BadSize, TooLarge, Undefined, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import CONSTANTS, BadSize, Exact, TooLarge, Undefined, Unknown, tidy
 from proofs_check.evaluation.truth import Truth
+from proofs_check.evaluation.universe import Supplied, Value
 
 BASE_BITS, _MOST_BITS = 128, 8000
 FEWEST_DIGITS = 6  # that count as agreement
@@ -68,13 +69,13 @@ class Unconfirmed(Unknown):
 def admissible(question: Question, evaluation: Evaluation) -> Truth | None:
     """Whether the hypotheses provably hold or only seem to; or `None` if they may not."""
     try:
-        truths = [evaluation.scope.value(hypothesis) for hypothesis in question.hypotheses]
+        truths = [evaluation.scope.truth(hypothesis) for hypothesis in question.hypotheses]
         if not all(truth.holds for truth in truths):
             return None
     except (Undefined, Unknown):
         return None
     try:
-        if question.breaking is not None and evaluation.scope.value(question.breaking)[:2] != (False, True):
+        if question.breaking is not None and evaluation.scope.truth(question.breaking)[:2] != (False, True):
             return None
     except Unknown:
         return None
@@ -85,7 +86,7 @@ def admissible(question: Question, evaluation: Evaluation) -> Truth | None:
 
 def trial(
     question: Question,
-    source: Callable[[Cell], Value],
+    source: Callable[[Cell], Supplied],
     precision: Precision,
     budget: Budget,
     started: Evaluation | None = None,
@@ -116,7 +117,7 @@ def trial(
 
 
 def confirmed(
-    question: Question, source: Callable[[Cell], Value], failure: Failure, budget: Budget
+    question: Question, source: Callable[[Cell], Supplied], failure: Failure, budget: Budget
 ) -> Agreement | Failure | None:
     """The trial again, with each integral enclosed. Raises `Unconfirmed` if that settles nothing."""
     with suppress(Unknown):
@@ -136,7 +137,7 @@ def _rising(
         numerics.digits, numerics.rigorous, numerics.margins = precision.digits, precision.rigorous, True
         try:
             with working_precision(precision.bits):
-                truth = evaluation.scope.value(question.statement)
+                truth = evaluation.scope.truth(question.statement)
         except Undefined as undefined:
             if isinstance(undefined, BadSize) and question.breaking is None:
                 return None  # that sizes are natural goes without saying
@@ -184,7 +185,7 @@ def _fails_without_cancellation(question: Question, first: Evaluation, precision
     second.numerics.cancelling = False
     try:
         with working_precision(precision.bits):
-            fails = second.scope.value(question.statement)[:2] == (False, True)
+            fails = second.scope.truth(question.statement)[:2] == (False, True)
     except Undefined:
         fails = not question.in_proof
     except Unknown:
@@ -199,12 +200,12 @@ def parts(t: Term) -> frozenset[Term]:
     return own.union(*[parts(part.data.body) for part in own if part.op == "call"])
 
 
-def constants(t: Term) -> set[Value]:
+def constants(t: Term) -> set[Exact]:
     return {tidy(abs(fmpq(*part.data.as_integer_ratio()))) for part in parts(t) if part.op == "num"}
 
 
-def is_moderate(x: Value) -> bool:
+def is_moderate(x: Supplied) -> bool:
     """Whether a value is 0, or between 1/50 and 50 in size."""
     if type(x) is fmpq_mat:
         return all(map(is_moderate, x.entries()))
-    return not isinstance(x, (*EXACT, arb)) or x == 0 or bool(0.0199 < abs(arb(x)) < 50.1)
+    return not isinstance(x, CONSTANTS) or x == 0 or bool(0.0199 < abs(arb(x)) < 50.1)

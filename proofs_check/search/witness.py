@@ -19,8 +19,9 @@ from numeric.precision import working_precision
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
-from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Unknown, Value, Varying, tidy
+from proofs_check.evaluation.scalars import CONSTANTS, EXACT, Exhausted, TooLarge, Unknown, Varying, absolute, tidy
 from proofs_check.evaluation.sets import in_order
+from proofs_check.evaluation.universe import Supplied, Value
 from proofs_check.search import writing
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.kinds import infer
@@ -75,7 +76,7 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
     if not sides:
         return "the statement is false", ()
     a, b = sides
-    if matrices.is_matrix(a):
+    if matrices.is_matrix(a) and matrices.is_matrix(b):
         pairs = enumerate(zip(a.entries(), b.entries(), strict=True))
         place, entries = next(((i, (x, y)) for i, (x, y) in pairs if x - y != 0), (0, ()))
         if not entries:
@@ -84,12 +85,12 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
         return f"{_contrast(*entries)[0]} in row {row + 1}, column {column + 1}", _contrast(*entries)[1]
     if isinstance(a, Varying) or isinstance(b, Varying):
         return "the statement is false", ()
-    if not isinstance(a, (*EXACT, arb)) or isinstance(a, bool):
+    if not (isinstance(a, CONSTANTS) and isinstance(b, CONSTANTS)) or isinstance(a, bool):
         return "the sides differ" if a != b else "the sides are equal", (writing.write(a), writing.write(b))
     if not (a < b or b < a):
         return "the sides are equal", (writing.brief(a), writing.brief(b))
     for digits in (6, 12):
-        if abs(a - b) * 10 ** (digits - 2) > abs(a):
+        if absolute(a - b) * 10 ** (digits - 2) > absolute(a):
             return "the sides differ", (writing.brief(a, digits), writing.brief(b, digits))
     return f"the sides differ by {writing.brief(abs(arb(a - b)), 3)}", (writing.brief(a), writing.brief(b))
 
@@ -138,7 +139,7 @@ def _changes(current: Callable[[], Assignment]) -> Iterator[dict[Cell, Value]]:
         yield from one_by_one(list(current().values))
 
 
-def _simpler(value: Value) -> Iterator[Value]:
+def _simpler(value: Supplied) -> Iterator[Value]:
     if isinstance(value, EXACT):
         simplest = [1, 0, 2, -1, 3, -2, *range(4, 13)]
         if value in simplest:
@@ -170,7 +171,8 @@ class _Given(Assignment):
         text = self.texts.get(writing.name(cell), "")
         if "≈" not in text:
             return None
-        return float(arb(writing.read(text[1:]))) if re.fullmatch(r"≈[-+.\de]+", text) else 0.0
+        near = writing.read(text[1:]) if re.fullmatch(r"≈[-+.\de]+", text) else None
+        return float(arb(near)) if isinstance(near, EXACT) else 0.0
 
 
 def replay(lemma: Lemma, witness: Witness | Mapping[str, Any], *, without: Term | None = None) -> bool:

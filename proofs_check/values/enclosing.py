@@ -17,7 +17,8 @@ from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.numerics import Caveat
-from proofs_check.evaluation.scalars import EXACT, Exhausted, TooLarge, Undefined, Unknown, Value, tidy
+from proofs_check.evaluation.scalars import EXACT, Exact, Exhausted, TooLarge, Undefined, Unknown, as_ball, tidy
+from proofs_check.evaluation.universe import Value
 from proofs_check.search import writing
 
 Given: TypeAlias = Fraction | int | Sequence[Sequence[Fraction | int]]  # a number, or the rows of a matrix
@@ -90,7 +91,7 @@ class _Enclosures:
     def require(self, hypothesis: Term) -> None:
         with working_precision(1024), suppress(Unknown, Undefined, Exhausted):
             evaluation = Evaluation(self.source, self.budget)
-            truth = evaluation.scope.value(hypothesis)
+            truth = evaluation.scope.truth(hypothesis)
             if truth.certain and not evaluation.numerics.caveats:
                 if truth.holds:
                     return
@@ -117,7 +118,7 @@ class _Enclosures:
             return arb("nan")
         if isinstance(found, EXACT) and not numerics.caveats:
             return Fraction(int(fmpq(found).p), int(fmpq(found).q))
-        ball, before = _printable(arb(found)), self.ball
+        ball, before = _printable(as_ball(found)), self.ball
         self.ball = ball if before is None or ball.rad() < before.rad() else before
         self.reason = next((caveat.value for caveat in Caveat if caveat in numerics.caveats), "")
         gaining = before is None or ball.rad() < before.rad() / 1000
@@ -136,11 +137,11 @@ class _Enclosures:
                 self.source, Budget(MOST_STEPS // 4, self.budget.deadline), _ESTIMATED_DIGITS, False
             )
             with suppress(Undefined):
-                return _printable(arb(evaluation.scope.number(self.term, ()))), self.reason
+                return _printable(as_ball(evaluation.scope.number(self.term, ()))), self.reason
         raise BadInput(f"no value was found: {self.reason}")
 
 
-def _exact(x: Fraction | int) -> Value:
+def _exact(x: Fraction | int) -> Exact:
     return tidy(fmpq(int(x.numerator), int(x.denominator)))
 
 

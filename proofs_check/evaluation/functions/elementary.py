@@ -1,8 +1,10 @@
 """exp, log, the absolute value, the trigonometric functions and erf."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from flint import acb, arb, fmpq
 
@@ -14,9 +16,9 @@ from proofs_check.evaluation.functions.records import (
     POSITIVE,
     Function,
     any_sign,
-    apply,
     enclosed,
     enveloping,
+    named,
     only_if,
     require,
     rising,
@@ -24,55 +26,58 @@ from proofs_check.evaluation.functions.records import (
 from proofs_check.evaluation.monomials import UP_TO_ONE
 from proofs_check.evaluation.scalars import (
     HALF,
+    Constant,
+    Number,
     Unknown,
-    Value,
     exp,
     is_whole,
     is_zero,
     log,
     power,
     rank,
-    tidy,
 )
 from proofs_check.evaluation.symbolic import half_turns, pi
 
-_sin = partial(apply, "sin")
-_cos = partial(apply, "cos")
-_asin = partial(apply, "asin")
-_atan = partial(apply, "atan")
+if TYPE_CHECKING:
+    from proofs_check.evaluation.asymptotics import Asymptotic
+
+_sin = named("sin")
+_cos = named("cos")
+_asin = named("asin")
+_atan = named("atan")
 
 
-def _fixing_zero(name: str) -> Callable[[Value], Value]:
+def _fixing_zero(name: str) -> Callable[[Constant], Constant]:
     return lambda x: 0 if is_zero(x) else enclosed(name, x)
 
 
-def _wave(name: str, quarter_turns: int, x: Value) -> Value:
+def _wave(name: str, quarter_turns: int, x: Constant) -> Constant:
     """sin(x + quarter_turns · π/2), which is exact at the multiples of π/2."""
     turns = fmpq(0) if is_zero(x) else half_turns(x)
     if turns is not None and is_whole(2 * turns):
-        return (0, 1, 0, -1)[(tidy(2 * turns) + quarter_turns) % 4]
+        return (0, 1, 0, -1)[(int(2 * turns) + quarter_turns) % 4]
     return enclosed(name, x)
 
 
-def _asin_value(x: Value) -> Value:
-    require(abs(x) <= 1, abs(x) > 1, "the arcsine of a number outside [-1, 1]")
+def _asin_value(x: Constant) -> Constant:
+    require(scalars.absolute(x) <= 1, scalars.absolute(x) > 1, "the arcsine of a number outside [-1, 1]")
     return x * HALF * pi() if x in (-1, 0, 1) else enclosed("asin", x)
 
 
-def _asin_asymptotic(x: Any) -> Value:
+def _asin_asymptotic(x: Asymptotic) -> Number | None:
     end = x.tends()
     return end * (HALF * pi() - 2 * _asin(power((1 - end * x) * HALF, HALF))) if end in (1, -1) else None
 
 
-def _oscillating(x: Any) -> Value:
+def _oscillating(x: Asymptotic) -> Number | None:
     return None if x.is_bounded() else x.within(arb(0, 1))
 
 
-def _atan_asymptotic(x: Any) -> Value:
+def _atan_asymptotic(x: Asymptotic) -> Number | None:
     return None if x.is_bounded() else x.compared() * HALF * pi() - _atan(power(x, -1))
 
 
-def _erf_asymptotic(x: Any) -> Value:
+def _erf_asymptotic(x: Asymptotic) -> Number | None:
     """§7.12(i)."""
     if x.is_bounded():
         return None
@@ -81,7 +86,7 @@ def _erf_asymptotic(x: Any) -> Value:
     return side - exp(-x * x) * power(x, -1) * series * (1 / arb.pi().sqrt())
 
 
-def _step_value(x: Value) -> int:
+def _step_value(x: Constant) -> int:
     if not (x > 0 or x < 0):
         raise Unknown("a condition is too close to call")
     return int(x > 0)

@@ -1,10 +1,11 @@
 """Γ, polygamma, and the incomplete gamma and beta functions."""
 
-import math
-from functools import partial
-from typing import Any
+from __future__ import annotations
 
-from flint import acb, arb, fmpq, fmpz
+import math
+from typing import TYPE_CHECKING
+
+from flint import acb, arb, fmpq
 
 from proofs_check.evaluation import scalars
 from proofs_check.evaluation.functions.records import (
@@ -13,14 +14,14 @@ from proofs_check.evaluation.functions.records import (
     NONNEGATIVE,
     Function,
     any_sign,
-    apply,
     enclosed,
     enveloping,
+    fixed,
     frugal,
     if_positive,
+    named,
     only_if,
     require,
-    require_constant,
     require_no_pole,
     require_positive,
     rising,
@@ -28,39 +29,43 @@ from proofs_check.evaluation.functions.records import (
 )
 from proofs_check.evaluation.monomials import UP_TO_ONE
 from proofs_check.evaluation.scalars import (
+    CONSTANTS,
     EXACT,
     HALF,
-    Value,
+    Constant,
+    Number,
     exp,
-    is_whole,
     is_zero,
     log,
     power,
-    rank,
     tidy,
 )
 
+if TYPE_CHECKING:
+    from proofs_check.evaluation.asymptotics import Asymptotic
+
 _LARGEST_FACTORIAL = 1000
-gamma = partial(apply, "gamma")
-polygamma = partial(apply, "polygamma")
-_betainc = partial(apply, "betainc")
-_hyp1f1 = partial(apply, "hyp1f1")
-_hyp2f1 = partial(apply, "hyp2f1")
+gamma = named("gamma")
+polygamma = named("polygamma")
+_betainc = named("betainc")
+_hyp1f1 = named("hyp1f1")
+_hyp2f1 = named("hyp2f1")
 _BETA, _LOWER = frugal("beta_lower"), frugal("gamma_lower")
 
 
-def _gamma_value(x: Value) -> Value:
+def _gamma_value(x: Constant) -> Constant:
     require_no_pole(x, "Γ")
-    return fmpq(fmpz.fac_ui(tidy(x) - 1)) if is_whole(x) and x <= _LARGEST_FACTORIAL else enclosed("gamma", x)
+    n = tidy(x)
+    return fmpq(math.factorial(n - 1)) if type(n) is int and n <= _LARGEST_FACTORIAL else enclosed("gamma", x)
 
 
-def _steps_from_pole(x: Any) -> int:
+def _steps_from_pole(x: Asymptotic) -> int:
     """How far x must be moved up to tend to 1, if it tends to a pole. If it tends to any other number, 0."""
     end = tidy(x.tends())
     return 1 - end if type(end) is int and -100 < end <= 0 else 0
 
 
-def _gamma_asymptotic(x: Any) -> Value:
+def _gamma_asymptotic(x: Asymptotic) -> Number | None:
     """Stirling's series, §5.11(ii)."""
     if x.is_bounded():
         steps = _steps_from_pole(x)
@@ -79,7 +84,7 @@ def _loggamma_analytic(x: acb) -> acb:
     return centre.lgamma() + (x.log() + acb(spread, spread)) * (x - centre)
 
 
-def _polygamma_value(n: Value, x: Value) -> Value:
+def _polygamma_value(n: Constant, x: Constant) -> Constant:
     n = tidy(n)
     require(type(n) is int and n >= 0, isinstance(n, EXACT) or n < 0, "the order of polygamma is not 0, 1, 2, …")
     require_no_pole(x, "polygamma")
@@ -90,11 +95,11 @@ def _polygamma_ball(n: arb, x: arb) -> arb:
     return x.digamma() if n == 0 else acb(x).polygamma(acb(n)).real if n > 0 and n.is_integer() else NAN
 
 
-def _polygamma_asymptotic(n: Value, x: Any) -> Value:
+def _polygamma_asymptotic(order: Number, x: Asymptotic) -> Number | None:
     """§5.11(ii), and its derivatives."""
-    require_constant(n)
-    _polygamma_value(n := tidy(n), 1)
-    side = (-1) ** (n + 1)
+    _polygamma_value(fixed(order)[0], 1)
+    n = scalars.floor(order)
+    side = 1 if n % 2 else -1
     if x.is_bounded():
         steps = _steps_from_pole(x)
         poles = sum(power(x + i, -n - 1) for i in range(steps))
@@ -110,26 +115,26 @@ def _polygamma_asymptotic(n: Value, x: Any) -> Value:
     )
 
 
-def _lowergamma_value(a: Value, x: Value) -> Value:
+def _lowergamma_value(a: Constant, x: Constant) -> Constant:
     require_positive("the incomplete gamma function of a shape that is not positive", a)
     require(x >= 0, x < 0, "the incomplete gamma function at a negative number")
     return 0 if is_zero(x) else enclosed("lowergamma", a, x)
 
 
-def _lowergamma_asymptotic(a: Value, x: Any) -> Value:
+def _lowergamma_asymptotic(a: Asymptotic | Constant, x: Asymptotic | Constant) -> Number | None:
     """§8.5.1 and §8.11(i)."""
     scalars.rate(a, False), scalars.rate(x, False)
-    if rank(a):  # the integrand's e⁻ᵗ lies between e⁻ˣ and 1
-        return (
-            a.within(UP_TO_ONE) * gamma(a) if rank(x) else a.within(arb(exp(-x)).union(1)) * power(x, a) * power(a, -1)
-        )
+    if isinstance(x, CONSTANTS):  # the integrand's e⁻ᵗ lies between e⁻ˣ and 1
+        return None if isinstance(a, CONSTANTS) else a.within(arb(exp(-x)).union(1)) * power(x, a) * power(a, -1)
+    if not isinstance(a, CONSTANTS):
+        return a.within(UP_TO_ONE) * gamma(a)
     if x.is_bounded():
         return power(x, a) * power(a, -1) * _hyp1f1(a, a + 1, -x) if x.tends() == 0 else None
     terms = [rising(1 - a, n) for n in range(terms_past(a, x) + 1)]
     return gamma(a) - power(x, a - 1) * exp(-x) * enveloping(x, terms, -power(x, -1))
 
 
-def _betainc_value(a: Value, b: Value, x: Value) -> Value:
+def _betainc_value(a: Constant, b: Constant, x: Constant) -> Constant:
     require_positive("the incomplete beta function of a shape that is not positive", a, b)
     require(0 <= x <= 1, x < 0 or x > 1, "the incomplete beta function at a number outside [0, 1]")
     if x == 1:
@@ -137,9 +142,9 @@ def _betainc_value(a: Value, b: Value, x: Value) -> Value:
     return 0 if is_zero(x) else enclosed("betainc", a, b, x)
 
 
-def _betainc_asymptotic(a: Value, b: Value, x: Any) -> Value:
+def _betainc_asymptotic(a: Number, b: Number, x: Asymptotic) -> Number | None:
     """§8.17.4 and §8.17.7."""
-    require_constant(a, b)
+    a, b = fixed(a, b)
     whole, end = _betainc_value(a, b, 1), x.tends()
     if end == 0:
         return power(scalars.rate(x, False), a) * power(a, -1) * _hyp2f1(a, 1 - b, a + 1, x)

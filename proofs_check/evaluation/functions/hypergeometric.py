@@ -1,8 +1,9 @@
 """Kummer's and Gauss's functions, and Bessel's K."""
 
+from __future__ import annotations
+
 import math
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from flint import acb, arb, ctx, fmpq
 
@@ -14,14 +15,14 @@ from proofs_check.evaluation.functions.records import (
     NAN,
     POSITIVE,
     Function,
-    apply,
     enclosed,
     enveloping,
+    fixed,
     frugal,
     if_positive,
+    named,
     only_if,
     require,
-    require_constant,
     require_no_pole,
     require_positive,
     rising,
@@ -29,8 +30,9 @@ from proofs_check.evaluation.functions.records import (
 )
 from proofs_check.evaluation.scalars import (
     HALF,
+    Constant,
+    Number,
     Unknown,
-    Value,
     exp,
     finite,
     is_whole,
@@ -39,20 +41,23 @@ from proofs_check.evaluation.scalars import (
     power,
 )
 
-_hyp1f1 = partial(apply, "hyp1f1")
-_hyp2f1 = partial(apply, "hyp2f1")
-_besselk = partial(apply, "besselk")
+if TYPE_CHECKING:
+    from proofs_check.evaluation.asymptotics import Asymptotic
+
+_hyp1f1 = named("hyp1f1")
+_hyp2f1 = named("hyp2f1")
+_besselk = named("besselk")
 _KUMMER, _GAUSS, _BESSEL = map(frugal, ("hypgeom_1f1", "hypgeom_2f1", "bessel_k"))
 
 
-def _hyp1f1_value(a: Value, c: Value, x: Value) -> Value:
+def _hyp1f1_value(a: Constant, c: Constant, x: Constant) -> Constant:
     require_no_pole(c, "₁F₁")
     return 1 if is_zero(x) or is_zero(a) else enclosed("hyp1f1", a, c, x)
 
 
-def _hyp1f1_asymptotic(a: Value, c: Value, x: Any) -> Value:
+def _hyp1f1_asymptotic(a: Number, c: Number, x: Asymptotic) -> Number | None:
     """Only a bound, from its series: |(a)ₖ/(c)ₖ| ≤ K · (17/16)ᵏ. Kummer's transformation covers negative x."""
-    require_constant(a, c)
+    a, c = fixed(a, c)
     if x.is_bounded():
         return None
     if x.compared() < 0:
@@ -65,20 +70,20 @@ def _hyp1f1_asymptotic(a: Value, c: Value, x: Any) -> Value:
     return x.within(arb(0, most.upper())) * exp(x * fmpq(17, 16))
 
 
-def _hyp2f1_value(a: Value, b: Value, c: Value, x: Value) -> Value:
+def _hyp2f1_value(a: Constant, b: Constant, c: Constant, x: Constant) -> Constant:
     require_no_pole(c, "₂F₁")
     require(x < 1, x >= 1, "₂F₁ at a number that is not below 1")
     if is_zero(x) or is_zero(a) or is_zero(b):
         return 1
-    if not all(abs(parameter) < 10**6 for parameter in (a, b, c)):  # Arb can take minutes there
+    if not all(scalars.absolute(parameter) < 10**6 for parameter in (a, b, c)):  # Arb can take minutes there
         raise Unknown("a parameter of ₂F₁ is too large")
     whole = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}  # which Arb cannot tell from balls
     return finite(_GAUSS(*map(arb, (a, b, c, x)), **{key: is_whole(gap) for key, gap in whole.items()}))
 
 
-def _hyp2f1_asymptotic(a: Value, b: Value, c: Value, x: Any) -> Value:
+def _hyp2f1_asymptotic(a: Number, b: Number, c: Number, x: Asymptotic) -> Number | None:
     """With positive parameters it rises to Gauss's value at 1, §15.4.20; and §15.8.1."""
-    require_constant(a, b, c)
+    a, b, c = fixed(a, b, c)
     if not x.is_bounded():
         a, b = (a, b) if a < b else (b, a)
         return power(1 - x, -a) * _hyp2f1(a, c - b, c, 1 - power(1 - x, -1))
@@ -89,20 +94,21 @@ def _hyp2f1_asymptotic(a: Value, b: Value, c: Value, x: Any) -> Value:
         return power(gap, c - a - b) * _hyp2f1(c - a, c - b, c, x)
     if is_zero(a) or is_zero(b):
         return 1
-    farthest = gap.range().upper().max(arb(2) ** (-ctx.prec // 2))
+    farthest = x.like(gap).range().upper().max(arb(2) ** (-ctx.prec // 2))
     if a > 0 and b > 0 and c == a + b and farthest < 1:  # B(a, b) ₂F₁ + log(1 − x) has negative Taylor coefficients
         beta = gamma(a) * gamma(b) * power(gamma(c), -1)
         at_one = 2 * polygamma(0, 1) - polygamma(0, a) - polygamma(0, b)
-        return (x.within(at_one.union(beta * _hyp2f1(a, b, c, 1 - farthest) + log(farthest))) - log(gap)) * (1 / beta)
+        at_farthest = beta * _hyp2f1(a, b, c, 1 - farthest) + log(farthest)
+        return (x.within(arb(at_one).union(at_farthest)) - log(gap)) * power(beta, -1)
     if not (a > 0 and b > 0 and c - a - b > 0):
         raise Unknown("₂F₁ cannot be bounded near 1")
     at_one = gamma(c) * gamma(c - a - b) * power(gamma(c - a) * gamma(c - b), -1)
     return x.within(arb(at_one).union(_hyp2f1(a, b, c, 1 - farthest)))
 
 
-def _besselk_value(p: Value, x: Value) -> Value:
+def _besselk_value(p: Constant, x: Constant) -> Constant:
     require_positive("Bessel's K at a number that is not positive", x)
-    if not abs(p) < 10**5:
+    if not scalars.absolute(p) < 10**5:
         raise Unknown("the order of Bessel's K is too large")
     return enclosed("besselk", p, x)
 
@@ -133,9 +139,9 @@ def _besselk_analytic(p: acb, x: acb) -> acb:
     return acb(bound, bound)
 
 
-def _besselk_asymptotic(p: Value, x: Any) -> Value:
+def _besselk_asymptotic(p: Number, x: Asymptotic) -> Number | None:
     """§10.40(ii) at infinity. Near 0, xᵖ K(x) falls as x grows, and for p = 0, K(x) + log x rises."""
-    require_constant(p)
+    (p,) = fixed(p)
     scalars.rate(x, False)
     if not x.is_bounded():
         terms = [
@@ -144,7 +150,7 @@ def _besselk_asymptotic(p: Value, x: Any) -> Value:
         return (arb.pi() / 2).sqrt() * power(x, -HALF) * exp(-x) * enveloping(x, terms, -HALF * power(x, -1))
     if x.tends() != 0:
         return None
-    p, most = abs(p), x.range().upper().max(arb(2) ** -400)
+    p, most = scalars.absolute(p), x.range().upper().max(arb(2) ** -400)
     if is_zero(p):
         return x.within((arb(2).log() - arb.const_euler()).union(_besselk(0, most) + log(most))) - log(x)
     return x.within(arb(power(2, p - 1) * gamma(scalars.rate(p, False))).union(most**p * _besselk(p, most))) * power(

@@ -11,12 +11,14 @@ from derive.kernel.terms import Term, memoised, subterms
 from proofs_check.evaluation import graphs, jets, limits, partial_sums, regions, scalars
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
+from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.limits import Approach
 from proofs_check.evaluation.meanings.scope import Scope, loose
 from proofs_check.evaluation.ratios import SignChange
-from proofs_check.evaluation.scalars import Divergent, Undefined, Unknown, Value, is_zero, power, rank
+from proofs_check.evaluation.scalars import NUMBERS, Divergent, Number, Undefined, Unknown, is_zero, power, rank
 from proofs_check.evaluation.series import series
 from proofs_check.evaluation.sets import Box, Integers, Interval, Region
+from proofs_check.evaluation.universe import Value
 
 _APPROACHES = {"toward": (1, -1), "from_above": (1,), "from_below": (-1,), "upward": (1,), "downward": (-1,)}
 
@@ -38,24 +40,24 @@ class CalculusMeanings(Scope):
             return Interval(0, 0)
         return Interval(0, 0) if low is high else Interval(low, high)
 
-    def end(self, t: Term, bound: Bound) -> Value:
+    def end(self, t: Term, bound: Bound) -> Number:
         """The same term gives the same ball, so that an interval from it to itself is seen to be empty."""
-        self.number(t, bound)
-        return self.remembered(t, bound)
+        number, same = self.number(t, bound), self.remembered(t, bound)
+        return same if isinstance(same, NUMBERS) else number
 
     def _from(self, t: Term, bound: Bound) -> Integers:
         return Integers(-scalars.floor(-self.number(t.args[0], bound)))
 
     def _space(self, t: Term, bound: Bound) -> Box:
-        return Box(dict(zip(self.members(t, bound), self.each(t, bound), strict=True)))
+        return Box(dict(zip(self.members(t, bound), self.each(self.region, t, bound), strict=True)))
 
     def _vectors(self, t: Term, bound: Bound) -> Box:
         return Box(dict.fromkeys(range(1, self.size(t.args[0], bound) + 1), Interval()), column=True)
 
-    def _integral(self, t: Term, bound: Bound) -> Value:
-        return self.integral(self.value(t.args[0], bound), self.body(t, bound))
+    def _integral(self, t: Term, bound: Bound) -> Number:
+        return self.integral(self.region(t.args[0], bound), self.body(t, bound))
 
-    def integral(self, region: Region, f: Callable[[Value], Value]) -> Value:
+    def integral(self, region: Region, f: Callable[[Value], Number]) -> Number:
         integrator = self.evaluation.integrator
         if type(region) is Integers:
             return series(f, region.first, self.evaluation.numerics)
@@ -67,7 +69,7 @@ class CalculusMeanings(Scope):
         try:
             integrand = f(x) * slope
         except SignChange as change:
-            if change.variable not in variables or type(region) is not Interval:
+            if change.variable not in variables or type(region) is not Interval or type(x) is not Node:
                 raise
             cuts = [graphs.substitute(x, {change.variable: place}) for place in change.places]
             ends = [region.low, *(cuts[::-1] if region.low is None and region.high is not None else cuts), region.high]
@@ -79,17 +81,17 @@ class CalculusMeanings(Scope):
 
     _from_above = _from_below = _upward = _downward = _toward
 
-    def _limit(self, t: Term, bound: Bound) -> Value:
-        return self.limit(self.body(t, bound), self.value(t.args[0], bound))
+    def _limit(self, t: Term, bound: Bound) -> Number:
+        return self.limit(self.body(t, bound), self.typed(Approach, t.args[0], bound))
 
-    def limit(self, f: Callable[[Value], Value], approach: Approach) -> Value:
+    def limit(self, f: Callable[[Number], Number], approach: Approach) -> Number:
         return limits.limit(f, approach, self.evaluation.numerics, self.evaluation.integrator.variable("positive"))
 
-    def _derivative(self, t: Term, bound: Bound) -> Value:
+    def _derivative(self, t: Term, bound: Bound) -> Number:
         point, (order, body) = self.number(t.args[0], bound), _repeated(t)
         self.spend(10 * order**3)
 
-        def f(x: Value) -> Value:
+        def f(x: Number) -> Number:
             return self.number(body, (x, *[None] * (order - 1), *bound))
 
         # An enclosure for a whole ball of points dominates the integrand, so it may be differentiated term by term.

@@ -12,10 +12,12 @@ from proofs_check.evaluation import limits, matrices, quadratics, regions, truth
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.graphs import Node
+from proofs_check.evaluation.limits import Approach
 from proofs_check.evaluation.meanings.scope import Scope
-from proofs_check.evaluation.scalars import NUMBERS, Divergent, Meaningless, Undefined, Unknown, Value
+from proofs_check.evaluation.scalars import NUMBERS, Divergent, Meaningless, Undefined, Unknown
 from proofs_check.evaluation.sets import element
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, every
+from proofs_check.evaluation.universe import Value
 
 _Predicate: TypeAlias = Callable[["FormulaMeanings", Term, Bound], Truth]
 
@@ -37,19 +39,19 @@ def _false_on_divergence(predicate: _Predicate) -> _Predicate:
 
 class FormulaMeanings(Scope):
     def _and(self, t: Term, bound: Bound) -> Truth:
-        return every(partial(self.value, a, bound) for a in t.args)
+        return every(partial(self.truth, a, bound) for a in t.args)
 
     def _not(self, t: Term, bound: Bound) -> Truth:
         return self.denial(t.args[0], bound)
 
     def denial(self, t: Term, bound: Bound) -> Truth:
-        return Truth.denied(self.value(t, bound))
+        return self.truth(t, bound).denied()
 
     def _or(self, t: Term, bound: Bound) -> Truth:
         return every(partial(self.denial, a, bound) for a in t.args).denied()
 
     def _implies(self, t: Term, bound: Bound) -> Truth:
-        condition, consequence = partial(self.value, t.args[0], bound), partial(self.denial, t.args[1], bound)
+        condition, consequence = partial(self.truth, t.args[0], bound), partial(self.denial, t.args[1], bound)
         failure = every([condition, consequence])
         if failure.holds and failure.certain:
             return consequence().denied()
@@ -57,17 +59,17 @@ class FormulaMeanings(Scope):
 
     def _forall(self, t: Term, bound: Bound) -> Truth:
         def at(x: Value) -> Truth:
-            return self.value(t.args[1].args[0], (x, *bound))  # type: ignore[no-any-return]
+            return self.truth(t.args[1].args[0], (x, *bound))
 
         if t.args[0].op == "vectors" and (body := t.args[1].args[0]).op == "le":
-            x, _, variables = regions.chart(self.value(t.args[0], bound), self.evaluation.integrator.variable)
+            x, _, variables = regions.chart(self.region(t.args[0], bound), self.evaluation.integrator.variable)
             self.spend(15 * (1 + len(variables)) ** 4)
             with suppress(Unknown, Undefined):
                 low, high = (self.number(side, (x, *bound)) for side in body.args)
                 if (holds := quadratics.is_nonnegative(high - low, variables)) is not None:
                     return Truth(holds)
         if t.args[0].sort == "region":
-            return regions.throughout(self.value(t.args[0], bound), at, self.evaluation.integrator.variable)
+            return regions.throughout(self.region(t.args[0], bound), at, self.evaluation.integrator.variable)
         return every(partial(at, x) for x in self.members(t, bound))
 
     def sides(self, t: Term, bound: Bound) -> tuple[Value, Value]:
@@ -97,7 +99,7 @@ class FormulaMeanings(Scope):
     def _member(self, t: Term, bound: Bound) -> Truth:
         x, domain = self.value(t.args[0], bound), t.args[1]
         if domain.sort == "region":
-            return regions.contains(self.value(domain, bound), x)
+            return regions.contains(self.region(domain, bound), x)
         if domain.op == "subsets" and type(x) is frozenset:
             return TRUE if x <= self.set(domain.args[0], bound) else FALSE
         return TRUE if element(x) in self.set(domain, bound) else FALSE
@@ -114,7 +116,7 @@ class FormulaMeanings(Scope):
         return FALSE if isinstance(x, arb) and not x.contains_integer() else Truth(type(element(x)) is int)
 
     def _posdef(self, t: Term, bound: Bound) -> Truth:
-        a = self.value(t.args[0], bound)
+        a = self.matrix(t.args[0], bound)
         symmetric = truth.equal(a, a.transpose())
         if not symmetric.holds:
             return FALSE
@@ -131,4 +133,6 @@ class FormulaMeanings(Scope):
         return Truth(self.converges(t.args[0], bound))
 
     def _eventually(self, t: Term, bound: Bound) -> Truth:
-        return limits.eventually(self.value(t.args[1], bound), self.value(t.args[0], bound))
+        return limits.eventually(
+            lambda x: self.truth(t.args[1].args[0], (x, *bound)), self.typed(Approach, t.args[0], bound)
+        )

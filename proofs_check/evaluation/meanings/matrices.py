@@ -1,6 +1,7 @@
 """Matrices."""
 
 import math
+from collections.abc import Callable
 from functools import reduce
 
 from flint import fmpq_mat
@@ -10,8 +11,15 @@ from proofs_check.evaluation import matrices
 from proofs_check.evaluation.cells import Bound, Cell
 from proofs_check.evaluation.matrices import Matrix
 from proofs_check.evaluation.meanings.scope import Scope
-from proofs_check.evaluation.scalars import Unknown, Value
-from proofs_check.evaluation.sets import FiniteSet, element
+from proofs_check.evaluation.scalars import Meaningless, Number, Unknown
+from proofs_check.evaluation.sets import Element, FiniteSet, element
+
+_OF_A_MATRIX: dict[str, Callable[[Matrix], Number | Matrix]] = {
+    "det": matrices.det,
+    "trace": matrices.trace,
+    "rank": matrices.rank,
+    "inverse": matrices.inverse,
+}
 
 
 class MatrixMeanings(Scope):
@@ -21,8 +29,9 @@ class MatrixMeanings(Scope):
             a = self.evaluation.cell(a._replace(shape=shape))
         if type(a) is matrices.Pattern:
             a = matrices.build(*shape, [a.entry(r, c) for r in range(shape[0]) for c in range(shape[1])])
-        matrices.require(matrices.is_matrix(a) and matrices.shape(a) == shape)
-        return a
+        if matrices.is_matrix(a) and matrices.shape(a) == shape:
+            return a
+        raise Meaningless("the sizes of two matrices do not fit")
 
     def _identity(self, t: Term, bound: Bound) -> Matrix:
         return matrices.identity(self.size(t.args[0], bound))
@@ -31,37 +40,37 @@ class MatrixMeanings(Scope):
         return fmpq_mat(*self.shape(t, bound))
 
     def _madd(self, t: Term, bound: Bound) -> Matrix:
-        return matrices.add(self.value(t.args[0], bound), self.value(t.args[1], bound))
+        return matrices.add(self.matrix(t.args[0], bound), self.matrix(t.args[1], bound))
 
     def _mmul(self, t: Term, bound: Bound) -> Matrix:
-        return self.times(self.value(t.args[0], bound), self.value(t.args[1], bound))
+        return self.times(self.matrix(t.args[0], bound), self.matrix(t.args[1], bound))
 
     def times(self, a: Matrix, b: Matrix) -> Matrix:
         self.spend(5 + a.nrows() * a.ncols() * b.ncols() // (16 if type(a) is type(b) is fmpq_mat else 1))
         return matrices.multiply(a, b)
 
     def _scale(self, t: Term, bound: Bound) -> Matrix:
-        return matrices.scale(self.number(t.args[0], bound), self.value(t.args[1], bound))
+        return matrices.scale(self.number(t.args[0], bound), self.matrix(t.args[1], bound))
 
     def _transpose(self, t: Term, bound: Bound) -> Matrix:
-        return self.value(t.args[0], bound).transpose()
+        return self.matrix(t.args[0], bound).transpose()
 
-    def _det(self, t: Term, bound: Bound) -> Value:
-        a = self.value(t.args[0], bound)
+    def _det(self, t: Term, bound: Bound) -> Number | Matrix:
+        a = self.matrix(t.args[0], bound)
         self.spend(5 + a.nrows() ** 3 // (4 if type(a) is fmpq_mat else 1))
-        return getattr(matrices, t.op)(a)
+        return _OF_A_MATRIX[t.op](a)
 
     _trace = _rank = _inverse = _det
 
     def _msum(self, t: Term, bound: Bound) -> Matrix:
-        return reduce(matrices.add, self.each(t, bound) or [self._zero(t, bound)])
+        return reduce(matrices.add, self.each(self.matrix, t, bound) or [self._zero(t, bound)])
 
     def _mprod(self, t: Term, bound: Bound) -> Matrix:
-        return reduce(self.times, self.each(t, bound) or [matrices.identity(self.size(t.shape[0], bound))])
+        return reduce(self.times, self.each(self.matrix, t, bound) or [matrices.identity(self.size(t.shape[0], bound))])
 
     def _kron(self, t: Term, bound: Bound) -> Matrix:
         self.spend(math.prod(self.shape(t, bound)))
-        return reduce(matrices.kronecker, self.each(t, bound) or [matrices.identity(1)])
+        return reduce(matrices.kronecker, self.each(self.matrix, t, bound) or [matrices.identity(1)])
 
     def _entries(self, t: Term, bound: Bound) -> Matrix:
         (rows, columns), entry = self.shape(t, bound), t.args[2].args[0].args[0]
@@ -70,19 +79,21 @@ class MatrixMeanings(Scope):
         return matrices.build(rows, columns, [self.number(entry, place) for place in places])
 
     def _diagonal(self, t: Term, bound: Bound) -> Matrix:
-        return matrices.diagonal(self.value(t.args[2], bound), self.each(t, bound))
+        return matrices.diagonal(self.matrix(t.args[2], bound), self.each(self.number, t, bound))
 
     def _eigenbasis(self, t: Term, bound: Bound) -> matrices.Basis:
-        projections = dict(zip(self.members(t, bound), self.each(t, bound), strict=True))
+        projections = dict(zip(self.members(t, bound), self.each(self.matrix, t, bound), strict=True))
         key = ("eigenbasis", *((index, str(p)) for index, p in projections.items()), t.args[1].args[0].shape[0])
-        if key not in self.memory or not projections:
+        basis = self.memory.get(key, (None,))[0]
+        if not (projections and isinstance(basis, matrices.Basis)):
             n = self.size(t.args[1].args[0].shape[0], (None, *bound))
             self.spend(20 * n**3)
-            self.memory[key] = matrices.eigenbasis(n, projections), ()
-        return self.memory[key][0]  # type: ignore[no-any-return]
+            basis = matrices.eigenbasis(n, projections)
+            self.memory[key] = basis, ()
+        return basis
 
     def _eigenspace(self, t: Term, bound: Bound) -> FiniteSet:
-        labels = dict(enumerate(self._eigenbasis(t, bound).labels, 1))
+        labels = dict[Element, FiniteSet](enumerate(self._eigenbasis(t, bound).labels, 1))
         return labels.get(element(self.value(t.args[2], bound)), frozenset())
 
     def _first(self, t: Term, bound: Bound) -> Matrix:

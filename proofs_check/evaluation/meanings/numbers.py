@@ -1,6 +1,9 @@
 """Arithmetic, functions, and finite sums and products."""
 
+from __future__ import annotations
+
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
@@ -11,28 +14,31 @@ from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.meanings.scope import Scope
 from proofs_check.evaluation.ratios import UnknownSign
-from proofs_check.evaluation.scalars import Undefined, Value, is_zero, rank, tidy
+from proofs_check.evaluation.scalars import Number, Undefined, is_zero, rank, tidy
+
+if TYPE_CHECKING:
+    from proofs_check.evaluation.universe import Value
 
 _ARBITRARY = fmpq(17, 7)  # inside a proof, the value of a function outside its domain
 
 
 class NumberMeanings(Scope):
-    def _num(self, t: Term, bound: Bound) -> Value:
+    def _num(self, t: Term, bound: Bound) -> Number:
         return _exact(t)
 
-    def _pi(self, t: Term, bound: Bound) -> Value:
+    def _pi(self, t: Term, bound: Bound) -> Number:
         return symbolic.pi()
 
-    def _euler(self, t: Term, bound: Bound) -> Value:
+    def _euler(self, t: Term, bound: Bound) -> Number:
         return arb.const_euler()
 
-    def _add(self, t: Term, bound: Bound) -> Value:
+    def _add(self, t: Term, bound: Bound) -> Number:
         return scalars.total([self.number(a, bound) for a in t.args])
 
-    def _mul(self, t: Term, bound: Bound) -> Value:
+    def _mul(self, t: Term, bound: Bound) -> Number:
         return scalars.product([self.number(a, bound) for a in t.args])
 
-    def function(self, t: Term, bound: Bound) -> Value:
+    def function(self, t: Term, bound: Bound) -> Number:
         """A power, or any function that has a record."""
         arguments = [self.number(a, bound) for a in t.args]
         try:
@@ -55,7 +61,7 @@ class NumberMeanings(Scope):
             raise
         return self.value(t.args[1 if holds else 2], bound)
 
-    def indicator(self, condition: Term, bound: Bound, way: int) -> Value:
+    def indicator(self, condition: Term, bound: Bound, way: int) -> Number:
         """That of a condition on variables of integration, or with `way` −1 of its negation, except at ties."""
         if condition.op == "and":
             every = scalars.product([self.indicator(part, bound, 1) for part in condition.args])
@@ -68,15 +74,15 @@ class NumberMeanings(Scope):
                 return functions.apply("step", way * gap)
         return int(self.sure(condition, bound) == (way > 0))
 
-    def _sum(self, t: Term, bound: Bound) -> Value:
+    def _sum(self, t: Term, bound: Bound) -> Number:
         if ends := self.growing_range(t, bound):
             return partial_sums.partial_sum(self.body(t, bound), *ends, self.evaluation.numerics)
-        return scalars.total(self.each(t, bound))
+        return scalars.total(self.each(self.number, t, bound))
 
-    def _prod(self, t: Term, bound: Bound) -> Value:
+    def _prod(self, t: Term, bound: Bound) -> Number:
         if ends := self.growing_range(t, bound):
             return partial_sums.partial_product(self.body(t, bound), *ends, self.evaluation.integrator.variable("line"))
-        return scalars.product(self.each(t, bound))
+        return scalars.product(self.each(self.number, t, bound))
 
     def growing_range(self, t: Term, bound: Bound) -> tuple[int, Asymptotic] | None:
         """The ends of a binder's range, if the upper one depends on the variable of a limit or a series."""
@@ -87,5 +93,5 @@ class NumberMeanings(Scope):
 
 
 @memoised
-def _exact(number: Term) -> Value:
+def _exact(number: Term) -> Number:
     return tidy(fmpq(number.data.numerator, number.data.denominator))

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias, TypeVar
+
+from flint import fmpq_mat
 
 from derive.kernel.terms import Term, memoised
 from proofs_check.evaluation.cells import Bound, Cell
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.integrals import Integrator
+from proofs_check.evaluation.matrices import Dense, Matrix
 from proofs_check.evaluation.numerics import Numerics
-from proofs_check.evaluation.scalars import NUMBERS, BadSize, Meaningless, TooLarge, Unknown, Value
-from proofs_check.evaluation.sets import FiniteSet, element, in_order
+from proofs_check.evaluation.scalars import NUMBERS, BadSize, Meaningless, Number, TooLarge, Unknown
+from proofs_check.evaluation.sets import Box, Element, FiniteSet, Integers, Interval, Region, element, in_order
 from proofs_check.evaluation.truth import Truth
+from proofs_check.evaluation.universe import Family, Value
 
+T = TypeVar("T")
 LARGEST_SIZE = 200  # of a matrix
 Meanings: TypeAlias = dict[str, Callable[[Any, Term, Bound], Value]]
 
@@ -46,6 +51,18 @@ def loose(t: Term) -> tuple[int, ...]:
     return tuple({i - inner for a in t.args for i in loose(a) if i >= inner})
 
 
+def as_family(x: Value) -> Family:
+    if not callable(x):
+        raise Meaningless("something that is no family is given an index")
+    return x
+
+
+def _checked(kind: type[T], x: Value) -> T:
+    if not isinstance(x, kind):
+        raise Meaningless("a number, a set or a point is used as another of these")
+    return x
+
+
 class Scope:
     """The statement itself, or the body of one call, with `values` for its variables."""
 
@@ -66,21 +83,28 @@ class Scope:
             known = self.memory[key] = self.meanings[t.op](self, t, bound), bound
         return known[0]
 
-    def number(self, t: Term, bound: Bound) -> Value:
+    def number(self, t: Term, bound: Bound) -> Number:
         x = self.quick.get(t.op, Scope.remembered)(self, t, bound)
         if not isinstance(x, NUMBERS):
             raise Meaningless("something that is no number is used as one")
         return x
 
-    def typed(self, kind: type, t: Term, bound: Bound) -> Value:
-        x = self.value(t, bound)
-        if type(x) is not kind:
-            raise Meaningless("a number, a set or a point is used as another of these")
-        return x
+    def typed(self, kind: type[T], t: Term, bound: Bound) -> T:
+        return _checked(kind, self.value(t, bound))
 
     def set(self, t: Term, bound: Bound) -> FiniteSet:
-        members: FiniteSet = self.typed(frozenset, t, bound)
-        return members
+        return self.typed(frozenset, t, bound)
+
+    def truth(self, t: Term, bound: Bound = ()) -> Truth:
+        return self.typed(Truth, t, bound)
+
+    def matrix(self, t: Term, bound: Bound) -> Matrix:
+        x = self.value(t, bound)
+        return x if isinstance(x, Dense) else _checked(fmpq_mat, x)
+
+    def region(self, t: Term, bound: Bound) -> Region:
+        x = self.value(t, bound)
+        return x if isinstance(x, Box | Integers) else _checked(Interval, x)
 
     def size(self, t: Term, bound: Bound) -> int:
         n = element(self.number(t, bound))
@@ -92,25 +116,24 @@ class Scope:
         return n
 
     def sure(self, t: Term, bound: Bound) -> bool:
-        condition: Truth = self.value(t, bound)
+        condition = self.truth(t, bound)
         if not condition.certain:
             raise Unknown("a condition is too close to call")
         return condition.holds
 
-    def members(self, t: Term, bound: Bound) -> tuple[Value, ...]:
+    def members(self, t: Term, bound: Bound) -> tuple[Element, ...]:
         """Those of a binder's domain."""
         domain = self.set(t.args[0], bound)
         self.spend(2 + 8 * len(domain))
         return in_order(domain)
 
-    def body(self, t: Term, bound: Bound) -> Callable[[Value], Value]:
+    def body(self, t: Term, bound: Bound) -> Callable[[Value], Number]:
         """A binder's function, whose values are numbers."""
         return lambda x: self.number(t.args[1].args[0], (x, *bound))
 
-    def each(self, t: Term, bound: Bound) -> list[Value]:
+    def each(self, value: Callable[[Term, Bound], T], t: Term, bound: Bound) -> list[T]:
         """The values of a binder's function on its domain."""
         body = t.args[1].args[0]
-        value = self.number if t.op in ("sum", "prod", "diagonal") else self.value
         return [value(body, (index, *bound)) for index in self.members(t, bound)]
 
     def shape(self, t: Term, bound: Bound) -> tuple[int, int]:

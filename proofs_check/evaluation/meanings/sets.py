@@ -4,8 +4,9 @@ from derive.kernel.terms import Term
 from proofs_check.evaluation import regions, scalars, sets
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.meanings.scope import Scope
-from proofs_check.evaluation.scalars import Value, tidy
+from proofs_check.evaluation.scalars import tidy
 from proofs_check.evaluation.sets import FiniteSet, Point, element
+from proofs_check.evaluation.universe import Value
 
 
 class SetMeanings(Scope):
