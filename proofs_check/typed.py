@@ -18,11 +18,11 @@ from proofs_check.echo import echo, ranges
 from proofs_check.readings import ambiguity, meant_to_hold, satisfiable
 from proofs_check.search import QUICK, SCAN, THOROUGH, Findings, Witness, search
 from proofs_check.time_limit import OutOfTime, run_within
-from proofs_check.verdicts import IN_TIME, NO_POINT, ONE_READING, Gap, gap_in, verdict_without_proof
+from proofs_check.verdicts import IN_TIME, NO_POINT, ONE_READING, ProofGap, gap_in, verdict_without_proof
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Conclusion:
     verdict: Verdict
     reason: str
     witness: Witness | None = None
@@ -46,7 +46,7 @@ def reports(text: str, assumptions: Sequence[str], seconds: float) -> Iterator[d
             yield vars(found) | {name: point and point.to_json() for name, point in points.items()}
 
 
-def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Findings | Outcome]:
+def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Findings | Conclusion]:
     """Evidence; the verdict; then, if it is refuted only for want of k ≥ 0 or the like, the same with that advice."""
     outcome = yield from _judging(identity, deadline)
     if outcome.verdict == "refuted" and identity.wider:
@@ -62,20 +62,20 @@ def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Findings | Ou
             return
 
 
-def _returned(judging: Generator[Findings, None, Outcome]) -> Outcome:
+def _returned(judging: Generator[Findings, None, Conclusion]) -> Conclusion:
     try:
         while True:
             next(judging)
     except StopIteration as end:
-        outcome: Outcome = end.value
+        outcome: Conclusion = end.value
         return outcome
 
 
-def _on_both_readings(ambiguous: Sequence[Term], narrow: Outcome, wide: Outcome) -> Outcome:
+def _on_both_readings(ambiguous: Sequence[Term], narrow: Conclusion, wide: Conclusion) -> Conclusion:
     """A refutation stands only if it does not turn on whether x[t] > 0 speaks of one member or of all."""
     if wide.verdict == "refuted" or wide.satisfiable is False:
         return wide if wide.witness else narrow
-    return Outcome("undecided", ambiguity(ambiguous, wide.verdict), missing=ONE_READING)
+    return Conclusion("undecided", ambiguity(ambiguous, wide.verdict), missing=ONE_READING)
 
 
 def _remedies(statement: Term, witness: Mapping[str, str]) -> Iterator[list[Term]]:
@@ -92,7 +92,7 @@ def _share(deadline: float, part: float) -> float:
     return now + part * (deadline - now)
 
 
-def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) -> Generator[Findings, None, Outcome]:
+def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) -> Generator[Findings, None, Conclusion]:
     """A glance for a counterexample, which also finds values that meet the assumptions; a proof; a thorough search."""
     statement, hypotheses = identity.statement, identity.hypotheses
     found = search(statement, hypotheses, effort=QUICK, seed=1, deadline=_share(deadline, 0.2))
@@ -100,7 +100,7 @@ def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) ->
     if (assumed != hypotheses or not found.admissible) and (unmet := _if_unmet(statement, assumed, deadline)):
         return unmet
     if witness := found.witness or _scanned(statement, hypotheses, _share(deadline, 0.1)):
-        return Outcome("refuted", str(witness), witness)
+        return Conclusion("refuted", str(witness), witness)
     yield found
     lemma = Lemma("identity", "A typed identity", hypotheses, statement, auto)
     try:
@@ -108,20 +108,20 @@ def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) ->
     except ProofError as error:
         gap = gap_in(error, _writer(identity))
     except OutOfTime:
-        gap = Gap(IN_TIME)
+        gap = ProofGap(IN_TIME)
     else:
         if found.suspect is None and not found.nonsense:
-            return Outcome("proved", "For all values that meet the assumptions.", rules=sorted(proved.rules))
+            return Conclusion("proved", "For all values that meet the assumptions.", rules=sorted(proved.rules))
         return _proved_despite_doubt(lemma, sorted(proved.rules), deadline)
     if thorough:
         deeper = search(statement, hypotheses, effort=THOROUGH, deadline=deadline)
         found = deeper if deeper.witness or deeper.suspect or deeper.points >= found.points else found
     if found.witness:
-        return Outcome("refuted", str(found.witness), found.witness)
+        return Conclusion("refuted", str(found.witness), found.witness)
     verdict, reason = verdict_without_proof(statement, found)
     if time.monotonic() >= deadline:
         verdict, reason = "undecided", f"The time limit was reached. {found}"
-    return Outcome(verdict, reason, missing=gap.missing, reached=gap.reached, suspect=found.suspect)
+    return Conclusion(verdict, reason, missing=gap.missing, reached=gap.reached, suspect=found.suspect)
 
 
 def _scanned(statement: Term, hypotheses: Sequence[Term], deadline: float) -> Witness | None:
@@ -131,25 +131,25 @@ def _scanned(statement: Term, hypotheses: Sequence[Term], deadline: float) -> Wi
     return search(statement, hypotheses, effort=SCAN, deadline=deadline).witness
 
 
-def _proved_despite_doubt(lemma: Lemma, rules: Sequence[str], deadline: float) -> Outcome:
+def _proved_despite_doubt(lemma: Lemma, rules: Sequence[str], deadline: float) -> Conclusion:
     found = search(lemma.statement, lemma.hypotheses, effort=THOROUGH, deadline=_share(deadline, 0.5))
     if found.witness or found.nonsense:
         reason = f"An internal error; please report it. The statement is proved, and yet: {found.nonsense or found}"
-        return Outcome("undecided", reason, missing="agreement between the kernel and the search")
-    return Outcome("proved", "For all values that meet the assumptions.", rules=rules)
+        return Conclusion("undecided", reason, missing="agreement between the kernel and the search")
+    return Conclusion("proved", "For all values that meet the assumptions.", rules=rules)
 
 
-def _if_unmet(statement: Term, assumed: tuple[Term, ...], deadline: float) -> Outcome | None:
+def _if_unmet(statement: Term, assumed: tuple[Term, ...], deadline: float) -> Conclusion | None:
     """None if some values provably meet the assumptions."""
     if met := satisfiable(assumed, _share(deadline, 0.4)):
         return None
     if met is False:
         reason = "The assumptions contradict each other: nothing satisfies them."
-        return Outcome("undecided", reason, satisfiable=False, missing=NO_POINT)
+        return Conclusion("undecided", reason, satisfiable=False, missing=NO_POINT)
     if witness := search(statement, assumed, deadline=deadline).witness:
-        return Outcome("refuted", str(witness), witness)
+        return Conclusion("refuted", str(witness), witness)
     reason = "No values were found that satisfy the assumptions: they may contradict each other."
-    return Outcome("undecided", reason, satisfiable=None, missing=NO_POINT)
+    return Conclusion("undecided", reason, satisfiable=None, missing=NO_POINT)
 
 
 def _writer(identity: TypedIdentity) -> Callable[[Term], str]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from derive.kernel.sorts import IllSorted, check_sorts
 from derive.kernel.terms import Term
 from derive.lemma import Lemma, ProofError, Proved
-from derive.proposers.definedness import Stuck, Undefined
+from derive.proposers.definedness import MaybeUndefined, Stuck
 from proofs_check.claim import Claim, FailedHint, Need, Verdict
 from proofs_check.mutants import Mutant, Mutants, changes, judge_mutant
 from proofs_check.search import QUICK, THOROUGH, Effort, Findings, Witness, search
@@ -35,23 +35,25 @@ class Inconsistent(RuntimeError):
     """A claim has both a proof and a counterexample, so the kernel or the evaluator is at fault."""
 
 
-class Gap(NamedTuple):
+class ProofGap(NamedTuple):
     """Where a proof stopped."""
 
     missing: str  # the fact that it still needs
     reached: str | None = None
 
 
-def gap_in(error: ProofError, write: Callable[[Term], str] = str) -> Gap:
+def gap_in(error: ProofError, write: Callable[[Term], str] = str) -> ProofGap:
     cause, hint = error.__cause__ or error, ""
     if isinstance(cause, FailedHint):
         hint, cause = f", for the hint on line {cause.line}", cause.cause
-    if isinstance(cause, Undefined):
-        return Gap(_shortened(write(cause.missing)), f"the statement, provided that {write(cause.part)} is defined")
+    if isinstance(cause, MaybeUndefined):
+        return ProofGap(
+            _shortened(write(cause.missing)), f"the statement, provided that {write(cause.part)} is defined"
+        )
     if isinstance(cause, Stuck):
         reached = None if cause.reached is None else _shortened(write(cause.reached))
-        return Gap(_shortened(write(cause.missing)) + hint, reached)
-    return Gap(_shortened(f"a step where the proof stopped{hint}: {cause}"))
+        return ProofGap(_shortened(write(cause.missing)) + hint, reached)
+    return ProofGap(_shortened(f"a step where the proof stopped{hint}: {cause}"))
 
 
 def _shortened(text: str) -> str:
@@ -85,7 +87,7 @@ class Judgement:
     mutants: Mutants | None = None
     admissible: int = 0  # points found that provably meet the hypotheses
     late: bool = False  # its proof was stopped at the time limit
-    gap: Gap | None = None
+    gap: ProofGap | None = None
     suspect: Witness | None = None  # a point at which it seems to fail, with both estimates
     links: tuple["Judgement", ...] = ()  # of a chain
 
@@ -151,7 +153,7 @@ def judge(
         try:
             result = _broken_chain(claim, links) or run_within(timeout, lambda: _judged(claim, effort, seed, timeout))
         except OutOfTime:
-            result = Judgement(claim, "undecided", "The time limit was reached.", late=True, gap=Gap(IN_TIME))
+            result = Judgement(claim, "undecided", "The time limit was reached.", late=True, gap=ProofGap(IN_TIME))
         result = replace(result, links=links)
         return replace(result, mutants=Mutants(tuple(mutants_of(result, seed, timeout)))) if mutants else result
 
@@ -173,14 +175,14 @@ def mutants_of(result: Judgement, seed: int, timeout: float) -> Iterator[Mutant]
 
 def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> Judgement:
     deadline = time.monotonic() + _SEARCH_ENDS * seconds
-    lemma, proved, error, late, gap = claim.lemma, None, "", False, Gap(NO_POINT)
+    lemma, proved, error, late, gap = claim.lemma, None, "", False, ProofGap(NO_POINT)
     try:
         proved = run_within(_PROOF_ENDS * seconds, lemma.prove)
     except ProofError as failure:
-        gap = gap_in(failure, claim.write) if lemma.script else Gap("a proof")
+        gap = gap_in(failure, claim.write) if lemma.script else ProofGap("a proof")
         error = f" Missing: {gap.missing}" if claim.typed else f" The proof fails: {failure}" if lemma.script else ""
     except OutOfTime:
-        lemma, late, gap = without_proof(lemma), True, Gap(IN_TIME)
+        lemma, late, gap = without_proof(lemma), True, ProofGap(IN_TIME)
     try:
         statement = lemma.statement
     except ProofError as failure:
@@ -189,7 +191,7 @@ def _judged(claim: Claim, effort: Effort | None, seed: int, seconds: float) -> J
     try:
         check_sorts([*lemma.hypotheses, statement])
     except IllSorted as fault:
-        return Judgement(claim, "undecided", f"The statement is ill-formed: {fault}.", gap=Gap("a meaning"))
+        return Judgement(claim, "undecided", f"The statement is ill-formed: {fault}.", gap=ProofGap("a meaning"))
     effort = effort or (QUICK if proved else THOROUGH)
     found = search(statement, lemma.hypotheses, effort=effort, seed=seed, deadline=deadline)
     if proved and not found.admissible and not found.witness and effort is QUICK and not _contradict(lemma.hypotheses):
@@ -217,11 +219,11 @@ def _misread(claim: Claim, verdict: Verdict, deadline: float) -> Judgement | Non
     if verdict == "refuted" and (wider := typed.wider):
         found = search(wider.statement, wider.hypotheses, deadline=deadline)
         if found.admissible and not found.witness:
-            return Judgement(claim, "undecided", ambiguity(typed.ambiguous, "not refuted"), gap=Gap(ONE_READING))
+            return Judgement(claim, "undecided", ambiguity(typed.ambiguous, "not refuted"), gap=ProofGap(ONE_READING))
     assumed = meant_to_hold(typed) if verdict in ("proved", "numeric") else typed.hypotheses
     if assumed != typed.hypotheses and not satisfiable(assumed, deadline):
         reason = "Its assumptions were met only where they speak of no index: they may contradict each other."
-        return Judgement(claim, "undecided", reason, gap=Gap(NO_POINT))
+        return Judgement(claim, "undecided", reason, gap=ProofGap(NO_POINT))
     return None
 
 

@@ -20,7 +20,7 @@ class Stuck(Refused):
         return f"cannot show that {self.missing}"
 
 
-class Undefined(Stuck):
+class MaybeUndefined(Stuck):
     """A statement is proved, except that a part of it may be undefined."""
 
     def __init__(self, missing: Term, part: Term) -> None:
@@ -42,7 +42,7 @@ def established(facts: Facts, condition: Condition) -> Theorem:
                 return forced(goal, never())
             return kernel.discharge(prove(facts.assume(args[0]), args[1]), args[0])
         if (proof := follows(facts, goal)) is None:
-            raise Undefined(condition.formula, condition.part)
+            raise MaybeUndefined(condition.formula, condition.part)
         return proof()
 
     return without_witnesses(prove(facts, condition.formula))

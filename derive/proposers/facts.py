@@ -28,7 +28,7 @@ member_of = memoised(Term.__getitem__)
 
 
 @dataclass
-class _Search:
+class _SearchState:
     """What the facts of one proof share while they look for an answer."""
 
     subgoals: int = 0  # how many have been tried for the present goal
@@ -50,7 +50,7 @@ class Facts:
         self.values: dict[Term, Term] = {}  # variables that an equation has replaced
         self._equations: dict[Term, Deferred] = {}  # the proof of each of those
         self.absurd: Deferred | None = None
-        self.search, self.depth = _Search(), 0
+        self.search, self.depth = _SearchState(), 0
         self.guesses = 0  # how many of the formulas were assumed only to try a goal
         self._forget()
 

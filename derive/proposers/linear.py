@@ -86,13 +86,13 @@ class Contradiction(NamedTuple):
     origins: _Origins
 
 
-class Split(NamedTuple):
+class SplitRefutation(NamedTuple):
     """One side of a ≠ is impossible, and so is the other."""
 
     unequal: Bound
     sides: tuple[Bound, Bound]
     first: Contradiction
-    second: Contradiction | Split
+    second: Contradiction | SplitRefutation
 
 
 @memoised
@@ -143,7 +143,7 @@ def _eliminated(system: Iterable[Bound], integers: frozenset[Term]) -> Contradic
 
 
 @memoised
-def refutation(system: frozenset[Bound], integers: frozenset[Term]) -> Contradiction | Split | None:
+def refutation(system: frozenset[Bound], integers: frozenset[Term]) -> Contradiction | SplitRefutation | None:
     """Why no numbers meet every bound, if that is found. A ≠ is used once one of its two sides is ruled out."""
     bounds = {b for b in system if b.relation != "!="}
     if direct := _eliminated(bounds, integers):
@@ -153,7 +153,7 @@ def refutation(system: frozenset[Bound], integers: frozenset[Term]) -> Contradic
         for side, other in ((above, below), (below, above)):
             if first := _eliminated(bounds | {side}, integers):
                 second = refutation(system - {b} | {other}, integers)
-                return second and Split(b, (side, other), first, second)
+                return second and SplitRefutation(b, (side, other), first, second)
     return None
 
 
@@ -173,10 +173,10 @@ def _weight(b: Bound, comparison: Term) -> Fraction:
 
 
 def refuted(
-    found: Contradiction | Split, sources: Mapping[Bound, Deferred], prove: Callable[[Term], Theorem]
+    found: Contradiction | SplitRefutation, sources: Mapping[Bound, Deferred], prove: Callable[[Term], Theorem]
 ) -> Theorem:
     """`false`, from the literals behind the bounds. `prove` shows that sums of integers are integers."""
-    if isinstance(found, Split):
+    if isinstance(found, SplitRefutation):
         unequal, t = sources[found.unequal](), _sum(found.unequal) + found.unequal.constant
         side, other = (t > 0, t < 0) if found.sides[0] == found.unequal._replace(relation=">") else (t < 0, t > 0)
         equation = unequal.conclusion.args[0]

@@ -33,7 +33,7 @@ from derive.proposers.formulas import negation
 from derive.proposers.linear import (
     Bound,
     Contradiction,
-    Split,
+    SplitRefutation,
     bounds_for_sign,
     bounds_of,
     farkas_weights,
@@ -158,7 +158,9 @@ def _narrowed(facts: Facts, t: Term, found: Signed) -> Signed:
     return _stated(left, prove) if excluded else found
 
 
-def _excluded(facts: Facts, case: Term, why: Contradiction | Split, sources: dict[Bound, Deferred]) -> Theorem:
+def _excluded(
+    facts: Facts, case: Term, why: Contradiction | SplitRefutation, sources: dict[Bound, Deferred]
+) -> Theorem:
     """A comparison with 0 that rules out the case."""
     supposed = kernel.assume(case)
     given = sources | dict.fromkeys(bounds_of(case), Deferred(None, supposed))

@@ -16,11 +16,11 @@ from proofs_check.evaluation.budget import Budget
 from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.scalars import Exhausted, Unknown
 from proofs_check.evaluation.universe import Supplied
-from proofs_check.search import writing
+from proofs_check.search import value_text
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.kinds import infer
-from proofs_check.search.numbers import Plan
-from proofs_check.search.repair import satisfy
+from proofs_check.search.numbers import PointPlan
+from proofs_check.search.satisfying import satisfy
 
 _DRAWS, _STEPS = 8, 100_000
 
@@ -49,7 +49,7 @@ def _draws(lemma: Lemma, size: int, seed: int) -> Iterator[dict[Cell, Supplied]]
     """The discrete cells of points that the search proposes. SymPy checks the hypotheses for itself."""
     kinds = infer([lemma.statement, *lemma.hypotheses])
     for number in range(_DRAWS):
-        assignment = Assignment(kinds, Plan(size), Random(f"{seed} {number}"))
+        assignment = Assignment(kinds, PointPlan(size), Random(f"{seed} {number}"))
         with working_precision(128), suppress(Unknown, Exhausted):
             if satisfy(assignment, [(hypothesis, True) for hypothesis in lemma.hypotheses], Budget(_STEPS)):
                 for variable in sorted(lemma.statement.free, key=str):
@@ -80,7 +80,9 @@ def _instance(cells: Mapping[Cell, Supplied]) -> Instance:
         for key in path:
             family = family.setdefault(key, {})
         family[last] = _plain(value)
-    return Instance(values, ", ".join(sorted(f"{writing.name(c)} = {writing.write(v)}" for c, v in cells.items())))
+    return Instance(
+        values, ", ".join(sorted(f"{value_text.name(c)} = {value_text.write(v)}" for c, v in cells.items()))
+    )
 
 
 def _plain(value: Supplied) -> Any:

@@ -22,7 +22,7 @@ from proofs_check.evaluation.monomials import (
     ONE,
     UP_TO_ONE,
     Monomial,
-    Neighbourhood,
+    NearZero,
     Terms,
     Unbounded,
     leading_sign,
@@ -51,7 +51,7 @@ from proofs_check.evaluation.scalars import (
 _MOST_GROUPS = 12
 
 
-class Group(NamedTuple):
+class ExpGroup(NamedTuple):
     """exp(exponent) · factor, where each monomial of the exponent grows."""
 
     exponent: Terms
@@ -64,7 +64,7 @@ class Asymptotic(Varying):
     __slots__ = ("groups", "near")
     rank = 2
 
-    def __init__(self, near: Neighbourhood, groups: list[Group]) -> None:
+    def __init__(self, near: NearZero, groups: list[ExpGroup]) -> None:
         self.near, self.groups = near, groups
 
     # What the records of functions ask
@@ -75,7 +75,7 @@ class Asymptotic(Varying):
 
     def within(self, ball: arb) -> Asymptotic:
         """Some function that stays in the ball."""
-        return Asymptotic(self.near, [Group(NOTHING, Terms([(ONE, ball)], True))])
+        return Asymptotic(self.near, [ExpGroup(NOTHING, Terms([(ONE, ball)], True))])
 
     def like(self, x: Number) -> Asymptotic:
         """A number that is computed from this one, and may have come out constant, as an expansion."""
@@ -105,20 +105,20 @@ class Asymptotic(Varying):
     def constant(self) -> Constant:
         return sum(c for e, factor in self.groups if not e.items for m, c in factor.items if m == ONE)
 
-    def growth(self, group: Group) -> int:
+    def growth(self, group: ExpGroup) -> int:
         """1, 0 or −1, as the group's first monomial grows, is constant or vanishes."""
         m = group.factor.items[0][0]
         return leading_sign(self.near.log_size(group.exponent, m)) or (m[2] < 0) - (m[2] > 0)
 
     # Arithmetic
 
-    def _of(self, groups: list[Group]) -> Asymptotic | Constant:
+    def _of(self, groups: list[ExpGroup]) -> Asymptotic | Constant:
         """Their sum, as a plain number if it is constant."""
-        merged: list[Group] = []
+        merged: list[ExpGroup] = []
         for group in groups:
             for place, known in enumerate(merged):
                 if known.exponent.same(group.exponent):
-                    merged[place] = Group(known.exponent, self.near.add(known.factor, group.factor))
+                    merged[place] = ExpGroup(known.exponent, self.near.add(known.factor, group.factor))
                     break
             else:
                 merged.append(group)
@@ -131,7 +131,7 @@ class Asymptotic(Varying):
                 return c
         return Asymptotic(self.near, merged) if merged else 0
 
-    def _fewer(self, groups: list[Group]) -> list[Group]:
+    def _fewer(self, groups: list[ExpGroup]) -> list[ExpGroup]:
         """The smallest groups, each put into the remainder of the next, as far as they can be compared."""
         with suppress(Unknown):
             groups = sorted(groups, key=cmp_to_key(self._larger), reverse=True)
@@ -139,40 +139,42 @@ class Asymptotic(Varying):
                 *rest, (exponent, factor), small = groups
                 last = factor.items[-1][0]
                 ratio = Asymptotic(self.near, [self._times(small, _inverse(exponent, last))]).range()
-                groups = [*rest, Group(exponent, self.near.add(factor, Terms([(last, ratio)], True)))]
+                groups = [*rest, ExpGroup(exponent, self.near.add(factor, Terms([(last, ratio)], True)))]
         if len(groups) > 4 * _MOST_GROUPS:
             raise Unknown("an expansion has too many terms")
         return groups
 
-    def _larger(self, f: Group, g: Group) -> int:
-        first = Group(f.exponent, Terms(f.factor.items[:1]))
+    def _larger(self, f: ExpGroup, g: ExpGroup) -> int:
+        first = ExpGroup(f.exponent, Terms(f.factor.items[:1]))
         return self.growth(self._times(first, _inverse(g.exponent, g.factor.items[0][0])))
 
-    def _times(self, f: Group, g: Group) -> Group:
-        return Group(self.near.add(f.exponent, g.exponent), self.near.multiply(f.factor, g.factor))
+    def _times(self, f: ExpGroup, g: ExpGroup) -> ExpGroup:
+        return ExpGroup(self.near.add(f.exponent, g.exponent), self.near.multiply(f.factor, g.factor))
 
-    def _groups(self, other: Number) -> list[Group]:
+    def _groups(self, other: Number) -> list[ExpGroup]:
         if type(other) is Asymptotic and other.near is self.near:
             return other.groups
         if isinstance(other, Varying):
             raise Unknown("an expansion depends on a second variable")
-        return [] if is_zero(other) else [Group(NOTHING, Terms([(ONE, other)]))]
+        return [] if is_zero(other) else [ExpGroup(NOTHING, Terms([(ONE, other)]))]
 
     def __add__(self, other: Number) -> Number:
         return other + self if rank(other) > self.rank else self._of(self.groups + self._groups(other))
 
     def __mul__(self, other: Number) -> Number:
         if not isinstance(other, Varying):
-            return 0 if is_zero(other) else Asymptotic(self.near, [Group(e, f.scaled(other)) for e, f in self.groups])
+            return (
+                0 if is_zero(other) else Asymptotic(self.near, [ExpGroup(e, f.scaled(other)) for e, f in self.groups])
+            )
         if other.rank > self.rank:
             return other * self
         return self._of([self._times(f, g) for f in self.groups for g in self._groups(other)])
 
-    def leading(self) -> Group:
+    def leading(self) -> ExpGroup:
         """The group whose first term outgrows all else."""
         return max(self.groups, key=cmp_to_key(self._strictly_larger))
 
-    def _strictly_larger(self, f: Group, g: Group) -> int:
+    def _strictly_larger(self, f: ExpGroup, g: ExpGroup) -> int:
         if not (larger := self._larger(f, g)):
             raise Unknown("two terms may cancel")
         return larger
@@ -183,9 +185,9 @@ class Asymptotic(Varying):
         exponent, ((m, c), *others), rough = largest.exponent, *largest.factor
         leading_sign(largest.factor)
         varies = rough and not others
-        inverse = Group(exponent.scaled(-1), Terms([(raised(m, -1), power(c, -1))], varies))
+        inverse = ExpGroup(exponent.scaled(-1), Terms([(raised(m, -1), power(c, -1))], varies))
         rest = [self._times(group, inverse) for group in self.groups if group is not largest]
-        rest += [Group(NOTHING, self.near.multiply(Terms(others, rough), inverse.factor))] if others else []
+        rest += [ExpGroup(NOTHING, self.near.multiply(Terms(others, rough), inverse.factor))] if others else []
         small = self._of(rest)
         if isinstance(small, Asymptotic) and not small.range() > -1:
             raise Unbounded
@@ -223,7 +225,7 @@ class Asymptotic(Varying):
         if any(not e.items and f.rough and f.items[-1][0] == ONE for e, f in self.groups):
             return self.within(as_ball(coefficients(self.range(), 1)[0]))
         centre = self.tends()
-        others = [Group(e, Terms([i for i in f.items if e.items or i[0] != ONE], f.rough)) for e, f in self.groups]
+        others = [ExpGroup(e, Terms([i for i in f.items if e.items or i[0] != ONE], f.rough)) for e, f in self.groups]
         small = self.like(self._of(others))
         result: Number = self.within(as_ball(coefficients(centre + UP_TO_ONE * small.range(), self.order + 1)[-1]))
         for c in reversed(coefficients(centre, self.order)):
@@ -247,11 +249,11 @@ class Asymptotic(Varying):
             return half * half * power(self, n % 2)
         factor = self._of_constant(lambda x: power(x, exponent), c)
         if isinstance(exponent, EXACT):
-            size = Group(e.scaled(exponent), Terms([(raised(m, exponent), 1)]))
+            size = ExpGroup(e.scaled(exponent), Terms([(raised(m, exponent), 1)]))
         elif m[2]:
             raise Unbounded
         else:
-            size = Group(self.near.log_size(e, m).scaled(exponent), Terms([(ONE, 1)]))
+            size = ExpGroup(self.near.log_size(e, m).scaled(exponent), Terms([(ONE, 1)]))
 
         def binomial(at: Constant, count: int) -> list[Constant]:
             found, inverse = [power(1 + at, exponent)], power(1 + at, -1)
@@ -269,14 +271,14 @@ class Asymptotic(Varying):
         def mercator(at: Constant, count: int) -> list[Constant]:
             return [log(1 + at), *(power(-1 - at, -n) * fmpq(-1, n) for n in range(1, count))]
 
-        size = self._of([Group(NOTHING, self.near.log_size(e, m))])
+        size = self._of([ExpGroup(NOTHING, self.near.log_size(e, m))])
         return self._of_constant(log, c) + size + (small.taylor(mercator) if isinstance(small, Asymptotic) else 0)
 
     def _abs(self) -> Number:
         with suppress(Unknown):
             return self * self.compared()
         sizes = [
-            Group(e, Terms([(m, UP_TO_ONE * arb(c).abs_upper())], True)) for e, f in self.groups for m, c in f.items
+            ExpGroup(e, Terms([(m, UP_TO_ONE * arb(c).abs_upper())], True)) for e, f in self.groups for m, c in f.items
         ]
         return self._of(sizes)
 
@@ -289,8 +291,10 @@ class Asymptotic(Varying):
         rough = plain.rough and len(growing) == len(plain.items)
         powers = {m: c for m, c in growing[: -1 if rough else None] if m in (LOG, LOG_LOG) and isinstance(c, EXACT)}
         exponent = Terms([item for item in growing if item[0] not in (LOG, LOG_LOG) or item[0] not in powers], rough)
-        size = Group(exponent, Terms([((tidy(-powers.get(LOG, 0)), tidy(-powers.get(LOG_LOG, 0)), 0), 1)]))
-        rest = self._of([*exponential, Group(NOTHING, Terms(plain.items[len(growing) :], plain.rough and not rough))])
+        size = ExpGroup(exponent, Terms([((tidy(-powers.get(LOG, 0)), tidy(-powers.get(LOG_LOG, 0)), 0), 1)]))
+        rest = self._of(
+            [*exponential, ExpGroup(NOTHING, Terms(plain.items[len(growing) :], plain.rough and not rough))]
+        )
         return self._of([size]) * (rest.taylor(_exponential_series) if isinstance(rest, Asymptotic) else exp(rest))
 
     def _doubly_exponential(self) -> Number:
@@ -301,10 +305,12 @@ class Asymptotic(Varying):
                     m = (-n, 0, 0)
                     least = (
                         1
-                        / self.like(power(-self, -1) * self._of([Group(NOTHING, Terms([(m, 1)]))])).range().abs_upper()
+                        / self.like(power(-self, -1) * self._of([ExpGroup(NOTHING, Terms([(m, 1)]))]))
+                        .range()
+                        .abs_upper()
                     )
                     exponent = Terms([(m, -least.lower())])
-                    return Asymptotic(self.near, [Group(exponent, Terms([(ONE, UP_TO_ONE)], True))])
+                    return Asymptotic(self.near, [ExpGroup(exponent, Terms([(ONE, UP_TO_ONE)], True))])
         raise Unbounded
 
     def as_exponent(self, base: Number) -> Number:
@@ -333,8 +339,8 @@ class Alternating(Unknown):
 _ELEMENTARY = {"exp": Asymptotic._exp, "log": Asymptotic._log, "abs": Asymptotic._abs}
 
 
-def _inverse(exponent: Terms, m: Monomial) -> Group:
-    return Group(exponent.scaled(-1), Terms([(raised(m, -1), 1)]))
+def _inverse(exponent: Terms, m: Monomial) -> ExpGroup:
+    return ExpGroup(exponent.scaled(-1), Terms([(raised(m, -1), 1)]))
 
 
 def _exponential_series(at: Constant, count: int) -> list[Constant]:
@@ -346,4 +352,4 @@ def _exponential_series(at: Constant, count: int) -> list[Constant]:
 
 def near_zero(depth: Constant | float, order: int = 2, discrete: bool = False) -> Asymptotic:
     """The variable t itself, on 0 < t ≤ exp(−depth)."""
-    return Asymptotic(Neighbourhood(depth, order, discrete), [Group(NOTHING, Terms([((1, 0, 0), 1)]))])
+    return Asymptotic(NearZero(depth, order, discrete), [ExpGroup(NOTHING, Terms([((1, 0, 0), 1)]))])

@@ -30,7 +30,7 @@ def cubature(f: Number, variables: list[Node], spend: Callable[[int], None]) -> 
     stretched, lines = _stretched(f, variables)
     if len(lines) > 3 or any(step.op == "integral" for step in graphs.schedule(stretched, graphs.mask(stretched))):
         raise Unknown("an integral in several variables can only be estimated")
-    integrand = _Integrand(stretched, lines, spend)
+    integrand = _StretchedIntegrand(stretched, lines, spend)
     patches, mass = _box(integrand, len(lines))
     serials, error = count(), 0.0
     pending: list[tuple[float, int, Patch, arb, int, arb | None]] = []
@@ -75,7 +75,7 @@ def _stretched(f: Number, variables: list[Node]) -> tuple[Number, list[Node]]:
     return f, lines
 
 
-class _Integrand:
+class _StretchedIntegrand:
     def __init__(self, f: Number, variables: list[Node], spend: Callable[[int], None]) -> None:
         self.real, self.analytic = Tape(f, variables), Tape(f, variables, True)
         self.crude = Tape(f, variables, wide=True)
@@ -119,7 +119,7 @@ def _volume(patch: Patch) -> float:
     return math.prod(2 * half for _, half in patch)
 
 
-def _box(integrand: _Integrand, dimension: int) -> tuple[list[Patch], arb]:
+def _box(integrand: _StretchedIntegrand, dimension: int) -> tuple[list[Patch], arb]:
     """The cells of a box whose faces hold next to nothing, and a guess at the integral of |f|."""
     reach = dict.fromkeys(product(range(dimension), (-1, 1)), _LEAST_REACH)
     masses: dict[Patch, arb] = {}

@@ -41,7 +41,7 @@ class NoClosedForm(Unknown):
         super().__init__("an integral has no closed form")
 
 
-class Expansion(Varying):
+class KernelSum(Varying):
     """Σ p(x) exp(q(x)), where p and q are sums of powers of x, and q has no constant term."""
 
     __slots__ = ("positive", "terms")
@@ -52,28 +52,28 @@ class Expansion(Varying):
             raise NoClosedForm
         self.terms, self.positive = [term for term in terms if term[0]], positive  # `positive`: x > 0
 
-    def __add__(self, other: Number) -> Expansion:
-        if rank(other) >= self.rank and type(other) is not Expansion:
+    def __add__(self, other: Number) -> KernelSum:
+        if rank(other) >= self.rank and type(other) is not KernelSum:
             raise NoClosedForm
         terms = list(self.terms)
-        for p, q in other.terms if type(other) is Expansion else [({0: other}, {})]:
+        for p, q in other.terms if type(other) is KernelSum else [({0: other}, {})]:
             for place, (known, exponent) in enumerate(terms):
                 if _same(q, exponent):
                     terms[place] = _add(known, p), q
                     break
             else:
                 terms.append((p, q))
-        return Expansion(terms, self.positive)
+        return KernelSum(terms, self.positive)
 
     def __mul__(self, other: Number) -> Number:
-        if rank(other) >= self.rank and type(other) is not Expansion:
+        if rank(other) >= self.rank and type(other) is not KernelSum:
             raise NoClosedForm
-        if type(other) is not Expansion:
+        if type(other) is not KernelSum:
             terms = [({k: c * other for k, c in p.items()}, q) for p, q in self.terms if not is_zero(other)]
-            return Expansion(terms, self.positive)
+            return KernelSum(terms, self.positive)
         products = [(_multiply(p, r), _add(q, s)) for p, q in self.terms for r, s in other.terms]
-        product = Expansion(products, self.positive)
-        return product if len(products) < 2 else Expansion([], self.positive) + product
+        product = KernelSum(products, self.positive)
+        return product if len(products) < 2 else KernelSum([], self.positive) + product
 
     def apply(self, function: str, *arguments: Number) -> Number:
         if function not in ("exp", "log", "pow", "abs", "rate"):
@@ -83,7 +83,7 @@ class Expansion(Varying):
             return apply(function, 0, *arguments[1:])
         if function == "exp":
             exponent = dict(self.powers())
-            return Expansion([({0: exp(exponent.pop(0, 0))}, exponent)], self.positive)
+            return KernelSum([({0: exp(exponent.pop(0, 0))}, exponent)], self.positive)
         (p, q), *others = self.terms
         if others or len(p) > 1:
             if function == "pow" and type(n := tidy(parameter)) is int and 0 < n <= 64:
@@ -91,14 +91,14 @@ class Expansion(Varying):
             raise NoClosedForm
         ((degree, coefficient),) = p.items()
         if function == "log" and not degree:
-            return Expansion([(q, {})] if q else [], self.positive) + log(coefficient)
+            return KernelSum([(q, {})] if q else [], self.positive) + log(coefficient)
         if function == "pow" and (self.positive or not degree or is_whole(parameter)):
             if degree and not isinstance(parameter, EXACT):
                 raise NoClosedForm
             raised = {tidy(degree * exact(parameter)) if degree else 0: power(coefficient, parameter)}
-            return Expansion([(raised, {k: c * parameter for k, c in q.items()})], self.positive)
+            return KernelSum([(raised, {k: c * parameter for k, c in q.items()})], self.positive)
         if function in ("abs", "rate") and (self.positive or not degree):
-            return Expansion([({degree: apply(function, coefficient, *arguments[1:])}, q)], self.positive)
+            return KernelSum([({degree: apply(function, coefficient, *arguments[1:])}, q)], self.positive)
         raise NoClosedForm
 
     def powers(self) -> Powers:
@@ -131,13 +131,13 @@ def _multiply(p: Powers, q: Powers) -> Powers:
     return {k: c for k, c in product.items() if not is_zero(c)}
 
 
-def expand(f: Number, x: Node, positive: bool = False, direction: int = 1) -> Expansion:
+def expand(f: Number, x: Node, positive: bool = False, direction: int = 1) -> KernelSum:
     """f at `direction` · x, as an expansion in x."""
     steps = graphs.schedule(f, x.mask)
     if any(step.op == "integral" for step in steps):
         raise NoClosedForm
-    value = graphs.run(steps, {x: Expansion([({1: direction}, {})], positive)}) if steps else f
-    return value if type(value) is Expansion else Expansion([], positive) + value
+    value = graphs.run(steps, {x: KernelSum([({1: direction}, {})], positive)}) if steps else f
+    return value if type(value) is KernelSum else KernelSum([], positive) + value
 
 
 def collapsed(f: Number) -> Number:
@@ -166,7 +166,7 @@ def closed_form(f: Number, x: Node) -> Number:
     return _termwise(expand(f, x, True), x.domain)
 
 
-def _termwise(f: Expansion, domain: str) -> Number:
+def _termwise(f: KernelSum, domain: str) -> Number:
     total: Number = 0
     for p, q in f.terms:
         # Where there are several terms, their divergences might cancel.

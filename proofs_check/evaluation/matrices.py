@@ -51,7 +51,7 @@ class Dense:
 Matrix: TypeAlias = fmpq_mat | Dense
 
 
-class Pattern(NamedTuple):
+class EntryFormula(NamedTuple):
     """A matrix of whatever shape is asked for."""
 
     entry: Callable[[int, int], Number]

@@ -54,7 +54,7 @@ def logarithm(m: Monomial) -> Terms:
     return Terms([(n, -c) for n, c in ((LOG, m[0]), (LOG_LOG, m[1])) if c])
 
 
-class Neighbourhood:
+class NearZero:
     """The t with L ≥ `depth`, which is at least 3. Taylor's series are taken to the degree `order`.
 
     If it is `discrete`, 1/t is a whole number.

@@ -10,7 +10,7 @@ from proofs_check.evaluation import graphs, tails
 from proofs_check.evaluation.asymptotics import Asymptotic, near_zero
 from proofs_check.evaluation.functions import gamma, polygamma
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.kernels import Expansion
+from proofs_check.evaluation.kernels import KernelSum
 from proofs_check.evaluation.monomials import UP_TO_ONE
 from proofs_check.evaluation.numerics import Numerics
 from proofs_check.evaluation.ratios import rational_parts
@@ -75,7 +75,7 @@ def _sum_of_powers(term: Callable[[Number], Number], low: int, high: Number) -> 
         bernoulli = fmpq_poly.bernoulli_poly(degree + 1) / (degree + 1)
         return sum(c * power(end, k) for k, c in enumerate(bernoulli.coeffs()))
 
-    powers = (Expansion([], low > 0) + term(Expansion([({1: 1}, {})], low > 0))).powers()
+    powers = (KernelSum([], low > 0) + term(KernelSum([({1: 1}, {})], low > 0))).powers()
     if not all(type(degree) is int and -20 < degree < 20 and (degree >= 0 or low > 0) for degree in powers):
         raise _NoExpansion
     return sum(c * (up_to(high + 1, int(k)) - up_to(low, int(k))) for k, c in powers.items())

@@ -32,7 +32,7 @@ def quadrature(f: Node, x: Node, numerics: Numerics) -> arb:
     """∫ f dx over the domain of x. Unless it is to be rigorous, the radius is only an estimate of the error."""
     t = graphs.variable("unit", 0)
     pieces = [
-        _Piece(simplified(graphs.substitute(f, {x: place}) * slope, t), t, numerics.spend)
+        _UnitIntegral(simplified(graphs.substitute(f, {x: place}) * slope, t), t, numerics.spend)
         for place, slope in _cut(f, x, t)
     ]
     if not numerics.rigorous:
@@ -66,7 +66,7 @@ def _cut(f: Node, x: Node, t: Node) -> list[tuple[Number, Number]]:
     return pieces
 
 
-class _Piece:
+class _UnitIntegral:
     """∫₀¹ f dt."""
 
     def __init__(self, f: Number, t: Node, spend: Callable[[int], None]) -> None:
@@ -195,7 +195,7 @@ def _node(u: float, bits: int) -> tuple[arb, arb, int]:
     return t.mid(), t / (1 + s.exp()) * arb.pi() * arb(u).cosh(), max(0, int(-1.5 * float(s)))
 
 
-def _estimate(pieces: list[_Piece], digits: int) -> arb:
+def _estimate(pieces: list[_UnitIntegral], digits: int) -> arb:
     """The tanh-sinh rule, with the change at its last halving as the radius."""
     tolerance = arb(10) ** -digits
     total = mass = previous = arb(0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_series
 
-from proofs_check.evaluation.asymptotics import Asymptotic, Group
+from proofs_check.evaluation.asymptotics import Asymptotic, ExpGroup
 from proofs_check.evaluation.monomials import LOG, ONE, Monomial, Terms, Unbounded, times
 from proofs_check.evaluation.scalars import (
     Constant,
@@ -33,7 +33,7 @@ def _outgrows(f: Asymptotic, m: Monomial) -> bool:
     """Whether |f| certainly comes to be above a positive multiple of the monomial's reciprocal."""
     exponent, factor = f.leading()
     first, c = factor.items[0]
-    return bool(c != 0) and f.growth(Group(exponent, Terms([(times(first, m), 1)]))) >= 0
+    return bool(c != 0) and f.growth(ExpGroup(exponent, Terms([(times(first, m), 1)]))) >= 0
 
 
 def integral(f: Number, t: Asymptotic) -> arb:
@@ -120,7 +120,7 @@ def limit(f: Number) -> Limit:
     return Limit(None if own.value is None else own.value + rest.value, True, rest.value, own.exists)
 
 
-def _without_noise(group: Group) -> Group:
+def _without_noise(group: ExpGroup) -> ExpGroup:
     """The group without the leading coefficients that may be 0. They must be constants, of monomials that grow."""
 
     def cleaned(terms: Terms) -> Terms:
@@ -131,18 +131,18 @@ def _without_noise(group: Group) -> Group:
 
     exponent, factor = group
     if not exponent.items:
-        return group if (rest := cleaned(factor)) is factor else Group(exponent, rest)
+        return group if (rest := cleaned(factor)) is factor else ExpGroup(exponent, rest)
     if (rest := cleaned(exponent)) is exponent:
         return group
     if rest.items or (exponent.items[-1][0] >= LOG and factor.items[0][0] != ONE):
         raise Unknown("two terms may cancel")  # a coefficient that is not 0 could then give any limit
-    return Group(rest, factor)
+    return ExpGroup(rest, factor)
 
 
-def _limit(f: Asymptotic, groups: list[Group]) -> Limit:
+def _limit(f: Asymptotic, groups: list[ExpGroup]) -> Limit:
     part = Asymptotic(f.near, groups)
     if part.is_bounded():
-        if any(e.items and not part.growth(Group(e, factor)) for e, factor in groups):
+        if any(e.items and not part.growth(ExpGroup(e, factor)) for e, factor in groups):
             raise Unbounded
         varies = any(not e.items and factor.rough and factor.items[-1][0] == ONE for e, factor in groups)
         return Limit(part.tends(), exists=not varies)

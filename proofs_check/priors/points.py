@@ -12,7 +12,7 @@ from derive.parsing import parse_expression
 from derive.priors.closed_forms import scope_of
 from derive.proof.simplify import plain_form
 from numeric.precision import working_precision
-from proofs_check.evaluation.interpreter import Budget, Evaluation
+from proofs_check.evaluation.interpreter import Budget, Cell, Evaluation
 from proofs_check.evaluation.scalars import Number, Undefined, Unknown
 from proofs_check.search import search
 

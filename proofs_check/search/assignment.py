@@ -20,7 +20,7 @@ from proofs_check.evaluation.universe import Supplied, Value
 from proofs_check.search.curves import CONDITIONS, CONVERGENT, INTEGRANDS, MATRICES, Curve
 from proofs_check.search.designs import STYLES, Designs, Style
 from proofs_check.search.kinds import Kind, Kinds
-from proofs_check.search.numbers import Limits, Plan, number
+from proofs_check.search.numbers import Limits, PointPlan, number
 
 REGIONS = (Interval(), Interval(0), Interval(0, 1), Interval(None, 2), Integers(1))
 APPROACHES = (
@@ -40,7 +40,7 @@ def _place(index: Value) -> int:
 class Assignment:
     """Call it with a cell to get that cell's value."""
 
-    def __init__(self, kinds: Kinds, plan: Plan, random: Random, in_proof: bool = False) -> None:
+    def __init__(self, kinds: Kinds, plan: PointPlan, random: Random, in_proof: bool = False) -> None:
         self.kinds, self.plan, self.random, self.in_proof = kinds, plan, random, in_proof
         self.values: dict[Cell, Supplied] = {}
         self.limits: defaultdict[Cell, Limits] = defaultdict(Limits)

@@ -7,7 +7,7 @@ from functools import partial
 from flint import fmpq
 
 from proofs_check.evaluation import functions, matrices, scalars
-from proofs_check.evaluation.matrices import Pattern
+from proofs_check.evaluation.matrices import EntryFormula
 from proofs_check.evaluation.scalars import NUMBERS, Number, Unknown, exp, power
 from proofs_check.evaluation.sets import Point, in_order
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, below, every
@@ -41,11 +41,11 @@ CONDITIONS: dict[str, Callable[[Number], Truth]] = {
     "x <= 1": lambda x: below(x, 1, False),
     "false": lambda x: FALSE,
 }
-MATRICES: dict[str, Callable[[Number], Pattern]] = {
-    "A[r][c] = x^(1 + r) + (r - 2 c) x + [r = c]": lambda x: Pattern(
+MATRICES: dict[str, Callable[[Number], EntryFormula]] = {
+    "A[r][c] = x^(1 + r) + (r - 2 c) x + [r = c]": lambda x: EntryFormula(
         lambda r, c: power(x, 1 + r) + (r - 2 * c) * x + int(r == c)
     ),
-    "A[r][c] = 1/(1 + c + x^2) + r c x": lambda x: Pattern(lambda r, c: power(1 + c + x * x, -1) + r * c * x),
+    "A[r][c] = 1/(1 + c + x^2) + r c x": lambda x: EntryFormula(lambda r, c: power(1 + c + x * x, -1) + r * c * x),
 }
 _FUNCTIONS = INTEGRANDS | CONVERGENT
 PROFILES = frozenset({*_FUNCTIONS, *CONDITIONS, *MATRICES})

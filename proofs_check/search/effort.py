@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofs_check.search.numbers import Flavour, Plan
+from proofs_check.search.numbers import Flavour, PointPlan
 
 
 @dataclass(frozen=True)
 class Effort:
     """Work is counted in steps of about a microsecond, so the findings are the same on every machine."""
 
-    plans: tuple[Plan, ...]  # one for each point to try
+    plans: tuple[PointPlan, ...]  # one for each point to try
     points: int  # of agreement, at which to stop
     steps_per_point: int
     steps: int
@@ -22,14 +22,14 @@ class Effort:
     shrinking: int = 40_000  # steps for making a witness small
 
 
-def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[Plan, ...]:
-    return tuple(Plan(size, flavour) for size in sizes for flavour in flavours)
+def _plans(flavours: Sequence[Flavour], *sizes: int) -> tuple[PointPlan, ...]:
+    return tuple(PointPlan(size, flavour) for size in sizes for flavour in flavours)
 
 
 _EVERY: tuple[Flavour, ...] = ("plain", "special", "uneven", "extreme", "special")
 
 QUICK = Effort(
-    plans=(Plan(2, "far"), Plan(3, "uneven"), *_plans(("uneven", "plain"), 2, 2, 1, 2, 1, 3, 1)),
+    plans=(PointPlan(2, "far"), PointPlan(3, "uneven"), *_plans(("uneven", "plain"), 2, 2, 1, 2, 1, 3, 1)),
     points=2,
     steps_per_point=60_000,
     steps=400_000,

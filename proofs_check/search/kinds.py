@@ -70,7 +70,7 @@ def infer(formulas: Iterable[Term]) -> Kinds:
 @memoised
 def _scheme(t: Term) -> tuple[Kinds, Kind]:
     """The most general kinds of the variables of `t`, and of its value. Each use takes a copy."""
-    inference, result = _Inference(), Kind()
+    inference, result = _KindInference(), Kind()
     inference.visit(t, (), result)
     return inference.kinds, result
 
@@ -84,7 +84,7 @@ def _number(*roles: Role) -> Kind:
     return Kind("number", roles=roles)
 
 
-class _Inference:
+class _KindInference:
     def __init__(self) -> None:
         self.kinds: Kinds = {}
         self.seen: dict[tuple[Term, tuple[Kind, ...], frozenset[Role]], Kind] = {}

@@ -41,7 +41,7 @@ _SPECIAL: tuple[Exact, ...] = (0, 0, 1, 1, 1, 2, fmpq(1, 2))
 _EXTREME: tuple[Exact, ...] = tuple(x for e in (1, 2, 3, 6, 12, 30) for x in (10**e, fmpq(1, 10**e)))
 
 
-class Plan(NamedTuple):
+class PointPlan(NamedTuple):
     """How to draw one point. `size` is the length of ranges and sets."""
 
     size: int
@@ -92,7 +92,7 @@ def exact_near(x: Constant) -> Exact:
     return fmpq(*Fraction(f"{max(-1e300, min(1e300, float(x))):.8g}").as_integer_ratio())
 
 
-def number(random: Random, plan: Plan, roles: frozenset[Role], limits: Limits, place: int | None) -> Exact:
+def number(random: Random, plan: PointPlan, roles: frozenset[Role], limits: Limits, place: int | None) -> Exact:
     """A number for a variable, or for a family's member at `place`. If none meets the limits, the last one tried."""
     counts = limits.whole or bool(roles - {"real", "integrated"})
     low, high = limits.end(False), limits.end(True)
@@ -133,7 +133,7 @@ def _within(step: Exact, low: Exact | None, high: Exact | None, counts: bool) ->
     return low + (high - low) * fmpq(step) / (1 + step)
 
 
-def _reals(random: Random, plan: Plan) -> Iterator[Exact]:
+def _reals(random: Random, plan: PointPlan) -> Iterator[Exact]:
     while True:
         chance = random.random()
         if plan.flavour == "extreme" and chance < 0.6:
@@ -147,7 +147,7 @@ def _reals(random: Random, plan: Plan) -> Iterator[Exact]:
         yield -x if random.random() < 0.45 else x
 
 
-def _counts(random: Random, plan: Plan, roles: frozenset[Role], member: bool) -> Iterator[Exact]:
+def _counts(random: Random, plan: PointPlan, roles: frozenset[Role], member: bool) -> Iterator[Exact]:
     size, odd = plan.size, plan.flavour in ("special", "extreme")
     x: Exact
     while True:

@@ -18,9 +18,9 @@ from proofs_check.evaluation.truth import Truth
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.effort import THOROUGH, Effort
 from proofs_check.search.kinds import infer
-from proofs_check.search.numbers import Plan
+from proofs_check.search.numbers import PointPlan
 from proofs_check.search.probing import critical_values, short_fraction
-from proofs_check.search.repair import boundaries, satisfy
+from proofs_check.search.satisfying import boundaries, satisfy
 from proofs_check.search.trial import (
     BASE_BITS,
     Agreement,
@@ -88,7 +88,7 @@ def search(
     With `breaking`, that formula must fail at the point. The search stops at `deadline`, a `time.monotonic()`.
     `in_proof` is for rules: terms then mean what they do inside a proof, and hypotheses need only seem to hold.
     """
-    run = _Search(Question(statement, tuple(hypotheses), breaking, in_proof), effort, seed, deadline)
+    run = _PointSearch(Question(statement, tuple(hypotheses), breaking, in_proof), effort, seed, deadline)
     try:
         with working_precision(BASE_BITS):
             run.all_points()
@@ -105,7 +105,7 @@ class _Found(Exception):
         self.witness = witness
 
 
-class _Search:
+class _PointSearch:
     def __init__(self, question: Question, effort: Effort, seed: int, deadline: float | None) -> None:
         self.question, self.effort, self.seed, self.deadline = question, effort, seed, deadline
         self.conditions = [(hypothesis, True) for hypothesis in question.hypotheses]
@@ -136,7 +136,7 @@ class _Search:
 
     def all_points(self) -> None:
         plans, middle = self.effort.plans, 60
-        past_constants = [Plan(c + 1) for c in self.constants if type(c) is int and 12 < c < 2000][:4]
+        past_constants = [PointPlan(c + 1) for c in self.constants if type(c) is int and 12 < c < 2000][:4]
         for number, plan in enumerate([*plans[:middle], *past_constants, *plans[middle:]] if self.kinds else plans[:1]):
             if len(self.agreements) >= self.effort.points or self.spent > self.effort.steps:
                 return
@@ -151,7 +151,7 @@ class _Search:
         if not (self.kinds and self.edge_steps):
             return
         doubt, obstacle, self.deep = self.doubt, self.obstacle, False
-        least = self._edge_point(Plan(0, "edge"), "least")
+        least = self._edge_point(PointPlan(0, "edge"), "least")
         whole = {cell.variable for cell, limits in least.limits.items() if limits.whole}
         sizes = [
             len(x) if type(x) is frozenset else x
@@ -159,13 +159,13 @@ class _Search:
             if type(x) is frozenset or c.variable in whole
         ]
         if 0 in sizes or not whole:  # otherwise the least sizes were 1 or more
-            self._edge_point(Plan(1), "one")
+            self._edge_point(PointPlan(1), "one")
         edges = [edge for hypothesis in self.question.hypotheses for edge in boundaries(hypothesis, whole)]
         for number, edge in enumerate(edges):
-            self._edge_point(Plan(1 + number % 2), number, edge)
+            self._edge_point(PointPlan(1 + number % 2), number, edge)
         self.doubt, self.obstacle = doubt, obstacle or self.obstacle  # an edge is a hard place for the evaluator
 
-    def _edge_point(self, plan: Plan, label: object, *equations: Term) -> Assignment:
+    def _edge_point(self, plan: PointPlan, label: object, *equations: Term) -> Assignment:
         assignment, budget = self._assignment(plan, f"edge {label}"), Budget(self.edge_steps // 2, self.deadline)
         with suppress(TooLarge, RecursionError):
             if started := satisfy(assignment, [*self.conditions, *((e, True) for e in equations)], budget):
@@ -173,7 +173,7 @@ class _Search:
         self.edge_steps -= budget.spent + 300
         return assignment
 
-    def _assignment(self, plan: Plan, label: object) -> Assignment:
+    def _assignment(self, plan: PointPlan, label: object) -> Assignment:
         plan = plan._replace(constants=self.constants)
         return Assignment(self.kinds, plan, Random(f"{self.seed} {label}"), self.question.in_proof)
 

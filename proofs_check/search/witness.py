@@ -22,11 +22,11 @@ from proofs_check.evaluation.cells import Cell
 from proofs_check.evaluation.scalars import CONSTANTS, EXACT, Exhausted, TooLarge, Unknown, Varying, absolute, tidy
 from proofs_check.evaluation.sets import in_order
 from proofs_check.evaluation.universe import Supplied, Value
-from proofs_check.search import writing
+from proofs_check.search import value_text
 from proofs_check.search.assignment import Assignment
 from proofs_check.search.kinds import infer
-from proofs_check.search.numbers import Plan
-from proofs_check.search.repair import define_missing
+from proofs_check.search.numbers import PointPlan
+from proofs_check.search.satisfying import define_missing
 from proofs_check.search.trial import Failure, Precision, Question, trial
 
 FORMAT = 1
@@ -56,9 +56,9 @@ class Witness:
 
 def written(failure: Failure) -> Witness:
     cells = [cell for cell, value in failure.read.items() if type(value) is not Cell]
-    cells.sort(key=lambda cell: (bool(cell.shape), bool(cell.variable.arity), _natural(writing.name(cell))))
+    cells.sort(key=lambda cell: (bool(cell.shape), bool(cell.variable.arity), _natural(value_text.name(cell))))
     with working_precision(failure.precision.bits):
-        values = {writing.name(cell): writing.write(failure.read[cell]) for cell in cells}
+        values = {value_text.name(cell): value_text.write(failure.read[cell]) for cell in cells}
         reason, sides = (failure.reason, ()) if failure.reason else _contrast(*failure.sides)
     left, right = sides or (None, None)
     return Witness(values, reason, left, right, *failure.precision[:2])
@@ -86,13 +86,13 @@ def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
     if isinstance(a, Varying) or isinstance(b, Varying):
         return "the statement is false", ()
     if not (isinstance(a, CONSTANTS) and isinstance(b, CONSTANTS)) or isinstance(a, bool):
-        return "the sides differ" if a != b else "the sides are equal", (writing.write(a), writing.write(b))
+        return "the sides differ" if a != b else "the sides are equal", (value_text.write(a), value_text.write(b))
     if not (a < b or b < a):
-        return "the sides are equal", (writing.brief(a), writing.brief(b))
+        return "the sides are equal", (value_text.brief(a), value_text.brief(b))
     for digits in (6, 12):
         if absolute(a - b) * 10 ** (digits - 2) > absolute(a):
-            return "the sides differ", (writing.brief(a, digits), writing.brief(b, digits))
-    return f"the sides differ by {writing.brief(abs(arb(a - b)), 3)}", (writing.brief(a), writing.brief(b))
+            return "the sides differ", (value_text.brief(a, digits), value_text.brief(b, digits))
+    return f"the sides differ by {value_text.brief(abs(arb(a - b)), 3)}", (value_text.brief(a), value_text.brief(b))
 
 
 def shrunk(question: Question, assignment: Assignment, failure: Failure, budget: Budget) -> tuple[Assignment, Failure]:
@@ -162,16 +162,16 @@ class _Given(Assignment):
     texts: Mapping[str, str]
 
     def draw(self, cell: Cell, kind: object) -> Value:
-        text = self.texts.get(writing.name(cell))
+        text = self.texts.get(value_text.name(cell))
         if text is None:
-            raise BadInput(f"the witness gives no value for {writing.name(cell)}")
-        return writing.read(text.removeprefix("≈"), cell.shape)
+            raise BadInput(f"the witness gives no value for {value_text.name(cell)}")
+        return value_text.read(text.removeprefix("≈"), cell.shape)
 
     def rounded(self, cell: Cell) -> float | None:
-        text = self.texts.get(writing.name(cell), "")
+        text = self.texts.get(value_text.name(cell), "")
         if "≈" not in text:
             return None
-        near = writing.read(text[1:]) if re.fullmatch(r"≈[-+.\de]+", text) else None
+        near = value_text.read(text[1:]) if re.fullmatch(r"≈[-+.\de]+", text) else None
         return float(arb(near)) if isinstance(near, EXACT) else 0.0
 
 
@@ -184,7 +184,7 @@ def replay(lemma: Lemma, witness: Witness | Mapping[str, Any], *, without: Term 
     if record.get("format", FORMAT) != FORMAT or not isinstance(record.get("values"), Mapping):
         raise BadInput(f"this is not a witness of format {FORMAT}, which has a table of `values`")
     question = Question(lemma.statement, tuple(h for h in lemma.hypotheses if h is not without), without)
-    assignment = _Given(infer([lemma.statement, *lemma.hypotheses]), Plan(0), Random(0))
+    assignment = _Given(infer([lemma.statement, *lemma.hypotheses]), PointPlan(0), Random(0))
     assignment.texts = {name: str(text) for name, text in record["values"].items()}
     precision = Precision(min(int(record.get("bits", 1024)), 1 << 18), min(int(record.get("digits", 30)), 1000), True)
     with working_precision(128), suppress(Unknown):

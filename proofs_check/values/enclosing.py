@@ -19,7 +19,7 @@ from proofs_check.evaluation.interpreter import Evaluation
 from proofs_check.evaluation.numerics import Caveat
 from proofs_check.evaluation.scalars import EXACT, Exact, Exhausted, TooLarge, Undefined, Unknown, as_ball, tidy
 from proofs_check.evaluation.universe import Value
-from proofs_check.search import writing
+from proofs_check.search import value_text
 
 Given: TypeAlias = Fraction | int | Sequence[Sequence[Fraction | int]]  # a number, or the rows of a matrix
 MOST_STEPS = 40_000_000
@@ -80,7 +80,7 @@ class _Enclosures:
     def source(self, cell: Cell) -> Value:
         if len(cell.indices) < cell.variable.arity:
             return None
-        if (given := self.values.get(name := writing.name(cell))) is None:
+        if (given := self.values.get(name := value_text.name(cell))) is None:
             raise BadInput(f"no value is given for {name}")
         if not isinstance(given, Sequence):
             return _exact(given)

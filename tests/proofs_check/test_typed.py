@@ -11,7 +11,7 @@ from derive.parsing import parse_identity
 from derive.tactics.auto import Stuck
 from proofs_check.echo import echo
 from proofs_check.search import QUICK, replay, search
-from proofs_check.typed import Outcome, outcomes, reports
+from proofs_check.typed import Conclusion, outcomes, reports
 
 TESTS = Path(__file__).parents[1]
 
@@ -26,7 +26,7 @@ def read(line):
 
 
 def outcome(line, seconds=600):
-    return next(found for found in outcomes(read(line), time.monotonic() + seconds) if isinstance(found, Outcome))
+    return next(found for found in outcomes(read(line), time.monotonic() + seconds) if isinstance(found, Conclusion))
 
 
 @pytest.mark.parametrize("line", lines("proofs_check/false_identities.txt"))

@@ -13,7 +13,7 @@ from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.limits import Approach
-from proofs_check.evaluation.meanings.scope import Scope, loose
+from proofs_check.evaluation.meanings.scope import Environment, loose
 from proofs_check.evaluation.ratios import SignChange
 from proofs_check.evaluation.scalars import NUMBERS, Divergent, Number, Undefined, Unknown, is_zero, power, rank
 from proofs_check.evaluation.series import series
@@ -23,7 +23,7 @@ from proofs_check.evaluation.universe import Value
 _APPROACHES = {"toward": (1, -1), "from_above": (1,), "from_below": (-1,), "upward": (1,), "downward": (-1,)}
 
 
-class CalculusMeanings(Scope):
+class CalculusMeanings(Environment):
     def _line(self, t: Term, bound: Bound) -> Interval:
         ends = [self.end(a, bound) for a in t.args]
         return Interval(None, *ends) if t.op == "below" else Interval(*ends)

@@ -13,7 +13,7 @@ from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.limits import Approach
-from proofs_check.evaluation.meanings.scope import Scope
+from proofs_check.evaluation.meanings.scope import Environment
 from proofs_check.evaluation.scalars import NUMBERS, Divergent, Meaningless, Undefined, Unknown
 from proofs_check.evaluation.sets import element
 from proofs_check.evaluation.truth import FALSE, TRUE, Truth, every
@@ -37,7 +37,7 @@ def _false_on_divergence(predicate: _Predicate) -> _Predicate:
     return meaning
 
 
-class FormulaMeanings(Scope):
+class FormulaMeanings(Environment):
     def _and(self, t: Term, bound: Bound) -> Truth:
         return every(partial(self.truth, a, bound) for a in t.args)
 

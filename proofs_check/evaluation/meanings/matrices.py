@@ -10,7 +10,7 @@ from derive.kernel.terms import Term
 from proofs_check.evaluation import matrices
 from proofs_check.evaluation.cells import Bound, Cell
 from proofs_check.evaluation.matrices import Matrix
-from proofs_check.evaluation.meanings.scope import Scope
+from proofs_check.evaluation.meanings.scope import Environment
 from proofs_check.evaluation.scalars import Meaningless, Number, Unknown
 from proofs_check.evaluation.sets import Element, FiniteSet, element
 
@@ -22,12 +22,12 @@ _OF_A_MATRIX: dict[str, Callable[[Matrix], Number | Matrix]] = {
 }
 
 
-class MatrixMeanings(Scope):
+class MatrixMeanings(Environment):
     def _matrix(self, t: Term, bound: Bound) -> Matrix:
         a, shape = self.value(t.args[0], bound), self.shape(t, bound)
         if type(a) is Cell:
             a = self.evaluation.cell(a._replace(shape=shape))
-        if type(a) is matrices.Pattern:
+        if type(a) is matrices.EntryFormula:
             a = matrices.build(*shape, [a.entry(r, c) for r in range(shape[0]) for c in range(shape[1])])
         if matrices.is_matrix(a) and matrices.shape(a) == shape:
             return a

@@ -12,7 +12,7 @@ from proofs_check.evaluation import functions, graphs, partial_sums, scalars, sy
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.meanings.scope import Scope
+from proofs_check.evaluation.meanings.scope import Environment
 from proofs_check.evaluation.ratios import UnknownSign
 from proofs_check.evaluation.scalars import Number, Undefined, is_zero, rank, tidy
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _ARBITRARY = fmpq(17, 7)  # inside a proof, the value of a function outside its domain
 
 
-class NumberMeanings(Scope):
+class NumberMeanings(Environment):
     def _num(self, t: Term, bound: Bound) -> Number:
         return _exact(t)
 

@@ -26,7 +26,7 @@ Meanings: TypeAlias = dict[str, Callable[[Any, Term, Bound], Value]]
 class Context:
     """What the scopes of one evaluation share."""
 
-    scope: Scope  # that of the statement itself
+    scope: Environment  # that of the statement itself
 
     def __init__(self, numerics: Numerics, in_proof: bool) -> None:
         self.numerics, self.integrator, self.in_proof = numerics, Integrator(numerics), in_proof
@@ -63,7 +63,7 @@ def _checked(kind: type[T], x: Value) -> T:
     return x
 
 
-class Scope:
+class Environment:
     """The statement itself, or the body of one call, with `values` for its variables."""
 
     meanings: ClassVar[Meanings]
@@ -74,7 +74,7 @@ class Scope:
         self.memory: dict[Any, tuple[Value, Bound]] = {}
 
     def value(self, t: Term, bound: Bound = ()) -> Value:
-        return self.quick.get(t.op, Scope.remembered)(self, t, bound)
+        return self.quick.get(t.op, Environment.remembered)(self, t, bound)
 
     def remembered(self, t: Term, bound: Bound) -> Value:
         key = (t, *[identity(bound[i]) for i in loose(t)]) if t.loose else t
@@ -84,7 +84,7 @@ class Scope:
         return known[0]
 
     def number(self, t: Term, bound: Bound) -> Number:
-        x = self.quick.get(t.op, Scope.remembered)(self, t, bound)
+        x = self.quick.get(t.op, Environment.remembered)(self, t, bound)
         if not isinstance(x, NUMBERS):
             raise Meaningless("something that is no number is used as one")
         return x

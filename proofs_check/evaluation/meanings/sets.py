@@ -3,13 +3,13 @@
 from derive.kernel.terms import Term
 from proofs_check.evaluation import regions, scalars, sets
 from proofs_check.evaluation.cells import Bound
-from proofs_check.evaluation.meanings.scope import Scope
+from proofs_check.evaluation.meanings.scope import Environment
 from proofs_check.evaluation.scalars import tidy
 from proofs_check.evaluation.sets import FiniteSet, Point, element
 from proofs_check.evaluation.universe import Value
 
 
-class SetMeanings(Scope):
+class SetMeanings(Environment):
     def _range(self, t: Term, bound: Bound) -> FiniteSet:
         low, high = -scalars.floor(-self.number(t.args[0], bound)), scalars.floor(self.number(t.args[1], bound))
         self.spend(max(high - low, 0))

@@ -26,7 +26,7 @@ Condition: TypeAlias = tuple[Term, bool]  # a formula, and whether it is to hold
 _WALKS, _REPAIRS = 8, 60
 
 
-class _GivenUp(Exception):
+class _Unrepairable(Exception):
     pass
 
 
@@ -34,7 +34,7 @@ def satisfy(assignment: Assignment, conditions: Sequence[Condition], budget: Bud
     """Change the assignment until it seems to meet the conditions. Returns the evaluation that checked them."""
     repairer = _Repairer(assignment, budget)
     conditions = sorted(conditions, key=lambda condition: _is_universal(condition[0]))
-    with suppress(_GivenUp):
+    with suppress(_Unrepairable):
         for formula, wanted in conditions:
             repairer.walk(formula, (), wanted, noting=True)
         for _ in range(_WALKS):
@@ -224,12 +224,12 @@ class _Repairer:
     def _repair(self, atom: Term, bound: Bound, wanted: bool) -> None:
         self.repairs += 1
         if self.repairs > _REPAIRS:
-            raise _GivenUp
+            raise _Unrepairable
         random, assignment = self.random, self.assignment
         direct = [(cell, side) for side in atom.args if atom.op in _NOTED and (cell := self.cell(side, bound))]
         read = [cell for cell in self.reads(atom, bound) if not self._in_layout(cell)]
         if not read:
-            raise _GivenUp
+            raise _Unrepairable
         blocks = [cell for cell in read if cell.shape]
         if direct and random.random() < 0.8:
             cell, side = random.choice(direct)
