@@ -208,12 +208,12 @@ class Asymptotic(Varying):
             return self
         if name in _ELEMENTARY:
             return _ELEMENTARY[name](self)
+        if not all(type(a) is Asymptotic and a.near is self.near for a in arguments if rank(a)):
+            raise Unknown("an expansion depends on a second variable")
         if any(map(rank, arguments[:-1])):  # a parameter varies, so only the range of the values is found
             with suppress(Unknown, Undefined):
-                if all(type(a) is Asymptotic and a.near is self.near for a in arguments if rank(a)):
-                    return self.within(
-                        as_ball(apply(name, *(a.range() if type(a) is Asymptotic else a for a in arguments)))
-                    )
+                ranges = [a.range() if type(a) is Asymptotic else a for a in arguments]
+                return self.within(as_ball(apply(name, *ranges)))
         special = FUNCTIONS[name].asymptotic
         if special and (found := special(*arguments)) is not None:
             return found

@@ -248,3 +248,8 @@ def test_a_negative_base_under_an_integral_refutes_nothing():
 )
 def test_a_statement_that_means_nothing_is_not_proved(statement):
     assert judge(Lemma("nonsense", "", [], statement, lambda p: None)).verdict != "proved"
+
+
+def test_a_parameter_of_a_special_function_can_be_probed_under_a_limit():
+    found = look(typed("Limit(lowergamma(a, x), x, oo) = Gamma(a); a > 0"), effort=replace(THOROUGH, points=9))
+    assert found.points and not found.witness
