@@ -27,7 +27,7 @@ def gauss_legendre(f: Number, x: Node, ends: Sequence[float], tolerance: arb, sp
     """An enclosure of ∫ f dx, from the first of the ends to the last. It aims at an absolute `tolerance`."""
     real, analytic, wide = Tape(f, [x]), Tape(f, [x], analytic=True), Tape(f, [x], wide=True)
     cost, serials = at_precision(graphs.cost(graphs.schedule(f, x.mask))), count()
-    most_nodes, total = 16 + ctx.prec // 3, arb(0)
+    most_nodes, total = 16 + ctx.prec // 2, arb(0)
     pending: list[tuple[float, int, arb, arb, arb]] = []  # the interval with the widest plain enclosure is first
 
     def add(centre: arb, half: arb) -> None:
