@@ -47,7 +47,7 @@ def reports(text: str, assumptions: Sequence[str], seconds: float) -> Iterator[d
 
 
 def outcomes(identity: TypedIdentity, deadline: float) -> Iterator[Findings | Conclusion]:
-    """Evidence; the verdict; then, if it is refuted only for want of k ≥ 0 or the like, the same with that advice."""
+    """The evidence, then the verdict. A refutation that k ≥ 0 or the like would mend is repeated with that advice."""
     outcome = yield from _judging(identity, deadline)
     if outcome.verdict == "refuted" and identity.wider:
         outcome = _on_both_readings(identity.ambiguous, outcome, _returned(_judging(identity.wider, deadline)))
@@ -93,7 +93,7 @@ def _share(deadline: float, part: float) -> float:
 
 
 def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) -> Generator[Findings, None, Conclusion]:
-    """A glance for a counterexample, which also finds values that meet the assumptions; a proof; a thorough search."""
+    """Search briefly for a counterexample and an admissible point, then try to prove, then search thoroughly."""
     statement, hypotheses = identity.statement, identity.hypotheses
     found = search(statement, hypotheses, effort=QUICK, seed=1, deadline=_share(deadline, 0.2))
     assumed = meant_to_hold(identity)
@@ -140,7 +140,7 @@ def _proved_despite_doubt(lemma: Lemma, rules: Sequence[str], deadline: float) -
 
 
 def _if_unmet(statement: Term, assumed: tuple[Term, ...], deadline: float) -> Conclusion | None:
-    """None if some values provably meet the assumptions."""
+    """The verdict if no values are known to meet the assumptions, or None if some provably do."""
     if met := satisfiable(assumed, _share(deadline, 0.4)):
         return None
     if met is False:
@@ -153,5 +153,5 @@ def _if_unmet(statement: Term, assumed: tuple[Term, ...], deadline: float) -> Co
 
 
 def _writer(identity: TypedIdentity) -> Callable[[Term], str]:
-    """With the names that were typed."""
+    """A printer of terms that uses the names that were typed."""
     return lambda t: Page([identity.statement, t], unfold=False, names=[identity.names]).write(t)

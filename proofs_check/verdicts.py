@@ -249,7 +249,7 @@ def _verdict(claim: Claim, proved: Proved | None, found: Findings, late: bool) -
 
 
 def verdict_without_proof(statement: Term, found: Findings) -> tuple[Verdict, str]:
-    """If the search has no witness either."""
+    """The verdict on a statement that has neither a proof nor a counterexample."""
     if found.nonsense:
         return "undecided", f"The statement has no meaning: {found.nonsense}."
     if found.points >= (FEWEST_POINTS if statement.free else 1) and found.conclusive:

@@ -15,7 +15,7 @@ _lifelines: set["Lifeline"] = set()
 
 
 def in_worker() -> bool:
-    """If so, all work stays in this process."""
+    """Whether this process is a worker. A worker starts no others."""
     return _is_worker
 
 
@@ -32,7 +32,7 @@ def become_worker() -> None:
 
 
 def follow_parent(parent: int) -> None:
-    """For a worker that joblib starts, and that so has no `Lifeline`."""
+    """Exit when the parent does. This is for a worker that joblib starts, which has no `Lifeline`."""
     global _is_worker
     _is_worker = True
 

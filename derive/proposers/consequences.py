@@ -1,4 +1,4 @@
-"""What a fact says at once: its parts, its meaning, and a witness where it says that something exists."""
+"""The immediate consequences of a fact: its parts, its meaning, and a witness where it says that something exists."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeAlias

@@ -1,4 +1,4 @@
-"""What follows at a glance from some theorems. This settles side conditions; "no" only ever means "not shown"."""
+"""What follows from some theorems by a short search. This settles side conditions; "no" only ever means "not shown"."""
 
 from __future__ import annotations
 

@@ -213,7 +213,7 @@ class Forms:
         return carried(self.facts.settled(kernel.sign(Ne(product, 0), each)), self.identity(product, t))
 
     def nonzero_form(self, form: Form[Ratio]) -> Theorem:
-        """That a number is not 0, if each factor of its normal form divides something that is not."""
+        """The proof that a number is not 0, if each factor of its normal form divides something that is not."""
         t = self.written(form.value)
         parts = [self.laws.whole(p) for p in (form.value.top, form.value.bottom) if not p.is_constant()]
         each = [self._by_factors(self.plain(part)) for part in parts]
@@ -244,7 +244,7 @@ class Forms:
         return self.facts.settled(kernel.polynomial(left, right, rewrites or (), nonzero))
 
     def equation(self, form: Form[Any]) -> Theorem:
-        """That a term equals its normal form, written out."""
+        """The proof that a term equals its normal form, written out."""
         if form.proof is not None:
             return form.proof()
         return self.identity(form.term, self.written(form.value, form.term), form.rewrites())

@@ -176,7 +176,7 @@ class Matrices(Sums):
         return {word: c.value for word, c in coefficients.items() if c.value}, Deferred(prove)
 
     def vanishing(self, equation: Theorem, difference: Form[Words]) -> Theorem:
-        """That the normal form of the difference of an equation's sides is zero."""
+        """The proof that the normal form of the difference of an equation's sides is zero."""
         (left, right), expanded = equation.sides, self.equation(difference)
         equal = kernel.congruent(left - right, 0, equation)
         return chained(kernel.symmetric(expanded), equal, kernel.polynomial(right - right, Zero(*left.shape)))

@@ -99,7 +99,7 @@ class Powers(Forms):
         return carried(self._by_factors(plain), self.identity(plain.term, t))
 
     def _regrouped(self, form: Number, t: Term) -> Theorem:
-        """That the term of a form equals `t`, which multiplies out to its normal form."""
+        """The proof that the term of a form equals `t`, which multiplies out to its normal form."""
         return self.identity(form.term, t, form.rewrites())
 
     def _untidy(self, polynomial: Polynomial) -> bool:

@@ -72,7 +72,7 @@ def denied(formula: Term, absurdity: Theorem, *premises: Theorem) -> Theorem:
 
 
 def equivalent(one: Term, other: Term, *links: Theorem) -> Theorem:
-    """That two formulas are equal, if each forces the other."""
+    """The proof that two formulas are equal, if each forces the other."""
     ways = [
         kernel.discharge(kernel.propagate(b, [kernel.assume(a), *links]), a) for a, b in ((one, other), (other, one))
     ]

@@ -213,7 +213,7 @@ def _about(facts: Facts, atom: Term) -> dict[Bound, Deferred]:
 
 
 def _written_out(t: Term) -> Theorem:
-    """t = `plain(t)`."""
+    """The proof that `t` equals `plain(t)`."""
     step = kernel.write_out(t)
     return chained(step, _written_out(step.sides[1])) if _is_name(step.sides[1]) else step
 

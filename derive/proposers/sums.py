@@ -103,7 +103,7 @@ class Sums(Powers):
         return self.exponential(self.plain(exponent)).value
 
     def same(self, form: Number, value: Ratio) -> Theorem:
-        """That the term of a form equals another normal form, written out."""
+        """The proof that the term of a form equals another normal form, written out."""
         if not form.value - value:
             return self.equation(form)
         target = self.plain(value)

@@ -16,7 +16,7 @@ from derive.proposers.proofs import Deferred, assumed, forced
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """For all `variables` that meet the `guards`, `conclusion` holds. It is looked at when `trigger` comes up."""
+    """For all `variables` that meet the `guards`, `conclusion` holds. It is tried on terms that match `trigger`."""
 
     trigger: Term
     variables: frozenset[Term]

@@ -89,7 +89,7 @@ class Asymptotic(Varying):
         return all(self.growth(group) <= 0 for group in self.groups)
 
     def tends(self) -> Constant:
-        """Its constant term, if it is bounded."""
+        """The limit as t falls to 0. Raises `Unbounded` if the function grows."""
         if not self.is_bounded():
             raise Unbounded
         return self.constant()
@@ -113,7 +113,7 @@ class Asymptotic(Varying):
     # Arithmetic
 
     def _of(self, groups: list[ExpGroup]) -> Asymptotic | Constant:
-        """Their sum, as a plain number if it is constant."""
+        """The sum of the groups, as a plain number if it is constant."""
         merged: list[ExpGroup] = []
         for group in groups:
             for place, known in enumerate(merged):

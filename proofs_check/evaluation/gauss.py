@@ -77,7 +77,7 @@ def _rule_size(f: Tape, centre: arb, half: arb, tolerance: arb, spend: Callable[
 
 
 def _rounded_up(nodes: float) -> int:
-    """To one of a few sizes, so that rules are used again."""
+    """A number of nodes, rounded up to one of a few sizes so that rules are used again."""
     step = 1 << max(2, int(nodes).bit_length() - 3)
     return step * math.ceil(nodes / step)
 

@@ -152,7 +152,7 @@ def is_total(f: Number) -> bool:
 
 
 def cost(steps: list[Node]) -> int:
-    """That of running these steps once, as a `Budget` counts it."""
+    """The work of running these steps once, as a `Budget` counts it."""
     return 3 + sum(FUNCTIONS[step.op].cost if step.op in FUNCTIONS else 1 for step in steps)
 
 

@@ -134,7 +134,7 @@ class Interpreter(NumberMeanings, SetMeanings, FormulaMeanings, CalculusMeanings
         return self.evaluation.call(t.data, tuple([self.argument(a, bound) for a in t.args]))
 
     def argument(self, t: Term, bound: Bound) -> Value:
-        """One with no value is passed as its exception, since the definition may not use it."""
+        """An argument's value. An undefined one is passed as its exception, since the definition may not use it."""
         try:
             return tidy(self.value(t, bound))
         except Undefined as cause:

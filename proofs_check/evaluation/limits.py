@@ -48,7 +48,7 @@ class NoLimit(Divergent):
 
 
 def limit(f: Callable[[Number], Number], approach: Approach, numerics: Numerics, unknown: Node) -> Number:
-    """`unknown` is a new positive variable."""
+    """The limit of f along an approach. `unknown` is a new positive variable."""
     if isinstance(approach.point, Varying):
         raise Unknown("the point of a limit varies")
     first, *others = (
@@ -93,7 +93,7 @@ def _one_sided(f: Callable[..., Number], numerics: Numerics, unknown: Node) -> N
 
 
 def _along_a_second_lattice(f: Callable[..., Number], first: tails.Limit, order: int) -> tails.Limit:
-    """A limit along whole numbers may not be the limit of a real variable, as that of x − ⌊x⌋ shows."""
+    """Compare with the limit along shifted whole numbers. They differ for x − ⌊x⌋, which has no limit."""
     with suppress(Unknown):
         second = _expanded(lambda t: f(t, fmpq(2, 7)), near_zero(_DEPTH, order, discrete=True), strict=True)
         if not (first.cancelled or second.cancelled) and (

@@ -160,7 +160,7 @@ def _eliminate(a: Matrix, swap: bool = True) -> tuple[list[Number], list[list[Nu
 
 
 def _may_divide(x: Number) -> bool:
-    """What varies under an integral may be 0 at a few points."""
+    """Whether `x` can be a pivot. One that varies under an integral can, even if it is 0 at a few points."""
     if not isinstance(x, Varying):
         return x != 0
     with suppress(Unknown):

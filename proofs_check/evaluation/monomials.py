@@ -50,7 +50,7 @@ def raised(m: Monomial, exponent: Exact) -> Monomial:
 
 
 def logarithm(m: Monomial) -> Terms:
-    """That of the monomial without its power of log L."""
+    """The logarithm of the monomial, without its power of log L."""
     return Terms([(n, -c) for n, c in ((LOG, m[0]), (LOG_LOG, m[1])) if c])
 
 

@@ -55,7 +55,7 @@ def _whole_part(end: Asymptotic) -> Asymptotic | None:
 
 
 def partial_sum(term: Callable[[Number], Number], low: int, high: Asymptotic, numerics: Numerics) -> Number:
-    """In closed form for a sum of whole powers; else the whole series, give or take its remainder."""
+    """A sum up to a growing end: in closed form for whole powers, else the series with a bound on its remainder."""
     if (least := _least(high)) >= low:
         with suppress(Unknown, Undefined):
             return _sum_of_powers(term, low, _whole_part(high) or high - high.within(UP_TO_ONE))

@@ -30,7 +30,7 @@ def is_nonnegative(f: Number, variables: list[Node]) -> bool | None:
         return (at(i, j) - at(i) - at(j) + at()) / 2
 
     def entry(i: int, j: int) -> fmpq:
-        """That of the matrix M with f(x) = (1, x)′ M (1, x)."""
+        """An entry of the matrix M with f(x) = (1, x)′ M (1, x)."""
         k = i + j
         return second(i, j) if i and j else (at(k) - at() - second(k, k)) / 2 if k else at()
 

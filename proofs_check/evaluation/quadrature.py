@@ -95,7 +95,7 @@ class _UnitIntegral:
 
     @cached_property
     def oscillating(self) -> bool:
-        """Ever faster, as t falls to 0."""
+        """Whether the integrand oscillates ever faster as t falls to 0."""
         angles = [] if self.nested else [step.left for step in self.steps if step.op in ("sin", "cos")]
         return any(not Tape(angle, [self.t])(arb(2) ** -4000).abs_upper() < 1e100 for angle in angles)
 
@@ -172,7 +172,7 @@ class _UnitIntegral:
         return largest
 
     def enclose(self, digits: int, size: arb) -> arb:
-        """`size` is what the digits are relative to."""
+        """A rigorous enclosure of the integral, to `digits` digits relative to `size`."""
         tolerance, bits = size * arb(10) ** -digits, int(3.33 * digits) + 26
         if self.smooth_form is not None:
             with working_precision(bits):

@@ -105,7 +105,7 @@ def absolute_remainder(term: Summand, beyond: int, numerics: Numerics) -> arb:
 
 
 def _enclosure(term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]) -> Number:
-    """The tightest that is asked for, or that the work allows, or that more terms would hardly improve."""
+    """An enclosure of a series, tightened until it has the digits, the work runs out, or more terms hardly help."""
     best, slow = None, 0
     try:
         for found, mass in _enclosures(term, first, numerics, schedule):
@@ -133,7 +133,7 @@ def _radius(x: Number) -> arb:
 def _enclosures(
     term: Summand, first: int, numerics: Numerics, schedule: tuple[tuple[int, int], ...]
 ) -> Iterator[tuple[Number, arb | None]]:
-    """Ever tighter ones, each with the sum of the sizes of its terms, or with `None` if the series has ended."""
+    """Ever tighter enclosures of a series, each with Σ|term| so far, or with `None` if the series has ended."""
     head: Number = 0
     reached, mass = first, arb(0)
     for count, order in schedule:
@@ -154,7 +154,7 @@ def _enclosures(
 
 
 def _estimate(term: Summand, first: int, numerics: Numerics) -> Number:
-    """The terms must come to shrink geometrically. For a margin, they must also be negligible twice as far out."""
+    """An estimate of a series whose terms shrink geometrically. A margin also needs them tiny twice as far out."""
     safeguarded = numerics.rigorous and numerics.margins
     tolerance = arb(10) ** -(max(numerics.digits, 14) if safeguarded else numerics.digits)
     numerics.truncated = True

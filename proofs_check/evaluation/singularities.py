@@ -43,7 +43,7 @@ def in_root(f: Number, t: Node) -> Number | None:
 
 
 class _ChangeOfVariable:
-    """`grows` guesses whether an exponent is positive near t = 0. A wrong guess only costs time."""
+    """Rewrites a graph in a new variable. `grows` guesses an exponent's sign near 0; a wrong guess only costs time."""
 
     def __init__(self, power_of_t: Callable[[Exact], Number], log_t: Number, grows: Callable[[Number], bool]) -> None:
         self.power_of_t, self.log_t, self.grows = power_of_t, log_t, grows

@@ -93,7 +93,7 @@ def half_turns(x: object) -> fmpq | None:
 
 
 def exact_log(x: fmpq) -> _Constant:
-    """That of a positive number."""
+    """The logarithm of a positive rational number, by its prime factors if it is short."""
     ball = arb(x).log() if abs(x - 1) * 4 > 1 else arb(x - 1).log1p()
     if x.height_bits() > _FACTORED_BITS:
         return ball

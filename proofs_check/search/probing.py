@@ -53,7 +53,7 @@ def critical_values(formulas: Iterable[Term], assignment: Assignment, cell: Cell
 
 
 def landmarks(functions: Iterable[fmpq_poly | Node], x: Node, limits: Limits, budget: Budget) -> Landmarks:
-    """Those of some functions of x. Any that is not a polynomial is scanned between the limits."""
+    """The roots and extrema of some functions of x. Any that is not a polynomial is scanned between the limits."""
     found = Landmarks([], [], [])
     for function in {f if isinstance(f, Node) else str(f): f for f in functions}.values():
         if isinstance(function, Node):

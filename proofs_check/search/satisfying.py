@@ -103,7 +103,7 @@ class _Repairer:
         return Evaluation(self.assignment, self.budget, 8, in_proof=self.assignment.in_proof)
 
     def value(self, t: Term, bound: Bound) -> Value:
-        """That of a term, or `None` if it is undefined or cannot be found."""
+        """The value of a term, or `None` if it is undefined or cannot be found."""
         try:
             return self.evaluation.scope.value(t, bound)
         except TooLarge:

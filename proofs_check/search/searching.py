@@ -299,7 +299,7 @@ class _PointSearch:
         self.probed += budget.spent - before + 2000
 
     def _near(self, assignment: Assignment, budget: Budget, place: str) -> None:
-        """An irrational singularity has no exact witness, but it rules out the verdict `numeric`."""
+        """Record a doubt if a small ball holds a singularity: an irrational one has no exact witness."""
         evaluation = Evaluation(assignment, budget, 6, rigorous=False)
         if admissible(self.question, evaluation) == Truth(True):
             try:

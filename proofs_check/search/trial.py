@@ -67,7 +67,7 @@ class Unconfirmed(Unknown):
 
 
 def admissible(question: Question, evaluation: Evaluation) -> Truth | None:
-    """Whether the hypotheses provably hold or only seem to; or `None` if they may not."""
+    """Whether the hypotheses provably hold or only seem to; `None` if one fails or cannot be evaluated."""
     try:
         truths = [evaluation.scope.truth(hypothesis) for hypothesis in question.hypotheses]
         if not all(truth.holds for truth in truths):
@@ -91,7 +91,7 @@ def trial(
     budget: Budget,
     started: Evaluation | None = None,
 ) -> Agreement | Failure | None:
-    """`None` if the point is not admissible. `started` is an evaluation of it at `BASE_BITS`, if there is one.
+    """Test a point: `None` if it is not admissible. `started` is an evaluation of it at `BASE_BITS`, if any.
 
     Raises `Unknown` if the point tells nothing.
     """
@@ -195,7 +195,7 @@ def _fails_without_cancellation(question: Question, first: Evaluation, precision
 
 @memoised
 def parts(t: Term) -> frozenset[Term]:
-    """Those of `t`, and of the definitions that it uses."""
+    """The subterms of `t`, and of the definitions that it uses."""
     own = frozenset(subterms(t))
     return own.union(*[parts(part.data.body) for part in own if part.op == "call"])
 

@@ -72,7 +72,7 @@ def _natural(name: str) -> list[Any]:
 
 
 def _contrast(*sides: Value) -> tuple[str, tuple[str, ...]]:
-    """In words, and with enough digits to tell the sides apart."""
+    """How the sides differ, in words; and the sides, with enough digits to tell them apart."""
     if not sides:
         return "the statement is false", ()
     a, b = sides

@@ -285,12 +285,18 @@ def _nonlinear_facts(scope: Scope) -> Iterator[Term]:
 def _by_denial(scope: Scope, t: Term) -> Scope:
     """The sign of `t`, if the other sign would break a hypothesis such as x² < 1."""
     for gap in [gap for gap in _nonlinear_facts(scope) if t.free <= gap.free]:
-        for goal in (t > 0, t < 0, t >= 0, t <= 0):
-            if not scope.holds(goal):
-                with suppress(Refused):
-                    denied = scope.given(negation(goal))
-                    if (absurd := against(denied, gap)) is not None:
-                        scope = scope.knowing(from_premises(goal, (kernel.discharge(absurd, negation(goal)),)))
+        for weak, strict in ((t >= 0, t > 0), (t <= 0, t < 0)):
+            scope = _by_contradiction(scope, weak, gap)
+            if scope.holds(weak) and (scope := _by_contradiction(scope, strict, gap)).holds(strict):
+                return scope
+    return scope
+
+
+def _by_contradiction(scope: Scope, goal: Term, gap: Term) -> Scope:
+    """The scope, with the goal if its denial contradicts what is known of `gap`."""
+    with suppress(Refused):
+        if not scope.holds(goal) and (absurd := against(scope.given(negation(goal)), gap)) is not None:
+            return scope.knowing(from_premises(goal, (kernel.discharge(absurd, negation(goal)),)))
     return scope
 
 

@@ -78,7 +78,7 @@ def _atan_asymptotic(x: Asymptotic) -> Number | None:
 
 
 def _erf_asymptotic(x: Asymptotic) -> Number | None:
-    """§7.12(i)."""
+    """The asymptotic series of erfc, §7.12(i)."""
     if x.is_bounded():
         return None
     side, step = x.compared(), -power(x, -2)

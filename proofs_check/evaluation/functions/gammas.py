@@ -122,7 +122,7 @@ def _lowergamma_value(a: Constant, x: Constant) -> Constant:
 
 
 def _lowergamma_asymptotic(a: Asymptotic | Constant, x: Asymptotic | Constant) -> Number | None:
-    """§8.5.1 and §8.11(i)."""
+    """Kummer's form near 0, §8.5.1, and the asymptotic series at infinity, §8.11(i)."""
     scalars.rate(a, False), scalars.rate(x, False)
     if isinstance(x, CONSTANTS):  # the integrand's e⁻ᵗ lies between e⁻ˣ and 1
         return None if isinstance(a, CONSTANTS) else a.within(arb(exp(-x)).union(1)) * power(x, a) * power(a, -1)
@@ -143,7 +143,7 @@ def _betainc_value(a: Constant, b: Constant, x: Constant) -> Constant:
 
 
 def _betainc_asymptotic(a: Number, b: Number, x: Asymptotic) -> Number | None:
-    """§8.17.4 and §8.17.7."""
+    """The hypergeometric form near 0, §8.17.7, and by symmetry near 1, §8.17.4."""
     a, b = fixed(a, b)
     whole, end = _betainc_value(a, b, 1), x.tends()
     if end == 0:

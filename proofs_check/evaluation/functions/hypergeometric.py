@@ -114,7 +114,7 @@ def _besselk_value(p: Constant, x: Constant) -> Constant:
 
 
 def _besselk_ball(p: arb, x: arb) -> arb:
-    """From exact points, since Arb's formula cancels and is then slow. It falls as x grows.
+    """K on a ball, from its values at exact points: Arb's own formula is slow on balls. K falls as x grows.
 
     Its derivatives in p and x are at most K of order |p| + 1, which is at most K · (1 + (2|p| + 1)/x).
     """

@@ -95,7 +95,7 @@ def named(name: str) -> RealFunction:
 
 
 def require(inside: bool, outside: bool, fault: str) -> None:
-    """Of a ball, it may be that neither is known."""
+    """Check a domain. `inside` and `outside` are what is certain; for a ball, both can be false."""
     if not inside:
         raise Undefined(fault) if outside else Unknown("an argument is too near the edge of its function's domain")
 

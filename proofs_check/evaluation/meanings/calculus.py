@@ -41,7 +41,7 @@ class CalculusMeanings(Environment):
         return Interval(0, 0) if low is high else Interval(low, high)
 
     def end(self, t: Term, bound: Bound) -> Number:
-        """The same term gives the same ball, so that an interval from it to itself is seen to be empty."""
+        """An end of an interval. One term always gives one object, so the interval from it to itself is empty."""
         number, same = self.number(t, bound), self.remembered(t, bound)
         return same if isinstance(same, NUMBERS) else number
 

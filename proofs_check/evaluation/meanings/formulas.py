@@ -1,4 +1,4 @@
-"""Formulas."""
+"""The meanings of connectives, quantifiers and relations."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Matrices."""
+"""The meanings of the operations on matrices."""
 
 import math
 from collections.abc import Callable

@@ -62,7 +62,7 @@ class NumberMeanings(Environment):
         return self.value(t.args[1 if holds else 2], bound)
 
     def indicator(self, condition: Term, bound: Bound, way: int) -> Number:
-        """That of a condition on variables of integration, or with `way` −1 of its negation, except at ties."""
+        """The indicator of a condition on variables of integration (`way` 1) or of its negation (−1), up to ties."""
         if condition.op == "and":
             every = scalars.product([self.indicator(part, bound, 1) for part in condition.args])
             return every if way > 0 else 1 - every

@@ -122,7 +122,7 @@ class Environment:
         return condition.holds
 
     def members(self, t: Term, bound: Bound) -> tuple[Element, ...]:
-        """Those of a binder's domain."""
+        """The members of a binder's domain, in order."""
         domain = self.set(t.args[0], bound)
         self.spend(2 + 8 * len(domain))
         return in_order(domain)
