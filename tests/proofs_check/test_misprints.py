@@ -56,6 +56,10 @@ def test_refuted(line):
     assert refuted(line)
 
 
+def test_the_indices_of_nested_growing_sums_are_kept_apart():
+    assert not refuted("Limit(Sum(Sum((i - j)^2, (j, 1, n)), (i, 1, n))/n^4, n, oo) = 1/6")
+
+
 @pytest.mark.parametrize(
     "line",
     [

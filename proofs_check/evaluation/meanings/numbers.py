@@ -12,9 +12,9 @@ from proofs_check.evaluation import functions, graphs, partial_sums, scalars, sy
 from proofs_check.evaluation.asymptotics import Asymptotic
 from proofs_check.evaluation.cells import Bound
 from proofs_check.evaluation.graphs import Node
-from proofs_check.evaluation.meanings.scope import Environment
+from proofs_check.evaluation.meanings.scope import Environment, loose
 from proofs_check.evaluation.ratios import UnknownSign
-from proofs_check.evaluation.scalars import Number, Undefined, is_zero, rank, tidy
+from proofs_check.evaluation.scalars import Number, Undefined, Unknown, is_zero, rank, tidy
 
 if TYPE_CHECKING:
     from proofs_check.evaluation.universe import Value
@@ -88,6 +88,8 @@ class NumberMeanings(Environment):
         """The ends of a binder's range, if the upper one depends on the variable of a limit or a series."""
         domain = t.args[0]
         if domain.op == "range" and type(high := self.value(domain.args[1], bound)) is Asymptotic:
+            if any(rank(bound[place]) > high.rank for place in loose(t)):  # it would be taken for this index
+                raise Unknown("a sum or a product with a growing range depends on the index of another")
             return -scalars.floor(-self.number(domain.args[0], bound)), high
         return None
 
