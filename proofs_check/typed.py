@@ -12,7 +12,7 @@ from derive.matching import heads
 from derive.parsing import TypedIdentity, parse_identity
 from derive.printing import Page
 from derive.proof import Proof
-from derive.tactics.auto import auto
+from derive.tactics.auto import auto, with_values
 from proofs_check.claim import Verdict
 from proofs_check.echo import echo, ranges
 from proofs_check.readings import ambiguity, meant_to_hold, satisfiable
@@ -113,11 +113,12 @@ def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) ->
         if found.suspect is None and not found.nonsense:
             return Conclusion("proved", "For all values that meet the assumptions.", rules=sorted(proved.rules))
         return _proved_despite_doubt(lemma, sorted(proved.rules), deadline)
+    indirect = _once_evaluated(statement, hypotheses, _share(deadline, 0.3)) if thorough else None
     if thorough:
         deeper = search(statement, hypotheses, effort=THOROUGH, deadline=deadline)
         found = deeper if deeper.witness or deeper.suspect or deeper.points >= found.points else found
-    if found.witness:
-        return Conclusion("refuted", str(found.witness), found.witness)
+    if witness := found.witness or indirect:
+        return Conclusion("refuted", str(witness), witness)
     verdict, reason = verdict_without_proof(statement, found)
     if time.monotonic() >= deadline:
         verdict, reason = "undecided", f"The time limit was reached. {found}"
@@ -129,6 +130,18 @@ def _scanned(statement: Term, hypotheses: Sequence[Term], deadline: float) -> Wi
     if heads(statement).isdisjoint({"lt", "le"}):
         return None
     return search(statement, hypotheses, effort=SCAN, deadline=deadline).witness
+
+
+def _once_evaluated(statement: Term, hypotheses: tuple[Term, ...], deadline: float) -> Witness | None:
+    """A point where the sides differ, once the prover has given values to what the search cannot evaluate."""
+    try:
+        simpler = run_within(deadline - time.monotonic(), lambda: with_values(statement, hypotheses))
+    except OutOfTime:
+        return None
+    witness = None if simpler is statement else search(simpler, hypotheses, effort=SCAN, deadline=deadline).witness
+    if witness is None or witness.left is None:
+        return None
+    return replace(witness, reason=f"by the values that are proved for its parts, {witness.reason}")
 
 
 def _proved_despite_doubt(lemma: Lemma, rules: Sequence[str], deadline: float) -> Conclusion:

@@ -84,3 +84,21 @@ def telescope(p: Proof) -> None:
     with induction(p, "i", a - 1, b, claim) as i:
         p.have(claim(i + 1), at(sum_last, b=i + 1), using=[p.have(claim(i))])
     p.use(p.result, i=b)
+
+
+@lemma(
+    Eq(Sum(Range(a, b), f), Sum(Range(a, c), f) + Sum(Range(c + 1, b), f)),
+    *map(Integer, (a, b, c)),
+    a <= c + 1,
+    c <= b,
+)
+def sum_cut(p: Proof) -> None:
+    """A sum, cut after one of its terms."""
+
+    def claim(i: Term) -> Term:
+        return Eq(Sum(Range(a, i), f), Sum(Range(a, c), f) + Sum(Range(c + 1, i), f))
+
+    p.have(claim(c), at(rules.sum_empty, J=Range(c + 1, c)))
+    with induction(p, "i", c, b, claim) as i:
+        p.have(claim(i + 1), at(sum_last, b=i + 1), using=[p.have(claim(i))])
+    p.use(p.result, i=b)

@@ -6,13 +6,15 @@
 2
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.terms import Refused, Term, make
+from derive.kernel.linear import linear_form
+from derive.kernel.terms import Refused, Term, make, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Gamma, term
+from derive.language import Gamma, Integer, term
 from derive.library.binomials import binomial_gammas
 from derive.library.series import binomial_sum, negative_binomial_sum, poisson_sum
 from derive.proof.citing import Citation, at
@@ -20,6 +22,8 @@ from derive.proof.closing import equal, show
 from derive.proof.rewriting import Rewriter, Tactic, outermost
 from derive.proof.scope import Scope, chained
 from derive.proof.simplify import tidied
+from derive.proposers.algebra import with_algebra
+from derive.proposers.formulas import negation
 from derive.tactics.integrals import cite
 from derive.tactics.integrands import Integrand, examine
 
@@ -28,6 +32,25 @@ def by_gammas(scope: Scope, t: Term) -> Theorem:
     """`t`, with Γ in place of its binomial coefficients."""
     rewriter = Rewriter([at(binomial_gammas)], show)
     return outermost(rewriter, rewriter.heads)(scope, t) or kernel.reflexive(t)
+
+
+def turning_points(scope: Scope, t: Term) -> Iterator[Term]:
+    """Each integer after which a case, or an absolute value, turns in the terms of a sum or a series."""
+    k, inner = scope.enter(t.args[0])
+    integers = [fact.args[0] for fact in scope.facts.known if fact.op == "integer" and fact.args[0].op == "var"]
+    for part in subterms(t.args[1][k]):
+        if part.op in ("lt", "le", "eq", "abs") and k in part.free and not part.loose and part.args[0].sort == "value":
+            test = part.args[0] >= 0 if part.op == "abs" else part
+            gap = test.args[1] - test.args[0]
+            slope = linear_form(gap).get(k)
+            if slope in (1, -1) and not (inner.holds(test) or inner.holds(negation(test))):
+                root = with_algebra(scope.facts, lambda forms: forms.canonical(k - slope * gap))  # noqa: B023
+                if k in root.free:
+                    continue
+                if scope.holds(Integer(root)):
+                    yield root if test.op == "eq" or (test.op == "le") == (slope < 0) else root - 1
+                else:
+                    yield from (n for n in integers if scope.holds(n <= root) and scope.holds(root < n + 1))
 
 
 def swapped(scope: Scope, t: Term) -> Theorem | None:

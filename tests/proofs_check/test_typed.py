@@ -110,3 +110,10 @@ def test_an_inequality_that_holds_at_most_points_is_refuted_before_a_proof_is_tr
     assert [report.get("verdict") for report in later] == ["refuted"]  # evidence would come before a proof
     x = Fraction(later[0]["witness"]["values"]["x"])
     assert math.log(x) > x - 1.1
+
+
+def test_a_proved_value_refutes_what_the_search_cannot_evaluate():
+    found = outcome("E(X) = b/a; L ~ Gamma(a, b); X ~ Poisson(L)")
+    assert found.verdict == "refuted"
+    a, b = (Fraction(found.witness.values[name]) for name in "ab")
+    assert a / b != b / a  # the mean of a gamma mixture of Poissons is a/b

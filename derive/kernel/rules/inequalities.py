@@ -50,14 +50,6 @@ term_at_most_sum = rule(
     In(i, J),
     ForAll(J, lambda j: f[j] >= 0),
 )
-integral_monotone = rule(
-    "integral_monotone",
-    "Comparison of convergent integrals",
-    Integral(U, f) <= Integral(U, h),
-    ForAll(U, lambda x: f[x] <= h[x]),
-    Converges(Integral(U, f)),
-    Converges(Integral(U, h)),
-)
 
 
 def _of_totals(kind: str, Over: Callable[..., Term], domain: Term) -> list[Rule]:

@@ -11,6 +11,7 @@ True
 """
 
 import math
+from contextlib import suppress
 
 from derive.kernel.terms import Refused, Term
 from derive.kernel.theorem import Theorem
@@ -20,7 +21,7 @@ from derive.tactics.auto.goals import Goals
 from derive.tactics.auto.signs import absurdity, with_signs
 from derive.tactics.auto.steps import DEADLINE, GivenUp
 
-__all__ = ["Stuck", "auto", "contradictory"]
+__all__ = ["Stuck", "auto", "contradictory", "with_values"]
 
 
 def auto(p: Proof, formula: Term | None = None, *, deadline: float = math.inf) -> Theorem:
@@ -41,6 +42,16 @@ def auto(p: Proof, formula: Term | None = None, *, deadline: float = math.inf) -
         DEADLINE.reset(before)
     p.record("have", formula, "an automatic proof")
     return p.add(theorem)
+
+
+def with_values(formula: Term, hypotheses: tuple[Term, ...]) -> Term:
+    """What the kernel shows to be equivalent, with a value for each integral, limit and derivative that finds one."""
+    prover = Goals()
+    with suppress(Refused, GivenUp, RecursionError):
+        step = prover.evaluated(prover.prepared(Proof(hypotheses).scope, formula), formula)
+        if step.hypotheses <= set(hypotheses):
+            return step.sides[1]
+    return formula
 
 
 def contradictory(hypotheses: tuple[Term, ...]) -> bool:

@@ -172,7 +172,7 @@ def _with_boundaries(scope: Scope) -> Scope:
         return scope
     x, y = relation.args
     gap = x - y + (1 if relation is last else -1)  # 0 for neighbouring integers
-    same = Eq(x, y) if scope.holds(Eq(x, y)) else is_zero(scope, gap) if scope.holds(Eq(gap, 0)) else None
+    same = next((is_zero(scope, t) for t in (x - y, gap) if scope.holds(Eq(t, 0))), None)
     return scope if same is None or same in scope.facts.known else scope.knowing(scope.logic(same))
 
 
@@ -211,6 +211,8 @@ def _simplified(scope: Scope, terms: Sequence[Term]) -> tuple[Scope, list[Theore
     for _ in range(_MOST_ROUNDS):
         before = [step.sides[1] for step in steps]
         scope = with_signs(scope, before)
+        apply(_everywhere(ranges.cut_at_turn, "sum"))
+        apply(_everywhere(evaluated, "cases"))
         apply(_everywhere(ranges.binomial_sum, "sum"))
         apply(_everywhere(rows.row_sum, "sum"))
         apply(_everywhere(ranges.written_out, "sum", "prod"))

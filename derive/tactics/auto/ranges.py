@@ -14,7 +14,8 @@ from derive.kernel.theorem import Theorem
 from derive.language import Integer, Range, Sum, term
 from derive.library import sums
 from derive.library.binomials import binomial_moment, binomial_theorem
-from derive.library.elementary import product_reverse, sum_reverse, telescope
+from derive.library.elementary import product_reverse, sum_cut, sum_reverse, telescope
+from derive.matching import heads
 from derive.parts import factors_of
 from derive.proof.citing import Source
 from derive.proof.rewriting import Conversion
@@ -22,7 +23,9 @@ from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra
 from derive.proposers.ratios import fraction, gathered
 from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
+from derive.tactics.derivatives.members import sifted
 from derive.tactics.integrals import cite
+from derive.tactics.series import turning_points
 
 MOST_WRITTEN_OUT = 40
 
@@ -70,6 +73,19 @@ def written_out(scope: Scope, t: Term) -> Theorem | None:
     length = constant(scope.facts.resolved(high - low))
     if (length is not None and length < MOST_WRITTEN_OUT) or (scope.holds(high <= low) and scope.holds(low <= high)):
         return _apart(scope, t, 0, written_out)
+    return None
+
+
+def cut_at_turn(scope: Scope, t: Term) -> Theorem | None:
+    """A sum whose terms compare their index with an integer, as two in which that is decided."""
+    if not is_ranged(t) or heads(t.args[1]).isdisjoint(("cases", "abs")):
+        return None
+    if step := sifted(scope, t):
+        return step
+    low, high = t.args[0].args
+    for last in turning_points(scope, t):
+        if scope.holds(low <= last + 1) and scope.holds(last <= high) and constant(high - last) != 0:
+            return _at_ends(scope, sum_cut, t, c=canonical(scope, last))
     return None
 
 

@@ -5,13 +5,12 @@ from contextlib import suppress
 from contextvars import ContextVar
 from itertools import count
 
-from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.operations import FUNCTIONS
 from derive.kernel.polynomials import whole_exponent
 from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
-from derive.language import Eq, Integer, Ne
+from derive.language import Converges, Eq, Integer, Ne
 from derive.matching import heads
 from derive.order import order
 from derive.proof.plain_forms import PlainForms
@@ -25,7 +24,6 @@ from derive.tactics import special
 from derive.tactics.inequalities import bounds, monotone, polynomial, totals
 from derive.tactics.inequalities.gaps import Gap, SignSearch, in_variables
 from derive.tactics.inequalities.sampling import seems_negative
-from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover
 from derive.tactics.series import swapped
 
@@ -56,11 +54,15 @@ def prove(prover: Prover, scope: Scope, goal: Term) -> Theorem:
 
 
 def compared_integrals(prover: Prover, scope: Scope, goal: Term) -> Theorem | None:
-    """∫f ≤ ∫h, if f ≤ h throughout. This comes before their values, of which only one may be found."""
-    if goal.op == "le" and all(side.op == "integral" and side.args[0] is goal.args[0].args[0] for side in goal.args):
-        (region, f), (_, h) = (side.args for side in goal.args)
-        with suppress(Refused):
-            return met(prover, scope, rules.integral_monotone, U=region, f=f, h=h)
+    """Integrals over one region, by their integrands. This comes before their values, which may be no plainer."""
+    found = totals.totals_in(goal) if goal.op in ("lt", "le") else []
+    if len(found) < 2 or any(t.op != "integral" or t.args[0] is not found[0].args[0] for t in found):
+        return None
+    search, gap = _MethodSearch(prover), Gap(goal.args[1] - goal.args[0], goal.op == "lt")
+    with suppress(Refused):
+        scope = scope.knowing(*(prover.prove(scope, Converges(t)) for t in found))
+        if sign := search.by(totals.by_integrands, scope, gap) or search.by(polynomial.by_factors, scope, gap):
+            return scope.facts.settled(kernel.linear(goal, [(sign, 1)]))
     return None
 
 
@@ -94,16 +96,16 @@ class _MethodSearch:
             simpler = Gap(written, gap.strict)
             if found := self.prover.glance(scope, simpler.formula):
                 return self.concluded(scope, gap, written, found)
-            if totals.totals_in(written) and (found := self._by(totals.by_cauchy_schwarz, scope, simpler)):
+            if totals.totals_in(written) and (found := self.by(totals.by_cauchy_schwarz, scope, simpler)):
                 return self.concluded(scope, gap, written, found)
         if simpler.term.op == "num" or seems_negative(scope, simpler.term):
             raise Stuck(gap.formula)
         for method in _methods(scope, simpler.term):
-            if found := self._by(method, self.prover.with_signs(scope, simpler.term), simpler):
+            if found := self.by(method, self.prover.with_signs(scope, simpler.term), simpler):
                 return self.concluded(scope, gap, simpler.term, found)
         raise Stuck(gap.formula)
 
-    def _by(self, method: Method, scope: Scope, gap: Gap) -> Theorem | None:
+    def by(self, method: Method, scope: Scope, gap: Gap) -> Theorem | None:
         if self._path.count(method) >= _REPEATS.get(method, 1):
             return None
         self._path.append(method)
@@ -185,6 +187,8 @@ def _methods(scope: Scope, t: Term) -> Iterator[Method]:
     has_totals, is_transcendental = bool(totals.totals_in(t)), not heads(t).isdisjoint(FUNCTIONS.keys() - {"abs"})
     is_transcendental |= any(part.op == "pow" and part.args[1].op != "num" for part in subterms(t))
     yield from [_by_cases] if any(part.op == "abs" and totals.totals_in(part) for part in subterms(t)) else []
+    yield from (totals.by_integrands, polynomial.by_factors) if "integral" in heads(t) else ()
+    yield from [bounds.by_jensen] if any(part.op == "log" and part.args[0].op == "sum" for part in subterms(t)) else []
     yield from (totals.by_terms, bounds.by_jensen) if has_totals else ()
     yield from [polynomial.by_one_exponential] if "exp" in heads(t) and not has_totals else []
     yield from [monotone.by_derivative] if is_transcendental and monotone.is_line_and_curve(scope, t) else []

@@ -160,13 +160,16 @@ def _convex_totals(scope: Scope, t: Term) -> Iterator[tuple[Rule, Term, dict[str
         for w, u in with_algebra(inner.facts, lambda forms: logarithms(forms, total.args[1][j], j))[:2]:  # noqa: B023
             yield rules.jensen_log_sum, total, {"w": function(j, w), "u": function(j, u)}
     for total in totals_in(t):
-        j, is_sum = scope.enter(total.args[0])[0], total.op == "sum"
+        (j, inner), is_sum = scope.enter(total.args[0]), total.op == "sum"
         factors = factors_of(total.args[1][j])
         for factor in factors:
             if factor.op in _JENSEN and j in factor.args[0].free and not any(j in a.free for a in factor.args[1:]):
+                if factor.op == "pow" and not inner.holds(factor.args[0] >= 0):
+                    continue
                 values = {"w": function(j, gathered("mul", [x for x in factors if x is not factor]))}
                 values |= {"u": function(j, factor.args[0]), "r": factor.args[-1]}
-                yield from ((pair[not is_sum], total, values) for pair in _JENSEN[factor.op])
+                for pair in _JENSEN[factor.op][: 1 if scope.holds(factor.args[-1] > 1) else None]:
+                    yield pair[not is_sum], total, values
 
 
 _POLYGAMMAS = {term(0): rules.digamma_bounds, term(1): rules.trigamma_bounds}

@@ -8,11 +8,14 @@ from derive.kernel import rules
 from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, function, make, term
 from derive.kernel.theorem import Theorem
-from derive.language import And, Size
+from derive.language import And, Converges, Eq, Size
+from derive.matching import heads
 from derive.proof.plain_forms import PlainForms
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
+from derive.proposers.proofs import carried
 from derive.tactics.inequalities.gaps import Gap, SignSearch, in_variables, slope
+from derive.tactics.integrals import combination
 from derive.tactics.nearby.steps import met
 
 _MOST_TOTALS = 7
@@ -60,6 +63,32 @@ def by_terms(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     raise Refused("the terms of the sum lack the sign")
 
 
+def by_integrands(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
+    """Convergent integrals over one region as one, whose integrand has the sign."""
+
+    def split(forms: Algebra) -> tuple[list[tuple[Term, Term]], Term]:
+        laws, rest, write, parts = forms.laws, forms.tidy(forms.form(gap.term)), PlainForms(forms), []
+        for atom in [atom for atom in laws.within(rest.top) if atom.op == "integral"]:
+            if weight := slope(forms, rest, atom):
+                rest -= weight * laws.atom(atom)
+                parts.append((write(weight), atom))
+        return parts, write(rest)
+
+    parts, rest = with_algebra(scope.facts, split)
+    if len({t.args[0] for _, t in parts}) != 1 or any(c.partial for c, _ in parts) or not scope.holds(rest >= 0):
+        raise Refused("the gap is no combination of integrals over one region")
+    region = parts[0][1].args[0]
+    x, inner = scope.enter(region)
+    integrand = make("add", *(c * t.args[1][x] for c, t in parts))
+    each = kernel.generalise(search.shown(inner, Gap(integrand, gap.strict)), x, region)
+    scope = scope.knowing(*(search.prover.prove(scope, Converges(t)) for _, t in parts))
+    whole = make("integral", region, function(x, integrand))
+    apart = combination(scope, whole, [(c, kernel.reflexive(t)) for c, t in parts])
+    converges = carried(scope.logic(Converges(apart.sides[1])), kernel.symmetric(apart))
+    sign = carried(scope.knowing(each, converges).logic(Gap(whole, gap.strict).formula), apart, 1)
+    return search.concluded(scope, gap, apart.sides[1] + rest, sign)
+
+
 def _assumed_totals(scope: Scope, domain: Term) -> list[Term]:
     facts = [fact for fact in scope.facts.known if fact.op in ("eq", "lt", "le") and fact in scope.hypotheses]
     return list({t: None for fact in facts for t in fact.args if t.op == "sum" and t.args[0] is domain})
@@ -96,7 +125,12 @@ def _cauchy_schwarz(search: SignSearch, scope: Scope, f: Term, h: Term, totals: 
     for u in totals if inner.holds(f.args[1][j] >= 0) and inner.holds(h.args[1][j] >= 0) else ():
         if u.args[0] is domain and u not in (f, h):
             with suppress(Refused):
-                same = inner.knowing(inner.algebra(u.args[1][j] ** 2, product))
+                square = Eq(u.args[1][j] ** 2, product)
+                if inner.holds(product > 0) or "pow" not in heads(u):
+                    same = inner.knowing(inner.algebra(*square.args))
+                else:  # algebra needs a root to be positive, so it only says whether the cases are worth trying
+                    inner.given(f.args[1][j] > 0).given(h.args[1][j] > 0).algebra(*square.args)
+                    same = inner.knowing(search.prover.prove(inner, square))
                 rule = rules.cauchy_schwarz_sum if f.op == "sum" else rules.cauchy_schwarz_integral
                 each = same.logic(And(f.args[1][j] >= 0, h.args[1][j] >= 0, u.args[1][j] ** 2 <= product))
                 values = {"J": domain, "U": domain, "f": f.args[1], "h": h.args[1], "u": u.args[1]}

@@ -13,7 +13,7 @@ from derive.kernel.polynomials import Ratio
 from derive.kernel.rules import Rule
 from derive.kernel.terms import Refused, Term, make, substitute, subterms, term
 from derive.kernel.theorem import Theorem
-from derive.language import From, Integer, variable
+from derive.language import From, variable
 from derive.library.binomials import binomial_factors, binomial_gammas, power_next
 from derive.library.calculus import series_by_ratio, series_extended
 from derive.library.sums import product_last
@@ -23,9 +23,11 @@ from derive.proof.scope import Scope, chained
 from derive.proof.simplify import gamma_reduce
 from derive.proposers.algebra import with_algebra
 from derive.proposers.ratios import constant_of
+from derive.tactics.derivatives.members import sifted
 from derive.tactics.instances import first_success
 from derive.tactics.integration.shapes import Group, IntegrandShape, with_shape
 from derive.tactics.integration.steps import ONE, Part, Steps, inside, over, then
+from derive.tactics.series import turning_points
 
 NATURALS = From(0)
 _MOST_FACTORS = 12
@@ -34,7 +36,7 @@ _MOST_FACTORS = 12
 class Summation(Steps):
     def value(self, scope: Scope, t: Term) -> Theorem:
         self.prover.keep_time()
-        if "cases" in heads(t) and (cut := self._cut(scope, t)) is not None:
+        if not heads(t).isdisjoint(("cases", "abs")) and (cut := self._cut(scope, t)) is not None:
             return cut
         step = self.opened(scope, t)
         series = step.sides[1]
@@ -47,14 +49,13 @@ class Summation(Steps):
 
     def _cut(self, scope: Scope, t: Term) -> Theorem | None:
         """A series whose terms compare their index with an integer, as a finite sum and a tail."""
-        (start,), (k, _) = t.args[0].args, scope.enter(t.args[0])
-        tests = [part for part in subterms(t.args[1][k]) if part.op in ("lt", "le", "eq") and k in part.args]
-        for test in tests if "cases" in heads(self.decided(scope, t).sides[1]) else ():
-            end = test.args[test.args[0] is k] + int(test.op == "eq" or (test.op == "le") == (test.args[0] is k))
-            if not end.loose and self.holds(scope, start < end):
+        (start,) = t.args[0].args
+        for end in (last + 1 for last in turning_points(scope, t)):
+            if self.holds(scope, start < end):
                 step = self.cite(scope, rules.series_split, f=t.args[1], a=start, b=end)
-                return then(step, lambda total: kernel.congruent(total, 1, self.value(scope, total.args[1])))
-            if not end.loose and not self.holds(scope, start >= end) and scope.holds(Integer(end)):
+                step = then(step, lambda total: kernel.congruent(total, 1, self.value(scope, total.args[1])))
+                return then(step, lambda total: sifted(scope, total) or kernel.reflexive(total))
+            if not self.holds(scope, start >= end):
                 return self.in_cases(scope, start < end, lambda case: self.value(case, t))
         return None
 

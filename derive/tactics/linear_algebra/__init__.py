@@ -118,12 +118,20 @@ def _by_words(prover: Prover, scope: Scope, goal: Term) -> Theorem:
     if goal.op == "posdef":
         return definite(prover, scope, goal.args[0])
     if goal.op == "eq" and goal.args[0].shape:
-        numbers = [t.args[0] for t in parts_of([goal], "trace") if t.args[0].shape[0] is term(1)]
-        scope = scope.knowing(*(cite(scope, rules.trace_one_by_one, u=matrix) for matrix in numbers))
-        return with_relations(prover, scope, [goal], lambda known: known.equal(*goal.args))
-    scope, step = normalised(prover, scope, goal)
+        return with_relations(
+            prover, _with_numbers(scope, parts_of([goal], "trace")), [goal], lambda known: known.equal(*goal.args)
+        )
+    normal, step = normalised(prover, scope, goal)
     if step.sides[1] is not goal:
-        return kernel.transport(kernel.symmetric(step), prover.prove(scope, step.sides[1]))
+        try:
+            return kernel.transport(kernel.symmetric(step), prover.prove(normal, step.sides[1]))
+        except Refused:  # the inverse of an update of rank 1 is known only through the forms that divide it
+            divisors = parts_of([t.args[0] for t in parts_of([goal], "pow")], "trace")
+            if goal.op != "eq" or not divisors or "inverse" not in heads(goal):
+                raise
+            normal, step = normalised(prover, _with_numbers(scope, divisors), goal)
+            return kernel.transport(kernel.symmetric(step), normal.algebra(*step.sides[1].args))
+    scope = normal
     if goal.op in ("lt", "le"):
         with suppress(Refused):
             scope = with_squares(prover, scope, goal.args[1] - goal.args[0])
@@ -132,3 +140,9 @@ def _by_words(prover: Prover, scope: Scope, goal: Term) -> Theorem:
     if scope.holds(goal):
         return scope.logic(goal)
     raise Stuck(goal)
+
+
+def _with_numbers(scope: Scope, traces: list[Term]) -> Scope:
+    """The scope, knowing that each 1 × 1 matrix is its trace, which commutes with the others."""
+    matrices = [t.args[0] for t in traces if t.args[0].shape[0] is term(1)]
+    return scope.knowing(*(cite(scope, rules.trace_one_by_one, u=matrix) for matrix in matrices))
