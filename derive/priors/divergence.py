@@ -17,6 +17,7 @@ from derive.priors.closed_forms import closed_form, scope_of
 from derive.priors.data import over
 from derive.priors.definitions import damping, kullback_leibler_of, min_divergence_of, sum_divergence_of
 from derive.priors.model import Sample, SamplingModel
+from derive.priors.supports import ends_of
 from derive.priors.tails import converges, diverges, known_throughout, with_polygamma_bounds
 from derive.proof import Proof
 from derive.proof.scope import Scope
@@ -57,6 +58,17 @@ def is_dominated(model: SamplingModel, under_null: bool, side: Sequence[Term]) -
         true.support == other.support
         or all(map(scope_of((*scope.hypotheses, *true.support.holding(true.x))).holds, other.support.holding(true.x)))
         for true, other in pairs
+    )
+
+
+def overflows(model: SamplingModel, under_null: bool, side: Sequence[Term]) -> bool:
+    """Whether the true support reaches beyond the other, wherever θ is not on this side."""
+    scope = scope_of((*model.hypotheses, Not(And(*side))))
+    return any(
+        scope.holds((own < end, own > end)[is_upper])
+        for _, true, other in compared(model, under_null)
+        for is_upper, (own, end) in enumerate(zip(*(ends_of(s.support.domain) for s in (true, other)), strict=True))
+        if own is not None and end is not None
     )
 
 

@@ -1,6 +1,6 @@
 """Fisher's information in one observation, and Jeffreys's prior."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -42,6 +42,7 @@ class Likelihood(Density):
     support: Term
     parameters: tuple[Term, ...]
     typed: TypedIdentity
+    is_named: bool  # it is a named distribution on its own support, so its total is known to be 1
 
 
 def read_family(
@@ -70,7 +71,8 @@ def read_family(
         def total(body: Term) -> Term:
             return where.total(body, x)
 
-    return Likelihood(f, x, total, domain, _parameters(f, x, domain, parameters, typed.hypotheses), typed)
+    chosen = _parameters(f, x, domain, parameters, typed.hypotheses)
+    return Likelihood(f, x, total, domain, chosen, typed, support is None)
 
 
 def _named(text: str, assume: Sequence[str]) -> TypedIdentity:
@@ -92,7 +94,18 @@ def _parameters(f: Term, x: Term, domain: Term, names: Sequence[str], given: Seq
     chosen = chosen or [v for v in variables if v not in counts and not known.holds(Integer(v))]
     if not 0 < len(set(chosen)) <= MOST_PARAMETERS:
         raise BadInput(f"a model needs from 1 to {MOST_PARAMETERS} parameters, and this has {len(set(chosen))}")
+    for equation in _equations(given):
+        for tied in (parameter for parameter in chosen if parameter in equation.free):
+            raise BadInput(f"the parameter {tied} must vary freely, so write {equation} into the density instead")
     return tuple(dict.fromkeys(chosen))
+
+
+def _equations(formulas: Sequence[Term]) -> Iterator[Term]:
+    for formula in formulas:
+        if formula.op == "eq":
+            yield formula
+        elif formula.op in ("and", "or"):
+            yield from _equations(formula.args)
 
 
 def _in_order(f: Term) -> list[Term]:

@@ -181,7 +181,11 @@ def _samples(*typed: str | Sequence[str]) -> tuple[Sample, ...]:
         bounded = parse_expression(name).op == "var" and where.is_interval and len(where.domain.args) == 2
         x = parse_expression(name) if bounded else _name(name, "the observation", f.free)  # a uniform density has no x
         samples.append(Sample(f, x, where, parse_expression(sizes[place % len(sizes)]) if sizes else None))
-    if len({sample.x for sample in samples}) == count:
+    observations = {sample.x for sample in samples}
+    for sample in samples:
+        for other in sample.density.free & observations - {sample.x}:
+            raise BadInput(f"the samples are independent, so the density of {sample.x} cannot depend on {other}")
+    if len(observations) == count:
         return tuple(samples)
     taken = frozenset[Term]().union(*(sample.density.free | sample.support.domain.free for sample in samples))
     own = [subscripted(sample.x, place, taken) for place, sample in enumerate(samples, 1)]

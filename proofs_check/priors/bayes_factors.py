@@ -41,11 +41,12 @@ def _formulas(fraction: str | None, is_typed: bool, model: SamplingModel, deadli
     ]
     marginals: list[tuple[JudgedFormula, list[Term]]] = []
     for power, name, given in ((term(1), "marginal", hypotheses), (b, "fractional", (*hypotheses, *bounds))):
+        shown = bounds if name == "fractional" and b.op != "var" else []  # a fraction such as (n − 2)/n bounds n
         for hypothesis, index, unknown, values, prior, more in tested:
             likelihood = data.likelihood(values) if power is term(1) else data.likelihood(values) ** power
             title = f"m{index}" if name == "marginal" else f"m{index}({b})"
             marginals.append(
-                _marginal(f"{name}_{hypothesis}", title, unknown, likelihood * prior, given, more, deadline)
+                _marginal(f"{name}_{hypothesis}", title, unknown, likelihood * prior, given, shown + more, deadline)
             )
             yield _with_conditions(*marginals[-1])
         if name == "marginal":
@@ -72,9 +73,12 @@ def _null_prior(model: SamplingModel, is_typed: bool, deadline: float) -> tuple[
     (theta, region), *others = model.ranges.items()
     name, title, given = "null_reference", "prior under the null", model.given_nuisance()
     total = confirmed(name, title, derived(over({theta: region}, model.reference), given.constants), deadline)
-    if total and (others or total.term is term(1)):
+    if not others:
+        point_mass = JudgedFormula(name, title, term(1), "proved", "The null has no unknown parameter.")
+        return point_mass, total is not None and total.term is term(1)
+    if total:
         return total, True
-    if others and not is_typed:
+    if not is_typed:
         null = SamplingModel(tuple(s.at(model.null) for s in model.samples), term(1), dict(others), {}, model.constants)
         return replace(formulas.jeffreys(null, deadline), name=name, title=title), False
     at_null = model.proportional(substitute(model.reference, model.null), dict(others))
@@ -96,7 +100,7 @@ def _marginal(
             lemmas = derived(over(nesting, integrand), (*hypotheses, *conditions, *needed))
             if found := confirmed(name, title, lemmas, deadline):
                 return found, conditions + needed
-    for nesting in nestings(ranges):
+    for nesting in filter(None, nestings(ranges)):
         *inner, (p, region) = nesting.items()
         given = (*hypotheses, *conditions)
         needed = conditions_for(dict(inner), integrand, (*given, make("member", p, region)))

@@ -21,6 +21,7 @@ from derive.priors.divergence import (
     kullback_leibler,
     normalised,
     normaliser_name,
+    overflows,
     standardised,
     threshold,
     unnormalised,
@@ -69,7 +70,10 @@ def _sides(model: SamplingModel) -> Sequence[Sequence[Term]]:
     """Where each of the two divergences can be finite: everywhere, or on opposite sides of the null value."""
     ((theta, null),) = model.null.items()
     for sides in ([list[Term](), []], [[theta >= null], [theta <= null]], [[theta <= null], [theta >= null]]):
-        if is_dominated(model, False, sides[0]) and is_dominated(model, True, sides[1]):
+        ways = list(zip((False, True), sides, strict=True))
+        if all(is_dominated(model, *way) for way in ways):
+            if sides[0] and not all(overflows(model, *way) for way in ways):
+                raise Underivable(f"The support is not shown to move whenever {theta} does.")
             return sides
     raise Underivable(f"Neither the support at {theta} nor that at {null} is shown to lie within the other.")
 

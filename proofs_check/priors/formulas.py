@@ -119,8 +119,10 @@ def reports(
             yield "formula", vars(reference)
             model = replace(model, reference=reference.term)
         if goal == "divergence" and len(model.ranges) > 1:
-            yield "model", _echo(model, is_typed, False) | _orthogonality(model)
-            model = replace(model, reference=model.proportional(model.reference, [model.parameter])).given_nuisance()
+            conditional = model.proportional(model.reference, [model.parameter])
+            in_use = {"reference, given nuisance": str(conditional)}
+            yield "model", _echo(model, is_typed, False) | in_use | _orthogonality(model)
+            model = replace(model, reference=conditional).given_nuisance()
         yield from (("formula", vars(formula)) for formula in derivation(model, deadline))
     except Underivable as obstacle:
         yield "obstacle", str(obstacle)
@@ -138,7 +140,10 @@ def jeffreys(model: SamplingModel, deadline: float) -> JudgedFormula:
     found = replace(found, term=model.proportional(found.term, model.ranges), reason="Proved, up to a constant factor.")
     if moving := ", ".join(map(str, irregular(model))):
         reason = f"The support depends on {moving}, whose mean score takes the place of the root of its information."
-        return replace(found, title="reference prior", reason=reason, noted=True)
+        found = replace(found, title="reference prior", reason=reason, noted=True)
+    is_shared = any(sum(p in sample.density.free for sample in model.samples) > 1 for p in model.ranges)
+    if is_shared and model.samples[0].size is None:
+        return replace(found, reason=f"{found.reason} It is for samples of equal sizes.", noted=True)
     return found
 
 

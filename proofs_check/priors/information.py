@@ -9,6 +9,7 @@ from bayesproof.errors import BadInput
 from derive.language import Eq, Integer, Term, sqrt, term
 from derive.lemma import Lemma
 from derive.priors.information import Likelihood, determinant, read_family
+from derive.priors.supports import Support
 from derive.priors.values import value_of
 from derive.tactics.auto import auto
 from proofs_check.priors.values import assumed, reported, require_satisfiable
@@ -27,7 +28,9 @@ def reports(typed: dict[str, Any], seconds: float) -> Iterator[tuple[str, Any]]:
     hypotheses = tuple(dict.fromkeys([*family.typed.hypotheses, *counts, *([ends[0] < ends[1]] if counts else [])]))
     names = [parameter.data.name for parameter in family.parameters]
     listed = ", ".join(map(str, family.parameters))
-    yield "model", {"density": f"{family.density}, on {family.support}", "parameters": listed, **assumed(family.typed)}
+    added = ", ".join(str(h) for h in hypotheses if h not in family.typed.hypotheses)
+    density = f"{family.density}, on {Support(family.support)}" + f", where {added}" * bool(added)
+    yield "model", {"density": density, "parameters": listed, **assumed(family.typed)}
     yield "parameters", names
     require_satisfiable(hypotheses, deadline)
     if moving := [p for p in family.parameters if p in family.support.free]:
@@ -40,13 +43,13 @@ def reports(typed: dict[str, Any], seconds: float) -> Iterator[tuple[str, Any]]:
 
 def _mass(family: Likelihood, hypotheses: tuple[Term, ...], deadline: float) -> str | None:
     """Why the density is not known to be one. What is certainly not is refused."""
-    if family.typed.densities and family.density.op == "call":
+    if family.is_named:
         return None
     total = Lemma("mass", "The total probability", hypotheses, Eq(family.total(family.density), 1), auto)
     result = judge(total, timeout=(deadline - time.monotonic()) / 2)
     if result.witness:
         advice = 'If that point is not meant, assume a range, as in "sigma > 0"'
-        raise BadInput(f"the density's total over {family.support} is not 1. {result.witness} {advice}")
+        raise BadInput(f"the density's total over {Support(family.support)} is not 1. {result.witness} {advice}")
     return None if result.verdict in ("proved", "numeric") else "The density's total cannot be shown to be 1."
 
 

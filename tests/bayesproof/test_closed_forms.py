@@ -70,3 +70,25 @@ def test_models_without_jeffreyss_prior(law, cause):
 def test_a_density_must_have_total_one():
     with pytest.raises(BadInput, match="is not 1"):
         bayesproof.information("exp(-x/theta)", "(0, oo)", assume="theta > 0")
+
+
+def test_a_named_density_on_part_of_its_support_is_refused():
+    with pytest.raises(BadInput, match="is not 1"):
+        bayesproof.information("pdf(Normal(mu, 1), x)", "(0, oo)")
+
+
+@pytest.mark.parametrize(
+    ("model", "parameter", "assume"),
+    [
+        (["p^x*q^(1-x)", "{0, 1}"], "p", ["p > 0", "q > 0", "p + q = 1"]),  # not 1/p, but 1/(p q)
+        (["Normal(mu, v)"], "mu", ["mu > 0", "v = mu^2"]),  # not 1/μ², but 3/μ²
+    ],
+)
+def test_a_parameter_that_an_equation_ties_is_refused(model, parameter, assume):
+    with pytest.raises(BadInput, match="must vary freely"):
+        bayesproof.information(*model, parameters=parameter, assume=assume)
+
+
+def test_what_a_support_implies_is_shown():
+    result = bayesproof.information("binomial(n, x)*p^x*(1-p)^(n-x)", "{0, ..., n}", assume="0 < p < 1")
+    assert result.model["density"].endswith("where n ∈ ℤ, n > 0")

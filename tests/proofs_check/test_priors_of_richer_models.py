@@ -12,7 +12,9 @@ from derive.export import to_sympy
 from derive.language import positives, term, variable
 from derive.lemma import ProofError
 from derive.parsing import parse_expression
+from derive.priors.divergence import overflows
 from derive.priors.intrinsic import divergence_of, finiteness
+from derive.priors.model import read_model
 from derive.priors.tails import integral_of
 from proofs_check.priors import bayes_factors, divergence, intrinsic
 from proofs_check.priors.estimates import estimate
@@ -249,6 +251,34 @@ def test_the_bayes_factors_without_a_nuisance(name, law, prior, start):
     assert ("arbitrary" in found["bayes_factor"]["reason"]) == (name == "uniform")
 
 
+def test_the_null_marginal_is_the_likelihood_whatever_the_prior():
+    found = derived(bayes_factors, "conjugate", "(n - 2)/n", reference="theta^2 - theta + 1")
+    assert at(found["marginal_null"], n=4, x=X) == pytest.approx(stats.expon(scale=1 / NULL).pdf(X).prod())
+    assert "(n − 2)/n > 0" in found["fractional_bayes_factor"]["conditions"]
+
+
+def test_a_null_value_that_may_be_undefined_is_an_obstacle():
+    normal = {"density": "pdf(Normal(theta, 1), x)", "support": "reals", "reference": "1", "assume": []}
+    found = derived(bayes_factors, "uniform", None, **normal, null="1/a")
+    assert "marginal likelihood m₀" in found["obstacle"]
+
+
+def test_the_normaliser_is_that_of_the_reference_that_is_shown():
+    found = derived(divergence, "log-normal", None, reference="3/v")
+    weight = float(found["model"]["reference, given nuisance"])
+    assert at(found["normaliser"]) == pytest.approx(total(lambda t: weight / (1 + (t - NULL) ** 2 / V), -inf))
+
+
+def test_jeffreyss_prior_says_that_it_takes_the_sizes_as_equal():
+    assert "equal sizes" in derived(bayes_factors, "ratio", None)["reference"]["reason"]
+
+
+@pytest.mark.parametrize(("end", "always_moves"), [("theta", True), ("Max(theta, 0)", False)])
+def test_a_divergence_is_infinite_only_where_the_support_has_moved(end, always_moves):
+    model = read_model(f"exp({end} - x)", f"({end}, oo)", "1")
+    assert overflows(model, False, [variable("theta") >= variable("theta_0")]) == always_moves
+
+
 @pytest.mark.parametrize(
     ("fraction", "changes", "words"),
     [
@@ -257,6 +287,7 @@ def test_the_bayes_factors_without_a_nuisance(name, law, prior, start):
         (None, {"size": "1/2"}, "positive whole number"),
         (None, {"size": "theta"}, "positive whole number"),
         (None, {"support": [HALF_LINE, HALF_LINE]}, "there are 2 for 1"),
+        (None, {"density": ["exp(-x)", "theta*x*exp(-theta*x*y)"], "observation": ["x", "y"]}, "independent"),
         (None, {"density": []}, "from 1 to 4 densities"),
     ],
 )
