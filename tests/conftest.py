@@ -1,3 +1,5 @@
+import compileall
+import gc
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +9,13 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # as the program does: at Python's default, collecting takes a third of a proof's time
+
+
+def pytest_sessionstart():
+    """Tests start many processes. Under PYTHONDONTWRITEBYTECODE, each would otherwise compile the packages again."""
+    for package in ("bayesproof", "derive", "numeric", "proofs_check"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
 @pytest.fixture(scope="session")

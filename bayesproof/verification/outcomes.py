@@ -1,5 +1,6 @@
 """Judging claims, and keeping of each verdict only plain data, which can leave a worker process."""
 
+import gc
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -125,6 +126,7 @@ def _stages(claim: Claim, checks: Checks) -> Iterator[Outcome]:
         for mutant in mutants_of(result, checks.seed, checks.timeout):
             each.append(mutant)
             yield _outcome(result, more)
+        gc.collect(0)  # failed proofs and searches leave much garbage
         yield _outcome(replace(result, mutants=Mutants(tuple(each))), more)
 
 
