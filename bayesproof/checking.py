@@ -50,7 +50,7 @@ class Checked(Displayed):
         rows += [("implied", f"{fact}, by a distribution") for fact in self.constraints]
         rows += [("assuming", assumption) for assumption in self.assumptions]
         rows += [("note", note) for note in self.notes]
-        yield Table("", ("identity", self.statement), rows, text_columns=2)
+        yield Table("", ("statement", self.statement), rows, text_columns=2)
         progress = {"reached": self.reached, "missing": self.missing} if self.verdict != "refuted" else {}
         yield "\n".join([f"{self.verdict}: {self.reason}", *(f"  {k}  {v}" for k, v in progress.items() if v)])
 
