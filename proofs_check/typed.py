@@ -114,7 +114,7 @@ def _judging(identity: TypedIdentity, deadline: float, thorough: bool = True) ->
             return Conclusion("proved", "For all values that meet the assumptions.", rules=sorted(proved.rules))
         return _proved_despite_doubt(lemma, sorted(proved.rules), deadline)
     indirect = _once_evaluated(statement, hypotheses, _share(deadline, 0.3)) if thorough else None
-    if thorough:
+    if thorough and (found.points or not indirect):
         deeper = search(statement, hypotheses, effort=THOROUGH, deadline=deadline)
         found = deeper if deeper.witness or deeper.suspect or deeper.points >= found.points else found
     if witness := found.witness or indirect:

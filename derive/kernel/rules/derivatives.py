@@ -58,6 +58,9 @@ derivative_exponential = _slope(
     f_[x] ** h_[x] * (b * log(f_[x]) + h_[x] * a / f_[x]),
     *(_slope_a, _slope_b, f_[x] > 0),
 )
+derivative_logarithmic = _slope(
+    "logarithmic", "The logarithm of a function", lambda u: log(f_[u]), a / f_[x], _slope_a, f_[x] > 0
+)
 derivative_cases = _slope(
     "cases",
     "The derivative in each case",

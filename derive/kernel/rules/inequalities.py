@@ -43,6 +43,13 @@ continuous_from_above, continuous_from_below = (
 )
 
 (u,) = families("u")
+mean_positive = rule(
+    "mean_positive",
+    "A weighted sum of positive numbers",
+    Sum(J, lambda j: w[j] * u[j]) > 0,
+    ForAll(J, lambda j: And(w[j] >= 0, u[j] > 0)),
+    Sum(J, w) > 0,
+)
 term_at_most_sum = rule(
     "term_at_most_sum",
     "A term of a sum with no negative term",

@@ -56,6 +56,12 @@ full_rank = rule(
     Eq(Eq(rank(Z), p), Ne(det(Z.T @ Z), 0)),
     Natural(p),
 )
+full_row_rank = rule(
+    "full_row_rank",
+    "Z has full row rank just when ZZ′ is invertible",
+    Eq(Eq(rank(Z), n), Ne(det(Z @ Z.T), 0)),
+    Natural(n),
+)
 rank_of_projection = rule("rank_of_projection", "The rank of an idempotent matrix", Eq(rank(A), trace(A)), Eq(A @ A, A))
 
 definite = rule(

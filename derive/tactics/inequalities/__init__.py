@@ -187,6 +187,7 @@ def _methods(scope: Scope, t: Term) -> Iterator[Method]:
     has_totals, is_transcendental = bool(totals.totals_in(t)), not heads(t).isdisjoint(FUNCTIONS.keys() - {"abs"})
     is_transcendental |= any(part.op == "pow" and part.args[1].op != "num" for part in subterms(t))
     yield from [_by_cases] if any(part.op == "abs" and totals.totals_in(part) for part in subterms(t)) else []
+    yield from [totals.by_weights] if t.op == "sum" else []
     yield from (totals.by_integrands, polynomial.by_factors) if "integral" in heads(t) else ()
     yield from [bounds.by_jensen] if any(part.op == "log" and part.args[0].op == "sum" for part in subterms(t)) else []
     yield from (totals.by_terms, bounds.by_jensen) if has_totals else ()

@@ -10,10 +10,12 @@ from derive.kernel.terms import Refused, Term, function, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import And, Converges, Eq, Size
 from derive.matching import heads
+from derive.parts import factors_of
 from derive.proof.plain_forms import PlainForms
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import carried
+from derive.proposers.ratios import gathered
 from derive.tactics.inequalities.gaps import Gap, SignSearch, in_variables, slope
 from derive.tactics.integrals import combination
 from derive.tactics.nearby.steps import met
@@ -50,8 +52,10 @@ def by_terms(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     """One sum, each of whose terms has the sign, perhaps with a share of the rest."""
     for total, rest in merged(scope, gap.term, lambda atom: True):
         domain, (j, inner) = total.args[0], scope.enter(total.args[0])
-        inner = _with_shares(search, inner, domain, j)
-        weights = [t.args[1][j] / t for t in _assumed_totals(scope, domain) if scope.holds(t > 0)] + [1 / Size(domain)]
+        inner = _with_shares(search, inner, [*_assumed_totals(scope, domain), *totals_in(total.args[1][j])], domain, j)
+        weights = [t.args[1][j] / t for t in _assumed_totals(scope, domain) if scope.holds(t > 0)]
+        weights += [(weights[0] + weights[1]) / 2] if len(weights) == 2 else []
+        weights.append(1 / Size(domain))
         for share in [term(0)] + [rest * weight for weight in weights if rest is not term(0)]:
             with suppress(Refused):
                 left = Gap(rest if share is term(0) else term(0), False)
@@ -61,6 +65,17 @@ def by_terms(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
                 whole = make("sum", domain, function(j, each.conclusion.args[1]))
                 return search.concluded(scope, gap, whole + left.term, kernel.generalise(each, j, domain), others)
     raise Refused("the terms of the sum lack the sign")
+
+
+def by_weights(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
+    """A weighted sum of positive numbers, where some weights may be 0 but their total is not."""
+    domain, (j, inner) = gap.term.args[0], scope.enter(gap.term.args[0])
+    factors = factors_of(gap.term.args[1][j])
+    u, w = (gathered("mul", [f for f in factors if inner.holds(f > 0) == positive]) for positive in (True, False))
+    if u is term(1):
+        raise Refused("no factor is positive")
+    sign = met(search.prover, scope, rules.mean_positive, J=domain, w=function(j, w), u=function(j, u))
+    return search.concluded(scope, gap, sign.conclusion.args[1], sign)
 
 
 def by_integrands(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
@@ -94,10 +109,10 @@ def _assumed_totals(scope: Scope, domain: Term) -> list[Term]:
     return list({t: None for fact in facts for t in fact.args if t.op == "sum" and t.args[0] is domain})
 
 
-def _with_shares(search: SignSearch, scope: Scope, domain: Term, j: Term) -> Scope:
-    """The scope inside a sum, knowing that no term is more than a total of which something is assumed."""
-    for total in _assumed_totals(scope, domain):
-        if scope.holds(total.args[1][j] >= 0):
+def _with_shares(search: SignSearch, scope: Scope, totals: list[Term], domain: Term, j: Term) -> Scope:
+    """The scope inside a sum, knowing that no term is more than its total."""
+    for total in totals:
+        if total.op == "sum" and total.args[0] is domain and scope.holds(total.args[1][j] >= 0):
             scope = scope.knowing(met(search.prover, scope, rules.term_at_most_sum, J=domain, f=total.args[1], i=j))
     return scope
 

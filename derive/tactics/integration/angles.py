@@ -1,6 +1,5 @@
 """Integrals of sines and cosines over a quarter, a half or the whole of a turn, by the tangent of an angle."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 from derive.kernel import rules
@@ -22,11 +21,11 @@ def turns(scope: Scope, t: Term) -> Fraction | None:
     return with_algebra(scope.facts, lambda forms: constant_of(forms.form((b - a) / (2 * pi))))
 
 
-def by_tangent(steps: Steps, scope: Scope, t: Term, solve: Callable[[Term], Theorem]) -> Theorem:
+def by_tangent(steps: Steps, scope: Scope, t: Term) -> Theorem:
     """Over a quarter or a half of a turn, the substitution makes the sines and cosines algebraic."""
     (a, b), f = t.args[0].args, t.args[1]
     step = steps.cite(scope, rules.substitute_tangent, f=f, a=a, b=b)
     step = then(step, lambda integral: inside(scope, integral, steps.tidy))
     if not heads(step.sides[1]).isdisjoint(("sin", "cos", "atan")):
         raise Refused("the integrand does not become algebraic")
-    return then(step, solve)
+    return step

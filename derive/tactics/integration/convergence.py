@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 from derive.kernel import rules
@@ -16,6 +17,7 @@ from derive.proof.scope import Scope
 from derive.proposers.proofs import carried
 from derive.tactics import special
 from derive.tactics.instances import first_success
+from derive.tactics.integration.angles import by_tangent, turns
 from derive.tactics.integration.intervals import Intervals
 from derive.tactics.integration.series import NATURALS, Summation
 from derive.tactics.integration.shapes import IntegrandShape, Weight, with_shape
@@ -85,6 +87,9 @@ class Convergence(Steps):
     def to_half_line(self, scope: Scope, t: Term, shape: IntegrandShape) -> Theorem:
         """An integral over an interval, as one over the half-line, or as the sum of two."""
         region, f = t.args
+        if turns(scope, t) in (Fraction(1, 4), Fraction(1, 2)):
+            with suppress(Refused):
+                return by_tangent(self, scope, t)
         if region.op == "line":
             if (rate := shape.common_measure(shape.inside.rates)) is None:
                 return self.cite(scope, rules.integral_halves, f=f)

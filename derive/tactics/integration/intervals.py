@@ -73,7 +73,7 @@ class Intervals(Steps):
             if (length := turns(scope, t)) == 1:
                 return self.both(scope, self.split(scope, t, region.args[0] + pi))
             if length in (Fraction(1, 4), Fraction(1, 2)):
-                return by_tangent(self, scope, t, partial(self.value, scope))
+                return then(by_tangent(self, scope, t), partial(self.value, scope))
         if self._depth == 1 and (scaled := self.without_constants(scope, t, partial(self.value, scope))):
             return scaled
         return with_shape(scope, t, lambda shape: first_success(scope, _Routes(self, scope, t, shape).attempts()))

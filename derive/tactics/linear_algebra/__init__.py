@@ -49,13 +49,13 @@ def prepared(prover: Prover, scope: Scope, formula: Term) -> Scope:
 
 
 def _with_full_ranks(scope: Scope, formula: Term) -> Scope:
-    """The scope, knowing that X has full column rank just when X′X is invertible, wherever a rank is spoken of."""
+    """The scope, knowing that X has full rank just when X′X, or XX′, is invertible."""
     for (matrix,) in (t.args for t in parts_of([formula, *scope.hypotheses], "rank")):
         n, p = matrix.shape
-        both = cite(scope, rules.full_rank, Z=matrix, n=n, p=p)
-        for known, other in both.sides, both.sides[::-1]:
-            if scope.holds(known) and not scope.holds(other):
-                scope = scope.knowing(forced(other, both, scope.logic(known)))
+        for both in (cite(scope, rule, Z=matrix, n=n, p=p) for rule in (rules.full_rank, rules.full_row_rank)):
+            for known, other in both.sides, both.sides[::-1]:
+                if scope.holds(known) and not scope.holds(other):
+                    scope = scope.knowing(forced(other, both, scope.logic(known)))
     return scope
 
 

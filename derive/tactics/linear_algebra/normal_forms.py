@@ -55,16 +55,24 @@ def _normal_forms(prover: Prover, scope: Scope, t: Term) -> dict[Term, Theorem]:
     if determinants:
         determinants = parts_of([t, *scope.facts.known, *map(det, definite_matrices(scope))], "det")
     others = [d for d in determinants if d.args[0].op == "matrix" or (d.args[0].op == "mmul" and scope.holds(Ne(d, 0)))]
-    terms = [t, *determinants, *(d.args[0].inv for d in others)]
+    # The inverse of I + A would stand for A in the words of det(I + A), and hide how that splits.
+    pivots = [x for x in parts_of([t], "inverse") if x.args[0].op != "madd"]
+    terms = [*determinants, *pivots, *(d.args[0].inv for d in others)]
 
-    def work(relations: Relations) -> dict[Term, Theorem]:
+    def of_determinants(relations: Relations) -> dict[Term, Theorem]:
         relations.complete()
-        split, traces = Determinants(scope, relations, parts_of(terms, "inverse")), Traces(relations)
+        split = Determinants(scope, relations, parts_of(terms, "inverse"))
+        return {each: split.normal(each) for each in determinants}
+
+    def of_traces(relations: Relations) -> dict[Term, Theorem]:
+        relations.complete()
+        traces = Traces(relations)
         for each in every_trace:
             traces.explore(each)
-        return {each: split.normal(each) for each in determinants} | {each: traces.normal(each) for each in every_trace}
+        return {each: traces.normal(each) for each in every_trace}
 
-    found = with_relations(prover, scope, terms, work) if determinants or every_trace else {}
+    found = with_relations(prover, scope, terms, of_determinants) if determinants else {}
+    found |= with_relations(prover, scope, [t, *terms], of_traces) if every_trace else {}
     return {part: equation for part, equation in found.items() if equation.sides[1] is not part}
 
 

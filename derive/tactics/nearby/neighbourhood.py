@@ -21,7 +21,7 @@ from derive.matching import heads
 from derive.proof.rewriting import in_arguments
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
-from derive.proposers.formulas import negation
+from derive.proposers.formulas import expansion, negation
 from derive.proposers.proofs import Deferred, chained, denied, forced, instance
 from derive.tactics import special
 from derive.tactics.integrals import cite
@@ -97,6 +97,8 @@ class Neighbourhood:
                 self.learn(args[0])
                 if not self.scope.holds(negation(args[0])):
                     self.learn(args[1])
+            case "member" if args[1].op in ("above", "below", "between") and (ends := expansion(formula)) is not None:
+                self.learn(ends)
             case "and" | "not":
                 for part in args:
                     self.learn(part)
