@@ -210,6 +210,12 @@ below_moved = rule(
     Eq(Integral(Below(c), f), a),
     Eq(Integral(_unit, lambda u: f[c + (z - c) * u]), b),
 )
+integral_periodic = rule(
+    "integral_periodic",
+    "A period may start anywhere",
+    Eq(Integral(Between(a, b), f), Integral(Between(c, c + b - a), f)),
+    ForAll(reals, lambda x: Eq(f[x + b - a], f[x])),
+)
 integral_of_zero = rule("integral_of_zero", "The integral of 0", Eq(Integral(U, lambda x: 0), 0))
 integral_multiple = rule(
     "integral_multiple",

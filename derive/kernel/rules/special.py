@@ -295,6 +295,13 @@ hyp1f1_contiguous = rule(
     _no_pole(c),
     Ne(z, 0),
 )
+hyp1f1_step = rule(
+    "hyp1f1_step",
+    "The recurrence of ₁F₁ in its first parameter",
+    Eq(hyp1f1(a + 1, c, z), ((c - a) * hyp1f1(a - 1, c, z) + (2 * a - c + z) * hyp1f1(a, c, z)) / a),
+    _no_pole(c),
+    Ne(a, 0),
+)
 hyp1f1_as_lowergamma = rule(
     "hyp1f1_as_lowergamma",
     "₁F₁ as an incomplete gamma function",

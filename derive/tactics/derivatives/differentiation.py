@@ -52,8 +52,8 @@ class Differentiation:
             case "add" | "mul":
                 return self._of_two(rules.derivative_add if t.op == "add" else rules.derivative_mul, t)
             case "log" if t.partial:  # the chain rule does not reach inside an integral that has no value
-                slope = self.of(args[0])
-                return self._by(rules.derivative_logarithmic, slope, f=function(u, args[0]), a=slope.sides[1])
+                inner = self.of(args[0])
+                return self._by(rules.derivative_logarithmic, inner, f=function(u, args[0]), a=inner.sides[1])
             case "pow" if u in args[1].free or t.partial:
                 return self._of_two(rules.derivative_exponential, t)
             case "pow":

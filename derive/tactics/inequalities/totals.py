@@ -140,12 +140,12 @@ def _cauchy_schwarz(search: SignSearch, scope: Scope, f: Term, h: Term, totals: 
     for u in totals if inner.holds(f.args[1][j] >= 0) and inner.holds(h.args[1][j] >= 0) else ():
         if u.args[0] is domain and u not in (f, h):
             with suppress(Refused):
-                square = Eq(u.args[1][j] ** 2, product)
+                square = u.args[1][j] ** 2
                 if inner.holds(product > 0) or "pow" not in heads(u):
-                    same = inner.knowing(inner.algebra(*square.args))
+                    same = inner.knowing(inner.algebra(square, product))
                 else:  # algebra needs a root to be positive, so it only says whether the cases are worth trying
-                    inner.given(f.args[1][j] > 0).given(h.args[1][j] > 0).algebra(*square.args)
-                    same = inner.knowing(search.prover.prove(inner, square))
+                    inner.given(f.args[1][j] > 0).given(h.args[1][j] > 0).algebra(square, product)
+                    same = inner.knowing(search.prover.prove(inner, Eq(square, product)))
                 rule = rules.cauchy_schwarz_sum if f.op == "sum" else rules.cauchy_schwarz_integral
                 each = same.logic(And(f.args[1][j] >= 0, h.args[1][j] >= 0, u.args[1][j] ** 2 <= product))
                 values = {"J": domain, "U": domain, "f": f.args[1], "h": h.args[1], "u": u.args[1]}

@@ -3,14 +3,16 @@
 from fractions import Fraction
 
 from derive.kernel import rules
-from derive.kernel.terms import Refused, Term
+from derive.kernel import theorem as kernel
+from derive.kernel.terms import Refused, Term, substitute, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import pi
 from derive.matching import heads
-from derive.proof.scope import Scope
+from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import with_algebra
 from derive.proposers.ratios import constant_of
 from derive.tactics.integration.steps import Steps, inside, then
+from derive.tactics.nearby.steps import met
 
 
 def turns(scope: Scope, t: Term) -> Fraction | None:
@@ -19,6 +21,17 @@ def turns(scope: Scope, t: Term) -> Fraction | None:
         return None
     a, b = t.args[0].args
     return with_algebra(scope.facts, lambda forms: constant_of(forms.form((b - a) / (2 * pi))))
+
+
+def in_halves(steps: Steps, scope: Scope, t: Term) -> Theorem:
+    """A whole turn as two halves, which start from m if the angle is x − m."""
+    (a, b), f, (x, _) = t.args[0].args, t.args[1], scope.enter(t.args[0])
+    angle = next(part.args[0] for part in subterms(f[x]) if part.op in ("sin", "cos"))
+    step, phase = kernel.reflexive(t), substitute(angle, {x: a})
+    if not angle.loose and with_algebra(scope.facts, lambda forms: constant_of(forms.form(phase / pi))) is None:
+        step = met(steps.prover, scope, rules.integral_periodic, f=f, a=a, b=b, c=a - phase)
+    a, b = step.sides[1].args[0].args
+    return chained(step, steps.cite(scope, rules.interval_split, f=f, a=a, z=a + pi, b=b))
 
 
 def by_tangent(steps: Steps, scope: Scope, t: Term) -> Theorem:

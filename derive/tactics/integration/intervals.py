@@ -22,7 +22,7 @@ from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.ratios import constant_of
 from derive.tactics.instances import first_success
-from derive.tactics.integration.angles import by_tangent, turns
+from derive.tactics.integration.angles import by_tangent, in_halves, turns
 from derive.tactics.integration.shapes import Group, IntegrandShape, with_shape
 from derive.tactics.integration.steps import ONE, Steps, inside, over, then
 from derive.tactics.integration.tables import UNIT, IntegralTable
@@ -71,7 +71,7 @@ class Intervals(Steps):
         scope = self.prover.with_signs(scope, t)
         with suppress(Refused):
             if (length := turns(scope, t)) == 1:
-                return self.both(scope, self.split(scope, t, region.args[0] + pi))
+                return self.both(scope, in_halves(self, scope, t))
             if length in (Fraction(1, 4), Fraction(1, 2)):
                 return then(by_tangent(self, scope, t), partial(self.value, scope))
         if self._depth == 1 and (scaled := self.without_constants(scope, t, partial(self.value, scope))):

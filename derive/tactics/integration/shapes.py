@@ -56,6 +56,7 @@ class IntegrandShape(Integrand):
         raw, laws = forms.form(body), self.laws
         divisors = laws.factors(laws.whole(raw.bottom))[1] if len(raw.bottom) > 2 and laws.exponents else []
         self._is_raw = any(n > 1 and len(f.top) > 1 and laws.within(f.top).keys() & laws.exponents for f, n in divisors)
+        self._is_raw &= not laws.within(self.form.bottom).keys().isdisjoint(laws.exponents)
         self.form = raw if self._is_raw else self.form
 
     def varies(self, ratio: Ratio) -> bool:

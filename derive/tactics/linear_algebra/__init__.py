@@ -130,7 +130,8 @@ def _by_words(prover: Prover, scope: Scope, goal: Term) -> Theorem:
             if goal.op != "eq" or not divisors or "inverse" not in heads(goal):
                 raise
             normal, step = normalised(prover, _with_numbers(scope, divisors), goal)
-            return kernel.transport(kernel.symmetric(step), normal.algebra(*step.sides[1].args))
+            left, right = step.sides[1].args
+            return kernel.transport(kernel.symmetric(step), normal.algebra(left, right))
     scope = normal
     if goal.op in ("lt", "le"):
         with suppress(Refused):

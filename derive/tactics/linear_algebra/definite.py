@@ -133,10 +133,11 @@ class Definiteness:
         scope, (matrix,) = self.scope, t.args
         if (square := self._square(term(1), matrix)) is None:
             factors = letters(matrix)
-            if len(factors) == 3 and factors[0] is factors[2].T:
+            if len(factors) % 2 and (half := len(factors) // 2):
                 with suppress(Refused):
-                    n, p = factors[2].shape
-                    yield cite(scope, rules.form_semidefinite, A=factors[1], Z=factors[2], n=n, p=p)
+                    A, Z = factors[half], reduce(Term.__matmul__, factors[half + 1 :])
+                    same = kernel.congruent(trace(Z.T @ A @ Z), 0, self.relations.equal(Z.T @ A @ Z, matrix))
+                    yield carried(cite(scope, rules.form_semidefinite, A=A, Z=Z, n=Z.shape[0], p=Z.shape[1]), same, 1)
             return
         _, outer, middle = square
         values = {"A": middle.conclusion.args[0], "Z": outer, "n": outer.shape[0], "p": outer.shape[1]}

@@ -14,14 +14,22 @@ def kummer(read: ArgumentReader, t: Term) -> Rewrites:
         yield at(rules.hyp1f1_trivial, a=a, c=c, z=z)
     if read.same([a], [c]):
         yield turned
-    has_neighbour = read.compared and any(read.same([a, c - 1, z], args) for args in read.beside("hyp1f1"))
-    if has_neighbour or ((read.whole(a) or 0) > 0 and (read.whole(c - a) or 0) > 0):
+    beside = [args for args in read.beside("hyp1f1") if read.compared and read.same([z], args[2:])]
+    steps = [
+        (up, down)
+        for b, d, _ in beside
+        if (up := read.whole(a - b)) is not None and (down := read.whole(c - d)) is not None
+    ]
+    if any(up > 1 and not down for up, down in steps):
+        yield at(rules.hyp1f1_step, a=read.plain(a - 1), c=c, z=z)
+    if any(down > 0 for _, down in steps) or ((read.whole(a) or 0) > 0 and (read.whole(c - a) or 0) > 0):
         yield at(rules.hyp1f1_contiguous, a=read.plain(a - 1), c=read.plain(c - 1), z=z)
     if read.whole(c - a) == 1:
         yield at(rules.hyp1f1_as_lowergamma, a=a, x=read.plain(-z))
     if read.number(a) == 1 and read.scope.holds(z >= 0) and read.scope.holds(c > 1):
         yield turned
-    if any(read.same([c - a, c, -z], args) for args in read.before(t)):
+    is_opposed = read.scope.holds(z < 0) and any(read.same([-z], args[2:]) for args in read.beside("hyp1f1"))
+    if is_opposed or (not read.scope.holds(z > 0) and any(read.same([c - a, c, -z], args) for args in read.before(t))):
         yield turned
 
 

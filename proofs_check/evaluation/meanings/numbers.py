@@ -88,7 +88,8 @@ class NumberMeanings(Environment):
         """The ends of a binder's range, if the upper one depends on the variable of a limit or a series."""
         domain = t.args[0]
         if domain.op == "range" and type(high := self.value(domain.args[1], bound)) is Asymptotic:
-            if any(rank(bound[place]) > high.rank for place in loose(t)):  # it would be taken for this index
+            outer = (bound[place] for place in loose(t))
+            if any(isinstance(x, scalars.Varying) and x.rank > high.rank for x in outer):
                 raise Unknown("a sum or a product with a growing range depends on the index of another")
             return -scalars.floor(-self.number(domain.args[0], bound)), high
         return None
