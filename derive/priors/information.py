@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from bayesproof.errors import BadInput
+from derive.kernel.definitions import unfolded
 from derive.kernel.terms import Term, fresh, function, make, term
 from derive.language import Integer, derivative_by, log
 from derive.order import order
@@ -17,6 +18,15 @@ from derive.priors.supports import read_support
 from derive.proof import Proof
 
 MOST_PARAMETERS = 5
+
+
+def _may_have_kink(t: Term, parameters: set[Term]) -> bool:
+    if parameters.isdisjoint(t.free):
+        return False
+    if t.op == "call":
+        return t.data.itself is not None or _may_have_kink(unfolded(t), parameters)
+    is_root = t.op == "pow" and t.args[0].op == "pow"  # as in √(x²)
+    return t.op in ("abs", "cases", "size") or is_root or any(_may_have_kink(part, parameters) for part in t.args)
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,8 @@ class Density:
 
     def curvature(self, a: Term, b: Term) -> Term:
         """Minus the expected second derivative of the log density, which in a regular model is the same."""
+        if _may_have_kink(self.density, {a, b}):
+            return self.information(a, b)  # a kink adds to the information, and the second derivative misses it
         return -self.total(derivative_by(derivative_by(log(self.density), a), b) * self.density)
 
 

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import bayesproof
 from bayesproof.commands.derive import app
 from bayesproof.errors import BadInput
+from derive.priors.information import read_family
 
 
 def same(found, expected):
@@ -92,3 +93,11 @@ def test_a_parameter_that_an_equation_ties_is_refused(model, parameter, assume):
 def test_what_a_support_implies_is_shown():
     result = bayesproof.information("binomial(n, x)*p^x*(1-p)^(n-x)", "{0, ..., n}", assume="0 < p < 1")
     assert result.model["density"].endswith("where n ∈ ℤ, n > 0")
+
+
+def test_a_kink_is_never_measured_by_the_second_derivative():
+    laplace = read_family("exp(-Abs(x - m))/2", "(-oo, oo)", ["m"], [])
+    (m,) = laplace.parameters
+    assert laplace.curvature(m, m) is laplace.information(m, m)
+    normal = read_family("exp(-(x - m)^2/2)/sqrt(2*pi)", "(-oo, oo)", ["m"], [])
+    assert normal.curvature(m, m) is not normal.information(m, m)

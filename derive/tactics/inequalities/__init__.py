@@ -58,6 +58,8 @@ def compared_integrals(prover: Prover, scope: Scope, goal: Term) -> Theorem | No
     found = totals.totals_in(goal) if goal.op in ("lt", "le") else []
     if len(found) < 2 or any(t.op != "integral" or t.args[0] is not found[0].args[0] for t in found):
         return None
+    if any(t.args[1].partial for t in found):  # a derivative or an integral inside is better evaluated first
+        return None
     search, gap = _MethodSearch(prover), Gap(goal.args[1] - goal.args[0], goal.op == "lt")
     with suppress(Refused):
         scope = scope.knowing(*(prover.prove(scope, Converges(t)) for t in found))
