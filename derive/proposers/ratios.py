@@ -31,7 +31,7 @@ class Atoms(Ring):
         super().__init__(room)
         self.exponents: dict[Term, Ratio] = {}  # exp(E): E
         self.magnitudes: dict[Term, Ratio] = {}  # |f| or log|f|: f
-        self._terms: dict[str, Term] = {}
+        self._written: dict[tuple[int, int], list[tuple[Polynomial, Term]]] = {}  # by length and degree
 
     def copy(self) -> Atoms:
         new = copy.copy(self)
@@ -79,10 +79,14 @@ class Atoms(Ring):
         return top if ratio.bottom.is_one() else top / self._polynomial(ratio.bottom)
 
     def _polynomial(self, polynomial: Polynomial) -> Term:
-        key = str(polynomial)  # which FLINT gives far sooner than the terms
-        if key not in self._terms:
-            self._terms[key] = gathered("add", [_monomial(*monomial) for monomial in self.monomials(polynomial)])
-        return self._terms[key]
+        # A polynomial has no hash, and its `str` cannot serve as one: python-flint 0.9 never frees that text.
+        alike = self._written.setdefault((len(polynomial), int(polynomial.total_degree())), [])
+        for other, t in alike:
+            if other == polynomial:
+                return t
+        t = gathered("add", [_monomial(*monomial) for monomial in self.monomials(polynomial)])
+        alike.append((polynomial, t))
+        return t
 
 
 def _monomial(coefficient: Fraction, powers: dict[Term, int]) -> Term:
