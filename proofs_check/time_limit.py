@@ -18,6 +18,14 @@ class OutOfTime(Exception):
     """The work was interrupted at its time limit."""
 
 
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.firing = threading.Lock()  # while the thread holds it, none of its limits interrupts it
+
+
+_THREAD = _PerThread()
+
+
 def run_within(seconds: float, work: Callable[[], T]) -> T:
     """`work()`, or `OutOfTime` if it takes longer than `seconds`. Limits may be nested.
 
@@ -29,39 +37,36 @@ def run_within(seconds: float, work: Callable[[], T]) -> T:
     class Interrupt(BaseException):
         """Neither `except Exception` nor an inner limit catches it."""
 
-    thread, done, firing = threading.get_ident(), threading.Event(), threading.Lock()
-
     def watch() -> None:
         delay = min(seconds, threading.TIMEOUT_MAX)
-        while not done.wait(delay):
+        while not done.acquire(timeout=delay):
             delay = _AGAIN_SECONDS
             with firing:
-                if not done.is_set() and not _is_delicate(thread, caller):
+                if is_armed and not _is_delicate(thread, caller):
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Interrupt))
-
-    def disarm() -> None:
-        with firing:
-            done.set()
-        watchdog.join()
 
     if seconds <= 0:
         raise OutOfTime
-    caller, watchdog = sys._getframe(), threading.Thread(target=watch, daemon=True)
+    thread, caller, firing = threading.get_ident(), sys._getframe(), _THREAD.firing
+    done, is_armed = threading.Lock(), True  # an `Event` is Python code, which an interrupt could leave locked
+    done.acquire()
     try:
         try:
-            watchdog.start()
+            with firing:  # a thread bears its parent's id until it has started, and would take the parent's interrupt
+                threading.Thread(target=watch, daemon=True).start()
             return work()
         finally:
-            disarm()
+            with firing:  # no call comes before the release, so no interrupt can
+                is_armed = False
+                done.release()
     except Interrupt:
-        disarm()
         raise OutOfTime from None
 
 
 def _is_delicate(thread: int, caller: object) -> bool:
-    """An interrupted import would leave a broken module behind, and a weak reference's callback would only complain."""
+    """An interrupt would break an import or a lock, and a weak reference's callback would only complain of it."""
     frame = sys._current_frames().get(thread)
-    if frame is not None and "weakref" in frame.f_globals.get("__name__", ""):
+    if frame is not None and frame.f_globals.get("__name__") in ("weakref", "_weakrefset", "threading"):
         return True
     while frame is not None and frame is not caller:
         if frame.f_code.co_filename.startswith("<frozen importlib"):

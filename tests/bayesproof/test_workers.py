@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -67,6 +68,17 @@ def test_an_outer_limit_is_not_caught_by_an_inner_one():
 
     with pytest.raises(OutOfTime):
         run_within(0.05, inner)
+
+
+def test_an_outer_limit_may_fall_while_an_inner_one_starts_or_ends():
+    def inner():
+        while True:
+            with suppress(OutOfTime):
+                run_within(1e-4, list)
+
+    for microseconds in range(1, 200):
+        with pytest.raises(OutOfTime):
+            run_within(5e-6 * microseconds, inner)
 
 
 def test_judge_has_a_time_limit_in_any_thread():
