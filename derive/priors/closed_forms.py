@@ -14,12 +14,13 @@ from derive.matching import heads
 from derive.priors.tails import with_polygamma_bounds
 from derive.priors.values import closed
 from derive.proof import Proof
+from derive.proof.closing import cite
 from derive.proof.rewriting import in_argument, outermost
 from derive.proof.scope import Scope, chained
 from derive.proof.simplify import plain_form, simplified, tidied
 from derive.tactics.auto.goals import Goals
 from derive.tactics.auto.steps import GivenUp
-from derive.tactics.integrals import cite, integrated
+from derive.tactics.integrals import integrated
 from derive.tactics.nearby.steps import applied
 from derive.tactics.series import summed
 

@@ -12,7 +12,7 @@ from derive.kernel.terms import Refused, Term, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Subset, Sum, Union, term
 from derive.matching import head, match
-from derive.proof.citing import at, parts
+from derive.proof.citing import Source, Value, at, parts
 from derive.proof.rewriting import in_argument
 from derive.proof.scope import Scope, chained, from_premises
 from derive.proposers.formulas import SETS, negation
@@ -24,6 +24,12 @@ def show(scope: Scope, goal: Term) -> Theorem:
     if scope.holds(goal):
         return scope.logic(goal)
     return introducing(scope, goal, _close)
+
+
+def cite(scope: Scope, source: Source, *premises: Theorem, **values: Value) -> Theorem:
+    """An instance of a rule or lemma. `premises` prove the hypotheses that `show` cannot."""
+    citation, proved = at(source, **values), {premise.conclusion: premise for premise in premises}
+    return citation.instance(scope, citation.chosen, lambda inner, goal: proved.get(goal) or show(inner, goal))
 
 
 def _close(scope: Scope, goal: Term) -> Theorem:

@@ -106,7 +106,7 @@ def algebra(facts: Facts, left: Term, right: Term, using: Sequence[Theorem] = ()
 def _equal(facts: Facts, goal: Term, using: Sequence[Theorem]) -> Theorem:
     a, b = facts.resolved(goal).args
     usable = [equation for equation in using if facts.sides_converge(equation.conclusion)]
-    equations = [_resolved(facts, equation) for equation in usable]
+    equations = [facts.restated(equation) for equation in usable]
 
     def check(forms: Algebra) -> Theorem:
         for equation in equations:
@@ -129,11 +129,6 @@ def _equal(facts: Facts, goal: Term, using: Sequence[Theorem]) -> Theorem:
     return (
         theorem if theorem.conclusion is goal else kernel.transport(kernel.symmetric(facts.resolution(goal)()), theorem)
     )
-
-
-def _resolved(facts: Facts, equation: Theorem) -> Theorem:
-    formula = equation.conclusion
-    return equation if facts.resolved(formula) is formula else kernel.transport(facts.resolution(formula)(), equation)
 
 
 def _partial_atoms(t: Term) -> Iterator[Term]:

@@ -141,6 +141,11 @@ class Facts:
         equations = [proof for x, proof in self._equations.items() if x in t.free]
         return Deferred(lambda: kernel.replace(t, [proof() for proof in equations]))
 
+    def restated(self, theorem: Theorem) -> Theorem:
+        """The theorem, without the variables that equations replace."""
+        formula = theorem.conclusion
+        return theorem if self.resolved(formula) is formula else kernel.transport(self.resolution(formula)(), theorem)
+
     def _resolving(self, formula: Term, proof: Deferred) -> Finding:
         if formula.free.isdisjoint(self.values):
             return formula, proof

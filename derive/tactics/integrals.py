@@ -20,7 +20,7 @@ from derive.library.integrals import difference_of_tails, interval_reflected, lo
 from derive.matching import heads
 from derive.parts import factors_of, summands_in
 from derive.proof.citing import Source, Value, at
-from derive.proof.closing import show
+from derive.proof.closing import cite
 from derive.proof.rewriting import Conversion, Tactic, in_argument, innermost
 from derive.proof.scope import Scope, chained
 from derive.proof.simplify import gamma_reduce, simplified, simplify, tidied
@@ -86,12 +86,6 @@ def _first(scope: Scope, attempts: Iterator[Callable[[], Theorem]]) -> Theorem:
             refusals.append(refusal)
             del scope.cited[cited:]
     raise refusals[0]
-
-
-def cite(scope: Scope, source: Source, *premises: Theorem, **values: Value) -> Theorem:
-    """An instance of a rule or lemma. `premises` prove the hypotheses that `show` cannot."""
-    citation, proved = at(source, **values), {premise.conclusion: premise for premise in premises}
-    return citation.instance(scope, citation.chosen, lambda inner, goal: proved.get(goal) or show(inner, goal))
 
 
 def _written_out(integral: Term) -> Theorem:

@@ -18,13 +18,12 @@ from derive.language import Gamma, Integer, term
 from derive.library.binomials import binomial_gammas
 from derive.library.series import binomial_sum, negative_binomial_sum, poisson_sum
 from derive.proof.citing import Citation, at
-from derive.proof.closing import equal, show
+from derive.proof.closing import cite, equal, show
 from derive.proof.rewriting import Rewriter, Tactic, outermost
 from derive.proof.scope import Scope, chained
 from derive.proof.simplify import tidied
 from derive.proposers.algebra import with_algebra
 from derive.proposers.formulas import negation
-from derive.tactics.integrals import cite
 from derive.tactics.integrands import Integrand, examine
 
 

@@ -12,12 +12,12 @@ from derive.library import binomials
 from derive.library.elementary import abs_above, abs_below
 from derive.matching import heads
 from derive.order import order
+from derive.proof.closing import cite
 from derive.proof.scope import Scope, chained
 from derive.proposers.formulas import negation
 from derive.tactics.abstraction import by_abstraction
 from derive.tactics.auto.ranges import MOST_WRITTEN_OUT, is_ranged
 from derive.tactics.auto.steps import canonical, closed_parts, constant, slope
-from derive.tactics.integrals import cite
 
 
 def _is_whole(exponent: Term) -> bool:

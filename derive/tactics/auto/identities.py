@@ -14,7 +14,7 @@ from derive.language import Eq, exp, term
 from derive.library.elementary import same_exponential, same_square
 from derive.matching import heads
 from derive.proof.citing import at, parts
-from derive.proof.closing import show
+from derive.proof.closing import cite, show
 from derive.proof.rewriting import Conversion, Rewriter, innermost, outermost, rewritten
 from derive.proof.scope import Scope, chained, from_premises
 from derive.proposers.algebra import Algebra
@@ -27,7 +27,7 @@ from derive.tactics.auto.induction import inductions
 from derive.tactics.auto.signs import absurdity, with_sign, with_signs
 from derive.tactics.auto.steps import GivenUp, canonical, closed_parts, constant, in_algebra, keep_time
 from derive.tactics.instances import first_success
-from derive.tactics.integrals import cite, gamma_reduce
+from derive.tactics.integrals import gamma_reduce
 from derive.tactics.prover import Prover
 from derive.tactics.series import swapped
 
@@ -192,7 +192,7 @@ def _equations(scope: Scope) -> list[Theorem]:
     """The assumed equations of numbers, except those that the facts have already used to replace a variable."""
     assumed = [t for t in scope.theorems if t.conclusion.op == "eq" and t.conclusion in t.hypotheses]
     numbers = [t for t in assumed if all(side.sort == "value" and not side.partial for side in t.sides)]
-    return [t for t in numbers if not any(side in scope.facts.values for side in t.sides)]
+    return [t for t in numbers if len({scope.facts.resolved(side) for side in t.sides}) == 2]
 
 
 def _simplified(scope: Scope, terms: Sequence[Term]) -> tuple[Scope, list[Theorem]]:

@@ -9,10 +9,10 @@ from derive.kernel.terms import Term, fresh, function, make, substitute
 from derive.kernel.theorem import Theorem
 from derive.language import In, Integer, Range, term
 from derive.order import order
+from derive.proof.closing import cite
 from derive.proof.scope import Scope, chained
 from derive.tactics.auto.ranges import ranges_in
 from derive.tactics.auto.steps import canonical, closed_parts, slope
-from derive.tactics.integrals import cite
 
 Prove = Callable[[Scope, Term], Theorem]
 

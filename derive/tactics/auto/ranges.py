@@ -18,13 +18,13 @@ from derive.library.elementary import product_reverse, sum_cut, sum_reverse, tel
 from derive.matching import heads
 from derive.parts import factors_of
 from derive.proof.citing import Source
+from derive.proof.closing import cite
 from derive.proof.rewriting import Conversion
 from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra
 from derive.proposers.ratios import fraction, gathered
 from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
 from derive.tactics.derivatives.members import sifted
-from derive.tactics.integrals import cite
 from derive.tactics.series import turning_points
 
 MOST_WRITTEN_OUT = 40

@@ -16,6 +16,7 @@ from derive.library import sums
 from derive.library.binomials import binomial_absorbed, binomial_convolution, binomial_theorem
 from derive.matching import heads
 from derive.proof.citing import Citation, at
+from derive.proof.closing import cite
 from derive.proof.plain_forms import PlainForms
 from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import Algebra
@@ -24,7 +25,6 @@ from derive.tactics.abstraction import replaced
 from derive.tactics.auto.ranges import coefficients
 from derive.tactics.auto.signs import with_signs
 from derive.tactics.auto.steps import canonical, constant, in_algebra, slope
-from derive.tactics.integrals import cite
 from derive.tactics.series import by_gammas
 
 _HIGHEST_DEGREE = 4
@@ -60,6 +60,8 @@ def row_sum(scope: Scope, t: Term, degree: int = _HIGHEST_DEGREE) -> Theorem | N
     inner = with_signs(inner, [family[k]])
     pieces = in_algebra(inner, lambda forms: list(_pieces(forms, family[k], k, domain.args[1])))
     if not any(piece.standard or piece.lowered is not None for piece in pieces):
+        with suppress(Refused):
+            return chained(step, _with_term_before(scope, row, degree))
         return step if any(part.op == "log" and binomial in heads(part) for part in subterms(t)) else None
     parts = [make("sum", domain, function(k, piece.summand)) for piece in pieces]
     each = inner.algebra(family[k], make("add", *(piece.summand for piece in pieces)))
@@ -115,6 +117,31 @@ def _without_first_term(scope: Scope, t: Term, lowered: Term, degree: int) -> Th
     if not degree or (further := row_sum(scope, step.sides[1], degree - 1)) is None:
         raise Refused("the shorter row has no closed form")
     return chained(step, further)
+
+
+def _with_term_before(scope: Scope, t: Term, degree: int) -> Theorem:
+    """A sum of multiples of 1/((k + 1) k!), as a longer row without its first term."""
+    n, (k, inner) = t.args[0].args[1], scope.enter(t.args[0])
+    if not degree or not _divides(with_signs(inner, [t.args[1][k]]), k + 1, t.args[1][k]):
+        raise Refused("the sum is no part of a longer row")
+    shifted, domain = cite(scope, rules.sum_shift, a=0, b=n, c=-1, f=t.args[1]), Range(1, n + 1)
+    shifted = chained(shifted, kernel.congruent(shifted.sides[1], 0, scope.algebra(shifted.sides[1].args[0], domain)))
+    family, (k, inner) = shifted.sides[1].args[1], scope.enter(domain)
+    inner = with_signs(inner, [family[k]])
+    raised = function(k, canonical(inner, family[k] * k * Gamma(k)) / Gamma(k + 1))
+    each = inner.algebra(family[k], raised[k], [cite(inner, rules.gamma_step, x=k)])
+    step = chained(shifted, kernel.congruent_body(shifted.sides[1], kernel.generalise(each, k, domain)))
+    whole = cite(scope, sums.sum_first, a=0, b=n + 1, f=raised)
+    if (value := row_sum(scope, whole.sides[0], degree - 1)) is None:
+        raise Refused("the longer row has no closed form")
+    rest = whole.sides[1] - whole.sides[1].args[0]
+    known = kernel.congruent(rest, 0, chained(kernel.symmetric(whole), value))
+    return chained(step, scope.algebra(step.sides[1], rest), known)
+
+
+def _divides(scope: Scope, factor: Term, t: Term) -> bool:
+    """Whether the denominator of `t` has the factor."""
+    return in_algebra(scope, lambda forms: not forms.tidy(forms.form(t)).bottom % forms.form(factor).top)
 
 
 def _pieces(forms: Algebra, body: Term, k: Term, n: Term) -> Iterator[_SummandPart]:

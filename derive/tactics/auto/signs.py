@@ -17,6 +17,7 @@ from derive.language import Eq, Ne, Size, Sum, false, pi, term
 from derive.library.elementary import abs_above, abs_below, abs_bounds, exp_increases
 from derive.library.sums import sum_positive
 from derive.matching import heads
+from derive.proof.closing import cite
 from derive.proof.scope import Scope, from_premises
 from derive.proposers.algebra import Algebra
 from derive.proposers.formulas import negation
@@ -24,7 +25,6 @@ from derive.proposers.linear import limit_of
 from derive.proposers.ratios import gathered
 from derive.proposers.signs import signs
 from derive.tactics.auto.steps import canonical, closed_parts, in_algebra
-from derive.tactics.integrals import cite
 
 _MOST_ATOMS = 8
 

@@ -147,7 +147,7 @@ class _MethodSearch:
 def _equations(scope: Scope) -> list[Theorem]:
     assumed = [t for t in scope.theorems if t.conclusion.op == "eq" and t.conclusion in t.hypotheses]
     numbers = [t for t in assumed if t.sides[0].sort == "value" and scope.facts.sides_converge(t.conclusion)]
-    found = [t for t in numbers if t.conclusion.free.isdisjoint(scope.facts.values)]
+    found = [t for t in map(scope.facts.restated, numbers) if t.sides[0] is not t.sides[1]]
     return found + [chained(kernel.symmetric(turned), t) for t in found if (turned := swapped(scope, t.sides[0]))]
 
 
@@ -189,6 +189,7 @@ def _methods(scope: Scope, t: Term) -> Iterator[Method]:
     has_totals, is_transcendental = bool(totals.totals_in(t)), not heads(t).isdisjoint(FUNCTIONS.keys() - {"abs"})
     is_transcendental |= any(part.op == "pow" and part.args[1].op != "num" for part in subterms(t))
     yield from [_by_cases] if any(part.op == "abs" and totals.totals_in(part) for part in subterms(t)) else []
+    yield from [_by_cases] if "cases" in heads(t) and not has_totals else []
     yield from [totals.by_weights] if t.op == "sum" else []
     yield from (totals.by_integrands, polynomial.by_factors) if "integral" in heads(t) else ()
     yield from [bounds.by_jensen] if any(part.op == "log" and part.args[0].op == "sum" for part in subterms(t)) else []

@@ -44,7 +44,7 @@ def seems_negative(scope: Scope, t: Term) -> bool:
     ]:
         bearing |= dict.fromkeys(more)
         unknowns |= {x: None for f in more for x in _unknowns(f.args[1] - f.args[0])}
-    fixed = {f.args[0]: f.args[1] for f in bearing if f.op == "eq" and f.args[0] in unknowns and f.args[1].op == "num"}
+    fixed = {f.args[0]: f.args[1] for f in bearing if f.op == "eq" and f.args[0] in unknowns}
     allowed = {x: sorted(signs(facts, x) - {0}) or [0] for x in unknowns}
     whole = {f.args[0] for f in facts.known if f.op == "integer"}
     random, points = Random(0), 0
@@ -52,8 +52,8 @@ def seems_negative(scope: Scope, t: Term) -> bool:
         spread = random.choice([1, 1, 4])
         point = {x: random.choice(allowed[x]) * spread * random.random() for x in unknowns}
         point |= {x: float(round(3 * point[x])) for x in unknowns if x in whole}
-        point |= {x: float(value.data) for x, value in fixed.items()}
         with suppress(ArithmeticError, ValueError):
+            point |= {x: _value(value, point.copy()) for x, value in fixed.items()}
             if all(_meets(f, point) for f in bearing):
                 if _value(t, point) < -_ROUNDING * (1 + max(map(abs, point.values()))):
                     return True

@@ -72,8 +72,8 @@ def by_weights(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     domain, (j, inner) = gap.term.args[0], scope.enter(gap.term.args[0])
     factors = factors_of(gap.term.args[1][j])
     u, w = (gathered("mul", [f for f in factors if inner.holds(f > 0) == positive]) for positive in (True, False))
-    if u is term(1):
-        raise Refused("no factor is positive")
+    if u is term(1) or not search.prover.glance(inner, w >= 0):
+        raise Refused("the terms are not plainly weights times positive numbers")
     sign = met(search.prover, scope, rules.mean_positive, J=domain, w=function(j, w), u=function(j, u))
     return search.concluded(scope, gap, sign.conclusion.args[1], sign)
 

@@ -10,12 +10,12 @@ from derive.kernel.terms import Refused, Term, make, term
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, PositiveDefinite, det
 from derive.matching import heads
+from derive.proof.closing import cite
 from derive.proof.rewriting import rewritten
 from derive.proof.scope import Scope
 from derive.proposers.definedness import Stuck
 from derive.proposers.proofs import carried, forced
 from derive.tactics.instances import first_success
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.bounds import by_standard_bounds
 from derive.tactics.linear_algebra.definite import Definiteness, definite
 from derive.tactics.linear_algebra.entries import by_entries

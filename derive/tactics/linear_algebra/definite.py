@@ -11,10 +11,10 @@ from derive.kernel.terms import Refused, Term, term
 from derive.kernel.theorem import Theorem
 from derive.language import Identity, Ne, PositiveDefinite, det, trace
 from derive.library.matrices import definite_identity
+from derive.proof.closing import cite
 from derive.proof.scope import Scope
 from derive.proposers.definedness import Stuck
 from derive.proposers.proofs import carried, forced
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.knowledge import definite_matrices, with_relations
 from derive.tactics.linear_algebra.relations import Relations
 from derive.tactics.linear_algebra.traces import letters

@@ -10,11 +10,11 @@ from derive.kernel.theorem import Theorem
 from derive.language import Identity, Ne, det
 from derive.library.matrices import det_inverse, sylvester
 from derive.order import order
+from derive.proof.closing import cite
 from derive.proof.rewriting import outermost
 from derive.proof.scope import Scope, chained
 from derive.proposers.matrices import Word, product
 from derive.proposers.ratios import constant_of
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.relations import Relations, rank
 
 _DEEPEST = 8

@@ -10,11 +10,11 @@ from derive.kernel.rules.matrices import leibniz
 from derive.kernel.terms import Refused, Term, fresh, subterms
 from derive.kernel.theorem import Theorem
 from derive.language import Entries, Eq, Identity, Range
+from derive.proof.closing import cite
 from derive.proof.rewriting import innermost
 from derive.proof.scope import Scope, chained
 from derive.proof.simplify import simplify
 from derive.tactics.derivatives.members import sifted
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.knowledge import parts_of
 from derive.tactics.nearby.steps import met
 from derive.tactics.prover import Prover

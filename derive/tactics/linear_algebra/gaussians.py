@@ -5,10 +5,10 @@ from derive.kernel import theorem as kernel
 from derive.kernel.terms import Refused, Term, term
 from derive.kernel.theorem import Theorem
 from derive.language import Eq, Matrix, PositiveDefinite, exp, trace
+from derive.proof.closing import cite
 from derive.proof.scope import Scope, chained
 from derive.proof.simplify import simplify
 from derive.proposers.algebra import Algebra, with_algebra
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.knowledge import with_relations
 from derive.tactics.linear_algebra.normal_forms import normalised
 from derive.tactics.linear_algebra.quadratics import coefficients, symmetric_part

@@ -10,10 +10,10 @@ from derive.kernel.terms import Term, subterms, term
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, PositiveDefinite, det
 from derive.library.matrices import definite_inverse, ones_squared
+from derive.proof.closing import cite
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import Deferred, forced
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.relations import Relations
 from derive.tactics.prover import Prover
 

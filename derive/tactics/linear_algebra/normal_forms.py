@@ -9,13 +9,13 @@ from derive.kernel.terms import Refused, Term, function, make
 from derive.kernel.theorem import Theorem
 from derive.language import Ne, det, false
 from derive.matching import heads
+from derive.proof.closing import cite
 from derive.proof.rewriting import in_argument, outermost
 from derive.proof.scope import Scope, chained
 from derive.proposers.algebra import with_algebra
 from derive.proposers.formulas import negation
 from derive.proposers.matrices import product
 from derive.proposers.proofs import forced
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.determinants import Determinants
 from derive.tactics.linear_algebra.knowledge import definite_matrices, parts_of, with_relations
 from derive.tactics.linear_algebra.relations import Relations

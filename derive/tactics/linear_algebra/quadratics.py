@@ -8,11 +8,11 @@ from derive.kernel.polynomials import Ratio, flipped
 from derive.kernel.terms import Refused, Term, term
 from derive.language import Eq, Identity, Zero, trace
 from derive.order import order
+from derive.proof.closing import cite
 from derive.proof.plain_forms import PlainForms
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.matrices import Word, product, total
-from derive.tactics.integrals import cite
 from derive.tactics.linear_algebra.definite import definite
 from derive.tactics.linear_algebra.knowledge import parts_of, with_relations
 from derive.tactics.linear_algebra.normal_forms import normalised

@@ -18,13 +18,13 @@ from derive.kernel.terms import Refused, Term, fresh, function, subterms
 from derive.kernel.theorem import Theorem
 from derive.library.binomials import binomial_gammas
 from derive.matching import heads
+from derive.proof.closing import cite
 from derive.proof.rewriting import in_arguments
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.formulas import expansion, negation
 from derive.proposers.proofs import Deferred, chained, denied, forced, instance
 from derive.tactics import special
-from derive.tactics.integrals import cite
 from derive.tactics.nearby.continuity import Continuity
 from derive.tactics.nearby.steps import always, applied, met, restored
 from derive.tactics.prover import Prover
