@@ -19,11 +19,15 @@ Body = Callable[[Reader], Term]
 
 
 def _over_limits(single: Callable[[Reader, ast.expr, Body], Term]) -> Form:
-    def nested(reader: Reader, limits: Sequence[ast.expr], read: Body) -> Term:
+    def nested(reader: Reader, limits: Sequence[ast.expr], read: Body, unsigned: Sequence[str] = ()) -> Term:
+        """An integral whose sign may turn with a variable named in `unsigned` is taken in absolute value."""
         if not limits:
             return read(reader)
         with reader.at(limits[-1]) as inner:  # of several limits, the first is the innermost
-            return single(inner, limits[-1], lambda r: nested(r, limits[:-1], read))
+            t = single(inner, limits[-1], lambda r: nested(r, limits[:-1], read, unsigned))
+        ends = t.args[:2] if t.op == "call" and t.data is functions.oriented_integral else ()
+        around = [reader.indices[name] for name in unsigned if name in reader.indices]
+        return say.Abs(t) if any(not end.free.isdisjoint(x.free) for end in ends for x in around) else t
 
     def form(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
         if len(arguments) < 2:
@@ -43,15 +47,20 @@ def _over_limits(single: Callable[[Reader, ast.expr, Body], Term]) -> Form:
         def indices(r: Reader) -> list[Term]:
             return [x.args[0] if (x := r.indices[name]).shape else x for name in names]
 
-        def again(t: Term) -> Term:
-            return nested(reader, limits, lambda r: substitute(t, dict(zip(indices(inner), indices(r), strict=True))))
+        def again(t: Term, unsigned: Sequence[str] = ()) -> Term:
+            def moved(r: Reader) -> Term:
+                return substitute(t, dict(zip(indices(inner), indices(r), strict=True)))
+
+            return nested(reader, limits, moved, unsigned)
 
         def jointly(t: Term) -> Term:
-            variables, whole = indices(inner), reader.declared.expanded(t)
-            if joint.cannot_cancel(inner, whole, variables[:-1]) or _is_bounded(inner, whole, variables, limits):
+            variables, whole, middle = indices(inner), reader.declared.expanded(t), names[1:-1]
+            may_turn = bool(middle) and again(t, middle) is not again(t)  # reversed limits cancel, as signs do
+            has_one_sign = not may_turn and joint.cannot_cancel(inner, whole, variables[:-1])
+            if has_one_sign or _is_bounded(inner, whole, variables, limits):
                 return again(t)
-            parts = [again(joint.magnitude(inner, make("mul", *fs))) for fs in joint.summands(whole, variables)]
-            return joint.joint(reader, again(t), again(joint.magnitude(inner, t)), make("add", *parts))
+            parts = [again(joint.magnitude(inner, make("mul", *fs)), middle) for fs in joint.summands(whole, variables)]
+            return joint.joint(reader, again(t), again(joint.magnitude(inner, t), middle), make("add", *parts))
 
         return arithmetic.entrywise(jointly, integrand, reader.declared)
 
@@ -91,6 +100,10 @@ def _integers(reader: Reader, low: ast.expr, high: ast.expr) -> tuple[Term | Non
     return first, last
 
 
+def _running(reader: Reader, name: str, *ends: Term | None) -> tuple[Term, Reader]:
+    return reader.binding(name, integrated=any(end is None or reader.varies(end) for end in ends))
+
+
 def _within(index: Term, first: Term | None, last: Term | None) -> list[Term]:
     if first is not None and last is not None:
         return [say.In(index, say.Range(first, last))]
@@ -103,7 +116,8 @@ def _within(index: Term, first: Term | None, last: Term | None) -> list[Term]:
 
 def _sum(reader: Reader, limits: ast.expr, read: Body) -> Term:
     name, low, high = _limits(reader, limits)
-    (first, last), (index, inner) = _integers(reader, low, high), reader.binding(name)
+    first, last = _integers(reader, low, high)
+    index, inner = _running(reader, name, first, last)
     summand = read(inner.knowing(*_within(index, first, last)))
 
     def series(start: Term, body: Term, direction: int = 1) -> Term:
@@ -133,7 +147,8 @@ def _sum(reader: Reader, limits: ast.expr, read: Body) -> Term:
 
 def _product(reader: Reader, limits: ast.expr, read: Body) -> Term:
     name, low, high = _limits(reader, limits)
-    (first, last), (index, inner) = _integers(reader, low, high), reader.binding(name)
+    first, last = _integers(reader, low, high)
+    index, inner = _running(reader, name, first, last)
     if first is None:
         raise Unreadable("a product cannot start at -oo")
     factor = reader.family(
@@ -164,7 +179,10 @@ def _integral(reader: Reader, limits: ast.expr, read: Body) -> Term:
     if reader.word(named) in reader.declared.matrices:
         return _over_vectors(reader, reader.word(named), limits, read)
     name, low, high = _limits(reader, limits)
-    (region, order), (index, inner) = interval(reader, low, high), reader.binding(name, continuous=True)
+    (region, order), (index, inner) = (
+        interval(reader, low, high),
+        reader.binding(name, continuous=True, integrated=True),
+    )
     bounded = order and not any(end.partial for end in region.args)
 
     def integral(integrand: Term) -> Term:
@@ -185,7 +203,7 @@ def _over_vectors(reader: Reader, name: str, limits: ast.expr, read: Body) -> Te
         raise Unreadable(
             f"{name} is a matrix; only a column can be integrated over, as in Integral(f, ({name}, -oo, oo))"
         )
-    index, inner = reader.binding(name, continuous=True)
+    index, inner = reader.binding(name, continuous=True, integrated=True)
     inner = replace(inner, indices={**inner.indices, name: say.Matrix(index, rows, 1)})
     return arithmetic.entrywise(
         lambda body: make("integral", say.Vectors(rows), reader.family(index, body)), read(inner), reader.declared
@@ -324,8 +342,8 @@ def _directional(reader: Reader, value: Term, matrix: Term, direction: Term) -> 
 
 def _substituted(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     body, named, point = exactly(3, arguments, "Subs(f, x, 0)")
-    index, inner = reader.binding(reader.name(named, "be given a value"))
-    value = reader.number(point)
+    name, value = reader.name(named, "be given a value"), reader.number(point)
+    index, inner = reader.binding(name, integrated=reader.varies(value))
 
     def at_the_value(t: Term) -> Term:
         """A value that is not used must still be defined."""

@@ -96,10 +96,10 @@ def _condition(reader: Reader, node: ast.expr, claimed: bool) -> Term:
 def _for_all(reader: Reader, body: ast.expr, limits: ast.expr) -> Term:
     if not isinstance(limits, ast.Tuple) or len(limits.elts) != 3:
         raise Unreadable("limits are written as (j, 1, k)")
-    index, inner = reader.binding(reader.name(limits.elts[0], "be an index"))
-    low, high = limits.elts[1:]
+    name, (low, high) = reader.name(limits.elts[0], "be an index"), limits.elts[1:]
     first = finite(reader.integer(low))
     domain = say.From(first) if reader.infinity(high) > 0 else say.Range(first, finite(reader.integer(high)))
+    index, inner = reader.binding(name, integrated=domain.op == "from" or reader.varies(domain))
     return make("forall", domain, reader.family(index, condition(inner.knowing(say.In(index, domain)), body)))
 
 

@@ -12,7 +12,6 @@ from derive.parsing import arithmetic, joint
 from derive.parsing.conditions import condition
 from derive.parsing.declarations import DeclaredLaw
 from derive.parsing.reader import Form, Reader, exactly
-from derive.parsing.subscripts import conjuncts
 from derive.parsing.syntax import Unreadable
 
 MOST_RANDOM = 10
@@ -44,7 +43,7 @@ def law(reader: Reader, node: ast.expr) -> Law:
         if distribution in (MULTIVARIATE_NORMAL, DISTRIBUTIONS["Normal"]) and len(values) == 2:
             if distribution is MULTIVARIATE_NORMAL or not arithmetic.is_number(values[1]):
                 matrices = (arithmetic.refuse_placeholders(value, reader.declared) for value in values)
-                return _with_doubts(reader, _multivariate_normal(*matrices))
+                return reader.with_doubts(_multivariate_normal(*matrices))
         elif distribution is DISTRIBUTIONS["StudentT"] and len(values) == 3:
             distribution = DISTRIBUTIONS["ScaledStudentT"]
         names = [x.data.name for x in distribution.parameters][: 2 if distribution is MULTIVARIATE_NORMAL else None]
@@ -52,15 +51,7 @@ def law(reader: Reader, node: ast.expr) -> Law:
             raise Unreadable(f"write it as {name}({', '.join(names)})")
         numbers = [arithmetic.as_number(value, reader.declared) for value in values]
         arguments_here = tuple(map(reader.in_scope, distribution.at(*numbers).arguments))
-        return _with_doubts(reader, Law(distribution, arguments_here))
-
-
-def _with_doubts(reader: Reader, of: Law) -> Law:
-    """A constraint on a random variable or a variable of integration cannot be assumed, so it must be shown."""
-    varying = {say.variable(name) for name in reader.declared.random}
-    varying |= reader.points.intersection(fact.args[0] for fact in reader.given if fact.op == "member")
-    constraints = conjuncts(say.And(*of.constraints))
-    return replace(of, doubts=tuple(c for c in constraints if c.free & varying and not reader.holds(c)))
+        return reader.with_doubts(Law(distribution, arguments_here))
 
 
 def _multivariate_normal(mean: Term, covariance: Term) -> Law:

@@ -13,11 +13,13 @@ from typing import TypeAlias
 
 from derive import functions, vocabulary
 from derive import language as say
+from derive.distributions import Law
 from derive.kernel.definitions import Definition, unfolded
-from derive.kernel.terms import Refused, Term, fresh, function, substitute, subterms
+from derive.kernel.terms import Refused, Term, fresh, function, substitute, subterms, transform
 from derive.parsing import arithmetic
 from derive.parsing.declarations import Declarations
 from derive.parsing.sizes import checked, exact
+from derive.parsing.subscripts import conjuncts
 from derive.parsing.syntax import TOO_DEEP, Syntax, Unreadable
 from derive.proposers.facts import Facts
 
@@ -42,6 +44,7 @@ class Reader:
     given: tuple[Term, ...] = ()  # what is known here: assumptions, and the ranges of the indices around
     indices: Mapping[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
     points: frozenset[Term] = frozenset()  # those of them that vary continuously
+    integrated: frozenset[Term] = frozenset()  # those of them whose values no assumption can list
     defining: tuple[str, ...] = ()  # the random variables whose distributions are being read
     averaging: tuple[str, ...] = ()  # those over which the nearest expectation around is taken
     level: int = 0
@@ -82,12 +85,22 @@ class Reader:
     def knowing(self, *formulas: Term) -> Reader:
         return replace(self, given=(*self.given, *formulas))
 
-    def binding(self, name: str, *, continuous: bool = False) -> tuple[Term, Reader]:
+    def binding(self, name: str, *, continuous: bool = False, integrated: bool = False) -> tuple[Term, Reader]:
         """A new index, and the reader for which `name` stands for it."""
         index = fresh(name)
         self.declared.bound.add(name)
         points = self.points | {index} if continuous else self.points
-        return index, replace(self, indices={**self.indices, name: index}, points=points)
+        unlisted = self.integrated | {index} if integrated else self.integrated
+        return index, replace(self, indices={**self.indices, name: index}, points=points, integrated=unlisted)
+
+    def varies(self, t: Term) -> bool:
+        """Whether `t` is random, or depends on the variable of an integral or a series around here."""
+        return not t.free.isdisjoint(self.integrated.union(map(say.variable, self.declared.random)))
+
+    def with_doubts(self, of: Law) -> Law:
+        """A constraint on what varies cannot be assumed, so it must be shown."""
+        constraints = conjuncts(say.And(*of.constraints))
+        return replace(of, doubts=tuple(c for c in constraints if self.varies(c) and (c.loose or not self.holds(c))))
 
     def family(self, index: Term, body: Term) -> Term:
         """`index ↦ body`, which will be printed with the name that was typed."""
@@ -226,8 +239,20 @@ class Reader:
         if len(arguments) != (count := len(definition.indices)):
             raise Unreadable(f"{definition.name} takes {count or 'no'} argument{'s' * (count != 1)}")
         call = self.in_scope(definition(*arguments))
-        self.declared.expanded(call)  # it is refused here if its arguments do not fit
-        return call
+        whole = self.declared.expanded(call)  # it is refused here if its arguments do not fit
+        guarded = self._guarded(whole) if self.varies(whole) else whole
+        return call if guarded is whole else guarded
+
+    def _guarded(self, t: Term) -> Term:
+        """`t`, which was read elsewhere, with each density undefined where a parameter that varies is out of range."""
+        known = {distribution.density: distribution for distribution in self.declared.distributions.values()}
+
+        def guard(part: Term) -> Term:
+            if part.op != "call" or part.data not in known:
+                return part
+            return self.with_doubts(Law(known[part.data], part.args[1:])).density(part.args[0])
+
+        return transform(t, guard)
 
     def _call(self, name: str, arguments: Sequence[ast.expr]) -> Term:
         if name in self.declared.definitions:

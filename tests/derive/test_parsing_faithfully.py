@@ -47,6 +47,7 @@ def _value(text, assumptions=()):
         ("Integral(x/y, (x, -1, 1), (y, 0, 1))", []),
         ("Integral(x, (x, -1/y, 1/y), (y, 0, 1))", []),
         ("Sum(j, (j, -1, 1), (k, 1, oo))", []),
+        ("Integral(1, (x, 0, y), (y, -1, 1), (z, 0, oo))", []),  # the limits of x are reversed where y < 0
     ],
 )
 def test_an_inner_integral_that_may_cancel_needs_joint_convergence(text, assumptions):
@@ -63,6 +64,7 @@ def test_an_inner_integral_that_may_cancel_needs_joint_convergence(text, assumpt
         ("P(X < Y)", NORMAL_AND_CAUCHY),
         ("Integral(y*exp(-x^2 - y^2), (x, -oo, oo), (y, -oo, oo))", []),
         ("Integral(x - y, (x, 0, y), (y, 0, 1))", []),
+        ("Integral(exp(-z), (x, a, z), (y, 0, 1), (z, 0, oo))", []),
         ("Integral(Integral(x*exp(-x^2), (x, -oo, oo)), (y, -oo, oo))", []),
     ],
 )
@@ -79,6 +81,20 @@ def test_a_random_parameter_must_meet_the_constraints():
 def test_so_must_a_variable_of_integration():
     assert _calls("Integral(E(Poisson(m)), (m, -1, 1))", [], functions.undefined.data)
     assert not _calls("Integral(pdf(Binomial(n, p), k), (p, 0, 1))", [], functions.undefined.data)
+
+
+@pytest.mark.parametrize(
+    ("use", "stays_in_range"),
+    [
+        ("Integral(M(q), (q, 0, 2))", False),
+        ("Integral(N, (r, 0, 2))", False),
+        ("E(M(Q), Q ~ Normal(0, 1))", False),
+        ("Integral(M(q), (q, 0, 1))", True),
+    ],
+)
+def test_a_definition_does_not_hide_the_constraints(use, stays_in_range):
+    text = f"let M(p) = pdf(Bernoulli(p), 1)\nlet N = M(r)\nclaim c: {use} = 2"
+    assert (functions.undefined not in subterms(parse_claims(text).claims[0].identity.statement)) == stays_in_range
 
 
 def test_the_constraints_of_an_assumed_distribution_hold_even_if_it_is_not_used():

@@ -117,3 +117,24 @@ def test_a_proved_value_refutes_what_the_search_cannot_evaluate():
     assert found.verdict == "refuted"
     a, b = (Fraction(found.witness.values[name]) for name in "ab")
     assert a / b != b / a  # the mean of a gamma mixture of Poissons is a/b
+
+
+def test_reversed_limits_do_not_hide_that_a_triple_integral_diverges():
+    assert outcome("Integral(1, (x, 0, y), (y, -1, 1), (z, 0, oo)) = 0").verdict == "refuted"
+    assert outcome("Integral(exp(-z), (x, 0, y), (y, -1, 1), (z, 0, oo)) = 0").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("Integral(pdf(Bernoulli(q), 1), (q, 0, a)) = a^2/2", "refuted"),
+        ("Integral(pdf(Bernoulli(q), 1), (q, a, b)) = (b^2 - a^2)/2; 0 < a < 1; 0 < b < 1", "proved"),
+        ("Integral(Subs(pdf(Bernoulli(p), 1), p, q), (q, 0, 2)) = 2", "refuted"),
+        ("Integral(Subs(pdf(Bernoulli(p), 1), p, q), (q, 0, 1)) = 1/2", "proved"),
+        ("Sum(E(x, x ~ Poisson(k - 5))/2^k, (k, 0, oo)) = -8", "refuted"),
+        ("Sum(E(x, x ~ Poisson(k + 5))/2^k, (k, 0, oo)) = 12", "proved"),
+        ("Sum(Sum(pdf(Bernoulli(j), 1), (j, k, k))/2^k, (k, 0, oo)) = 2", "refuted"),
+    ],
+)
+def test_a_parameter_that_is_integrated_over_must_stay_in_its_range(line, verdict):
+    assert outcome(line).verdict == verdict
