@@ -1,6 +1,6 @@
 """Fisher's information in one observation, and Jeffreys's prior."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -106,18 +106,27 @@ def _parameters(f: Term, x: Term, domain: Term, names: Sequence[str], given: Seq
     chosen = chosen or [v for v in variables if v not in counts and not known.holds(Integer(v))]
     if not 0 < len(set(chosen)) <= MOST_PARAMETERS:
         raise BadInput(f"a model needs from 1 to {MOST_PARAMETERS} parameters, and this has {len(set(chosen))}")
-    for equation in _equations(given):
-        for tied in (parameter for parameter in chosen if parameter in equation.free):
-            raise BadInput(f"the parameter {tied} must vary freely, so write {equation} into the density instead")
     return tuple(dict.fromkeys(chosen))
 
 
-def _equations(formulas: Sequence[Term]) -> Iterator[Term]:
-    for formula in formulas:
-        if formula.op == "eq":
-            yield formula
-        elif formula.op in ("and", "or"):
-            yield from _equations(formula.args)
+def interior(formula: Term, parameters: Sequence[Term], holds: bool = True) -> Term:
+    """An assumption, with its bounds on the parameters made strict. One that ties a parameter is refused."""
+    tied, args = [parameter for parameter in parameters if parameter in formula.free], formula.args
+    match formula.op if tied else None:
+        case "and" | "or" | "not" | "implies":
+            denied = [place == 0 and formula.op in ("not", "implies") for place in range(len(args))]
+            parts = (interior(part, parameters, holds != turns) for part, turns in zip(args, denied, strict=True))
+            return make(formula.op, *parts)
+        case "forall":
+            j = fresh("j")
+            return make("forall", args[0], function(j, interior(args[1][j], parameters, holds)))
+        case "lt" | "le":
+            return make("lt" if holds else "le", *args)
+        case "eq" if holds:
+            raise BadInput(f"the parameter {tied[0]} must vary freely, so write {formula} into the density instead")
+        case "integer" if holds:
+            raise BadInput(f"the parameter {tied[0]} must vary freely, which {formula} does not allow")
+    return formula
 
 
 def _in_order(f: Term) -> list[Term]:

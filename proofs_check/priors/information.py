@@ -8,11 +8,12 @@ from typing import Any
 from bayesproof.errors import BadInput
 from derive.language import Eq, Integer, Term, sqrt, term
 from derive.lemma import Lemma
-from derive.priors.information import Likelihood, determinant, read_family
+from derive.priors.information import Likelihood, determinant, interior, read_family
 from derive.priors.supports import Support
 from derive.priors.values import value_of
 from derive.tactics.auto import auto
 from proofs_check.priors.values import assumed, reported, require_satisfiable
+from proofs_check.readings import satisfiable
 from proofs_check.verdicts import judge
 
 _AS_CURVATURE = (
@@ -26,6 +27,7 @@ def reports(typed: dict[str, Any], seconds: float) -> Iterator[tuple[str, Any]]:
     ends = family.support.args if family.support.op == "range" else ()
     counts = [Integer(n) for end in ends for n in end.free]
     hypotheses = tuple(dict.fromkeys([*family.typed.hypotheses, *counts, *([ends[0] < ends[1]] if counts else [])]))
+    inside = tuple(interior(h, family.parameters) for h in hypotheses)
     names = [parameter.data.name for parameter in family.parameters]
     listed = ", ".join(map(str, family.parameters))
     added = ", ".join(str(h) for h in hypotheses if h not in family.typed.hypotheses)
@@ -33,6 +35,8 @@ def reports(typed: dict[str, Any], seconds: float) -> Iterator[tuple[str, Any]]:
     yield "model", {"density": density, "parameters": listed, **assumed(family.typed)}
     yield "parameters", names
     require_satisfiable(hypotheses, deadline)
+    if inside != hypotheses and not satisfiable(inside, (time.monotonic() + deadline) / 2):
+        raise BadInput(f"{listed} must vary freely, but no values are found strictly within the assumed bounds")
     if moving := [p for p in family.parameters if p in family.support.free]:
         yield "obstacle", f"The support depends on {moving[0]}, so the model is not regular. Name the other parameters."
     elif obstacle := _mass(family, hypotheses, deadline):

@@ -83,11 +83,22 @@ def test_a_named_density_on_part_of_its_support_is_refused():
     [
         (["p^x*q^(1-x)", "{0, 1}"], "p", ["p > 0", "q > 0", "p + q = 1"]),  # not 1/p, but 1/(p q)
         (["Normal(mu, v)"], "mu", ["mu > 0", "v = mu^2"]),  # not 1/μ², but 3/μ²
+        (["p^x*q^(1-x)", "{0, 1}"], "p", ["p > 0", "q > 0", "1 <= p + q <= 1"]),
+        (["Normal(mu, v)"], "mu", ["mu > 0", "not v != mu^2"]),
+        (["Normal(mu, v)"], "mu", ["mu > 0", "Implies(mu > 0, v = mu^2)"]),
+        (["Normal(mu, v)"], "mu", ["mu > 0", "(v - mu^2)^2 <= 0"]),
+        (["Normal(a + m[1], 1)"], "a", ["ForAll(m[j] = a, (j, 1, 2))"]),  # not 1, but 4
     ],
 )
 def test_a_parameter_that_an_equation_ties_is_refused(model, parameter, assume):
     with pytest.raises(BadInput, match="must vary freely"):
         bayesproof.information(*model, parameters=parameter, assume=assume)
+
+
+@pytest.mark.parametrize("assume", ["1 <= v <= 2", "not v < 1", "v != 1"])
+def test_a_parameter_with_room_to_vary_is_kept(assume):
+    result = bayesproof.information("Normal(0, v)", assume=assume)
+    assert result.formulas["I[v, v]"].verdict == "proved"
 
 
 def test_what_a_support_implies_is_shown():
