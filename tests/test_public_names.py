@@ -34,7 +34,8 @@ def test_the_named_formulas_and_the_language_are_reached_from_bayesproof():
 
 def test_every_kind_of_result_is_public():
     public = {getattr(bayesproof, name) for name in bayesproof.__all__ if name[0].isupper() and not name.isupper()}
-    results = {result for result in Displayed.__subclasses__() if not set(result.__subclasses__()) & public}
+    ours = [result for result in Displayed.__subclasses__() if result.__module__.startswith("bayesproof.")]
+    results = {result for result in ours if not set(result.__subclasses__()) & public}
     assert bayesproof.Selection in results
     assert {result.__name__ for result in results - public} == {"Predictions"}  # only the command makes these
 

@@ -235,6 +235,9 @@ def _limit(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
                 raise Unreadable(f"{name} is a subscript or a limit of a sum, so it can only tend to infinity")
             t = substitute(t, {index: functions.floor(index)})
             reader.declared.notes[f"{name} counts terms or factors, so it runs through the integers."] = None
+        laws = filter(None, map(reader.declared.law_of, subterms(whole)))
+        if any(index in constraint.free for law in laws for constraint in law.constraints):
+            reader.declared.notes[f"A density is taken as a formula, even where {name} leaves its range."] = None
         return make("limit", approach, reader.family(index, t))
 
     return arithmetic.entrywise(limit, value, reader.declared)

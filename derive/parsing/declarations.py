@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derive.distributions import DISTRIBUTIONS, Distribution
+from derive.distributions import DISTRIBUTIONS, Distribution, Law
 from derive.index_names import IndexNames
 from derive.kernel.definitions import Definition, unfolded
 from derive.kernel.terms import Term, transform
@@ -48,6 +48,11 @@ class Declarations:
     partials: set[tuple[Term, Term]] = field(default_factory=set)  # a derivative by the first holds the second fixed
     demands: list[Term] = field(default_factory=list)  # the constraints of the distributions that are assumed
     expansions: dict[Term, Term] = field(default_factory=dict)
+
+    def law_of(self, t: Term) -> Law | None:
+        """The law of which `t` is the density, if it is one."""
+        found = (each for each in self.distributions.values() if t.op == "call" and each.density is t.data)
+        return next((Law(distribution, t.args[1:]) for distribution in found), None)
 
     def inner(self) -> Declarations:
         """For one claim of several: it knows these names, and what it declares or notes stays its own."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from bayesproof.errors import BadInput
-from derive.distributions import Distribution, Law
+from derive.distributions import Distribution
 from derive.index_names import IndexNames
 from derive.kernel.terms import Term, fresh, subterms
 from derive.language import And, Converges, Integer, substitute
@@ -212,13 +212,12 @@ def _held_fixed(conditions: Sequence[Term], declared: Declarations) -> list[str]
 
 def _densities(formulas: Sequence[Term], declared: Declarations) -> tuple[tuple[Distribution, ...], list[Term]]:
     """The distributions that are used, and their constraints on the variables of the formulas."""
-    known = {distribution.density: distribution for distribution in declared.distributions.values()}
     used, demanded = {}, []
     for part, binders in (use for formula in formulas for use in uses_in(formula)):
-        if part.op == "call" and part.data in known:
-            used[part.data] = known[part.data]
+        if found := declared.law_of(part):
+            used[part.data] = found.distribution
             counted = [(index, domain) for index, domain in binders if domain.op == "range"]
-            for constraint in conjuncts(And(*Law(known[part.data], part.args[1:]).constraints)):
+            for constraint in conjuncts(And(*found.constraints)):
                 demanded.append(closed(constraint, counted))
     free = {x for formula in formulas for x in formula.free}
     demanded += [c for c in declared.demands if c.free and c.free <= free]

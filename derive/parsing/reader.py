@@ -245,12 +245,10 @@ class Reader:
 
     def _guarded(self, t: Term) -> Term:
         """`t`, which was read elsewhere, with each density undefined where a parameter that varies is out of range."""
-        known = {distribution.density: distribution for distribution in self.declared.distributions.values()}
 
         def guard(part: Term) -> Term:
-            if part.op != "call" or part.data not in known:
-                return part
-            return self.with_doubts(Law(known[part.data], part.args[1:])).density(part.args[0])
+            law = self.declared.law_of(part)
+            return part if law is None else self.with_doubts(law).density(part.args[0])
 
         return transform(t, guard)
 

@@ -113,17 +113,18 @@ def reports(
         yield "model", _echo(model, is_typed, goal == "intrinsic")
         _positive("the reference prior", model.reference, model.hypotheses, deadline)
         masses = [_mass(sample, model.hypotheses, deadline) for sample in model.samples]
-        yield "formula", vars(min(masses, key=lambda mass: mass.verdict == "proved"))
+        mass = min(masses, key=lambda mass: mass.verdict == "proved")
+        yield "formula", vars(mass)
         if not is_typed:
             reference = jeffreys(model, deadline)
-            yield "formula", vars(reference)
+            yield "formula", vars(resting(reference, mass))
             model = replace(model, reference=reference.term)
         if goal == "divergence" and len(model.ranges) > 1:
             conditional = model.proportional(model.reference, [model.parameter])
             in_use = {"reference, given nuisance": str(conditional)}
             yield "model", _echo(model, is_typed, False) | in_use | _orthogonality(model)
             model = replace(model, reference=conditional).given_nuisance()
-        yield from (("formula", vars(formula)) for formula in derivation(model, deadline))
+        yield from (("formula", vars(resting(formula, mass))) for formula in derivation(model, deadline))
     except Underivable as obstacle:
         yield "obstacle", str(obstacle)
     except Inconsistent as fault:

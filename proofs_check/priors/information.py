@@ -16,6 +16,7 @@ from proofs_check.priors.values import assumed, reported, require_satisfiable
 from proofs_check.readings import satisfiable
 from proofs_check.verdicts import judge
 
+_GIVEN_MASS = "Proved, given that the density's total is 1, which is only confirmed numerically."
 _AS_CURVATURE = (
     "Proved to be minus the expected second derivative of the log density. In a regular model, that is the information."
 )
@@ -39,22 +40,24 @@ def reports(typed: dict[str, Any], seconds: float) -> Iterator[tuple[str, Any]]:
         raise BadInput(f"{listed} must vary freely, but no values are found strictly within the assumed bounds")
     if moving := [p for p in family.parameters if p in family.support.free]:
         yield "obstacle", f"The support depends on {moving[0]}, so the model is not regular. Name the other parameters."
-    elif obstacle := _mass(family, hypotheses, deadline):
-        yield "obstacle", obstacle
+    elif (mass := _mass(family, hypotheses, deadline)) not in ("proved", "numeric"):
+        yield "obstacle", "The density's total cannot be shown to be 1."
     else:
-        yield from _formulas(family, hypotheses, deadline)
+        for kind, content in _formulas(family, hypotheses, deadline):
+            is_weakened = kind == "formula" and mass == "numeric" and content["verdict"] == "proved"
+            yield kind, content | {"verdict": "numeric", "reason": _GIVEN_MASS} if is_weakened else content
 
 
-def _mass(family: Likelihood, hypotheses: tuple[Term, ...], deadline: float) -> str | None:
-    """Why the density is not known to be one. What is certainly not is refused."""
+def _mass(family: Likelihood, hypotheses: tuple[Term, ...], deadline: float) -> str:
+    """The verdict on the density's total being 1. What is certainly no density is refused."""
     if family.is_named:
-        return None
+        return "proved"
     total = Lemma("mass", "The total probability", hypotheses, Eq(family.total(family.density), 1), auto)
     result = judge(total, timeout=(deadline - time.monotonic()) / 2)
     if result.witness:
         advice = 'If that point is not meant, assume a range, as in "sigma > 0"'
         raise BadInput(f"the density's total over {Support(family.support)} is not 1. {result.witness} {advice}")
-    return None if result.verdict in ("proved", "numeric") else "The density's total cannot be shown to be 1."
+    return result.verdict
 
 
 def _formulas(family: Likelihood, hypotheses: tuple[Term, ...], deadline: float) -> Iterator[tuple[str, Any]]:

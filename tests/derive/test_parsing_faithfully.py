@@ -182,3 +182,8 @@ def test_the_demand_for_joint_convergence_is_not_printed_as_a_term():
 def test_verdicts_on_joint_expectations(text, assumptions, verdict):
     *_, outcome = reports(text, assumptions, 60)
     assert outcome["verdict"] == verdict
+
+
+def test_a_limit_in_a_constrained_parameter_is_pointed_out():
+    assert "as a formula" in parse_identity("Limit(E(X), p, 2) = 2", ["X ~ Bernoulli(p)"]).notes[0]
+    assert not parse_identity("Limit(E(X), m, 2) = 2", ["X ~ Normal(m, 1)"]).notes

@@ -7,6 +7,7 @@ import pytest
 from scipy import special, stats
 from scipy.integrate import dblquad, quad, tanhsinh
 
+import bayesproof
 from bayesproof.errors import BadInput
 from derive.export import to_sympy
 from derive.language import positives, term, variable
@@ -294,3 +295,10 @@ def test_a_divergence_is_infinite_only_where_the_support_has_moved(end, always_m
 def test_a_faulty_request_is_refused(fraction, changes, words):
     with pytest.raises(BadInput, match=words):
         derived(bayes_factors, "conjugate", fraction, **changes)
+
+
+@pytest.mark.parametrize("derive", [bayesproof.information, bayesproof.intrinsic_prior])
+def test_no_formula_is_proved_on_a_total_probability_that_is_not(derive):
+    one = "4*(atan(1/2) + atan(1/3))/pi"  # Euler's formula, for which the prover has no rule
+    result = derive(f"{one} * exp(-x/theta)/theta", "(0, oo)", assume="theta > 0")
+    assert {formula.verdict for formula in result.formulas.values()} == {"numeric"}

@@ -53,7 +53,8 @@ def seems_negative(scope: Scope, t: Term) -> bool:
         point = {x: random.choice(allowed[x]) * spread * random.random() for x in unknowns}
         point |= {x: float(round(3 * point[x])) for x in unknowns if x in whole}
         with suppress(ArithmeticError, ValueError):
-            point |= {x: _value(value, point.copy()) for x, value in fixed.items()}
+            for x, value in fixed.items():
+                point[x] = _value(value, point.copy())
             if all(_meets(f, point) for f in bearing):
                 if _value(t, point) < -_ROUNDING * (1 + max(map(abs, point.values()))):
                     return True
