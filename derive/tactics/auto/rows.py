@@ -100,6 +100,8 @@ def _convolution(scope: Scope, t: Term) -> Theorem:
         return chained(scope.algebra(t, whole), step)
     lower = gathered("add", [c * k ** (degree - 1) for degree, c in weights.items() if degree])
     moment = cite(scope, binomial_absorbed, a=first, n=n, f=function(k, lower * binomial(second, n - k)))
+    if shorter := row_sum(scope, moment.sides[1].args[1]):  # before its binomial coefficients are written with Γ
+        moment = chained(moment, kernel.congruent(moment.sides[1], 1, shorter))
     step = kernel.congruent(whole + moment.sides[0], 0, step)
     return chained(scope.algebra(t, step.sides[0]), step, kernel.congruent(step.sides[1], 1, moment))
 

@@ -192,6 +192,7 @@ def _methods(scope: Scope, t: Term) -> Iterator[Method]:
     yield from [_by_cases] if "cases" in heads(t) and not has_totals else []
     yield from [totals.by_weights] if t.op == "sum" else []
     yield from (totals.by_integrands, polynomial.by_factors) if "integral" in heads(t) else ()
+    yield from [totals.by_one_term] if has_totals else []
     yield from [bounds.by_jensen] if any(part.op == "log" and part.args[0].op == "sum" for part in subterms(t)) else []
     yield from (totals.by_terms, bounds.by_jensen) if has_totals else ()
     yield from [polynomial.by_one_exponential] if "exp" in heads(t) and not has_totals else []

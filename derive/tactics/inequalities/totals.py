@@ -6,9 +6,9 @@ from itertools import combinations
 
 from derive.kernel import rules
 from derive.kernel import theorem as kernel
-from derive.kernel.terms import Refused, Term, function, make, term
+from derive.kernel.terms import Refused, Term, function, make, subterms, term
 from derive.kernel.theorem import Theorem
-from derive.language import And, Converges, Eq, Size
+from derive.language import And, Converges, Eq, ForAll, In, Size
 from derive.matching import heads
 from derive.parts import factors_of
 from derive.proof.plain_forms import PlainForms
@@ -115,6 +115,21 @@ def _with_shares(search: SignSearch, scope: Scope, totals: list[Term], domain: T
         if total.op == "sum" and total.args[0] is domain and scope.holds(total.args[1][j] >= 0):
             scope = scope.knowing(met(search.prover, scope, rules.term_at_most_sum, J=domain, f=total.args[1], i=j))
     return scope
+
+
+def by_one_term(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
+    """A sum with no negative term is at least each term that the gap names."""
+    subscripts = {t.args[1]: None for t in subterms(gap.term) if t.op == "apply" and not t.loose}
+    sums = [t for t in totals_in(gap.term) if t.op == "sum"]
+    bounds = [
+        met(search.prover, scope, rules.term_at_most_sum, J=domain, f=f, i=i)
+        for domain, f in (t.args for t in sums)
+        for i in subscripts
+        if scope.holds(In(i, domain)) and scope.holds(ForAll(domain, lambda j: f[j] >= 0))  # noqa: B023
+    ]
+    if not bounds:
+        raise Refused("the gap names no term of a sum")
+    return in_variables(search, scope.knowing(*bounds), gap, sums)
 
 
 def by_cauchy_schwarz(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
