@@ -12,6 +12,7 @@ from derive.language import And, Converges, Eq, ForAll, In, Size
 from derive.matching import heads
 from derive.parts import factors_of
 from derive.proof.plain_forms import PlainForms
+from derive.proof.rewriting import rewritten
 from derive.proof.scope import Scope
 from derive.proposers.algebra import Algebra, with_algebra
 from derive.proposers.proofs import carried
@@ -144,6 +145,9 @@ def by_cauchy_schwarz(search: SignSearch, scope: Scope, gap: Gap) -> Theorem:
     ]
     if not bounds:
         raise Refused("no three sums are as Cauchy and Schwarz need")
+    for count in counts:  # as the gap writes it
+        written = scope.algebra(count, with_algebra(scope.facts, lambda forms: forms.canonical(count)))  # noqa: B023
+        bounds = [kernel.transport(rewritten(scope, bound.conclusion, written), bound) for bound in bounds]
     return in_variables(search, scope.knowing(*bounds), gap, [t for t in totals if t not in counts])
 
 
