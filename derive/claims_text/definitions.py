@@ -8,12 +8,13 @@ from dataclasses import replace
 from derive.distributions import Distribution
 from derive.kernel.definitions import Definition
 from derive.kernel.terms import Term
-from derive.language import Eq, From, Matrix, Range
+from derive.language import And, Eq, From, In, Integer, Matrix, Range
 from derive.parsing.arithmetic import refuse_placeholders
 from derive.parsing.calculus import interval
 from derive.parsing.conditions import condition
 from derive.parsing.declarations import Declarations
 from derive.parsing.formulas import reader_of
+from derive.parsing.identities import densities_in
 from derive.parsing.reader import Reader, finite
 from derive.parsing.syntax import Source, syntax
 from derive.printing import LATEX
@@ -46,15 +47,21 @@ def define_density(text: Source, constraints: Sequence[Source], declared: Declar
     if not indices or not (on := _ON.search(rest.text)):
         raise text.error(f"a density needs its variable and its support, as in {example}")
     body, x = rest.part(0, on.start()), indices[0]
-    reader = _reading(replace(inner, points=frozenset()), body)
-    value, support = reader.number(reader.syntax.tree), _support(inner, rest.part(on.end()))
+    support = _support(inner, rest.part(on.end()))
+    within = And(Integer(x), x >= support.args[0]) if support.op == "from" else In(x, support)
+    reader = _reading(replace(inner, points=frozenset(), integrated=frozenset([x])).knowing(within), body)
+    value = declared.expanded(reader.number(reader.syntax.tree))
     _refuse_recursion(name, value, body)
     demands = [condition(reader := _reading(inner, source), reader.syntax.tree) for source in constraints]
     if any(x in t.free for t in (support, *demands)) or any(index.data.name in declared.matrices for index in indices):
         raise text.error(f"a density takes numbers, and its support and assumptions cannot hold {x.data.name}")
+    _, inherited = densities_in([value, *map(declared.expanded, (support, *demands))], declared)
+    demands += [c for c in inherited if all(y.data.mark is None or y in indices[1:] for y in c.free)]
     slots = ", ".join(f"#{place + 1}" for place in range(1, len(indices)))
     latex = LATEX.symbol(LATEX.name(name)) + (rf"(#1 \mid {slots})" if slots else "(#1)")
-    return Distribution((name,), Definition(name, latex, indices, declared.expanded(value)), support, tuple(demands))
+    # A call holds the variables of what it requires, so a sum or an integral around it can bind those too.
+    density = Definition(name, latex, indices, value, requires=And(within, *demands))
+    return Distribution((name,), density, support, tuple(dict.fromkeys(demands)))
 
 
 def _sides(text: Source, example: str) -> tuple[Source, Source]:

@@ -109,7 +109,7 @@ def _define(paragraph: Paragraph, declared: Declarations, variables: set[str]) -
         declared.definitions[name] = definition
     else:
         declared.distributions[name] = distribution
-    variables |= _names(definition.body)
+    variables |= _names(*definition.variables)
 
 
 def _claim(

@@ -212,13 +212,19 @@ def _held_fixed(conditions: Sequence[Term], declared: Declarations) -> list[str]
 
 def _densities(formulas: Sequence[Term], declared: Declarations) -> tuple[tuple[Distribution, ...], list[Term]]:
     """The distributions that are used, and their constraints on the variables of the formulas."""
+    used, demanded = densities_in(formulas, declared)
+    free = {x for formula in formulas for x in formula.free}
+    demanded += [c for c in declared.demands if c.free and c.free <= free]
+    return used, [c for c in demanded if all(x.data.mark is None for x in c.free)]
+
+
+def densities_in(terms: Sequence[Term], declared: Declarations) -> tuple[tuple[Distribution, ...], list[Term]]:
+    """The distributions that are used, and their constraints at each index of the finite sums around them."""
     used, demanded = {}, []
-    for part, binders in (use for formula in formulas for use in uses_in(formula)):
+    for part, binders in (use for t in terms for use in uses_in(t)):
         if found := declared.law_of(part):
             used[part.data] = found.distribution
             counted = [(index, domain) for index, domain in binders if domain.op == "range"]
             for constraint in conjuncts(And(*found.constraints)):
                 demanded.append(closed(constraint, counted))
-    free = {x for formula in formulas for x in formula.free}
-    demanded += [c for c in declared.demands if c.free and c.free <= free]
-    return tuple(used.values()), [c for c in demanded if all(x.data.mark is None for x in c.free)]
+    return tuple(used.values()), demanded

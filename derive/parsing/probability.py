@@ -102,7 +102,7 @@ def _averaging(reader: Reader, local: Sequence[str]) -> Reader:
         reader.declared.notes["An inner expectation that has its own distribution holds the outer variables fixed."] = (
             None
         )
-    reader = replace(reader, averaging=tuple(local if is_conditional else random))
+    reader = replace(reader, averaging=tuple(local if is_conditional else random), named=tuple(local))
     return reader.knowing(*(_law_of(reader, name).contains(say.variable(name)) for name in random))
 
 
@@ -129,8 +129,13 @@ def _averaged(reader: Reader, value: Term, *, convergent: bool = False, of_event
             singles += [] if joint.has_all_moments(own, laws) else [iterated(own, [x])]
         return make("add", *dict.fromkeys(singles))
 
+    def unnormalised(t: Term) -> list[Term]:
+        """The variables that count even if `t` lacks them, since the total of an author's density need not be 1."""
+        meant = map(say.variable, reader.named or (reader.averaging if t.free.isdisjoint(laws) else ()))
+        return [x for x in meant if laws[x].distribution not in (*DISTRIBUTIONS.values(), MULTIVARIATE_NORMAL)]
+
     def average(t: Term) -> Term:
-        variables, whole = _innermost_first(t, laws), reader.declared.expanded(t)
+        variables, whole = _innermost_first([t, *unnormalised(t)], laws), reader.declared.expanded(t)
         if len(variables) > 1:
             note = "Random variables are independent, except as the parameters of their distributions say."
             reader.declared.notes[note] = None
@@ -147,13 +152,13 @@ def _averaged(reader: Reader, value: Term, *, convergent: bool = False, of_event
     return arithmetic.entrywise(average, value, reader.declared)
 
 
-def _innermost_first(t: Term, laws: Mapping[Term, Law]) -> list[Term]:
-    """The random variables behind `t`, each before those on which its distribution depends."""
+def _innermost_first(terms: Sequence[Term], laws: Mapping[Term, Law]) -> list[Term]:
+    """The random variables behind the terms, each before those on which its distribution depends."""
 
     def ancestors(t: Term) -> set[Term]:
         return {y for x in t.free & laws.keys() for y in {x}.union(*map(ancestors, laws[x].arguments))}
 
-    pending, order = ancestors(t), []
+    pending, order = {x for t in terms for x in ancestors(t)}, []
     while pending:
         parents = {x for y in pending for argument in laws[y].arguments for x in argument.free}
         order.append(next(x for x in laws if x in pending - parents))

@@ -47,6 +47,7 @@ class Reader:
     integrated: frozenset[Term] = frozenset()  # those of them whose values no assumption can list
     defining: tuple[str, ...] = ()  # the random variables whose distributions are being read
     averaging: tuple[str, ...] = ()  # those over which the nearest expectation around is taken
+    named: tuple[str, ...] = ()  # those of them whose distributions it gives itself
     level: int = 0
     signed_integrals: bool = True  # if not, an integral is undefined where its limits are reversed
 
