@@ -1,4 +1,4 @@
-"""A density that a claims file defines means what its text would mean in each place where it is used."""
+"""What the densities and expectations that a claims file defines mean where they are used."""
 
 import pytest
 
@@ -70,3 +70,11 @@ def test_it_keeps_the_constraints_of_the_densities_in_its_formula(verdict_on, li
 )
 def test_its_total_is_not_taken_to_be_1(verdict_on, line, verdict):
     assert verdict_on(line) == verdict
+
+
+@pytest.mark.parametrize("use", ["M(Z)", "V"])
+def test_an_expectation_in_a_definition_holds_its_arguments_and_later_variables_fixed(tmp_path, use):
+    path = tmp_path / "paper.claims"
+    lines = ["assume Y ~ Normal(3, 1)", "let M(z) = E(Y*z)", "let V = E(Y*Z)", "assume Z ~ Normal(0, 1)"]
+    path.write_text("\n".join([*lines, f"claim it: Var({use}) = 9"]), encoding="utf-8")  # the variance of 3Z
+    assert judge(claims_in(path)[0].lemma, timeout=30).verdict == "proved"
