@@ -28,6 +28,7 @@ _WORDS = re.compile(
 _SHORT_WORDS = re.compile(r"(s\.?d|s\.?e\.?m?|std|var(iance)?|min(imum)?|max(imum)?|n|m|count|all|overall|[σøμ])[.:]?")
 _FIRST, _LAST = 500, 20  # rows whose labels are looked at: the first group's summary, or the table's, is among them
 _FOOT = 8  # rows at the end, where the table's summaries stand
+_BY_VALUES = 1e-6  # the chance that convicts rows which have only their place against them
 _NUMBER = "0"  # stands for any number
 
 Values = NDArray[np.float64]
@@ -61,9 +62,14 @@ def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: ND
     ordinary = np.ones(size, bool)
     for suspect in suspects:
         ordinary[suspect.rows] &= not (suspect.odd and suspect.chance > 0.01)
-    for suspect in (*suspects, _Suspect([size - 1], "", False, 1e-6), _Suspect([0], "", False, 1e-6)):
+    places = [[0], *(list(range(size - count, size)) for count in range(1, 2 + min(3, size // 6)))]
+    places += islice(filter(None, (_ends_of_runs(cells[:_FIRST], size) for cells in columns)), 10)
+    for suspect in (*suspects, *(_Suspect(rows, "", False, _BY_VALUES) for rows in places)):
         rows = [row for row in suspect.rows if used[row]]
-        if rows and _coincidence(suspect.rows, numbers[:6], ordinary) <= suspect.chance:
+        telling = numbers[:6]
+        if suspect.chance == _BY_VALUES and len(suspect.rows) > 1:  # counts and doses often agree by chance
+            telling = [values for values in telling if 2 * len(np.unique(values[window])) > len(window)]
+        if rows and _coincidence(suspect.rows, telling, ordinary) <= suspect.chance:
             raise BadInput(
                 f"row {frame.index[rows[0]]}: {repr(suspect.label) if suspect.label else 'it'} looks like a summary "
                 "of other rows; delete every such row. If it is data, "
@@ -103,6 +109,13 @@ def _suspects(cells: list[object], positions: list[int]) -> Iterator[_Suspect]:
         yield _Suspect(found, label, odd, chance, is_last and (not label or in_runs or numeric))
 
 
+def _ends_of_runs(cells: NDArray[np.object_], size: int) -> list[int]:
+    """The last row of each group, where its subtotal would stand, if the rows are sorted by this column."""
+    labels = [*map(str, cells), *[None] * (len(cells) == size)]
+    ends = [row for row, (first, second) in enumerate(pairwise(labels)) if first != second]
+    return ends if len(ends) > 1 and np.diff([-1, *ends]).min() > 2 else []
+
+
 def _all_numbers(cells: NDArray[np.object_]) -> bool:
     try:
         return not np.isnan(cells.astype(float)).any()
@@ -116,7 +129,7 @@ def _label(cell: str) -> str:
 
 
 def _coincidence(rows: Sequence[int], numbers: Sequence[Values], ordinary: NDArray[np.bool_]) -> float:
-    """Roughly the chance that data would agree so well with the sum, mean, SD or count of the rows above."""
+    """Roughly the chance that data would agree so well with a statistic of the rows above."""
     ordinary = ordinary.copy()
     ordinary[list(rows)] = False
     chance = 1.0
@@ -148,4 +161,9 @@ def _agreement(value: float, block: Values, largest: float) -> float:
             return 0.02
         if min(abs(value - total / len(block)), abs(value - spread)) <= slack:
             return float(min(1, 2 * slack / spread))
+        below, above = (block < value).sum(), (block > value).sum()
+        if below + above >= len(block) - 1 > 3 and min(below, above, abs(below - above)) <= 1:  # else ties would agree
+            quantiles = np.quantile(block, [0, 0.5, 1])
+            if np.abs(value - quantiles).min() <= slack:  # a repeated row is not rare, so this is never strong alone
+                return float(np.clip(2 * slack / np.median(np.abs(block - quantiles[1])), 0.01, 1))
     return 100

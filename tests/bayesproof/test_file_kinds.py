@@ -232,3 +232,37 @@ def test_a_one_way_table_need_not_name_its_factor(saved):
     path = saved(",Sum of Squares,df\nBetween Groups,3.766,2\nWithin Groups,10.492,27\nTotal,14.258,29\n")
     typed = pd.DataFrame({"term": ["group", "Error"], "df": [2, 27], "SS": [3.766, 10.492]})
     assert log_bfs(read_data(path), "group") == log_bfs(typed, "group")
+
+
+PEOPLE = pd.DataFrame(
+    {
+        "id": [f"p{i}" for i in range(12)],
+        "g": np.repeat(list("abc"), 4),
+        "x": [31, 58, 44, 23, 67, 39, 52, 28, 61, 35, 47, 70],
+        "y": [48.2, 61.7, 39.4, 55.1, 42.8, 66.3, 51.9, 36.5, 58.6, 45.3, 63.2, 49.7],
+    }
+)
+
+
+@pytest.mark.parametrize("statistic", ["sum", "mean"])
+def test_subtotals_are_known_by_their_values(statistic):
+    parts = []
+    for level, rows in PEOPLE.groupby("g"):
+        parts += [rows, pd.DataFrame([{"id": f"{level} together", "g": level, **rows[["x", "y"]].agg(statistic)}])]
+    with pytest.raises(BadInput, match="row 4: it looks like a summary"):
+        select(pd.concat(parts, ignore_index=True), "y ~ x")
+
+
+@pytest.mark.parametrize(
+    ("columns", "statistics"),
+    [(["x", "y"], ["mean", "std"]), (list(PEOPLE), ["median"]), (list(PEOPLE), ["min", "max"])],
+)
+def test_rows_at_the_foot_are_known_by_their_values(columns, statistics):
+    foot = PEOPLE[["x", "y"]].agg(statistics).round(2)
+    with pytest.raises(BadInput, match="row 12: it looks like a summary"):
+        select(pd.concat([PEOPLE[columns], foot], ignore_index=True), "y ~ x")
+
+
+def test_a_dose_that_is_the_sum_of_those_before_it_is_data():
+    frame = PEOPLE.assign(g=np.repeat(list("abcd"), 3), x=[10_000, 20_000, 30_000] * 4)
+    assert select(frame, "y ~ x").to_dict()["data"]["rows"] == 12
