@@ -28,6 +28,10 @@ _IGNORED = ("", "intercept", "(intercept)", "lack-of-fit", "pure error")  # the 
 _ONE_WAY = ("between", "between groups")
 _FOOTNOTE = re.compile(r"(?<=\d) ?(\^?[a-dᵃᵇᶜᵈ]|\([a-d]\))$")
 _NEEDS_DATA = "An unbalanced design needs the raw data"
+_REPEATED = (
+    "this is a table of repeated measures, with more than one error term; use the raw data, with a random subject"
+)
+_SUM_CODED = re.compile(r", ?(Sum|Helmert|Poly|Diff)\)")
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,8 @@ class AnovaTable:
 
 
 def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factors, _Row], _Row]:
+    if headed(map(str, frame.columns), r"eps|sphericity\w*"):
+        raise BadInput(_REPEATED)
     df, squares = (headed(map(str, frame.columns), heading) for heading in (DF, SQUARES))
     if not df or not squares:
         raise BadInput(f"an ANOVA table needs the columns df and SS, and this has {listed(map(str, frame.columns))}")
@@ -103,6 +109,8 @@ def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factor
     labels = next((texts for texts in columns if any(fold(text) in _RESIDUAL for text in texts)), None)
     if labels is None:
         raise BadInput("the ANOVA table has no row named Residual or Error; if none is left, give it 0 df")
+    if sum(fold(label).partition("(")[0].strip() in ("residual", "residuals", "error") for label in labels) > 1:
+        raise BadInput(_REPEATED)
     spelt = {fold(name): name for name in names}
     totalled = np.array([fold(label) in _TOTALS and fold(label) not in spelt for label in labels], bool)
     blank = (
@@ -110,6 +118,7 @@ def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factor
     )
     noted = blank.all(axis=1) & ~np.isin(list(map(fold, labels)), _RESIDUAL)
     used = ~(noted | (totalled & blank.any(axis=1))) & ~np.isin(list(map(fold, labels)), _IGNORED)
+    has_intercept = any("intercept" in fold(label) for label in compress(labels, ~used))
     labels = list(compress(labels, used))
     ranks, first, *others = (_numbers(frame.iloc[:, place][used]) for place in (df[0], *squares))
     for label, rank, value in zip(labels, ranks.values, first.values, strict=True):
@@ -135,6 +144,12 @@ def _read_rows(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[Factor
         else:
             rows[factors] = _Row(int(rank), value)
     residual = rows.pop(frozenset())
+    parts = [part for label in labels if len(_factors(label)) > 1 for part in label.split(":")]
+    if has_intercept and not totals and not all(map(_SUM_CODED.search, parts)):
+        raise BadInput(
+            "this looks like a type III table, whose main effects are wrong under the default contrasts of R and "
+            "statsmodels; give the type I or II table, or delete the intercept's row if the contrasts summed to zero"
+        )
     for label, total in totals.items():
         _check_total(label, total, [*rows.values(), *[residual] * ("total" in fold(label))])
     return rows, residual

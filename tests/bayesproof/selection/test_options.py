@@ -157,6 +157,17 @@ def test_tables_of_other_programs(text):
     assert result["supp * dose"].log_bf == pytest.approx(34.2950992041, abs=1e-8)
 
 
+def test_a_type_three_table_needs_contrasts_that_sum_to_zero():
+    """The second table is statsmodels' for the same data, with its default contrasts."""
+    summed = ",sum_sq,df\nIntercept,21236.5,1\nA,{supp},1\nB,{dose},2\nAB,{both},2\nResidual,{error},54"
+    for old, new in ("AB", "C(supp, Sum):C(dose, Sum)"), ("A", "C(supp, Sum)"), ("B", "C(dose, Sum)"):
+        summed = summed.replace(f"\n{old},", f'\n"{new}",')
+    assert select(table(summed), FORMULA, anova=True).best.log_bf == pytest.approx(34.2950992041, abs=1e-8)
+    default = ",sum_sq,df\nIntercept,1750.3,1\nsupp,137.8,1\ndose,885.3,2\nsupp:dose,{both},2\nResidual,{error},54"
+    with pytest.raises(BadInput, match="type III"):
+        select(table(default), FORMULA, anova=True)
+
+
 def test_a_rounded_total_is_accepted_and_balance_is_said_to_be_assumed():
     text = "term,df,Seq SS,Adj SS\na,1,5.1,5.1\nb,1,6.2,6.2\nError,5,4.1,4.1\nTotal,7,15.5,"
     result = select(table(text), "a + b", anova=True)
@@ -178,6 +189,9 @@ def test_a_nested_table(prior, teeth):
         ("term,df,SS\na,1,5\nc,1,6\nError,5,4", "no row 'b'"),
         ("term,df,SS\na,1,-5\nb,1,6\nError,5,4", "at least 0"),
         ("term,df,SS\na,1,5\nb,1,6\na,1,2\nError,4,4", "more than one row"),
+        ("term,df,SS\nResiduals,3,9\na,1,5\nb,1,6\nResiduals,9,4", "repeated measures"),
+        ("term,df,SS\na,1,5\nError(a),3,9\nb,1,6\nError(b),3,4\nError,3,1", "repeated measures"),
+        ("Source,DF,SS,eps\na,1,5,1\nb,1,6,1\nError,5,4,", "repeated measures"),
         ("term,df,SS\na,2,5\nb,1,6\nError,13,4", "unbalanced"),
         ("term,df,SS\na,1,5\nb,1,6\nError,3,4", "unbalanced"),
         ("term,df,SS\na,1,5.1\nb,1,6.2\nError,5,4.1\nTotal,7,15.8", "add up to 15.4.*unbalanced"),
