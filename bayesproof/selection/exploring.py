@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesproof.arguments import option
 from bayesproof.errors import BadInput
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.odds import BETA_BINOMIAL, UNIFORM, Odds
@@ -113,7 +114,8 @@ class SubsetSpace:
                 raise BadInput(f"{what} cannot have random terms; list the models to compare, or keep those terms")
             raise BadInput(
                 f"under {prior.name}, {what} can have covariates alone or factors alone, and covariates only if no "
-                f"term is kept. Share one g among all terms, under {NamedPrior.TEXTBOOK}; or list the models to compare"
+                f"term is kept. Give all terms one g, as {option('--prior robust', 'prior=' + repr('robust'))} does; "
+                "or list the models to compare"
             )
         blocks, kept = list(map(prior.block, terms.compared)), list(map(prior.block, terms.kept))
         return variables_of(self.data, blocks, kept)

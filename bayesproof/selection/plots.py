@@ -97,7 +97,9 @@ def _bars(panel: Any, labels: list[str], values: list[float], priors: list[float
 def _columns(above: Any, dots: Any, models: Sequence[Model], terms: list[str]) -> None:
     """A bar for each model, over a dot for each of its terms."""
     places, values = np.arange(len(models)), [model.posterior for model in models]
-    above.bar_label(above.bar(places, values, color=COLOURS[0]), fmt="{:.2g}", fontsize=8)
+    bars = above.bar(places, values, color=COLOURS[0])
+    if min(values) >= 0.001 or max(values) >= 0.01:  # longer labels would run together; the axis has the scale
+        above.bar_label(bars, fmt="{:.3f}" if max(values) >= 0.01 else "{:.4f}", fontsize=8)
     above.hlines([model.prior for model in models], places - 0.45, places + 0.45, color="black", linewidth=1.2)
     above.set(xlim=(-0.6, len(models) - 0.4), xticks=[], ylim=(0, 1.2 * max(*values, *(m.prior for m in models))))
     present = np.array([[term in model.terms for term in terms] for model in models])

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
 from bayesproof.files import Numbers
+from bayesproof.files.cells import listed
 from bayesproof.selection.anova_table import AnovaTable
 from bayesproof.selection.raw_data import RawData
 from bayesproof.selection.slopes import is_confounded
 from bayesproof.selection.terms import FormulaTerms
 from numeric.models.compare import Estimates
+from numeric.subsets.regression import COLLINEAR
 from numeric.subsets.summary import SubsetPosterior
 
 
@@ -33,6 +36,24 @@ def about_data(data: RawData | AnovaTable, terms: FormulaTerms) -> Iterator[str]
             yield (
                 f"{term.name} is confounded with the residual: it has an effect for every row, so only the prior "
                 "tells the two apart. It is usual to leave it out."
+            )
+
+
+def about_collinearity(data: RawData | AnovaTable, terms: FormulaTerms) -> Iterator[str]:
+    """Covariates with a g each may be collinear, and still have a prior."""
+    if isinstance(data, AnovaTable):
+        return
+    main = (name for term in terms.compared + terms.kept if len(term.variables) == 1 for name in term.columns)
+    names = [name for name in dict.fromkeys(main) if name in data.columns.numbers]
+    if 1 < len(names) < data.n:
+        columns = np.column_stack([data.columns.numbers[name].centred for name in names])
+        columns = (columns - columns.mean(axis=0)) / np.ptp(columns, axis=0)
+        _, sizes, directions = np.linalg.svd(np.linalg.qr(columns, mode="r"))
+        involved = (np.abs(directions[sizes < COLLINEAR * sizes[0]]) > 1e-6).any(axis=0)
+        if involved.any():
+            yield (
+                f"The covariates {listed(compress(names, involved))} are collinear, so only the prior tells their "
+                "effects apart. It is usual to leave one out."
             )
 
 

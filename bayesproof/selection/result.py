@@ -13,11 +13,13 @@ import pandas as pd
 
 from bayesproof.display import Displayed, Table
 from bayesproof.errors import BadInput
+from bayesproof.files.cells import suggestion
 from bayesproof.selection import figures, remarks
 from bayesproof.selection.effects import Effects
 from bayesproof.selection.odds import Odds
 from bayesproof.selection.problem import Problem
 from bayesproof.selection.records import Inclusion, Model
+from bayesproof.selection.terms import FormulaTerms
 from numeric.arrays import Flags, Floats
 from numeric.models.compare import Estimates
 from numeric.models.space import Probabilities, inclusion_error, matched_log_bfs, probabilities
@@ -28,6 +30,23 @@ if TYPE_CHECKING:
     from numeric.certified import Certified
 
 SHOWN = 20  # models in the text, beside the null
+
+
+class _ByTerm(dict[str, Inclusion]):
+    """Also finds a term as a formula or a model's name spells it."""
+
+    def __init__(self, rows: dict[str, Inclusion], terms: FormulaTerms) -> None:
+        super().__init__(rows)
+        self._terms = terms
+
+    def __missing__(self, name: str) -> Inclusion:
+        try:
+            found = [term.name for term in self._terms.model(str(name))]
+        except BadInput:
+            found = []
+        if len(found) != 1 or found[0] not in self:
+            raise KeyError(f"there is no term {name!r}; {suggestion(str(name), self)}")
+        return self[found[0]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,11 +120,12 @@ class Selection(Displayed):
             matched = matched_log_bfs(models, self.estimates.log_bf, self.log_odds, self.problem.prior.terms.margins)
             error = inclusion_error(models, posterior, self.estimates.error)
         rows = zip(self._names, np.array([*columns, matched, error]).T.tolist(), strict=True)
-        return {
+        found = {
             name: Inclusion(prior, probability, _known(log_bf), _known(matched), slack)
             for name, (prior, probability, log_bf, matched, slack) in rows
             if prior or not math.isnan(log_bf)
         }
+        return _ByTerm(found, self.problem.prior.terms)
 
     @cached_property
     def order(self) -> Any:
@@ -127,8 +147,10 @@ class Selection(Displayed):
     @property
     def notes(self) -> list[str]:
         """Remarks on the data and on the errors. They are printed above the tables."""
+        data, prior = self.problem.data, self.problem.prior
         notes = [
-            *remarks.about_data(self.problem.data, self.problem.prior.terms),
+            *remarks.about_data(data, prior.terms),
+            *(remarks.about_collinearity(data, prior.terms) if not prior.has_one_g else ()),
             *remarks.about_errors(self.estimates),
             *remarks.about_space(self.most_terms, len(self._names), self.summary),
         ]

@@ -31,6 +31,16 @@ def test_a_result_is_indexed_by_the_names_that_it_prints(cars):
     result = select(cars.rename(columns={"wt": "weight (t)"}), "mpg ~ group(disp, hp) + `weight (t)` * C(am)")
     assert [result[model.name] for model in result.models] == result.models
     assert result["disp+hp"].terms == ("disp+hp",) and result["1"] == result["(null)"]
+    assert result.inclusion["(disp+hp)"] == result.inclusion["group(hp, disp)"] == result.inclusion["disp+hp"]
+    with pytest.raises(KeyError, match="no term 'qsec'"):
+        result.inclusion["qsec"]
+
+
+def test_collinear_covariates_with_their_own_g_are_remarked(cars):
+    cars = cars.assign(both=cars.hp + 2 * cars.cyl)
+    (note,) = select(cars, "mpg ~ hp + wt + cyl + both", "fixed").notes
+    assert "'hp', 'cyl', 'both' are collinear" in note
+    assert not select(cars, "mpg ~ hp + wt + both", "fixed").notes
 
 
 def test_codes_that_are_used_as_a_slope_are_remarked_above_the_table(data, cars):
