@@ -130,9 +130,10 @@ def _averaged(reader: Reader, value: Term, *, convergent: bool = False, of_event
         return make("add", *dict.fromkeys(singles))
 
     def unnormalised(t: Term) -> list[Term]:
-        """The variables that count even if `t` lacks them, since the total of an author's density need not be 1."""
+        """The variables that count even if `t` lacks them: their density is an author's own, or may be undefined."""
         meant = map(say.variable, reader.named or (reader.averaging if t.free.isdisjoint(laws) else ()))
-        return [x for x in meant if laws[x].distribution not in (*DISTRIBUTIONS.values(), MULTIVARIATE_NORMAL)]
+        ours = (*DISTRIBUTIONS.values(), MULTIVARIATE_NORMAL)
+        return [x for x in meant if laws[x].doubts or laws[x].distribution not in ours]
 
     def average(t: Term) -> Term:
         variables, whole = _innermost_first([t, *unnormalised(t)], laws), reader.declared.expanded(t)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import reduce
 
 from bayesproof.errors import BadInput
+from derive.functions import floor
 from derive.kernel.definitions import unfolded
-from derive.kernel.terms import Term, fresh, function, make, term
+from derive.kernel.terms import Term, fresh, function, make, subterms, term
 from derive.language import Integer, derivative_by, log
 from derive.order import order
 from derive.parsing import TypedIdentity, parse_expression, parse_quantity
@@ -113,6 +114,8 @@ def interior(formula: Term, parameters: Sequence[Term], holds: bool = True) -> T
     """An assumption, with its bounds on the parameters made strict. One that ties a parameter is refused."""
     tied, args = [parameter for parameter in parameters if parameter in formula.free], formula.args
     match formula.op if tied else None:
+        case "lt" | "le" | "eq" if any(_steps_with(part, parameters) for part in subterms(formula)):
+            raise BadInput(f"the parameter {tied[0]} must vary freely, so {formula} cannot hold a step or a case")
         case "and" | "or" | "not" | "implies":
             denied = [place == 0 and formula.op in ("not", "implies") for place in range(len(args))]
             parts = (interior(part, parameters, holds != turns) for part, turns in zip(args, denied, strict=True))
@@ -127,6 +130,13 @@ def interior(formula: Term, parameters: Sequence[Term], holds: bool = True) -> T
         case "integer" if holds:
             raise BadInput(f"the parameter {tied[0]} must vary freely, which {formula} does not allow")
     return formula
+
+
+def _steps_with(t: Term, parameters: Sequence[Term]) -> bool:
+    """Whether `t` may jump as a parameter moves, so that even a strict bound on it can hold on a curve alone."""
+    if t.op == "call" and t.data.itself is None and t.data is not floor:
+        return any(_steps_with(part, parameters) for part in subterms(unfolded(t)))
+    return (t.op == "cases" or t.data is floor) and not t.args[0].free.isdisjoint(parameters)
 
 
 def _in_order(f: Term) -> list[Term]:

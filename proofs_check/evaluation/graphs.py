@@ -64,7 +64,7 @@ class Node(Varying):
 
     def __mul__(self, other: Number) -> Number:
         if isinstance(other, EXACT):
-            if not other or other == 1:
+            if other == 1 or (not other and is_total(self)):  # 0 times what is undefined is undefined
                 return self if other else 0
         elif isinstance(other, Varying) and type(other) is not Node:
             return other * self

@@ -1,6 +1,7 @@
 """Integrals in one variable that have no closed form: a quick estimate, or a rigorous enclosure.
 
-The domain is cut at the integrand's rational singularities. Each piece becomes ∫₀¹ f(t) dt, with any trouble at t = 0.
+The domain is cut at the integrand's rational singularities and distant centres. Each piece becomes ∫₀¹ f(t) dt, with
+any trouble at t = 0.
 """
 
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, count, islice, pairwise
 from typing import Any
 
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq, fmpq_poly
 
 from numeric.precision import working_precision
 from proofs_check.evaluation import graphs, singularities, tails
@@ -18,13 +19,14 @@ from proofs_check.evaluation.budget import at_precision
 from proofs_check.evaluation.gauss import gauss_legendre
 from proofs_check.evaluation.graphs import Node
 from proofs_check.evaluation.numerics import Numerics
-from proofs_check.evaluation.ratios import breaks, inside, simplified
+from proofs_check.evaluation.ratios import breaks, inside, rational_parts, simplified
 from proofs_check.evaluation.scalars import Number, Undefined, Unknown, as_ball, finite, power
 from proofs_check.evaluation.tapes import Tape
 
 _DEPTHS = (3, 4, 5, 6, 8, 11, 16, 32, 45, 64, 90, 128, 180, 256, 512, 1024, 2048, 4096)  # a tail is 0 < t ≤ exp(−depth)
 _LEVELS = 7  # halvings of the step of an estimate
 _MOST_SPARE_BITS = 4000
+_FAR = 30  # a root of ax + b is a cut, if that is so large at all the others
 _CONDITIONAL = "an oscillating integral may converge only conditionally, and only absolute convergence counts"
 
 
@@ -55,8 +57,12 @@ def quadrature(f: Node, x: Node, numerics: Numerics) -> arb:
 def _cut(f: Node, x: Node, t: Node) -> list[tuple[Number, Number]]:
     """x and |dx/dt| on each piece."""
     cuts = {fmpq(0), fmpq(1)} if x.domain == "unit" else {fmpq(0)}
-    polynomials = [zero for zero in breaks(graphs.schedule(f, x.mask), x) if not isinstance(zero, Node)]
+    steps = graphs.schedule(f, x.mask)
+    polynomials = [zero for zero in breaks(steps, x) if not isinstance(zero, Node)]
     cuts |= {root for polynomial in polynomials for root, _ in polynomial.roots() if inside(x.domain, root)}
+    for line in _lines(steps, x):  # a bump such as 1/cosh(x − 1000) could fall between nodes
+        if all(abs(line(cut)) > _FAR for cut in cuts):
+            cuts |= {root for root, _ in line.roots() if inside(x.domain, root)}
     ends = sorted(cuts)
     pieces: list[tuple[Number, Number]]
     pieces = [(a + t * (b - a) * fmpq(1, 2), abs(b - a) / 2) for pair in pairwise(ends) for a, b in (pair, pair[::-1])]
@@ -64,6 +70,11 @@ def _cut(f: Node, x: Node, t: Node) -> list[tuple[Number, Number]]:
     for end, way in outward:
         pieces += [(end + way * t, 1), (end + way * power(t, -1), power(t, -2))]
     return pieces
+
+
+def _lines(steps: list[Node], x: Node) -> list[fmpq_poly]:
+    """The steps that are ax + b."""
+    return [top for top, bottom in rational_parts(steps, x).values() if top.degree() == 1 and bottom.is_one()]
 
 
 class _UnitIntegral:
@@ -98,6 +109,11 @@ class _UnitIntegral:
         """Whether the integrand oscillates ever faster as t falls to 0."""
         angles = [] if self.nested else [step.left for step in self.steps if step.op in ("sin", "cos")]
         return any(not Tape(angle, [self.t])(arb(2) ** -4000).abs_upper() < 1e100 for angle in angles)
+
+    @cached_property
+    def finest_scale(self) -> fmpq:
+        """The shortest distance over which a linear part of the integrand changes by 1."""
+        return min(1 / abs(line[1]) for line in _lines(self.steps, self.t))
 
     @cached_property
     def kinked(self) -> bool:
@@ -207,7 +223,8 @@ def _estimate(pieces: list[_UnitIntegral], digits: int) -> arb:
                     t, weight, spare_bits = _node(way * i * step, ctx.prec)
                     term = weight * piece.sample(t, spare_bits)
                     total, mass = total + term, mass + abs(term)
-                    if i * step >= 2.5 and abs(term) <= mass.lower() * tolerance / 100:
+                    is_at_end = i * step >= 2.5 and (way > 0 or t < piece.finest_scale)
+                    if is_at_end and abs(term) <= mass.lower() * tolerance / 100:
                         break
                     if i * step > 14:
                         raise Unknown("an integrand does not die away")

@@ -87,6 +87,8 @@ def test_a_named_density_on_part_of_its_support_is_refused():
         (["Normal(mu, v)"], "mu", ["mu > 0", "not v != mu^2"]),
         (["Normal(mu, v)"], "mu", ["mu > 0", "Implies(mu > 0, v = mu^2)"]),
         (["Normal(mu, v)"], "mu", ["mu > 0", "(v - mu^2)^2 <= 0"]),
+        (["Normal(mu, v)"], "mu", ["Indicator(v = mu^2) > 0"]),
+        (["Normal(mu, v)"], "mu", ["ceiling(Abs(v - mu^2)) < 1"]),
         (["Normal(a + m[1], 1)"], "a", ["ForAll(m[j] = a, (j, 1, 2))"]),  # not 1, but 4
     ],
 )

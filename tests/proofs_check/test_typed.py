@@ -133,6 +133,7 @@ def test_reversed_limits_do_not_hide_that_a_triple_integral_diverges():
         ("Integral(Subs(pdf(Bernoulli(p), 1), p, q), (q, 0, 1)) = 1/2", "proved"),
         ("Sum(E(x, x ~ Poisson(k - 5))/2^k, (k, 0, oo)) = -8", "refuted"),
         ("Sum(E(x, x ~ Poisson(k + 5))/2^k, (k, 0, oo)) = 12", "proved"),
+        ("Integral(E(1, x ~ Exponential(a)), (a, -1, 0)) = 1", "refuted"),
         ("Sum(Sum(pdf(Bernoulli(j), 1), (j, k, k))/2^k, (k, 0, oo)) = 2", "refuted"),
     ],
 )
