@@ -4,7 +4,7 @@ The domain is cut at the integrand's rational singularities and distant centres.
 any trouble at t = 0.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import chain, count, islice, pairwise
@@ -72,9 +72,13 @@ def _cut(f: Node, x: Node, t: Node) -> list[tuple[Number, Number]]:
     return pieces
 
 
-def _lines(steps: list[Node], x: Node) -> list[fmpq_poly]:
-    """The steps that are ax + b."""
-    return [top for top, bottom in rational_parts(steps, x).values() if top.degree() == 1 and bottom.is_one()]
+def _lines(steps: list[Node], x: Node) -> Iterator[fmpq_poly]:
+    """Each ax + b that is a step, or such that a step is a multiple of 1 + (ax + b)², with a rounded."""
+    for p in (top for top, bottom in rational_parts(steps, x).values() if bottom.is_one()):
+        if p.degree() == 1:
+            yield p
+        elif p.degree() == 2 and (squared_width := p(centre := -p[1] / (2 * p[2])) / p[2]) > 0:
+            yield fmpq_poly([-centre, 1]) / arb(squared_width).sqrt().mid().fmpq()
 
 
 class _UnitIntegral:

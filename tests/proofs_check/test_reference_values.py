@@ -64,14 +64,10 @@ def test_fifty_digits_are_right(text, truth):
     assert mp.mpf(str(found.number)) == mp.mpf(mp.nstr(truth, 50))
 
 
-@pytest.mark.parametrize("bump", ["1/cosh(x - 1000)", "1/cosh(x - 1e6)", "1/(1 + (x - 1e9)^2)"])
+@pytest.mark.parametrize("bump", ["1/cosh(x - 1000)", "1/cosh(x - 1e6)", "1/(1 + (x - 1e20)^2)", "1/(1 + (x - 1e9)^2)"])
 def test_a_distant_bump_is_not_missed(bump):
     found = value(f"Integral(1/(1 + exp(x)) + {bump}, (x, 0, oo))", 15)
     assert abs(mp.mpf(found.number) - mp.log(2) - mp.pi) <= found.number.radius < 1e-6
-
-
-def test_a_bump_beyond_reach_gives_no_number():
-    assert value("Integral(1/(1 + exp(x)) + 1/(1 + (x - 1e50)^2), (x, 0, oo))", 15).number is None
 
 
 def test_values_of_variables_families_and_matrices():
@@ -105,6 +101,7 @@ def test_what_is_not_certified_says_why(text, truth, words):
         ("Sum(1/(k*log(k)), (k, 2, oo))", "diverges"),
         ("Limit(Abs(x)/x, x, 0)", "does not exist"),
         ("Integral(0*log(x) + 1, (x, -1, 1))", "logarithm"),
+        ("Integral(1/(1 + exp(x)) + 1/(1 + (x - 1e50)^2), (x, 0, oo))", "no value was found"),  # and not log 2
         ("Gamma(-1)", "pole"),
         ("a + 1", "no value is given for a"),
         ("exp(10^12)", "logarithm"),
