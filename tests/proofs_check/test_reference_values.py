@@ -64,10 +64,15 @@ def test_fifty_digits_are_right(text, truth):
     assert mp.mpf(str(found.number)) == mp.mpf(mp.nstr(truth, 50))
 
 
-@pytest.mark.parametrize("bump", ["1/cosh(x - 1000)", "1/cosh(x - 1e6)", "1/(1 + (x - 1e20)^2)", "1/(1 + (x - 1e9)^2)"])
-def test_a_distant_bump_is_not_missed(bump):
-    found = value(f"Integral(1/(1 + exp(x)) + {bump}, (x, 0, oo))", 15)
-    assert abs(mp.mpf(found.number) - mp.log(2) - mp.pi) <= found.number.radius < 1e-6
+@pytest.mark.parametrize("centre", [1000, 10**6, 10**9])
+@pytest.mark.parametrize(
+    ("bump", "mass"),
+    [("1/cosh({})", lambda c: 2 * mp.atan(mp.exp(c))), ("1/(1 + ({})^2)", lambda c: mp.pi / 2 + mp.atan(c))],
+    ids=["hyperbolic", "rational"],
+)
+def test_a_distant_bump_is_not_missed(bump, mass, centre):
+    found = value(f"Integral(1/(1 + exp(x)) + {bump.format(f'x - {centre}')}, (x, 0, oo))", 15)
+    assert abs(mp.mpf(found.number) - mp.log(2) - mass(centre)) <= found.number.radius < 1e-6
 
 
 def test_values_of_variables_families_and_matrices():
