@@ -118,10 +118,11 @@ def holds_numbers(column: pd.Series) -> bool:
     if column.dtype.kind in "iufcmM":
         return True
 
-    def has_amount(cells: pd.Series) -> bool:
-        return any(_AMOUNT.fullmatch(_tidy_number(cell).replace(".", "0")) for cell in cells.unique() if cell != ".")
+    def has_amount(cells: Iterable[Any]) -> bool:
+        present = (cell for cell in cells if not pd.isna(cell) and cell != ".")
+        return any(_AMOUNT.fullmatch(_tidy_number(cell).replace(".", "0")) for cell in present)
 
-    return has_amount(column.head(10).dropna()) or has_amount(column.dropna())
+    return has_amount(column.array[:1]) or has_amount(column.unique())
 
 
 def read_numbers(column: pd.Series, advice: str = "", *, one_scale: bool = True) -> Numbers:

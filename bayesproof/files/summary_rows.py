@@ -5,6 +5,7 @@ a statistic of the rows above more closely than chance would have it. A level ma
 alone must be strong.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -64,11 +65,11 @@ def refuse_summary_rows(frame: pd.DataFrame, numbers: Sequence[Values], used: ND
         ordinary[suspect.rows] &= not (suspect.odd and suspect.chance > 0.01)
     places = [[0], *(list(range(size - count, size)) for count in range(1, 2 + min(3, size // 6)))]
     places += islice(filter(None, (_ends_of_runs(cells[:_FIRST], size) for cells in columns)), 10)
+    varied = [values for values in numbers[:6] if 2 * len(np.unique(values[window])) > len(window)]
     for suspect in (*suspects, *(_Suspect(rows, "", False, _BY_VALUES) for rows in places)):
         rows = [row for row in suspect.rows if used[row]]
-        telling = numbers[:6]
-        if suspect.chance == _BY_VALUES and len(suspect.rows) > 1:  # counts and doses often agree by chance
-            telling = [values for values in telling if 2 * len(np.unique(values[window])) > len(window)]
+        is_unlabelled = suspect.chance == _BY_VALUES and len(suspect.rows) > 1
+        telling = varied if is_unlabelled else numbers[:6]  # counts and doses often agree by chance
         if rows and _coincidence(suspect.rows, telling, ordinary) <= suspect.chance:
             raise BadInput(
                 f"row {frame.index[rows[0]]}: {repr(suspect.label) if suspect.label else 'it'} looks like a summary "
@@ -133,13 +134,13 @@ def _coincidence(rows: Sequence[int], numbers: Sequence[Values], ordinary: NDArr
     ordinary = ordinary.copy()
     ordinary[list(rows)] = False
     chance = 1.0
-    for previous, row in islice(pairwise([-1, *rows]), 4):
-        blocks = {(previous + 1, row), (0, row)} if row else {(1, len(ordinary))}
-        for values in numbers:
-            if not np.isnan(values[row]):
-                above = (values[start:end][ordinary[start:end]] for start, end in blocks)
-                largest = np.fmax.reduce(np.abs(values[ordinary]), initial=0)
-                chance *= min(_agreement(float(values[row]), block[~np.isnan(block)], largest) for block in above)
+    for values in numbers:
+        usable = ordinary & ~np.isnan(values)
+        largest = float(np.abs(values[usable]).max(initial=0))
+        for previous, row in islice(pairwise([-1, *rows]), 4):
+            blocks = {(previous + 1, row), (0, row)} if row else {(1, len(ordinary))}
+            if not math.isnan(value := float(values[row])):
+                chance *= min(_agreement(value, values[start:end][usable[start:end]], largest) for start, end in blocks)
     return chance
 
 
@@ -161,7 +162,7 @@ def _agreement(value: float, block: Values, largest: float) -> float:
             return 0.02
         if min(abs(value - total / len(block)), abs(value - spread)) <= slack:
             return float(min(1, 2 * slack / spread))
-        below, above = (block < value).sum(), (block > value).sum()
+        below, above = np.count_nonzero(block < value), np.count_nonzero(block > value)
         if below + above >= len(block) - 1 > 3 and min(below, above, abs(below - above)) <= 1:  # else ties would agree
             quantiles = np.quantile(block, [0, 0.5, 1])
             if np.abs(value - quantiles).min() <= slack:  # a repeated row is not rare, so this is never strong alone
