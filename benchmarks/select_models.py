@@ -16,6 +16,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from scipy.linalg import hadamard
+from threadpoolctl import threadpool_limits
 
 from bayesproof import select
 
@@ -62,7 +63,7 @@ def seconds(frame: pd.DataFrame, formula: str, prior: str = "rouder", **options:
 
 
 def peer_seconds(frame: pd.DataFrame, work: str, repeats: int, setup: str = "") -> float:
-    command = ["Rscript", "-e", PEER.format(setup=setup, work=work, repeats=repeats)]
+    command = ["env", "OPENBLAS_NUM_THREADS=1", "Rscript", "-e", PEER.format(setup=setup, work=work, repeats=repeats)]
     return float(subprocess.run(command, input=frame.to_csv(), text=True, check=True, capture_output=True).stdout)
 
 
@@ -157,7 +158,7 @@ def large() -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (layouts, large, repeated_measures, estimates)}
-    with joblib.parallel_config("sequential"):
+    with joblib.parallel_config("sequential"), threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             print(f"\n{name}\n")
             parts[name]()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from numeric.arrays import Floats
 from numeric.models.columns import (
@@ -107,11 +107,13 @@ class CrossProducts:
         early = len(h)
         if not early:
             return 0, gram
-        ridged = gram[:early, :early].copy()
+        ridged = gram.copy()
         ridged[np.diag_indices(early)] += np.maximum(1 / h, 1e-13 * self.lengths[:early])
-        lower = linalg.cholesky(ridged.T, lower=True, overwrite_a=True, check_finite=False)
-        across = linalg.solve_triangular(lower, gram[:early, early:], lower=True, check_finite=False)
-        return float(np.log(lower.diagonal() ** 2 * h).sum()), gram[early:, early:] - across.T @ across
+        # One factorisation does the triangular solve too. SciPy's solver has its own threads, which slow NumPy's.
+        ridged[early:, early:] += np.diag(self.lengths[early:] + 1)  # it keeps the unused corner positive definite
+        factor = np.linalg.cholesky(ridged)
+        across = factor[early:, :early]
+        return float(np.log(factor.diagonal()[:early] ** 2 * h).sum()), gram[early:, early:] - across @ across.T
 
     @cached_property
     def _known(self) -> dict[tuple[bytes, bytes], tuple[float, Floats]]:
