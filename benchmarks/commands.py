@@ -34,16 +34,51 @@ def results(count: int) -> str:
     return written(f"results{count}.csv", "t,n1,log_bf", rows)
 
 
+def covariates(count: int) -> str:
+    rows = [[_random.gauss(0, 1) for _ in range(count)] for _ in range(150)]
+    lines = [",".join(f"{x:.4f}" for x in (row[0] - row[1] / 2 + _random.gauss(0, 1), *row)) for row in rows]
+    return written(f"covariates{count}.csv", ",".join(["y", *(f"x{j}" for j in range(count))]), lines)
+
+
+def moments(count: int) -> str:
+    claims = [f"claim m{k}: E(X^{k}) = Gamma(a + {k})/(Gamma(a)*b^{k})" for k in range(1, count + 1)]
+    return written(f"moments{count}.claims", "assume X ~ Gamma(a, b)", claims)
+
+
 def jobs() -> Iterator[Job]:
     yield "", "--help", ""
+    yield from proving()
+    yield from deriving()
+    yield from evaluating()
+    yield from analysing()
+
+
+def proving() -> Iterator[Job]:
     yield "1 claim", "verify lee.eq30", "bp.verify('lee.eq30')"
     yield "both papers", "verify", "bp.verify()"
     yield "and the report", "verify --html r.html", "bp.verify(html='r.html')"
+    yield "and stored proofs", "verify --proofs p.proofs", "bp.verify(proofs='p.proofs')"
+    yield "both papers", "replay p.proofs", "bp.replay('p.proofs')"
+    for count in (3, 30):
+        file = moments(count)
+        yield f"A text file of {count} claims", f"verify --claims {file}", f"bp.verify(claims='{file}')"
+    yield "A word", "lemmas gamma", "bp.lemmas('gamma')"
     yield "1 claim", "show minsun.eq24", "bp.show('minsun.eq24')"
     for count in (1, 4, 40):
         integrand = " + ".join(f"exp(-{k}*a*x)" for k in range(1, count + 1))
         identity = f"Integral({integrand}, (x, 0, oo)) = " + " + ".join(f"1/({k}*a)" for k in range(1, count + 1))
         yield f"Integrals: {count}", f"check '{identity}' --assume a>0", f"bp.check('{identity}', 'a>0')"
+
+
+def deriving() -> Iterator[Job]:
+    moment = "Integral(x^3*exp(-x^2/v), (x, 0, oo))"
+    yield "A moment", f"derive closed-form '{moment}' --assume v>0", f"bp.closed_form('{moment}', 'v>0')"
+    yield "Weibull", "derive information Weibull(k,s)", "bp.information('Weibull(k,s)')"
+    yield (
+        "exponential",
+        "derive bayes-factor exp(-x/theta)/theta --support (0,oo) --assume theta>0",
+        "bp.derive_bayes_factor('exp(-x/theta)/theta', '(0,oo)', assume='theta>0')",
+    )
     for prior in ("divergence", "intrinsic"):
         yield (
             "exponential",
@@ -52,6 +87,16 @@ def jobs() -> Iterator[Job]:
         )
     for terms, formula in ((1, "A"), (3, "A*B"), (31, "A*B*D*E*F")):
         yield f"Terms: {terms}", f"derive design y~{formula}", f"bp.derive_design('y~{formula}')"
+
+
+def evaluating() -> Iterator[Job]:
+    typed = "Integral(sqrt(x)*exp(-x)/(2+x^2), (x, 0, oo))"
+    for digits in (20, 200):
+        yield (
+            f"An integral, {digits} digits",
+            f"value '{typed}' --digits {digits}",
+            f"bp.value('{typed}', digits={digits})",
+        )
     for digits in (15, 100, 1000):
         call = f"numeric.log_bf_t('2.7', 23, digits={digits})"
         yield f"{digits} digits", f"value log_bf_t t=2.7 n1=23 --digits {digits}", call
@@ -61,12 +106,20 @@ def jobs() -> Iterator[Job]:
     for count in (5, 300, 3000):
         file = results(count)
         yield f"{count:,} rows", f"audit log_bf_t {file}", f"bp.audit('log_bf_t', bp.read_data('{file}'))"
+
+
+def analysing() -> Iterator[Job]:
     files = {count: measurements(count) for count in (60, 10_000, 100_000)}
     for count, file in files.items():
         call = f"bp.contrast(bp.read_data('{file}'), 'y~a', dict(a0=1, a1=-1))"
         yield f"{count:,} rows", f"contrast {file} y~a --weights a0=1,a1=-1", call
     for count, file in files.items():
         yield f"{count:,} rows", f"select {file} y~a*b", f"bp.select(bp.read_data('{file}'), 'y~a*b')"
+    call = f"bp.select(bp.read_data('{files[10_000]}'), 'y~a*b').effects()"
+    yield "10,000 rows, and effects", f"select {files[10_000]} y~a*b --effects", call
+    for count in (10, 25, 100):
+        file = covariates(count)
+        yield f"{count} covariates", f"select {file} y~.", f"bp.select(bp.read_data('{file}'), 'y~.')"
     for count in (10, 1000, 10_000):
         line = f"simulate two-way --levels 2x3 --per-cell 8 --effects 0.3 --replicates {count}"
         yield f"{count:,} replicates", line, f"bp.simulate_two_way('2x3', 8, 0.3, replicates={count})"
