@@ -78,6 +78,8 @@ def _integral(integral: Expression) -> Expression:
         gaussian = _gaussian(integrand, inside[x]) if (low, high) == (-oo, oo) else None
         limits = inside[x], low.xreplace(inside), high.xreplace(inside)
         integrand = sympy.integrate(sympy.expand_mul(integrand), limits) if gaussian is None else gaussian
+        if integrand.replace(sympy.Integral, lambda *_: sympy.Dummy()).has(oo, -oo, sympy.zoo, sympy.nan):
+            return integral  # SymPy takes a sum term by term, and its terms may diverge where it does not
     return integrand
 
 

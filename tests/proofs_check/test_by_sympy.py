@@ -26,6 +26,10 @@ def test_it_refutes_a_doubled_side(name):
     assert second_opinion(wrong, 120).verdict == "refuted"
 
 
+def test_terms_that_diverge_apart_refute_nothing():
+    assert second_opinion(BY_ID["lee.numeric.log_hyper_g"], 120).verdict != "refuted"
+
+
 def test_it_is_undecided_at_the_time_limit():
     assert second_opinion(BY_ID["lee.kl_forward"], 0.001) == ("undecided", "The time limit was reached.")
 
