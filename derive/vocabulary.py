@@ -127,6 +127,8 @@ def applied(name: str, arguments: Sequence[Term], holds: Callable[[Term], bool])
         raise Refused(f"{name} takes {' or '.join(map(str, counts or [2]))} argument{'s' * (counts != [1])}")
     if name == "uppergamma" and not holds(arguments[0] > 0):
         return defined.gamma_tail(*arguments)
+    if name == "harmonic" and arguments[1:] and not holds(arguments[0] >= 0):  # below 0 it is no empty sum
+        return say.Cases(arguments[0] >= 0, defined.generalised_harmonic(*arguments), defined.undefined)
     return SPELLINGS[name, len(arguments)](*arguments)
 
 

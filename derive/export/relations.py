@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import sympy
 from sympy.printing.str import StrPrinter
@@ -27,8 +28,9 @@ _SIGNS = {"zero": "{} = 0", "positive": "{} > 0", "negative": "{} < 0", "nonnega
 _SIGNS |= {"nonpositive": "{} <= 0", "nonzero": "{} != 0"}
 _WHOLE = {"integer": "Integer({})", "even": "Integer(({})/2)", "odd": "Integer(({} + 1)/2)"}
 _PREDICATES = _SIGNS | _WHOLE | {"symmetric": "Symmetric({})", "invertible": "Invertible({})"}
-_PREDICATES |= {"positive_definite": "PositiveDefinite({})", "orthogonal": "Orthogonal({})", "real": "True"}
+_PREDICATES |= {"positive_definite": "PositiveDefinite({})", "orthogonal": "Orthogonal({})", "real": "{0} = {0}"}
 _UNSAID = ("prime", "composite", "irrational", "transcendental", "noninteger", "imaginary", "infinite")
+_Scope = Sequence[tuple[Value, Value]]  # the bound symbols around, innermost first, each with a lower bound or -oo
 
 
 def as_typed(statement: object, assumptions: Iterable[object] = ()) -> tuple[str, list[str]]:
@@ -76,6 +78,7 @@ class _Typist(StrPrinter):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self._named: dict[str, Value] = {}
+        self._scope: _Scope = ()
 
     def _print(self, e: Value, **settings: object) -> str:
         if isinstance(e, sympy.Float):
@@ -84,7 +87,16 @@ class _Typist(StrPrinter):  # type: ignore[misc]
         is_piece = type(e).__name__ == "ExprCondPair" or not isinstance(e, sympy.Basic)
         if not (ours or is_piece or isinstance(e, _AS_PRINTED) or e in _CONSTANTS):
             raise BadInput(f"the language has no counterpart of SymPy's {e}")
-        return str(super()._print(e, **settings))
+        if isinstance(e, sympy.Idx):  # it would print itself as its label, which two of them may share
+            return self._print_Symbol(e)
+        with self._binding(_bound_by(e)):
+            return str(super()._print(e, **settings))
+
+    @contextmanager
+    def _binding(self, symbols: _Scope) -> Iterator[None]:
+        outer, self._scope = self._scope, (*symbols, *self._scope)
+        yield
+        self._scope = outer
 
     def _print_Symbol(self, e: Value) -> str:
         name = _spelled(e.name)
@@ -94,29 +106,63 @@ class _Typist(StrPrinter):  # type: ignore[misc]
             raise BadInput(f"two different SymPy symbols are both named {name}")
         return name
 
-    _print_Dummy = _print_MatrixSymbol = _print_Symbol
+    _print_Dummy = _print_Wild = _print_MatrixSymbol = _print_Symbol
 
-    def _print_Idx(self, e: Value) -> str:
-        return self._print(e.label)
+    def _enclosed(self, e: Value) -> str:
+        is_compound = e.is_Add or e.is_Mul or e.is_Pow or (e.is_Number and not (e.is_Integer and e >= 0))
+        return f"({self._print(e)})" if is_compound else self._print(e)
 
-    def _print_Indexed(self, e: Value) -> str:
-        return f"{_spelled(e.base.name)}[{self.stringify(e.indices, ', ')}]"
+    def _print_Mul(self, e: Value) -> str:
+        """SymPy's own printer drops brackets that an unevaluated divisor needs: it writes x/(1/2) as x/1/2."""
+        sign, top, bottom = "", [], []
+        for place, factor in enumerate(sorted(e.args, key=sympy.default_sort_key)):
+            if factor.is_Rational and not place:
+                sign = "-" * (factor.p < 0)
+                top += [str(abs(factor.p))] * (abs(factor.p) != 1)
+                bottom += [str(factor.q)] * (factor.q != 1)
+            elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+                bottom.append(self._power(factor.base, -factor.exp))
+            else:
+                top.append(self._enclosed(factor))
+        divisor = f"/({'*'.join(bottom)})" if bottom[1:] else "".join(f"/{text}" for text in bottom)
+        return sign + ("*".join(top) or "1") + divisor
+
+    def _print_Pow(self, e: Value) -> str:
+        if e.exp in (-1, -sympy.S.Half):
+            return f"1/{self._power(e.base, -e.exp)}"
+        return self._power(e.base, e.exp)
+
+    def _power(self, base: Value, exponent: Value) -> str:
+        if exponent is sympy.S.Half:
+            return f"sqrt({self._print(base)})"
+        return self._enclosed(base) + ("" if exponent is sympy.S.One else f"**{self._enclosed(exponent)}")
 
     def _print_Limit(self, e: Value) -> str:
         return f"Limit({self.stringify(e.args[:3], ', ')}, '{e.args[3]}')"
 
     def _print_Sum(self, e: Value) -> str:
         """SymPy follows Karr: from a to b < a − 1 is minus the sum, or one over the product, from b + 1 to a − 1."""
-        name, text = type(e).__name__, self._print(e.function)
-        runs = [(limits, _may_be_reversed(limits, e.limits[place + 1 :])) for place, limits in enumerate(e.limits)]
-        if not any(doubtful for _, doubtful in runs):
+        name, runs = type(e).__name__, [(index, low) for index, low, _ in e.limits]
+        if any(_may_be_reversed(one, [*runs[place + 1 :], *self._scope]) for place, one in enumerate(e.limits)):
+            return self._both_ways(e, e.limits)
+        with self._binding(runs):
+            text = self._print(e.function)
+        with self._binding([(index, -sympy.oo) for index, _ in runs]):
             return f"{name}({text}, {self.stringify(e.limits, ', ')})"
-        for (index, low, high), doubtful in runs:
-            j, a, b = map(self._print, (index, low, high))
-            forward = f"{name}({text}, ({j}, {a}, {b}))"
-            backward = f"{name}({text}, ({j}, {self._print(high + 1)}, {self._print(low - 1)}))"
-            text = f"({forward} {'-' if name == 'Sum' else '/'} {backward})" if doubtful else forward
-        return text
+
+    def _both_ways(self, e: Value, limits: Sequence[Value]) -> str:
+        if not limits:
+            return self._print(e.function)
+        name, (index, low, high) = type(e).__name__, limits[-1]
+
+        def run(first: Value, last: Value) -> str:
+            with self._binding([(index, first)]):
+                body = self._both_ways(e, limits[:-1])
+            return f"{name}({body}, ({self.stringify([index, first, last], ', ')}))"
+
+        if not _may_be_reversed(limits[-1], self._scope):
+            return run(low, high)
+        return f"({run(low, high)} {'-' if name == 'Sum' else '/'} {run(high + 1, low - 1)})"
 
     _print_Product = _print_Sum
 
@@ -138,6 +184,8 @@ class _Typist(StrPrinter):  # type: ignore[misc]
         return f"Matrix([{', '.join(rows)}])"
 
     def _print_MatrixElement(self, e: Value) -> str:
+        if e.i.is_negative or e.j.is_negative:
+            raise BadInput(f"{e} counts from the end; count rows and columns from 0")
         return f"({self._print(e.parent)})[{self._print(e.i + 1)}, {self._print(e.j + 1)}]"  # SymPy counts from 0
 
     def _print_AppliedPredicate(self, e: Value) -> str:
@@ -160,13 +208,21 @@ class _Typist(StrPrinter):  # type: ignore[misc]
                 yield f"{self._print(x.lower)} <= {self._print(x)} <= {self._print(x.upper)}"
         unused = [name for name in (*"ijlrh", *(f"j{n}" for n in range(50))) if name not in map(str, free)]
         for member in members:
-            yield from _facts(member, f"{_spelled(member.base.name)}[{', '.join(unused[: member.rank])}]")
+            yield from _facts(member, f"{self._print(member.base)}[{', '.join(unused[: member.rank])}]")
 
 
-def _may_be_reversed(limits: Value, outer: Sequence[Value]) -> bool:
+def _bound_by(e: Value) -> _Scope:
+    """The symbols that `e` binds, unless it is a sum or a product."""
+    if isinstance(e, sympy.Limit):
+        return [(e.args[1], sympy.S.One if e.args[2] == sympy.oo else -sympy.oo)]
+    return [(x, -sympy.oo) for x in e.variables] if isinstance(e, sympy.Integral | sympy.Subs) else []
+
+
+def _may_be_reversed(limits: Value, scope: _Scope) -> bool:
+    """A bound symbol takes every value of its range, whatever it was declared to be."""
     count = limits[2] - limits[1] + 1
-    for index, low, _ in outer:
-        count = count.subs(index, low + sympy.Dummy(nonnegative=True)) if low.is_finite else count
+    for index, low in scope:
+        count = count.subs(index, sympy.Dummy() if low.is_infinite else low + sympy.Dummy(nonnegative=True))
     return not count.is_extended_nonnegative
 
 
@@ -176,4 +232,5 @@ def _facts(x: Value, name: str) -> Iterator[str]:
     if x.is_real is False or x.is_commutative is False:
         raise BadInput(f"{x} is assumed not to be a real number; every variable is real")
     yield from (fact.format(name) for kind, fact in _WHOLE.items() if getattr(x, f"is_{kind}"))
-    yield from [fact.format(name) for kind, fact in _SIGNS.items() if getattr(x, f"is_{kind}")][:1]
+    signs = (fact for kind, fact in _SIGNS.items() if getattr(x, f"is_{'extended_' * (kind != 'zero')}{kind}"))
+    yield from [fact.format(name) for fact in signs][:1]

@@ -267,6 +267,10 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     body, *by = arguments
     while (inside := reader.called(body))[0] in ("Derivative", "diff") and len(inside[1]) > 1:
         body, by = inside[1][0], [*inside[1][1:], *by]
+    for pair in (node for node in by if isinstance(node, ast.Tuple)):
+        if len(pair.elts) != 2 or reader.value(pair.elts[1]).op != "num":
+            cause = f"in (x, n), n is the order of the derivative, and must be a number from 1 to {HIGHEST_ORDER}"
+            raise reader.syntax.error(cause, pair)
     points = _points(reader, [part for node in by for part in (node.elts if isinstance(node, ast.Tuple) else [node])])
     moving = {functions.family_and_subscripts(x.args[0] if x.shape else x)[0] for x in points}
     nearby = tuple(fact for fact in reader.given if moving.isdisjoint(fact.free) or _is_open(fact))
