@@ -116,6 +116,7 @@ SPELLINGS: dict[tuple[str, int], Callable[..., Term]] = {
 }
 _OF_SEVERAL = {"Min": defined.Min, "min": defined.Min, "Max": defined.Max, "max": defined.Max}
 NAMES = frozenset({name for name, _ in SPELLINGS} | set(_OF_SEVERAL))
+_COUNTS = {("harmonic", 2): 0, ("multigamma", 2): 1}  # the argument that counts terms or factors
 
 
 def applied(name: str, arguments: Sequence[Term], holds: Callable[[Term], bool]) -> Term:
@@ -127,9 +128,11 @@ def applied(name: str, arguments: Sequence[Term], holds: Callable[[Term], bool])
         raise Refused(f"{name} takes {' or '.join(map(str, counts or [2]))} argument{'s' * (counts != [1])}")
     if name == "uppergamma" and not holds(arguments[0] > 0):
         return defined.gamma_tail(*arguments)
-    if name == "harmonic" and arguments[1:] and not holds(arguments[0] >= 0):  # below 0 it is no empty sum
-        return say.Cases(arguments[0] >= 0, defined.generalised_harmonic(*arguments), defined.undefined)
-    return SPELLINGS[name, len(arguments)](*arguments)
+    value = SPELLINGS[name, len(arguments)](*arguments)
+    count = _COUNTS.get((name, len(arguments)))
+    if count is not None and not holds(arguments[count] >= 0):  # below 0 it is no empty sum or product
+        return say.Cases(arguments[count] >= 0, value, defined.undefined)
+    return value
 
 
 def hypergeometric(upper: Sequence[Term], lower: Sequence[Term], z: Term) -> Term:

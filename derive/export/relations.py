@@ -137,6 +137,11 @@ class _Typist(StrPrinter):  # type: ignore[misc]
             return f"sqrt({self._print(base)})"
         return self._enclosed(base) + ("" if exponent is sympy.S.One else f"**{self._enclosed(exponent)}")
 
+    def _print_loggamma(self, e: Value) -> str:
+        """SymPy's is complex at negative numbers, even where Γ is positive."""
+        x = self._print(e.args[0])
+        return f"Piecewise((loggamma({x}), {x} > 0))"
+
     def _print_Limit(self, e: Value) -> str:
         return f"Limit({self.stringify(e.args[:3], ', ')}, '{e.args[3]}')"
 

@@ -13,7 +13,7 @@ from derive.export import from_sympy, to_sympy
 from derive.kernel import operations
 from derive.kernel.definitions import unfolded
 from derive.kernel.terms import transform
-from derive.language import Matrix, variable, variables
+from derive.language import Matrix, term, variable, variables
 from derive.parsing import parse_expression
 from derive.parsing.unparsing import typed
 
@@ -78,7 +78,9 @@ def test_every_operation_is_printed_and_exported():
 @pytest.mark.parametrize("record", [r for r in vocabulary.FUNCTIONS.values() if r.names], ids=lambda r: r.names[0])
 def test_a_function_survives_being_typed_printed_and_exported(record):
     t = record(*variables("a b c d")[: record.arity])
-    assert parse_expression(typed(t)) is t or record.names[0] == "uppergamma"
+    asks_a_sign = record.names[0] in ("uppergamma", "multigamma")  # so they are read plainly only where that is known
+    plain = record(term(2), term(3)) if asks_a_sign else t
+    assert parse_expression(typed(plain)) is plain
     assert all(x.data.name in printing.text(t).translate(str.maketrans("ₐ", "a")) for x in t.free)
     assert "\\" not in printing.text(t) and "#" not in printing.latex(t)
     if record.sympy:

@@ -82,3 +82,15 @@ def test_a_harmonic_number_has_poles_below_zero():
     assert verdict(sympy.harmonic(-2, 2, evaluate=False), 0) == "refuted"
     assert verdict(sympy.harmonic(3, 2, evaluate=False), 1 + Rational(1, 4) + Rational(1, 9)) == "proved"
     assert verdict(sympy.harmonic(p + 1, 2) - sympy.harmonic(p, 2), 1 / (p + 1) ** 2) == "proved"
+
+
+def test_loggamma_is_real_only_above_zero():
+    left = sympy.loggamma(Rational(-3, 2), evaluate=False)
+    assert complex(left.doit().evalf()).imag != 0
+    assert verdict(left, sympy.log(4 * sympy.sqrt(sympy.pi) / 3)) != "proved"
+    assert verdict(sympy.loggamma(p + 1), sympy.loggamma(p) + sympy.log(p)) == "proved"
+
+
+def test_a_multivariate_gamma_function_has_no_negative_dimension():
+    assert bayesproof.check("multigamma(x, -1) = sqrt(pi)").verdict == "refuted"
+    assert bayesproof.check("multigamma(x, 1) = Gamma(x)", "x > 0").verdict == "proved"
