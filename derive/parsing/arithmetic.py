@@ -14,6 +14,7 @@ from derive.parsing.syntax import Unreadable
 
 MOST_FACTORS = 20  # of a power of a matrix
 _ONE_BY_ONE = (term(1), term(1))
+_ALWAYS_DEFINED = ("var", "num", "apply", "matrix", "identity", "mmul", "transpose")
 
 
 def size_of(t: Term) -> str:
@@ -66,7 +67,10 @@ def _held_apart(pairing: Callable[[Term], Term], direction: Term) -> Term:
     """The direction stands outside the derivative or expectation, which must not bind its variables."""
     sizes = {x for part in subterms(direction) for size in part.shape for x in size.free}
     copies = {x: fresh(x.data.name, x.arity) for x in direction.free - sizes}
-    return substitute(pairing(substitute(direction, copies)), {copy: x for x, copy in copies.items()})
+    value = substitute(pairing(substitute(direction, copies)), {copy: x for x, copy in copies.items()})
+    if any(part.op not in _ALWAYS_DEFINED for part in set(subterms(direction)).difference(subterms(value))):
+        return value + 0 * trace(direction.T @ direction)  # a factor of a zero gradient must still be defined
+    return value
 
 
 def entrywise(operation: Callable[[Term], Term], value: Term, declared: Declarations) -> Term:

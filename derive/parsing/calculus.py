@@ -203,6 +203,7 @@ def _over_vectors(reader: Reader, name: str, limits: ast.expr, read: Body) -> Te
         raise Unreadable(
             f"{name} is a matrix; only a column can be integrated over, as in Integral(f, ({name}, -oo, oo))"
         )
+    rows = reader.size_of(name, rows)
     index, inner = reader.binding(name, continuous=True, integrated=True)
     inner = replace(inner, indices={**inner.indices, name: say.Matrix(index, rows, 1)})
     return arithmetic.entrywise(
@@ -265,13 +266,11 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     if len(arguments) < 2:
         raise Unreadable("write a derivative as Derivative(f, x), Derivative(f, x, 2) or Derivative(f, x, y)")
     body, *by = arguments
+    points = _points(reader, by)
     while (inside := reader.called(body))[0] in ("Derivative", "diff") and len(inside[1]) > 1:
-        body, by = inside[1][0], [*inside[1][1:], *by]
-    for pair in (node for node in by if isinstance(node, ast.Tuple)):
-        if len(pair.elts) != 2 or reader.value(pair.elts[1]).op != "num":
-            cause = f"in (x, n), n is the order of the derivative, and must be a number from 1 to {HIGHEST_ORDER}"
-            raise reader.syntax.error(cause, pair)
-    points = _points(reader, [part for node in by for part in (node.elts if isinstance(node, ast.Tuple) else [node])])
+        body, points = inside[1][0], _points(reader, inside[1][1:]) + points
+    if not 0 < len(points) <= HIGHEST_ORDER:
+        raise Unreadable(f"the order of a derivative is from 1 to {HIGHEST_ORDER}")
     moving = {functions.family_and_subscripts(x.args[0] if x.shape else x)[0] for x in points}
     nearby = tuple(fact for fact in reader.given if moving.isdisjoint(fact.free) or _is_open(fact))
     value, declared = replace(reader, given=nearby).value(body), reader.declared
@@ -314,9 +313,13 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
 
 def _points(reader: Reader, nodes: Sequence[ast.expr]) -> list[Term]:
     """The variables of `x, 2, y`, each as often as the derivative is taken by it."""
+    for pair in (node for node in nodes if isinstance(node, ast.Tuple)):
+        if len(pair.elts) != 2 or reader.value(pair.elts[1]).op != "num":
+            cause = f"in (x, n), n is the order of the derivative, and must be a number from 1 to {HIGHEST_ORDER}"
+            raise reader.syntax.error(cause, pair)
     points: list[Term] = []
     counted = True
-    for node in nodes:
+    for node in (part for whole in nodes for part in (whole.elts if isinstance(whole, ast.Tuple) else [whole])):
         t = reader.value(node)
         if t.op == "num" and not counted and t.data.denominator == 1 and 1 <= t.data <= HIGHEST_ORDER:
             points += points[-1:] * (int(t.data) - 1)
@@ -326,8 +329,6 @@ def _points(reader: Reader, nodes: Sequence[ast.expr]) -> list[Term]:
             cause = f"a derivative is taken by a variable, and its order is a number from 1 to {HIGHEST_ORDER}"
             raise reader.syntax.error(cause, node)
         counted = t.op == "num"
-    if not 0 < len(points) <= HIGHEST_ORDER:
-        raise Unreadable(f"the order of a derivative is from 1 to {HIGHEST_ORDER}")
     return points
 
 

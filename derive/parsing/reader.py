@@ -214,8 +214,18 @@ class Reader:
         if len(subscripts) < len(own):
             raise Unreadable(f"{name} is a family of matrices, so it needs its subscript")
         member = reduce(Term.__getitem__, subscripts[: len(own)], say.variable(name, len(own)))
-        rows, columns = (substitute(size, dict(zip(own, subscripts, strict=False))) for size in sizes)
+        rows, columns = (self.size_of(name, substitute(n, dict(zip(own, subscripts, strict=False)))) for n in sizes)
         return _entry(say.Matrix(member, rows, columns), subscripts[len(own) :])
+
+    def size_of(self, name: str, size: Term) -> Term:
+        """A declared size of the matrix `name`. It would stay fixed while an index of the same name moved."""
+        moving = self.indices.keys() | self.declared.random.keys()
+        if names := sorted(moving & {x.data.name for x in size.free if x.data.mark is None and not x.arity}):
+            raise Unreadable(
+                f"the sizes of {name} are fixed, so {names[0]} cannot be bound or random here; "
+                f"give that variable another name, or declare a family, as in Matrix({name}[j], n[j], p)"
+            )
+        return size
 
     def _member(self, node: ast.expr) -> Term:
         parts: list[ast.expr] = []

@@ -3,6 +3,7 @@
 import pytest
 import sympy
 
+import bayesproof
 from bayesproof.errors import BadInput
 from derive import functions
 from derive.claims_text import parse_claims
@@ -187,3 +188,35 @@ def test_verdicts_on_joint_expectations(text, assumptions, verdict):
 def test_a_limit_in_a_constrained_parameter_is_pointed_out():
     assert "as a formula" in parse_identity("Limit(E(X), p, 2) = 2", ["X ~ Bernoulli(p)"]).notes[0]
     assert not parse_identity("Limit(E(X), m, 2) = 2", ["X ~ Normal(m, 1)"]).notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Limit(y.T*y/n, n, oo) = 0",  # it is 1 for a column of ones
+        "Limit(Integral(exp(-y.T*y/2), (y, -oo, oo))/n, n, oo) = 0",
+        "Subs(trace(A), n, 3) = trace(A)",
+        "Sum(rank(A), (n, 1, 2)) = 2*rank(A)",
+        "E(trace(A), n ~ Poisson(1)) = trace(A)",
+    ],
+)
+def test_a_declared_size_cannot_be_bound(text):
+    with pytest.raises(BadInput, match="are fixed, so n cannot be bound"):
+        parse_identity(text, ["Vector(y, n)", "Matrix(A, n, n)"])
+
+
+def test_the_sizes_of_a_family_follow_its_subscript():
+    assert parse_identity("Sum(trace(X[n]), (n, 1, k)) = 0", ["Matrix(X[n], n, n)"]).sizes
+
+
+@pytest.mark.parametrize("zero", ["Derivative(c, y)", "Integral(ZeroMatrix(n, n), (x, 0, 1))"])
+def test_what_multiplies_a_zero_gradient_or_integral_must_be_defined(zero):
+    declared = ["Vector(y, n)", "Matrix(A, n, n)"]
+    assert bayesproof.check(f"inv(A)*{zero} = 0", declared).verdict == "refuted"
+    assert bayesproof.check(f"inv(A)*{zero} = 0", [*declared, "Invertible(A)"]).verdict == "proved"
+
+
+def test_an_order_does_not_belong_to_the_variable_of_an_inner_derivative():
+    with pytest.raises(BadInput, match="is taken by a variable"):
+        parse_identity("Derivative(Derivative(x^3, x), 1) = 3*x^2")
+    assert _value("Derivative(Derivative(x^3, x), x, 2)") == 6
