@@ -7,6 +7,7 @@ import pytest
 import sympy
 from scipy import stats
 
+import bayesproof
 from derive import export, printing, vocabulary
 from derive.distributions import DISTRIBUTIONS
 from derive.export import from_sympy, to_sympy
@@ -78,7 +79,7 @@ def test_every_operation_is_printed_and_exported():
 @pytest.mark.parametrize("record", [r for r in vocabulary.FUNCTIONS.values() if r.names], ids=lambda r: r.names[0])
 def test_a_function_survives_being_typed_printed_and_exported(record):
     t = record(*variables("a b c d")[: record.arity])
-    asks_a_sign = record.names[0] in ("uppergamma", "multigamma")  # so they are read plainly only where that is known
+    asks_a_sign = record.names[0] in ("uppergamma", "multigamma", "besseli")  # read plainly only where that is known
     plain = record(term(2), term(3)) if asks_a_sign else t
     assert parse_expression(typed(plain)) is plain
     assert all(x.data.name in printing.text(t).translate(str.maketrans("ₐ", "a")) for x in t.free)
@@ -138,3 +139,9 @@ def test_the_multivariate_normal_density():
     values = {"x": [1, 3], "m": [-1, 2], "S": [[4, 1], [1, 2]]}
     density = to_sympy(DISTRIBUTIONS["MVN"].at(m, S, n).density(x), n=2, **values)
     assert float(density) == pytest.approx(stats.multivariate_normal(values["m"], values["S"]).pdf(values["x"]))
+
+
+@pytest.mark.parametrize(("order", "x"), [(-1, 2), (-3, -1), (-2, 0), (-1.5, 2)])
+def test_a_bessel_function_has_negative_orders(order, x):
+    value = float(mpmath.besseli(order, x).real)
+    assert bayesproof.check(f"Abs(besseli({order}, {x}) - ({value})) < 1e-9").verdict in ("proved", "numeric")
