@@ -14,9 +14,10 @@ from derive.parsing import TypedIdentity, parse_identity
 from derive.parsing.reader import INFINITIES, RESERVED
 
 _NOT_NAMES = {*RESERVED, *INFINITIES, "and", "or", "not", "True", "False"}
+_BINDERS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, sympy.Subs)
 _AS_PRINTED = (
     *(sympy.Add, sympy.Mul, sympy.Pow, sympy.Rational, sympy.Tuple, sympy.Symbol, sympy.Indexed, sympy.IndexedBase),
-    *(sympy.Idx, sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, sympy.Derivative, sympy.Subs, sympy.hyper),
+    *(sympy.Idx, sympy.Derivative, sympy.hyper, *_BINDERS),
     *(sympy.Piecewise, sympy.core.relational.Relational, sympy.And, sympy.Or, sympy.Not, sympy.Implies),
     *(sympy.MatrixSymbol, sympy.MatPow, sympy.Transpose, sympy.Trace, sympy.Determinant, sympy.MatrixBase),
     *(sympy.Identity, sympy.ZeroMatrix, sympy.OneMatrix, sympy.matrices.expressions.matexpr.MatrixElement),
@@ -78,6 +79,7 @@ class _Typist(StrPrinter):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self._named: dict[str, Value] = {}
+        self._families: dict[str, Value] = {}
         self._scope: _Scope = ()
 
     def _print(self, e: Value, **settings: object) -> str:
@@ -89,6 +91,8 @@ class _Typist(StrPrinter):  # type: ignore[misc]
             raise BadInput(f"the language has no counterpart of SymPy's {e}")
         if isinstance(e, sympy.Idx):  # it would print itself as its label, which two of them may share
             return self._print_Symbol(e)
+        if isinstance(e, sympy.IndexedBase):
+            return self._family(e)
         with self._binding(_bound_by(e)):
             return str(super()._print(e, **settings))
 
@@ -107,6 +111,14 @@ class _Typist(StrPrinter):  # type: ignore[misc]
         return name
 
     _print_Dummy = _print_Wild = _print_MatrixSymbol = _print_Symbol
+
+    def _family(self, e: Value) -> str:
+        if not isinstance(e.label, sympy.Symbol):
+            raise BadInput(f"the label of an IndexedBase must be a name or a Symbol, unlike {e.label}")
+        name = self._print(e.label)
+        if self._families.setdefault(name, e) != e:
+            raise BadInput(f"two different SymPy families are both named {name}")
+        return name
 
     def _enclosed(self, e: Value) -> str:
         is_compound = e.is_Add or e.is_Mul or e.is_Pow or (e.is_Number and not (e.is_Integer and e >= 0))
@@ -141,6 +153,12 @@ class _Typist(StrPrinter):  # type: ignore[misc]
         """SymPy's is complex at negative numbers, even where Γ is positive."""
         x = self._print(e.args[0])
         return f"Piecewise((loggamma({x}), {x} > 0))"
+
+    def _print_harmonic(self, e: Value) -> str:
+        """SymPy's harmonic(n, m) has values between the integers, and ours is a sum."""
+        if e.args[1:] and not e.args[0].is_integer:
+            raise BadInput(f"in {e}, the first argument must be known to be an integer")
+        return str(self._print_Function(e))
 
     def _print_Limit(self, e: Value) -> str:
         return f"Limit({self.stringify(e.args[:3], ', ')}, '{e.args[3]}')"
@@ -189,9 +207,16 @@ class _Typist(StrPrinter):  # type: ignore[misc]
         return f"Matrix([{', '.join(rows)}])"
 
     def _print_MatrixElement(self, e: Value) -> str:
-        if e.i.is_negative or e.j.is_negative:
-            raise BadInput(f"{e} counts from the end; count rows and columns from 0")
-        return f"({self._print(e.parent)})[{self._print(e.i + 1)}, {self._print(e.j + 1)}]"  # SymPy counts from 0
+        row, column = map(self._counted_from_one, e.indices, e.parent.shape)
+        return f"({self._print(e.parent)})[{row}, {column}]"
+
+    def _counted_from_one(self, index: Value, size: Value) -> str:
+        """SymPy counts from 0, and a negative index from the end."""
+        forward = self._print(index + 1)
+        if not _may_be_negative(index, self._scope):
+            return forward
+        backward = self._print(index + 1 + size)
+        return backward if index.is_Number else f"Piecewise(({forward}, {self._print(index)} >= 0), ({backward}, True))"
 
     def _print_AppliedPredicate(self, e: Value) -> str:
         if str(e.function.name) not in _PREDICATES:
@@ -224,11 +249,14 @@ def _bound_by(e: Value) -> _Scope:
 
 
 def _may_be_reversed(limits: Value, scope: _Scope) -> bool:
+    return _may_be_negative(limits[2] - limits[1] + 1, scope)
+
+
+def _may_be_negative(e: Value, scope: _Scope) -> bool:
     """A bound symbol takes every value of its range, whatever it was declared to be."""
-    count = limits[2] - limits[1] + 1
     for index, low in scope:
-        count = count.subs(index, sympy.Dummy() if low.is_infinite else low + sympy.Dummy(nonnegative=True))
-    return not count.is_extended_nonnegative
+        e = e.subs(index, sympy.Dummy() if low.is_infinite else low + sympy.Dummy(nonnegative=True))
+    return e.has(*_BINDERS) or not e.is_extended_nonnegative
 
 
 def _facts(x: Value, name: str) -> Iterator[str]:

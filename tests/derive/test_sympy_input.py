@@ -41,6 +41,7 @@ def test_dividing_by_a_half_doubles():
         (Product(2, (i, 1, j), (j, 0, -3)), 1 / (2**-2 * 2**-1), 1),
         (Sum(2 * Sum(1, (i, 1, p)), (p, -3, -1)), 2 * (-3 - 2 - 1), 0),
         (sympy.Subs(Sum(1, (i, 1, p)), p, -3), -3, 0),
+        (Sum(1, (i, 1, Sum(p, (p, -3, -2)))), -5, 0),
     ],
 )
 def test_an_outer_index_may_reverse_an_inner_sum(total, right, wrong):
@@ -53,7 +54,9 @@ def test_an_outer_index_may_reverse_an_inner_sum(total, right, wrong):
     [
         (Eq(sympy.Derivative(sympy.exp(x), (x, p)), 0), "order of the derivative"),
         ("Derivative(exp(x), (x, n)) = 0", "order of the derivative"),
-        (Eq(sympy.MatrixSymbol("A", 2, 2)[-1, 0], 0), "counts from the end"),
+        (Eq(sympy.IndexedBase(sympy.MatrixSymbol("A", 2, 2))[0, 0], 0), "label of an IndexedBase"),
+        (sympy.Gt(sympy.IndexedBase(x, positive=True)[1] + sympy.IndexedBase(x)[2], 0), "both named x"),
+        (Eq(sympy.harmonic(x, 2), sympy.harmonic(sympy.floor(x), 2)), "known to be an integer"),
         (Eq(sympy.Idx("i", (1, 3)), sympy.Idx("i", (3, 5))), "both named i"),
     ],
 )
@@ -94,3 +97,13 @@ def test_loggamma_is_real_only_above_zero():
 def test_a_multivariate_gamma_function_has_no_negative_dimension():
     assert bayesproof.check("multigamma(x, -1) = sqrt(pi)").verdict == "refuted"
     assert bayesproof.check("multigamma(x, 1) = Gamma(x)", "x > 0").verdict == "proved"
+
+
+def test_a_negative_index_counts_from_the_end():
+    numbers, a = sympy.ImmutableMatrix([[1, 2], [3, 4]]), sympy.MatrixSymbol("A", 2, 2)
+    for total in (Sum(numbers[i - 1, 0], (i, 0, 1)), Sum(numbers[p, 0], (p, -1, 0))):
+        assert verdict(total, 3 + 1) in ("proved", "numeric")
+        assert verdict(total, 1) == "refuted"
+    assert verdict(a[-1, 0], a[1, 0]) == "proved"
+    assert verdict(sympy.Subs(a[i, 0], i, -1), 0) == "refuted"
+    assert bayesproof.check(Eq(a[i, 0], 0), i < 0).verdict == "refuted"
