@@ -68,7 +68,7 @@ def _held_apart(pairing: Callable[[Term], Term], direction: Term) -> Term:
     sizes = {x for part in subterms(direction) for size in part.shape for x in size.free}
     copies = {x: fresh(x.data.name, x.arity) for x in direction.free - sizes}
     value = substitute(pairing(substitute(direction, copies)), {copy: x for x, copy in copies.items()})
-    if any(part.op not in _ALWAYS_DEFINED for part in set(subterms(direction)).difference(subterms(value))):
+    if any(part.op not in _ALWAYS_DEFINED for part in subterms(direction)):
         return value + 0 * trace(direction.T @ direction)  # a factor of a zero gradient must still be defined
     return value
 

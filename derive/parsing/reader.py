@@ -109,6 +109,9 @@ class Reader:
 
     def in_scope(self, t: Term) -> Term:
         """`t`, which was read elsewhere, with its variables bound by the sums, integrals and limits around here."""
+        for x in t.free:
+            if x.data.mark is None:
+                self._keep_sizes(x.data.name)
         captured = [x for x in t.free if x.data.mark is None and not x.arity and x.data.name in self.indices]
         return substitute(t, {x: self.indices[x.data.name] for x in captured})
 
@@ -199,6 +202,8 @@ class Reader:
         if word in RESERVED:
             raise Unreadable(f"{word} is a function; write {word}(...)")
         if word in self.indices:
+            if self.indices[word].shape:
+                self._keep_sizes(word)
             return self.indices[word]
         if word in self.declared.definitions:
             return self._defined(self.declared.definitions[word], [])
@@ -226,6 +231,13 @@ class Reader:
                 f"give that variable another name, or declare a family, as in Matrix({name}[j], n[j], p)"
             )
         return size
+
+    def _keep_sizes(self, name: str) -> None:
+        """Refuse `name` if it was declared a matrix, with a size that is bound here."""
+        if name in self.declared.matrices:
+            own, *sizes = self.declared.matrices[name]
+            for size in sizes:
+                self.size_of(name, substitute(size, {j: fresh(j.data.name) for j in own}))
 
     def _member(self, node: ast.expr) -> Term:
         parts: list[ast.expr] = []

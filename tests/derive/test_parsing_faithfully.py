@@ -205,8 +205,26 @@ def test_a_declared_size_cannot_be_bound(text):
         parse_identity(text, ["Vector(y, n)", "Matrix(A, n, n)"])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let m(y) = Limit(y.T*y/n, n, oo)\nclaim a: m(y) = 0",
+        "let T = trace(A)\nclaim a: Subs(T, n, 3) = T",
+        "claim a: Integral(Subs(y.T*y, n, 3)*exp(-y.T*y/2), (y, -oo, oo)) = n*(2*pi)^(n/2)",
+    ],
+)
+def test_nor_the_size_of_an_argument_a_defined_name_or_a_variable_of_integration(text):
+    with pytest.raises(BadInput, match="are fixed, so n cannot be bound"):
+        parse_claims(f"assume Vector(y, n)\nassume Matrix(A, n, n)\n{text}")
+
+
 def test_the_sizes_of_a_family_follow_its_subscript():
     assert parse_identity("Sum(trace(X[n]), (n, 1, k)) = 0", ["Matrix(X[n], n, n)"]).sizes
+
+
+def test_a_factor_must_be_defined_though_it_also_stands_under_a_case():
+    text = "inv(A)*Derivative(Piecewise((trace(inv(A)), det(A) != 0), (0, True)), y) = 0"
+    assert bayesproof.check(text, ["Vector(y, n)", "Matrix(A, n, n)"]).verdict == "refuted"
 
 
 @pytest.mark.parametrize("zero", ["Derivative(c, y)", "Integral(ZeroMatrix(n, n), (x, 0, 1))"])
