@@ -130,7 +130,7 @@ def applied(name: str, arguments: Sequence[Term], holds: Callable[[Term], bool])
         return defined.gamma_tail(*arguments)
     if name == "besseli" and not holds(arguments[0] > -1):  # at order −n the series has poles of Γ, and the value at n
         order, x = arguments
-        return defined.besseli(say.Cases(say.Integer(order), say.Abs(order), order), x)
+        return defined.besseli(say.Cases(order > -1, order, say.Cases(say.Integer(order), -order, order)), x)
     value = SPELLINGS[name, len(arguments)](*arguments)
     count = _COUNTS.get((name, len(arguments)))
     if count is not None and not holds(arguments[count] >= 0):  # below 0 it is no empty sum or product

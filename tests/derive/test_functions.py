@@ -145,3 +145,8 @@ def test_the_multivariate_normal_density():
 def test_a_bessel_function_has_negative_orders(order, x):
     value = float(mpmath.besseli(order, x).real)
     assert bayesproof.check(f"Abs(besseli({order}, {x}) - ({value})) < 1e-9").verdict in ("proved", "numeric")
+
+
+def test_a_bessel_function_has_a_derivative_by_its_order():
+    statement = "Subs(Derivative(besseli(v, 2), v), v, 0) = -besselk(0, 2)"  # DLMF 10.38.4
+    assert bayesproof.check(statement).verdict in ("proved", "numeric")
