@@ -160,6 +160,11 @@ class _Typist(StrPrinter):  # type: ignore[misc]
             raise BadInput(f"in {e}, the first argument must be known to be an integer")
         return str(self._print_Function(e))
 
+    def _print_Subs(self, e: Value) -> str:
+        if any(h.args[1:] for h in e.expr.atoms(sympy.harmonic)) and not all(x.is_integer for x in e.point):
+            raise BadInput(f"{e} holds a harmonic number, so its point must be known to be an integer")
+        return str(super()._print_Subs(e))
+
     def _print_Limit(self, e: Value) -> str:
         return f"Limit({self.stringify(e.args[:3], ', ')}, '{e.args[3]}')"
 
@@ -255,7 +260,8 @@ def _may_be_reversed(limits: Value, scope: _Scope) -> bool:
 def _may_be_negative(e: Value, scope: _Scope) -> bool:
     """A bound symbol takes every value of its range, whatever it was declared to be."""
     for index, low in scope:
-        e = e.subs(index, sympy.Dummy() if low.is_infinite else low + sympy.Dummy(nonnegative=True))
+        is_unknown = low.is_infinite or low.has(*_BINDERS)
+        e = e.subs(index, sympy.Dummy() if is_unknown else low + sympy.Dummy(nonnegative=True))
     return e.has(*_BINDERS) or not e.is_extended_nonnegative
 
 

@@ -42,6 +42,7 @@ def test_dividing_by_a_half_doubles():
         (Sum(2 * Sum(1, (i, 1, p)), (p, -3, -1)), 2 * (-3 - 2 - 1), 0),
         (sympy.Subs(Sum(1, (i, 1, p)), p, -3), -3, 0),
         (Sum(1, (i, 1, Sum(p, (p, -3, -2)))), -5, 0),
+        (Sum(1, (i, 1, sympy.Min(j, 0)), (j, Sum(p, (p, -3, -2)), -5)), -5, 0),
     ],
 )
 def test_an_outer_index_may_reverse_an_inner_sum(total, right, wrong):
@@ -57,6 +58,7 @@ def test_an_outer_index_may_reverse_an_inner_sum(total, right, wrong):
         (Eq(sympy.IndexedBase(sympy.MatrixSymbol("A", 2, 2))[0, 0], 0), "label of an IndexedBase"),
         (sympy.Gt(sympy.IndexedBase(x, positive=True)[1] + sympy.IndexedBase(x)[2], 0), "both named x"),
         (Eq(sympy.harmonic(x, 2), sympy.harmonic(sympy.floor(x), 2)), "known to be an integer"),
+        (Eq(sympy.Subs(sympy.harmonic(i, 2), i, x), 0), "known to be an integer"),
         (Eq(sympy.Idx("i", (1, 3)), sympy.Idx("i", (3, 5))), "both named i"),
     ],
 )
