@@ -65,7 +65,7 @@ def paired(matrix: Term, direction: Term, declared: Declarations) -> Term:
 
 def _held_apart(pairing: Callable[[Term], Term], direction: Term) -> Term:
     """The direction stands outside the derivative or expectation, which must not bind its variables."""
-    sizes = {x for part in subterms(direction) for size in part.shape for x in size.free}
+    sizes = {x for size in direction.shape for x in size.free}
     copies = {x: fresh(x.data.name, x.arity) for x in direction.free - sizes}
     value = substitute(pairing(substitute(direction, copies)), {copy: x for x, copy in copies.items()})
     if any(part.op not in _ALWAYS_DEFINED for part in subterms(direction)):

@@ -191,7 +191,10 @@ def _random_values(
         inner = _averaging(inner, [x.data.name])
         return inner, [random_variable(inner, x.data.name)]
     inner = _with_laws(reader, arguments, count, example)
-    return inner, [inner.value(part) for part in arguments[:count]]
+    values = [inner.value(part) for part in arguments[:count]]
+    if any(say.variable(x) in size.free for value in values for size in value.shape for x in inner.averaging):
+        raise Unreadable("a matrix whose size is random has no expectation; take that of a number, such as its trace")
+    return inner, values
 
 
 def _covariance_of(reader: Reader, a: Term, b: Term) -> Term:

@@ -238,3 +238,15 @@ def test_an_order_does_not_belong_to_the_variable_of_an_inner_derivative():
     with pytest.raises(BadInput, match="is taken by a variable"):
         parse_identity("Derivative(Derivative(x^3, x), 1) = 3*x^2")
     assert _value("Derivative(Derivative(x^3, x), x, 2)") == 6
+
+
+def test_an_inner_expectation_leaves_the_size_of_its_factor_alone():
+    total = "E(OneMatrix(1, k)*OneMatrix(k, 2)*E(k*OneMatrix(2, 1)))"  # 2 E(k)², where 2 E(k²) is 5
+    assert bayesproof.check(f"{total} = 9/2", "k ~ DiscreteUniform(1, 2)").verdict == "proved"
+    assert bayesproof.check(f"{total} = 5", "k ~ DiscreteUniform(1, 2)").verdict == "refuted"
+
+
+@pytest.mark.parametrize("text", ["E(OneMatrix(1, k)*E(k*OneMatrix(k, 1))) = 5/2", "Var(k*OneMatrix(k, 1)) = 0"])
+def test_a_matrix_of_random_size_has_no_moments(text):
+    with pytest.raises(BadInput, match="whose size is random"):
+        parse_identity(text, ["k ~ DiscreteUniform(1, 2)"])
