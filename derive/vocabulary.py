@@ -130,6 +130,8 @@ def applied(name: str, arguments: Sequence[Term], holds: Callable[[Term], bool])
         return defined.gamma_tail(*arguments)
     if name == "besseli" and not holds(arguments[0] > -1):  # at order −n the series has poles of Γ, and the value at n
         order, x = arguments
+        if holds(say.Integer(order)):
+            return defined.besseli(say.Abs(order), x)
         return defined.besseli(say.Cases(order > -1, order, say.Cases(say.Integer(order), -order, order)), x)
     value = SPELLINGS[name, len(arguments)](*arguments)
     count = _COUNTS.get((name, len(arguments)))

@@ -150,3 +150,7 @@ def test_a_bessel_function_has_negative_orders(order, x):
 def test_a_bessel_function_has_a_derivative_by_its_order():
     statement = "Subs(Derivative(besseli(v, 2), v), v, 0) = -besselk(0, 2)"  # DLMF 10.38.4
     assert bayesproof.check(statement).verdict in ("proved", "numeric")
+
+
+def test_a_bessel_function_is_even_in_a_whole_order():
+    assert bayesproof.check("besseli(-k, x) = besseli(k, x)", ["x > 0", "Integer(k)"]).verdict == "proved"
