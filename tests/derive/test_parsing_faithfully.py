@@ -213,7 +213,7 @@ def test_a_declared_size_cannot_be_bound(text):
         "claim a: Integral(Subs(y.T*y, n, 3)*exp(-y.T*y/2), (y, -oo, oo)) = n*(2*pi)^(n/2)",
     ],
 )
-def test_nor_the_size_of_an_argument_a_defined_name_or_a_variable_of_integration(text):
+def test_a_declared_size_cannot_be_bound_behind_a_let_or_an_integral(text):
     with pytest.raises(BadInput, match="are fixed, so n cannot be bound"):
         parse_claims(f"assume Vector(y, n)\nassume Matrix(A, n, n)\n{text}")
 
