@@ -276,6 +276,8 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     value, declared = replace(reader, given=nearby).value(body), reader.declared
     if fixed := sorted(x.data.name for x in moving & _counting(declared.expanded(value))):
         raise Unreadable(f"{fixed[0]} is a subscript or a limit of a sum, so there is no derivative by it")
+    if fixed := sorted(x.data.name for t in (value, *points) for size in t.shape for x in moving & size.free):
+        raise Unreadable(f"{fixed[0]} is in the size of a matrix, so there is no derivative by it")
     matrices = [x for x in points if x.shape]
     declared.partials.update((x, y) for x in moving for y in value.free - {x})
 

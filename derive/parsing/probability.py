@@ -103,7 +103,7 @@ def _averaging(reader: Reader, local: Sequence[str]) -> Reader:
             None
         )
     reader = replace(reader, averaging=tuple(local if is_conditional else random), named=tuple(local))
-    return reader.knowing(*(_law_of(reader, name).contains(say.variable(name)) for name in random))
+    return reader.knowing(*(_law_of(reader, name).contains(say.variable(name)) for name in reader.averaging))
 
 
 def _averaged(reader: Reader, value: Term, *, convergent: bool = False, of_event: bool = False) -> Term:
@@ -189,9 +189,10 @@ def _random_values(
         random = reader.declared.random | {x.data.name: DeclaredLaw(reader.syntax, arguments[0])}
         inner = replace(reader, declared=replace(reader.declared, random=random, outcomes={}))
         inner = _averaging(inner, [x.data.name])
-        return inner, [random_variable(inner, x.data.name)]
-    inner = _with_laws(reader, arguments, count, example)
-    values = [inner.value(part) for part in arguments[:count]]
+        values = [random_variable(inner, x.data.name)]
+    else:
+        inner = _with_laws(reader, arguments, count, example)
+        values = [inner.value(part) for part in arguments[:count]]
     if any(say.variable(x) in size.free for value in values for size in value.shape for x in inner.averaging):
         raise Unreadable("a matrix whose size is random has no expectation; take that of a number, such as its trace")
     return inner, values

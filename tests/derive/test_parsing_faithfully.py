@@ -250,3 +250,38 @@ def test_an_inner_expectation_leaves_the_size_of_its_factor_alone():
 def test_a_matrix_of_random_size_has_no_moments(text):
     with pytest.raises(BadInput, match="whose size is random"):
         parse_identity(text, ["k ~ DiscreteUniform(1, 2)"])
+
+
+def test_a_distribution_of_random_size_has_no_mean():
+    with pytest.raises(BadInput, match="whose size is random"):
+        parse_identity("E(Normal(0, Identity(k))) = 0", ["k ~ DiscreteUniform(1, 2)"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "pdf(DiscreteUniform(1, 2), k)",  # 1/2 at k and 0 around it, so it has no derivative
+        "besseli(-k, 2) - besseli(k, 2)",  # 0 at k alone; the mean slope is 0.114
+    ],
+)
+def test_an_inner_expectation_does_not_keep_the_variable_of_a_derivative_in_its_support(body):
+    text = f"E(Derivative(E({body}, x ~ Bernoulli(1/2)), k)) = 0"
+    assert bayesproof.check(text, "k ~ DiscreteUniform(1, 2)").verdict in ("refuted", "undecided")
+
+
+def test_the_limit_of_an_integral_may_leave_its_support_under_a_derivative():
+    text = "E(Derivative(E(Integral(1, (t, 0, k)), x ~ Normal(0, 1)), k)) = 1"
+    assert bayesproof.check(text, "k ~ Bernoulli(1/2)").verdict in ("proved", "numeric")
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [
+        ("(x[2]*a).T*Derivative(a, x[2]) = a.T*a", "floor(x[1])"),
+        ("(x*a).T*Derivative(a, x) = a.T*a", "ceiling(x)"),
+        ("(x*a).T*Derivative(x, a, x) = 0", "floor(x)"),
+    ],
+)
+def test_there_is_no_derivative_by_a_variable_in_a_rounded_size(text, size):
+    with pytest.raises(BadInput, match="x is in the size of a matrix"):
+        parse_identity(text, [f"Vector(a, {size})"])
