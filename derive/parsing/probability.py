@@ -84,10 +84,7 @@ def _with_laws(reader: Reader, arguments: Sequence[ast.expr], count: int, exampl
     if arguments[count:]:
         random = {name: known for name, known in reader.declared.random.items() if name not in local}
         indices = {name: index for name, index in reader.indices.items() if name not in local}
-        given = tuple(fact for fact in reader.given if not any(x.data.name in local for x in fact.free))
-        reader = replace(
-            reader, declared=replace(reader.declared, random=random, outcomes={}), indices=indices, given=given
-        )
+        reader = replace(reader, declared=replace(reader.declared, random=random, outcomes={}), indices=indices)
         if not all(declare_random(reader, node) for node in arguments[count:]):
             raise Unreadable(f"write it as {example}")
     if not reader.declared.random:
@@ -102,8 +99,27 @@ def _averaging(reader: Reader, local: Sequence[str]) -> Reader:
         reader.declared.notes["An inner expectation that has its own distribution holds the outer variables fixed."] = (
             None
         )
-    reader = replace(reader, averaging=tuple(local if is_conditional else random), named=tuple(local))
-    return reader.knowing(*(_law_of(reader, name).contains(say.variable(name)) for name in reader.averaging))
+    return _drawn(replace(reader, averaging=tuple(local if is_conditional else random), named=tuple(local)))
+
+
+def _drawn(reader: Reader) -> Reader:
+    """The variables are drawn afresh, so all that is known of them is their supports.
+
+    A support that may be empty is left out: from x ∈ (0, a), it would follow that a > 0.
+    """
+    variables = [say.variable(name) for name in reader.averaging]
+    reader = replace(reader, given=tuple(fact for fact in reader.given if fact.free.isdisjoint(variables)))
+    for x in reversed(_innermost_first(variables, {x: _law_of(reader, x.data.name) for x in variables})):
+        of = _law_of(reader, x.data.name)
+        if _is_nonempty(reader, of.support):
+            reader = reader.knowing(of.contains(x))
+    return reader
+
+
+def _is_nonempty(reader: Reader, support: Term) -> bool:
+    if support.op == "between":
+        return reader.holds(support.args[0] < support.args[1])
+    return support.op != "range" or reader.holds(say.In(support.args[0], support))
 
 
 def _averaged(reader: Reader, value: Term, *, convergent: bool = False, of_event: bool = False) -> Term:

@@ -285,3 +285,38 @@ def test_the_limit_of_an_integral_may_leave_its_support_under_a_derivative():
 def test_there_is_no_derivative_by_a_variable_in_a_rounded_size(text, size):
     with pytest.raises(BadInput, match="x is in the size of a matrix"):
         parse_identity(text, [f"Vector(a, {size})"])
+
+
+TWO_SIDED_DIE = "k ~ DiscreteUniform(1, 2)"
+WITH_AN_UNUSED_VARIABLE = ["X ~ Normal(0, 1)", "Y ~ Uniform(0, a)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions", "right", "wrong"),
+    [
+        ("E(Sum(E(pdf(DiscreteUniform(1, k), j)), (j, 1, k)))", [TWO_SIDED_DIE], "7/8", "9/8"),  # (3/4 + 1)/2
+        ("E(Sum(P(Y <= j), (j, 1, k)))", [TWO_SIDED_DIE, "Y ~ DiscreteUniform(1, k)"], "5/4", "3/2"),  # (3/4 + 7/4)/2
+        ("E(Sum(E(cdf(DiscreteUniform(1, k), j)), (j, 1, k)))", [TWO_SIDED_DIE], "5/4", "3/2"),
+        ("E(Sum(E(Integral(1, (t, j, k))), (j, 1, k)))", [TWO_SIDED_DIE], "1/4", "1/2"),  # (1/2 + 0)/2
+        ("E(Integral(E(pdf(Uniform(0, X), t)*X), (t, 0, X)))", ["X ~ Uniform(0, 1)"], "1/3", "1/2"),  # E(X − X²/2)
+        ("E(Subs(E(pdf(Uniform(0, 1), X)), a, 2))", ["X ~ Uniform(0, a)", "0 < a < 1"], "1/2", "1"),
+        ("Subs(E(X^2*pdf(Exponential(1), a)), a, -1)", WITH_AN_UNUSED_VARIABLE, "0", "exp(1)"),
+        ("Integral(E(X^2*pdf(Uniform(0, 2), a)), (a, -1, 1))", WITH_AN_UNUSED_VARIABLE, "1/2", "1"),
+        ("E(pdf(Uniform(0, 2), X))", ["X ~ Uniform(-1, 1)", "Y ~ Uniform(0, X)"], "1/4", "1/2"),
+    ],
+)
+def test_a_support_says_nothing_of_another_draw_or_of_its_parameters(text, assumptions, right, wrong):
+    assert bayesproof.check(f"{text} = {right}", assumptions).verdict in ("proved", "numeric")
+    assert bayesproof.check(f"{text} = {wrong}", assumptions).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("E(pdf(Exponential(1), a), y ~ Uniform(0, a)) = exp(1)", ["a = -1"]),
+        ("Integral(E(1, y ~ Uniform(0, a)), (a, -1, 1)) = 2", []),
+        ("Integral(E(y, y ~ Uniform(0, a)), (a, -1, 1)) = 1/4", []),
+    ],
+)
+def test_an_empty_support_does_not_meet_its_own_constraint(text, assumptions):
+    assert bayesproof.check(text, assumptions).verdict in ("refuted", "undecided")
