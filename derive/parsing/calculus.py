@@ -272,7 +272,7 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     if not 0 < len(points) <= HIGHEST_ORDER:
         raise Unreadable(f"the order of a derivative is from 1 to {HIGHEST_ORDER}")
     moving = {functions.family_and_subscripts(x.args[0] if x.shape else x)[0] for x in points}
-    nearby = tuple(fact for fact in reader.given if moving.isdisjoint(fact.free) or _is_open(fact))
+    nearby = tuple(fact for fact in reader.given if moving.isdisjoint(fact.free) or _is_open(fact, moving))
     value, declared = replace(reader, given=nearby).value(body), reader.declared
     if fixed := sorted(x.data.name for x in moving & _counting(declared.expanded(value))):
         raise Unreadable(f"{fixed[0]} is a subscript or a limit of a sum, so there is no derivative by it")
@@ -334,10 +334,11 @@ def _points(reader: Reader, nodes: Sequence[ast.expr]) -> list[Term]:
     return points
 
 
-def _is_open(fact: Term) -> bool:
-    """Whether it surely holds around any point at which it holds."""
+def _is_open(fact: Term, moving: set[Term]) -> bool:
+    """Whether it surely holds around any point at which it holds, as some variables move."""
     if fact.op == "forall":
-        return fact.args[0].op == "range" and _is_open(fact.args[1].args[0])
+        domain, family = fact.args
+        return domain.op == "range" and moving.isdisjoint(domain.free) and _is_open(family.args[0], moving)
     strict = fact.op == "lt" or (fact.op == "member" and fact.args[1].op in ("above", "below", "between"))
     plain = ("add", "mul", "num", "var", "bound", "apply", "above", "below", "between")
     return strict and all(part.op in plain for side in fact.args for part in subterms(side))

@@ -125,11 +125,23 @@ def read_under(
 
         optional, assumed = formulas(shared), formulas(assumptions)
         statement = _usable(read(reader_of(parsed, declared, given), parsed.tree), declared, parsed, parsed.tree)
-        return with_hypotheses(statement, [*_bearing_on([statement, *assumed], optional), *assumed], declared)
+        relevant = _bearing_on([statement, *assumed, *given], optional)
+        return _keeping(given, with_hypotheses(statement, [*relevant, *assumed], declared))
 
     declared.doubts.clear()
     first = once(())
     return once(plain) if declared.doubts and (plain := plain_hypotheses(first)) else first
+
+
+def _keeping(given: Sequence[Term], identity: TypedIdentity) -> TypedIdentity:
+    """What a reading relied on stays a hypothesis, even if the density that demanded it has dropped out."""
+    lost = [h for h in given if h not in identity.hypotheses]
+    facts = Facts().assume(*plain_hypotheses(identity)) if lost else Facts()
+    return replace(
+        identity,
+        constraints=(*identity.constraints, *(h for h in lost if not facts.holds(h))),
+        wider=identity.wider and _keeping(given, identity.wider),
+    )
 
 
 def plain_hypotheses(identity: TypedIdentity) -> list[Term]:

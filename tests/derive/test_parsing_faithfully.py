@@ -320,3 +320,22 @@ def test_a_support_says_nothing_of_another_draw_or_of_its_parameters(text, assum
 )
 def test_an_empty_support_does_not_meet_its_own_constraint(text, assumptions):
     assert bayesproof.check(text, assumptions).verdict in ("refuted", "undecided")
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("E(pdf(Exponential(1), a), x ~ Uniform(0, a), y ~ Uniform(0, x)) = exp(1)", ["a = -1"]),
+        ("E(x*pdf(Exponential(1), b), x ~ Uniform(0, a), y ~ Gamma(x, b)) = a*exp(1)/2", ["b = -1"]),
+        ("E(pdf(Uniform(0, 1), 5), x ~ Uniform(0, a), y ~ Uniform(0, x)) = 1", ["not (a > 0)"]),
+        ("Integral(E(pdf(Exponential(1), b), y ~ Gamma(t + a, b)), (t, 0, 1)) = exp(1)", ["a > 0", "b = -1"]),
+    ],
+)
+def test_a_constraint_that_the_reading_relied_on_stays_a_hypothesis(text, assumptions):
+    assert "undecided: The assumptions contradict each other" in str(bayesproof.check(text, assumptions))
+
+
+def test_a_fact_about_a_range_that_moves_does_not_hold_under_a_derivative():
+    inside = [f"ForAll({bound}, (j, 1, ceiling(x)))" for bound in ("y[j] > 0", "y[j] < 1")]
+    text = "Derivative(Sum(pdf(Uniform(0, 1), y[j]), (j, 1, ceiling(x))), x)"
+    assert any(part.op == "cases" for part in subterms(parse_quantity(text, inside).statement))
