@@ -35,7 +35,7 @@ def auto(p: Proof, formula: Term | None = None, *, deadline: float = math.inf) -
     prover, before = Goals(), DEADLINE.set(deadline)
     try:
         p.scope = prover.prepared(p.scope, formula)
-        theorem = prover.prove(p.scope, formula)
+        theorem = prover.prove_or_substitute(p.scope, formula)
     except (GivenUp, RecursionError) as limit:
         raise Refused(f"no proof was found: {limit}") from None
     finally:

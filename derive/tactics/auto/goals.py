@@ -13,7 +13,7 @@ from derive.kernel.theorem import Theorem
 from derive.language import Converges, Definition
 from derive.matching import heads
 from derive.proof.closing import introducing, show
-from derive.proof.rewriting import innermost
+from derive.proof.rewriting import innermost, rewritten
 from derive.proof.scope import Scope, chained
 from derive.proposers.definedness import Stuck, established
 from derive.proposers.formulas import negation
@@ -90,6 +90,17 @@ class Goals:
 
     def prove(self, scope: Scope, goal: Term) -> Theorem:
         return scope.logic(goal) if scope.holds(goal) else introducing(scope, goal, self._close)
+
+    def prove_or_substitute(self, scope: Scope, goal: Term) -> Theorem:
+        """If the goal resists, try it once more with B replaced wherever B = … is assumed."""
+        try:
+            return self.prove(scope, goal)
+        except Refused:
+            with suppress(Refused):
+                step = _substituted(scope, goal)
+                if (plain := step.sides[1]) is not goal:
+                    return kernel.transport(kernel.symmetric(step), self.prove(self.prepared(scope, plain), plain))
+            raise
 
     def _close(self, scope: Scope, goal: Term) -> Theorem:
         keep_time()
@@ -181,6 +192,17 @@ class Goals:
                 with suppress(Refused):
                     scope = scope.knowing(self.prove(scope, Converges(t)))
         return scope
+
+
+def _substituted(scope: Scope, t: Term) -> Theorem:
+    """t = the same with each variable that an assumption defines replaced. The last is first: it may use the others."""
+    step = kernel.reflexive(t)
+    for known in reversed(scope.theorems):
+        if known.conclusion.op == "eq" and known.conclusion in known.hypotheses:
+            name, value = known.sides
+            if name in step.sides[1].free and name not in value.free:
+                step = chained(step, rewritten(scope, step.sides[1], known))
+    return step
 
 
 def _names(t: Term) -> set[Definition]:
