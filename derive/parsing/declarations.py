@@ -46,6 +46,7 @@ class Declarations:
     doubts: set[Term] = field(default_factory=set)  # had one been known, something would have been read more simply
     outcomes: dict[tuple[str, tuple[Term, ...]], Term] = field(default_factory=dict)  # random variables, as read
     partials: set[tuple[Term, Term]] = field(default_factory=set)  # a derivative by the first holds the second fixed
+    enclosed: set[tuple[str, Term]] = field(default_factory=set)  # the variable stands where the name is bound
     demands: list[Term] = field(default_factory=list)  # the constraints of the distributions that are assumed
     expansions: dict[Term, Term] = field(default_factory=dict)
 

@@ -14,6 +14,7 @@ from derive.language import And, Converges, Integer, substitute
 from derive.parsing import subscripts
 from derive.parsing.conditions import condition
 from derive.parsing.declarations import Declarations
+from derive.parsing.dependence import refuse_hidden_dependence
 from derive.parsing.formulas import parse_condition, reader_of
 from derive.parsing.integers import implied_integers, implied_sizes
 from derive.parsing.matrices import declare_matrix
@@ -118,28 +119,41 @@ def read_under(
         constraints = law(replace(reader_of(source, declared), defining=(name,)), node).constraints
         declared.demands += conjuncts(declared.expanded(And(*constraints)))
 
-    def once(given: Sequence[Term]) -> TypedIdentity:
+    def once(given: Sequence[Term], constrained: Sequence[Term]) -> TypedIdentity:
         def formulas(typed: Sequence[Assumption]) -> list[Term]:
             whole = (_usable(condition(reader_of(s, declared, given), node), declared, s, node) for s, node in typed)
             return [part for formula in whole for part in conjuncts(formula)]
 
         optional, assumed = formulas(shared), formulas(assumptions)
         statement = _usable(read(reader_of(parsed, declared, given), parsed.tree), declared, parsed, parsed.tree)
-        relevant = _bearing_on([statement, *assumed, *given], optional)
-        return _keeping(given, with_hypotheses(statement, [*relevant, *assumed], declared))
+        relevant = _bearing_on([statement, *assumed, *constrained], optional)
+        return with_hypotheses(statement, [*relevant, *assumed], declared)
 
     declared.doubts.clear()
-    first = once(())
-    return once(plain) if declared.doubts and (plain := plain_hypotheses(first)) else first
+    first = once((), ())
+    constrained = [x for constraint in first.constraints for x in subscripts.without_subscripts(constraint)]
+    given = plain_hypotheses(first) if declared.doubts else []
+    while given:
+        simpler = once(given, constrained)
+        # An assumption that is now read differently gives way to its new form, so no reading may rely on the old one.
+        if not (replaced := set(_lost(given, simpler)).intersection(first.conditions)):
+            return _keeping(given, simpler)
+        given = [fact for fact in given if fact not in replaced]
+    return first
+
+
+def _lost(given: Sequence[Term], identity: TypedIdentity) -> list[Term]:
+    """The facts that are not known to follow from the hypotheses."""
+    absent = [fact for fact in given if fact not in identity.hypotheses]
+    facts = Facts().assume(*plain_hypotheses(identity)) if absent else Facts()
+    return [fact for fact in absent if not facts.holds(fact)]
 
 
 def _keeping(given: Sequence[Term], identity: TypedIdentity) -> TypedIdentity:
     """What a reading relied on stays a hypothesis, even if the density that demanded it has dropped out."""
-    lost = [h for h in given if h not in identity.hypotheses]
-    facts = Facts().assume(*plain_hypotheses(identity)) if lost else Facts()
     return replace(
         identity,
-        constraints=(*identity.constraints, *(h for h in lost if not facts.holds(h))),
+        constraints=(*identity.constraints, *_lost(given, identity)),
         wider=identity.wider and _keeping(given, identity.wider),
     )
 
@@ -176,6 +190,7 @@ def with_hypotheses(statement: Term, assumptions: Sequence[Term], declared: Decl
     assumed = tuple(dict.fromkeys(map(declared.expanded, assumptions)))
     subscripts.refuse_mixed_subscripts(whole, assumed)
     subscripts.refuse_lookalikes(And(whole, *assumed), declared.bound)
+    refuse_hidden_dependence(assumed, declared.enclosed)
     running, doubtful, general = subscripts.readings(whole, assumed, declared.bound)
     identity = _at_reading(statement, whole, running, declared)
     if not doubtful:

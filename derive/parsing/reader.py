@@ -119,6 +119,7 @@ class Reader:
         """A number or a matrix."""
         with self.at(node) as inner:
             t = checked(inner._value(node))
+            self.declared.enclosed.update((name, y) for name in (*self.indices, *self.named) for y in t.free)
             if not t.shape:
                 arithmetic.refuse_placeholders(t, self.declared)
             return t

@@ -339,3 +339,66 @@ def test_a_fact_about_a_range_that_moves_does_not_hold_under_a_derivative():
     inside = [f"ForAll({bound}, (j, 1, ceiling(x)))" for bound in ("y[j] > 0", "y[j] < 1")]
     text = "Derivative(Sum(pdf(Uniform(0, 1), y[j]), (j, 1, ceiling(x))), x)"
     assert any(part.op == "cases" for part in subterms(parse_quantity(text, inside).statement))
+
+
+POISSON_RATIO = ["B = pdf(Poisson(a), k)/pdf(Poisson(b), k)", "Natural(k)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions", "verdict"),
+    [
+        ("B > 0", ["B = 1/pdf(Exponential(1), x)", "x > 0"], "proved"),
+        ("B = exp(b - a)*(a/b)^k", POISSON_RATIO, "proved"),
+        ("log(B) = b - a + k*log(a/b)", POISSON_RATIO, "proved"),
+        ("B = exp(a - b)*(a/b)^k", POISSON_RATIO, "refuted"),
+        (
+            "l = Sum(log(pdf(Poisson(m), y[i])), (i, 1, n))",
+            ["l = log(Product(pdf(Poisson(m), y[i]), (i, 1, n)))", "Natural(y[i])", "n >= 1"],
+            "proved",
+        ),
+    ],
+)
+def test_an_assumption_may_name_a_likelihood(text, assumptions, verdict):
+    assert bayesproof.check(text, assumptions).verdict == verdict
+
+
+def test_an_assumption_that_is_read_twice_is_stated_once():
+    checked = bayesproof.check("H + 1/(n + 1)^2 = harmonic(n + 1, 2)", ["H = harmonic(n, 2)", "Natural(n)"])
+    assert (checked.verdict, list(checked.constraints)) == ("proved", [])
+
+
+def test_a_subscript_does_not_bring_in_an_unrelated_shared_assumption():
+    text = "assume 0 < w[j] < W\nassume n[j] >= 1\nclaim one: Integral(n*x, (x, 0, W)) = n*W^2/2"
+    (claim,) = parse_claims(text).claims
+    assert {v.data.name for h in claim.identity.hypotheses for v in h.free}.isdisjoint({"n"})
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("Limit(y*x, x, 0) = 0", ["y = 1/x"]),
+        ("Limit(y*x, x, 0) = 0", ["1/x = y"]),
+        ("Integral(z, (x, 0, 1)) = z", ["z = 2*y", "y = x"]),
+        ("Sum(y, (j, 1, n)) = n*y", ["y = w[j]", "n >= 1"]),
+        ("E(y, x ~ Normal(0, 1)) = y", ["y = x^2"]),
+        ("Subs(y, x, 0) = y", ["y = x^2"]),
+        ("Integral(trace(M), (x, 0, 1)) = trace(M)", ["Matrix(M, n, n)", "Matrix(A, n, n)", "M = x*A"]),
+    ],
+)
+def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumptions):
+    with pytest.raises(BadInput, match=r"an assumption makes . depend on"):
+        parse_identity(text, assumptions)
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("S = n*(n + 1)/2", ["S = Sum(j, (j, 1, n))", "Natural(n)"]),
+        ("m = a/b", ["m = E(x, x ~ Gamma(a, b))"]),
+        ("Integral(x, (x, 0, y)) = x^4/2", ["y = x^2"]),
+        ("Integral(m*x, (x, 0, z)) = m*z^2/2", ["z = x - m"]),
+        ("Sum(m, (j, 1, n)) = Sum(y[j], (j, 1, n))", ["m = Sum(y[j], (j, 1, n))/n", "n >= 1"]),
+    ],
+)
+def test_an_assumption_may_name_a_quantity(text, assumptions):
+    assert bayesproof.check(text, assumptions).verdict == "proved"
