@@ -28,12 +28,13 @@ _INTEGERS = re.compile(r"\{([^,]+),((?:[^,]+,)*?)\s*(?:\.\.\.|…)\s*(?:,(.+))?\
 def define(text: Source, declared: Declarations) -> Definition:
     """`B(g) = ...`, `r[i] = ...` or `V = ...`."""
     head, body = _sides(text, "let B(g) = 1/(1+g)")
-    name, indices, inner, node = _head(head, declared)
+    name, indices, inner, node = _head(head, replace(declared, enclosed=set()))
     parsed = syntax(body)
     reader = _reading(inner, body)
     with reader.at(parsed.tree):
         value = refuse_placeholders(reader.value(parsed.tree), declared)
     _refuse_recursion(name, value, body)
+    declared.enclosed_in[name] = {(bound, y) for bound, y in inner.declared.enclosed if bound not in inner.indices}
     slots, symbol = ", ".join(f"#{place + 1}" for place in range(len(indices))), LATEX.symbol(LATEX.name(name))
     latex = f"{{{symbol}}}_{{{slots}}}" if isinstance(node, ast.Subscript) else symbol + f"({slots})" * bool(indices)
     return Definition(name, latex, indices, value)

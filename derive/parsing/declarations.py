@@ -47,6 +47,7 @@ class Declarations:
     outcomes: dict[tuple[str, tuple[Term, ...]], Term] = field(default_factory=dict)  # random variables, as read
     partials: set[tuple[Term, Term]] = field(default_factory=set)  # a derivative by the first holds the second fixed
     enclosed: set[tuple[str, Term]] = field(default_factory=set)  # the variable stands where the name is bound
+    enclosed_in: dict[str, set[tuple[str, Term]]] = field(default_factory=dict)  # the same, inside each definition
     demands: list[Term] = field(default_factory=list)  # the constraints of the distributions that are assumed
     expansions: dict[Term, Term] = field(default_factory=dict)
 
@@ -59,7 +60,13 @@ class Declarations:
         """For one claim of several: it knows these names, and what it declares or notes stays its own."""
         names = IndexNames(verbatim=True, outer=self.names)
         return Declarations(
-            dict(self.matrices), dict(self.random), self.definitions, self.distributions, names, set(), set(self.words)
+            dict(self.matrices),
+            dict(self.random),
+            self.definitions,
+            self.distributions,
+            names,
+            words=set(self.words),
+            enclosed_in=self.enclosed_in,
         )
 
     def new_variable(self, stem: str) -> Term:

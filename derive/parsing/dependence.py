@@ -3,22 +3,31 @@
 from collections.abc import Iterable, Sequence
 
 from bayesproof.errors import BadInput
+from derive.functions import family_and_subscripts
 from derive.kernel.terms import Term
+from derive.parsing.subscripts import without_subscripts
 
 
 def refuse_hidden_dependence(assumed: Sequence[Term], enclosed: Iterable[tuple[str, Term]]) -> None:
     """Refuse a variable that stands where a name is bound, if the assumptions define it in terms of that name."""
     sources: dict[Term, set[Term]] = {}
-    for a, b in (formula.args for formula in assumed if formula.op == "eq"):
-        for side, value in ((a, b), (b, a)):
-            if (y := side.args[0] if side.op == "matrix" else side).op == "var":
-                sources.setdefault(y, set()).update(value.free)
+    for y, variables in filter(None, map(_defined_by, assumed)):
+        sources.setdefault(y, set()).update(variables)
     for name, y in sorted((pair for pair in enclosed if pair[1] in sources), key=str):
         if any(x.data.name == name and not x.arity for x in _behind(y, sources) - {y}):
             raise BadInput(
                 f"an assumption makes {y} depend on {name}, but {y} also stands where {name} is bound; "
-                f"write the formula of {y} there, or give the bound {name} another name"
+                f"if {y} is fixed there, give the bound {name} another name, and if not, write the formula of {y}"
             )
+
+
+def _defined_by(formula: Term) -> tuple[Term, set[Term]] | None:
+    """The variable or family that an equation defines, and the variables of its value. In `g = n`, that is g."""
+    for side, value in (formula.args, formula.args[::-1]) if formula.op == "eq" else ():
+        y, subscripts = family_and_subscripts(side.args[0] if side.op == "matrix" else side)
+        if y.op == "var":
+            return y, without_subscripts(value).difference(subscripts)
+    return None
 
 
 def _behind(y: Term, sources: dict[Term, set[Term]]) -> set[Term]:

@@ -121,8 +121,7 @@ def read_under(
 
     def once(given: Sequence[Term], constrained: Sequence[Term]) -> TypedIdentity:
         def formulas(typed: Sequence[Assumption]) -> list[Term]:
-            whole = (_usable(condition(reader_of(s, declared, given), node), declared, s, node) for s, node in typed)
-            return [part for formula in whole for part in conjuncts(formula)]
+            return [part for source, node in typed for part in conjuncts(_assumed(source, node, declared, given))]
 
         optional, assumed = formulas(shared), formulas(assumptions)
         statement = _usable(read(reader_of(parsed, declared, given), parsed.tree), declared, parsed, parsed.tree)
@@ -140,6 +139,15 @@ def read_under(
             return _keeping(given, simpler)
         given = [fact for fact in given if fact not in replaced]
     return first
+
+
+def _assumed(source: Syntax, node: ast.expr, declared: Declarations, given: Sequence[Term]) -> Term:
+    """An assumption on z[j] may hold at every j, so it is read without the facts about one j."""
+    formula = condition(reader_of(source, declared), node)
+    if given:
+        indices = subscripts.in_subscripts(declared.expanded(formula))
+        formula = condition(reader_of(source, declared, [f for f in given if indices.isdisjoint(f.free)]), node)
+    return _usable(formula, declared, source, node)
 
 
 def _lost(given: Sequence[Term], identity: TypedIdentity) -> list[Term]:

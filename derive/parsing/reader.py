@@ -262,6 +262,7 @@ class Reader:
     def _defined(self, definition: Definition, arguments: Sequence[Term]) -> Term:
         if len(arguments) != (count := len(definition.indices)):
             raise Unreadable(f"{definition.name} takes {count or 'no'} argument{'s' * (count != 1)}")
+        self.declared.enclosed.update(self.declared.enclosed_in.get(definition.name, ()))
         call = self.in_scope(definition(*arguments))
         whole = self.declared.expanded(call)  # it is refused here if its arguments do not fit
         guarded = self._guarded(whole) if self.varies(whole) else whole

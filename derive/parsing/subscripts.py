@@ -55,13 +55,18 @@ def without_subscripts(t: Term) -> set[Term]:
     return _outside_subscripts(t) | {x for x in t.free if x.arity}
 
 
+def in_subscripts(t: Term) -> set[Term]:
+    """The variables that stand in the subscripts of `t`."""
+    return {x for _, subscripts in _members(t) for subscript in subscripts for x in subscript.free if not x.arity}
+
+
 def _running_indices(condition: Term, fixed: frozenset[Term]) -> list[Term]:
     """The subscripts of an assumption that stand for every index: bare names that are not the identity's variables."""
     entries = [part for part in subterms(condition) if part.op == "call" and part.data is entry]
     if any(not subscript.free <= fixed for part in entries for subscript in part.args[1:3]):
         raise BadInput(f"say for which entries {condition} holds, as in ForAll(y[j] > 0, (j, 1, n))")
     subscripts = [subscript for _, subscripts in _members(condition) for subscript in subscripts]
-    loose = {x for subscript in subscripts for x in subscript.free if not x.arity} - fixed - _limits(condition)
+    loose = in_subscripts(condition) - fixed - _limits(condition)
     if any(s not in loose and not s.free.isdisjoint(loose) for s in subscripts):
         raise BadInput(f"say for which indices {condition} holds, as in ForAll(x[j+1] > x[j], (j, 1, k-1))")
     return [x for x in dict.fromkeys(subscripts) if x in loose]

@@ -379,7 +379,8 @@ def test_a_subscript_does_not_bring_in_an_unrelated_shared_assumption():
         ("Limit(y*x, x, 0) = 0", ["y = 1/x"]),
         ("Limit(y*x, x, 0) = 0", ["1/x = y"]),
         ("Integral(z, (x, 0, 1)) = z", ["z = 2*y", "y = x"]),
-        ("Sum(y, (j, 1, n)) = n*y", ["y = w[j]", "n >= 1"]),
+        ("Sum(y, (j, 1, n)) = n*y", ["y = j^2", "n >= 1"]),
+        ("Limit(Sum(w[j], (j, 1, 3)), g, oo) = Sum(w[j], (j, 1, 3))", ["w[j] = 1/(1 + g*d[j])", "g > 0", "d[j] > 0"]),
         ("E(y, x ~ Normal(0, 1)) = y", ["y = x^2"]),
         ("Subs(y, x, 0) = y", ["y = x^2"]),
         ("Integral(trace(M), (x, 0, 1)) = trace(M)", ["Matrix(M, n, n)", "Matrix(A, n, n)", "M = x*A"]),
@@ -394,6 +395,10 @@ def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumption
     ("text", "assumptions"),
     [
         ("S = n*(n + 1)/2", ["S = Sum(j, (j, 1, n))", "Natural(n)"]),
+        ("Sum(n[j]/N, (j, 1, k)) = 1", ["n[j] = r", "N = k*r", "k >= 1", "r > 0"]),
+        ("Sum(n[j]/r, (j, 1, k)) = k", ["r = n[j]", "k >= 1", "r > 0"]),
+        ("Sum(y[j], (j, 1, 3)) = 14", ["y[j] = j^2"]),
+        ("Integral(g*exp(-n*g), (g, 0, oo)) = 1/n^2", ["g = n", "n > 0"]),
         ("m = a/b", ["m = E(x, x ~ Gamma(a, b))"]),
         ("Integral(x, (x, 0, y)) = x^4/2", ["y = x^2"]),
         ("Integral(m*x, (x, 0, z)) = m*z^2/2", ["z = x - m"]),
@@ -402,3 +407,18 @@ def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumption
 )
 def test_an_assumption_may_name_a_quantity(text, assumptions):
     assert bayesproof.check(text, assumptions).verdict == "proved"
+
+
+def test_a_definition_does_not_hide_a_bound_name():
+    with pytest.raises(BadInput, match="makes y depend on x"):
+        parse_claims("assume y = 1/x\nlet L = Limit(y*x, x, 0)\nclaim a: L = 0")
+    unit_information = "let B(n) = (1 + g)^(-n)\nassume g = n\nclaim a: "
+    assert parse_claims(unit_information + "B(n) = (1 + n)^(-n)").claims
+    with pytest.raises(BadInput, match="makes g depend on n"):
+        parse_claims(unit_information + "Limit(B(n), n, oo) = 0")
+
+
+def test_a_fact_at_one_index_does_not_simplify_an_assumption_at_every_index():
+    assumptions = ["z[j] = pdf(Exponential(1), m[j])", "m[1] = -1"]  # so z[1] = 0
+    assert bayesproof.check("z[1]*pdf(Poisson(m[j]), 0) > 0", assumptions).verdict == "refuted"
+    assert bayesproof.check("z[1]*pdf(Poisson(m[j]), 0) = 0", assumptions).verdict in ("proved", "numeric")
