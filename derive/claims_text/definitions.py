@@ -34,7 +34,7 @@ def define(text: Source, declared: Declarations) -> Definition:
     with reader.at(parsed.tree):
         value = refuse_placeholders(reader.value(parsed.tree), declared)
     _refuse_recursion(name, value, body)
-    declared.enclosed_in[name] = {(bound, y) for bound, y in inner.declared.enclosed if bound not in inner.indices}
+    declared.enclosed_in[name] = inner.declared.enclosed
     slots, symbol = ", ".join(f"#{place + 1}" for place in range(len(indices))), LATEX.symbol(LATEX.name(name))
     latex = f"{{{symbol}}}_{{{slots}}}" if isinstance(node, ast.Subscript) else symbol + f"({slots})" * bool(indices)
     return Definition(name, latex, indices, value)
@@ -92,7 +92,7 @@ def _head(text: Source, declared: Declarations) -> tuple[str, tuple[Term, ...], 
         indices.append(index)
         if word in declared.matrices:
             reader = replace(reader, indices={**reader.indices, word: Matrix(index, *declared.matrices[word][1:])})
-    return name, tuple(indices), reader, node
+    return name, tuple(indices), replace(reader, arguments=frozenset(reader.indices.values())), node
 
 
 def _refuse_recursion(name: str, value: Term, body: Source) -> None:

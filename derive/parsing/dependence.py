@@ -8,10 +8,10 @@ from derive.kernel.terms import Term
 from derive.parsing.subscripts import without_subscripts
 
 
-def refuse_hidden_dependence(assumed: Sequence[Term], enclosed: Iterable[tuple[str, Term]]) -> None:
+def refuse_hidden_dependence(statement: Term, assumed: Sequence[Term], enclosed: Iterable[tuple[str, Term]]) -> None:
     """Refuse a variable that stands where a name is bound, if the assumptions define it in terms of that name."""
     sources: dict[Term, set[Term]] = {}
-    for y, variables in filter(None, map(_defined_by, assumed)):
+    for y, variables in filter(None, (_defined_by(formula, statement) for formula in assumed)):
         sources.setdefault(y, set()).update(variables)
     for name, y in sorted((pair for pair in enclosed if pair[1] in sources), key=str):
         if any(x.data.name == name and not x.arity for x in _behind(y, sources) - {y}):
@@ -21,12 +21,15 @@ def refuse_hidden_dependence(assumed: Sequence[Term], enclosed: Iterable[tuple[s
             )
 
 
-def _defined_by(formula: Term) -> tuple[Term, set[Term]] | None:
+def _defined_by(formula: Term, statement: Term) -> tuple[Term, set[Term]] | None:
     """The variable or family that an equation defines, and the variables of its value. In `g = n`, that is g."""
+    while formula.op == "forall":
+        formula = formula.args[1].args[0]
     for side, value in (formula.args, formula.args[::-1]) if formula.op == "eq" else ():
         y, subscripts = family_and_subscripts(side.args[0] if side.op == "matrix" else side)
         if y.op == "var":
-            return y, without_subscripts(value).difference(subscripts)
+            # A subscript that the statement lacks stands for every index, so r = n[j] does not depend on j.
+            return y, (without_subscripts(value) | (value.free & statement.free)).difference(subscripts)
     return None
 
 

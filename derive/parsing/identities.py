@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from bayesproof.errors import BadInput
@@ -120,13 +120,17 @@ def read_under(
         declared.demands += conjuncts(declared.expanded(And(*constraints)))
 
     def once(given: Sequence[Term], constrained: Sequence[Term]) -> TypedIdentity:
+        in_place: dict[Term, Term] = {}
+
         def formulas(typed: Sequence[Assumption]) -> list[Term]:
-            return [part for source, node in typed for part in conjuncts(_assumed(source, node, declared, given))]
+            forms = [_assumed(source, node, declared, given) for source, node in typed]
+            in_place.update((declared.expanded(a), declared.expanded(b)) for a, b in forms if a is not b)
+            return [part for general, _ in forms for part in conjuncts(general)]
 
         optional, assumed = formulas(shared), formulas(assumptions)
         statement = _usable(read(reader_of(parsed, declared, given), parsed.tree), declared, parsed, parsed.tree)
         relevant = _bearing_on([statement, *assumed, *constrained], optional)
-        return with_hypotheses(statement, [*relevant, *assumed], declared)
+        return with_hypotheses(statement, [*relevant, *assumed], declared, in_place)
 
     declared.doubts.clear()
     first = once((), ())
@@ -141,13 +145,18 @@ def read_under(
     return first
 
 
-def _assumed(source: Syntax, node: ast.expr, declared: Declarations, given: Sequence[Term]) -> Term:
-    """An assumption on z[j] may hold at every j, so it is read without the facts about one j."""
-    formula = condition(reader_of(source, declared), node)
-    if given:
-        indices = subscripts.in_subscripts(declared.expanded(formula))
-        formula = condition(reader_of(source, declared, [f for f in given if indices.isdisjoint(f.free)]), node)
-    return _usable(formula, declared, source, node)
+def _assumed(source: Syntax, node: ast.expr, declared: Declarations, given: Sequence[Term]) -> tuple[Term, Term]:
+    """An assumption on z[j] as it reads at every j, without the facts about one j; and as it reads at that one."""
+
+    def under(facts: Sequence[Term]) -> Term:
+        return _usable(condition(reader_of(source, declared, facts), node), declared, source, node)
+
+    formula = under(())
+    if not given:
+        return formula, formula
+    indices = subscripts.in_subscripts(declared.expanded(formula))
+    general = under([fact for fact in given if indices.isdisjoint(fact.free)])
+    return general, under(given) if indices else general
 
 
 def _lost(given: Sequence[Term], identity: TypedIdentity) -> list[Term]:
@@ -192,24 +201,34 @@ def _usable(t: Term, declared: Declarations, parsed: Syntax, node: ast.expr) -> 
     return t
 
 
-def with_hypotheses(statement: Term, assumptions: Sequence[Term], declared: Declarations) -> TypedIdentity:
-    """The statement, with the assumptions at each index that they speak of, and with all that the notation implies."""
+def with_hypotheses(
+    statement: Term, assumptions: Sequence[Term], declared: Declarations, in_place: Mapping[Term, Term]
+) -> TypedIdentity:
+    """The statement, with the assumptions at each index that they speak of, and with all that the notation implies.
+
+    `in_place` has the simpler forms of assumptions that hold only at the subscripts that were typed.
+    """
     whole = declared.expanded(statement if statement.sort == "truth" else Converges(statement))
     assumed = tuple(dict.fromkeys(map(declared.expanded, assumptions)))
     subscripts.refuse_mixed_subscripts(whole, assumed)
     subscripts.refuse_lookalikes(And(whole, *assumed), declared.bound)
-    refuse_hidden_dependence(assumed, declared.enclosed)
+    refuse_hidden_dependence(whole, assumed, declared.enclosed)
     running, doubtful, general = subscripts.readings(whole, assumed, declared.bound)
-    identity = _at_reading(statement, whole, running, declared)
+    identity = _at_reading(statement, whole, running, declared, in_place)
     if not doubtful:
         return identity
-    wider = _at_reading(statement, whole, running | general, declared)
+    wider = _at_reading(statement, whole, running | general, declared, in_place)
     wider = replace(wider, conditions=limited(identity.conditions + wider.conditions))
     return replace(identity, ambiguous=tuple(doubtful), wider=wider)
 
 
-def _at_reading(statement: Term, whole: Term, running: Running, declared: Declarations) -> TypedIdentity:
+def _at_reading(
+    statement: Term, whole: Term, running: Running, declared: Declarations, in_place: Mapping[Term, Term]
+) -> TypedIdentity:
     conditions = subscripts.at_each_index(whole, running, declared.names)
+    for general, simpler in in_place.items():
+        if (parts := set(conjuncts(general))).issubset(conditions):
+            conditions = limited(new for c in conditions for new in (conjuncts(simpler) if c in parts else [c]))
     sizes = limited(implied_sizes([whole, *conditions]))
     integers = limited(implied_integers(whole, sizes + conditions, declared.names))
     densities, demanded = _densities([whole, *conditions], declared)

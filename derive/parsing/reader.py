@@ -43,6 +43,7 @@ class Reader:
     declared: Declarations
     given: tuple[Term, ...] = ()  # what is known here: assumptions, and the ranges of the indices around
     indices: Mapping[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
+    arguments: frozenset[Term] = frozenset()  # those of them that are the arguments of a definition
     points: frozenset[Term] = frozenset()  # those of them that vary continuously
     integrated: frozenset[Term] = frozenset()  # those of them whose values no assumption can list
     defining: tuple[str, ...] = ()  # the random variables whose distributions are being read
@@ -119,7 +120,8 @@ class Reader:
         """A number or a matrix."""
         with self.at(node) as inner:
             t = checked(inner._value(node))
-            self.declared.enclosed.update((name, y) for name in (*self.indices, *self.named) for y in t.free)
+            bound = (name for name, index in self.indices.items() if index not in self.arguments)
+            self.declared.enclosed.update((name, y) for name in (*bound, *self.named) for y in t.free)
             if not t.shape:
                 arithmetic.refuse_placeholders(t, self.declared)
             return t
@@ -262,7 +264,8 @@ class Reader:
     def _defined(self, definition: Definition, arguments: Sequence[Term]) -> Term:
         if len(arguments) != (count := len(definition.indices)):
             raise Unreadable(f"{definition.name} takes {count or 'no'} argument{'s' * (count != 1)}")
-        self.declared.enclosed.update(self.declared.enclosed_in.get(definition.name, ()))
+        enclosed = self.declared.enclosed_in.get(definition.name, ())
+        self.declared.enclosed.update((name, y) for name, y in enclosed if y.data.name not in self.indices)
         call = self.in_scope(definition(*arguments))
         whole = self.declared.expanded(call)  # it is refused here if its arguments do not fit
         guarded = self._guarded(whole) if self.varies(whole) else whole

@@ -381,6 +381,8 @@ def test_a_subscript_does_not_bring_in_an_unrelated_shared_assumption():
         ("Integral(z, (x, 0, 1)) = z", ["z = 2*y", "y = x"]),
         ("Sum(y, (j, 1, n)) = n*y", ["y = j^2", "n >= 1"]),
         ("Limit(Sum(w[j], (j, 1, 3)), g, oo) = Sum(w[j], (j, 1, 3))", ["w[j] = 1/(1 + g*d[j])", "g > 0", "d[j] > 0"]),
+        ("Limit(y, n, oo) = 1/n", ["y = w[n]", "w[n] = 1/n", "n >= 1"]),
+        ("Limit(w[1], g, oo) = w[1]", ["ForAll(w[j] = 1/(1 + g), (j, 1, 3))", "g > 0"]),
         ("E(y, x ~ Normal(0, 1)) = y", ["y = x^2"]),
         ("Subs(y, x, 0) = y", ["y = x^2"]),
         ("Integral(trace(M), (x, 0, 1)) = trace(M)", ["Matrix(M, n, n)", "Matrix(A, n, n)", "M = x*A"]),
@@ -399,6 +401,9 @@ def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumption
         ("Sum(n[j]/r, (j, 1, k)) = k", ["r = n[j]", "k >= 1", "r > 0"]),
         ("Sum(y[j], (j, 1, 3)) = 14", ["y[j] = j^2"]),
         ("Integral(g*exp(-n*g), (g, 0, oo)) = 1/n^2", ["g = n", "n > 0"]),
+        ("1 - cdf(Gamma(a, b), q[n]) = alpha", ["cdf(Gamma(a, b), q[n]) = 1 - alpha", "q[n] > 0"]),
+        ("1 - F[j] = 1 - cdf(Exponential(b), t[j])", ["F[j] = cdf(Exponential(b), t[j])", "t[j] > 0"]),
+        ("1 - F[1] = 1 - cdf(Exponential(b[1]), t)", ["F[j] = cdf(Exponential(b[j]), t)", "t > 0"]),
         ("m = a/b", ["m = E(x, x ~ Gamma(a, b))"]),
         ("Integral(x, (x, 0, y)) = x^4/2", ["y = x^2"]),
         ("Integral(m*x, (x, 0, z)) = m*z^2/2", ["z = x - m"]),
@@ -412,6 +417,10 @@ def test_an_assumption_may_name_a_quantity(text, assumptions):
 def test_a_definition_does_not_hide_a_bound_name():
     with pytest.raises(BadInput, match="makes y depend on x"):
         parse_claims("assume y = 1/x\nlet L = Limit(y*x, x, 0)\nclaim a: L = 0")
+    with pytest.raises(BadInput, match="makes f depend on x"):
+        parse_claims("assume f = 2*x\nlet F(x) = Integral(f, (x, 0, x))\nclaim a: F(1) = f")
+    series = "assume g = n\nlet S = Sum(g^n/factorial(n), (n, 0, oo))\n"
+    assert parse_claims(series + "claim a: Integral(S*exp(-2*g), (g, 0, oo))*g = n").claims
     unit_information = "let B(n) = (1 + g)^(-n)\nassume g = n\nclaim a: "
     assert parse_claims(unit_information + "B(n) = (1 + n)^(-n)").claims
     with pytest.raises(BadInput, match="makes g depend on n"):
