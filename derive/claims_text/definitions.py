@@ -14,7 +14,7 @@ from derive.parsing.calculus import interval
 from derive.parsing.conditions import condition
 from derive.parsing.declarations import Declarations
 from derive.parsing.formulas import reader_of
-from derive.parsing.identities import densities_in
+from derive.parsing.hypotheses import densities_in
 from derive.parsing.reader import Reader, finite
 from derive.parsing.syntax import Source, syntax
 from derive.printing import LATEX

@@ -12,7 +12,7 @@ from derive.parsing import TypedIdentity
 from derive.parsing.conditions import condition, links_of
 from derive.parsing.declarations import Declarations
 from derive.parsing.formulas import reader_of
-from derive.parsing.identities import plain_hypotheses
+from derive.parsing.hypotheses import plain_hypotheses
 from derive.parsing.reader import Reader
 from derive.parsing.syntax import Source, syntax
 

@@ -8,7 +8,8 @@ exp(−λ x²)/(1/4)
 """
 
 from derive.parsing.formulas import parse_condition, parse_expression, parse_interval
-from derive.parsing.identities import TypedIdentity, parse_assumptions, parse_identity, parse_quantity
+from derive.parsing.hypotheses import TypedIdentity
+from derive.parsing.identities import parse_assumptions, parse_identity, parse_quantity
 from derive.parsing.syntax import ParseError
 
 __all__ = [

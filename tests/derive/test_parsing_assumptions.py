@@ -1,0 +1,115 @@
+"""Assumptions that name a quantity, run over an index, or tie one variable to another."""
+
+import pytest
+
+import bayesproof
+from bayesproof.errors import BadInput
+from derive.claims_text import parse_claims
+from derive.kernel.terms import subterms
+from derive.parsing import parse_identity, parse_quantity
+
+POISSON_RATIO = ["B = pdf(Poisson(a), k)/pdf(Poisson(b), k)", "Natural(k)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions", "verdict"),
+    [
+        ("B > 0", ["B = 1/pdf(Exponential(1), x)", "x > 0"], "proved"),
+        ("B = exp(b - a)*(a/b)^k", POISSON_RATIO, "proved"),
+        ("log(B) = b - a + k*log(a/b)", POISSON_RATIO, "proved"),
+        ("B = exp(a - b)*(a/b)^k", POISSON_RATIO, "refuted"),
+        (
+            "l = Sum(log(pdf(Poisson(m), y[i])), (i, 1, n))",
+            ["l = log(Product(pdf(Poisson(m), y[i]), (i, 1, n)))", "Natural(y[i])", "n >= 1"],
+            "proved",
+        ),
+    ],
+)
+def test_an_assumption_may_name_a_likelihood(text, assumptions, verdict):
+    assert bayesproof.check(text, assumptions).verdict == verdict
+
+
+def test_an_assumption_that_is_read_twice_is_stated_once():
+    checked = bayesproof.check("H + 1/(n + 1)^2 = harmonic(n + 1, 2)", ["H = harmonic(n, 2)", "Natural(n)"])
+    assert (checked.verdict, list(checked.constraints)) == ("proved", [])
+
+
+def test_a_subscript_does_not_bring_in_an_unrelated_shared_assumption():
+    text = "assume 0 < w[j] < W\nassume n[j] >= 1\nclaim one: Integral(n*x, (x, 0, W)) = n*W^2/2"
+    (claim,) = parse_claims(text).claims
+    assert {v.data.name for h in claim.identity.hypotheses for v in h.free}.isdisjoint({"n"})
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("Limit(y*x, x, 0) = 0", ["y = 1/x"]),
+        ("Limit(y*x, x, 0) = 0", ["1/x = y"]),
+        ("Integral(z, (x, 0, 1)) = z", ["z = 2*y", "y = x"]),
+        ("Sum(y, (j, 1, n)) = n*y", ["y = j^2", "n >= 1"]),
+        ("Limit(Sum(w[j], (j, 1, 3)), g, oo) = Sum(w[j], (j, 1, 3))", ["w[j] = 1/(1 + g*d[j])", "g > 0", "d[j] > 0"]),
+        ("Limit(y, n, oo) = 1/n", ["y = w[n]", "w[n] = 1/n", "n >= 1"]),
+        ("Limit(w[1], g, oo) = w[1]", ["ForAll(w[j] = 1/(1 + g), (j, 1, 3))", "g > 0"]),
+        ("E(y, x ~ Normal(0, 1)) = y", ["y = x^2"]),
+        ("Subs(y, x, 0) = y", ["y = x^2"]),
+        ("Integral(trace(M), (x, 0, 1)) = trace(M)", ["Matrix(M, n, n)", "Matrix(A, n, n)", "M = x*A"]),
+    ],
+)
+def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumptions):
+    with pytest.raises(BadInput, match=r"an assumption makes . depend on"):
+        parse_identity(text, assumptions)
+
+
+@pytest.mark.parametrize(
+    ("text", "assumptions"),
+    [
+        ("S = n*(n + 1)/2", ["S = Sum(j, (j, 1, n))", "Natural(n)"]),
+        ("Sum(n[j]/N, (j, 1, k)) = 1", ["n[j] = r", "N = k*r", "k >= 1", "r > 0"]),
+        ("Sum(n[j]/r, (j, 1, k)) = k", ["r = n[j]", "k >= 1", "r > 0"]),
+        ("Sum(y[j], (j, 1, 3)) = 14", ["y[j] = j^2"]),
+        ("Integral(g*exp(-n*g), (g, 0, oo)) = 1/n^2", ["g = n", "n > 0"]),
+        ("1 - cdf(Gamma(a, b), q[n]) = alpha", ["cdf(Gamma(a, b), q[n]) = 1 - alpha", "q[n] > 0"]),
+        ("1 - F[j] = 1 - cdf(Exponential(b), t[j])", ["F[j] = cdf(Exponential(b), t[j])", "t[j] > 0"]),
+        ("1 - F[1] = 1 - cdf(Exponential(b[1]), t)", ["F[j] = cdf(Exponential(b[j]), t)", "t > 0"]),
+        ("m = a/b", ["m = E(x, x ~ Gamma(a, b))"]),
+        ("Integral(x, (x, 0, y)) = x^4/2", ["y = x^2"]),
+        ("Integral(m*x, (x, 0, z)) = m*z^2/2", ["z = x - m"]),
+        ("Sum(m, (j, 1, n)) = Sum(y[j], (j, 1, n))", ["m = Sum(y[j], (j, 1, n))/n", "n >= 1"]),
+    ],
+)
+def test_an_assumption_may_name_a_quantity(text, assumptions):
+    assert bayesproof.check(text, assumptions).verdict == "proved"
+
+
+def test_a_definition_does_not_hide_a_bound_name():
+    with pytest.raises(BadInput, match="makes y depend on x"):
+        parse_claims("assume y = 1/x\nlet L = Limit(y*x, x, 0)\nclaim a: L = 0")
+    with pytest.raises(BadInput, match="makes f depend on x"):
+        parse_claims("assume f = 2*x\nlet F(x) = Integral(f, (x, 0, x))\nclaim a: F(1) = f")
+    series = "assume g = n\nlet S = Sum(g^n/factorial(n), (n, 0, oo))\n"
+    assert parse_claims(series + "claim a: Integral(S*exp(-2*g), (g, 0, oo))*g = n").claims
+    unit_information = "let B(n) = (1 + g)^(-n)\nassume g = n\nclaim a: "
+    assert parse_claims(unit_information + "B(n) = (1 + n)^(-n)").claims
+    with pytest.raises(BadInput, match="makes g depend on n"):
+        parse_claims(unit_information + "Limit(B(n), n, oo) = 0")
+
+
+def test_a_fact_at_one_index_does_not_simplify_an_assumption_at_every_index():
+    assumptions = ["z[j] = pdf(Exponential(1), m[j])", "m[1] = -1"]  # so z[1] = 0
+    assert bayesproof.check("z[1]*pdf(Poisson(m[j]), 0) > 0", assumptions).verdict == "refuted"
+    assert bayesproof.check("z[1]*pdf(Poisson(m[j]), 0) = 0", assumptions).verdict in ("proved", "numeric")
+
+
+@pytest.mark.parametrize(
+    ("assumptions", "is_noted"), [(["y = x"], True), (["y = z", "z = 2*x"], True), (["y = 1", "x = 0", "y > x"], False)]
+)
+def test_the_echo_says_that_a_derivative_is_partial(assumptions, is_noted):
+    assert (
+        any("y is held fixed" in note for note in parse_identity("Derivative(y, x) = 0", assumptions).notes) == is_noted
+    )
+
+
+def test_a_fact_about_a_range_that_moves_does_not_hold_under_a_derivative():
+    inside = [f"ForAll({bound}, (j, 1, ceiling(x)))" for bound in ("y[j] > 0", "y[j] < 1")]
+    text = "Derivative(Sum(pdf(Uniform(0, 1), y[j]), (j, 1, ceiling(x))), x)"
+    assert any(part.op == "cases" for part in subterms(parse_quantity(text, inside).statement))
