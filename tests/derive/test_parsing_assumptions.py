@@ -71,6 +71,8 @@ def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumption
         ("1 - cdf(Gamma(a, b), q[n]) = alpha", ["cdf(Gamma(a, b), q[n]) = 1 - alpha", "q[n] > 0"]),
         ("1 - F[j] = 1 - cdf(Exponential(b), t[j])", ["F[j] = cdf(Exponential(b), t[j])", "t[j] > 0"]),
         ("1 - F[1] = 1 - cdf(Exponential(b[1]), t)", ["F[j] = cdf(Exponential(b[j]), t)", "t > 0"]),
+        ("T = n*(n + 1)*(2*n + 1)/6", ["Sum(j^2, (j, 1, n)) = T", "Natural(n)"]),
+        ("V = a/b^2", ["V = M2 - M1^2", "M1 = E(x, x ~ Gamma(a, b))", "M2 = E(x^2, x ~ Gamma(a, b))"]),
         ("m = a/b", ["m = E(x, x ~ Gamma(a, b))"]),
         ("Integral(x, (x, 0, y)) = x^4/2", ["y = x^2"]),
         ("Integral(m*x, (x, 0, z)) = m*z^2/2", ["z = x - m"]),

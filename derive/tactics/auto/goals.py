@@ -195,13 +195,18 @@ class Goals:
 
 
 def _substituted(scope: Scope, t: Term) -> Theorem:
-    """t = the same with each variable that an assumption defines replaced. The last is first: it may use the others."""
+    """t = the same with each variable that an assumption defines replaced, before those that its value holds."""
+    assumed = [
+        known for known in scope.theorems if known.conclusion.op == "eq" and known.conclusion in known.hypotheses
+    ]
+    oriented = [known if known.sides[0].op == "var" else kernel.symmetric(known) for known in assumed]
+    pending = [known for known in oriented if known.sides[0].op == "var" and known.sides[0] not in known.sides[1].free]
     step = kernel.reflexive(t)
-    for known in reversed(scope.theorems):
-        if known.conclusion.op == "eq" and known.conclusion in known.hypotheses:
-            name, value = known.sides
-            if name in step.sides[1].free and name not in value.free:
-                step = chained(step, rewritten(scope, step.sides[1], known))
+    while pending:
+        used = {x for known in pending for x in known.sides[1].free}
+        definition = next((known for known in reversed(pending) if known.sides[0] not in used), pending[-1])
+        pending.remove(definition)
+        step = chained(step, rewritten(scope, step.sides[1], definition))
     return step
 
 
