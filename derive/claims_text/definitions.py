@@ -28,13 +28,12 @@ _INTEGERS = re.compile(r"\{([^,]+),((?:[^,]+,)*?)\s*(?:\.\.\.|…)\s*(?:,(.+))?\
 def define(text: Source, declared: Declarations) -> Definition:
     """`B(g) = ...`, `r[i] = ...` or `V = ...`."""
     head, body = _sides(text, "let B(g) = 1/(1+g)")
-    name, indices, inner, node = _head(head, replace(declared, enclosed=set()))
+    name, indices, inner, node = _head(head, declared)
     parsed = syntax(body)
     reader = _reading(inner, body)
     with reader.at(parsed.tree):
         value = refuse_placeholders(reader.value(parsed.tree), declared)
     _refuse_recursion(name, value, body)
-    declared.enclosed_in[name] = inner.declared.enclosed
     slots, symbol = ", ".join(f"#{place + 1}" for place in range(len(indices))), LATEX.symbol(LATEX.name(name))
     latex = f"{{{symbol}}}_{{{slots}}}" if isinstance(node, ast.Subscript) else symbol + f"({slots})" * bool(indices)
     return Definition(name, latex, indices, value)
@@ -77,7 +76,7 @@ def _reading(reader: Reader, text: Source) -> Reader:
 
 def _head(text: Source, declared: Declarations) -> tuple[str, tuple[Term, ...], Reader, ast.expr]:
     """The name, the variables that stand for its arguments, and a reader that knows them."""
-    reader = reader_of(syntax(text), declared)
+    reader = reader_of(syntax(text), replace(declared, enclosed=set()))
     named, arguments = node, _ = reader.syntax.tree, list[ast.expr]()
     if isinstance(node, ast.Call) and not node.keywords:
         named, arguments = node.func, node.args
@@ -86,6 +85,7 @@ def _head(text: Source, declared: Declarations) -> tuple[str, tuple[Term, ...], 
     name, names = reader.name(named, "be defined"), [reader.name(part, "be an argument") for part in arguments]
     if len(set(names)) < len(names) or len(names) > MOST_ARGUMENTS:
         raise text.error(f"the arguments must differ, and there are at most {MOST_ARGUMENTS}")
+    declared.enclosed_in[name] = reader.declared.enclosed
     indices = []
     for word in names:
         index, reader = reader.binding(word)

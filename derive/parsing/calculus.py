@@ -221,6 +221,7 @@ def _limit(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     if sign not in _SIDES or name in reader.declared.matrices:
         raise Unreadable("a limit is taken in a number, and its side is '+', '-' or '+-'")
     index, inner = reader.binding(name, continuous=not reader.infinity(point))
+    reader.declared.tending.add(name)
     if infinity := reader.infinity(point):
         approach, near = (say.upward, [index > 1]) if infinity > 0 else (say.downward, [index < -1])
     else:

@@ -48,6 +48,7 @@ class Declarations:
     partials: set[tuple[Term, Term]] = field(default_factory=set)  # a derivative by the first holds the second fixed
     enclosed: set[tuple[str, Term]] = field(default_factory=set)  # the variable stands where the name is bound
     enclosed_in: dict[str, set[tuple[str, Term]]] = field(default_factory=dict)  # the same, inside each definition
+    tending: set[str] = field(default_factory=set)  # the names that a limit binds
     demands: list[Term] = field(default_factory=list)  # the constraints of the distributions that are assumed
     expansions: dict[Term, Term] = field(default_factory=dict)
 
@@ -67,6 +68,7 @@ class Declarations:
             names,
             words=set(self.words),
             enclosed_in=self.enclosed_in,
+            tending=set(self.tending),
         )
 
     def new_variable(self, stem: str) -> Term:

@@ -11,7 +11,7 @@ from derive.kernel.terms import Term, fresh, subterms
 from derive.language import And, Converges, Integer, substitute
 from derive.parsing import subscripts
 from derive.parsing.declarations import Declarations
-from derive.parsing.dependence import refuse_hidden_dependence
+from derive.parsing.dependence import held_fixed, refuse_hidden_dependence
 from derive.parsing.integers import implied_integers, implied_sizes
 from derive.parsing.subscripts import Running, conjuncts, limited
 from derive.parsing.uses import closed, uses_in
@@ -73,7 +73,7 @@ def with_hypotheses(
     assumed = tuple(dict.fromkeys(map(declared.expanded, assumptions)))
     subscripts.refuse_mixed_subscripts(whole, assumed)
     subscripts.refuse_lookalikes(And(whole, *assumed), declared.bound)
-    refuse_hidden_dependence(whole, assumed, declared.enclosed)
+    refuse_hidden_dependence(whole, assumed, declared)
     running, doubtful, general = subscripts.readings(whole, assumed, declared.bound)
     identity = _at_reading(statement, whole, running, declared, in_place)
     if not doubtful:
@@ -104,25 +104,9 @@ def _at_reading(
         sizes=sizes,
         constraints=limited(c for c in demanded if not facts.holds(c)),
         densities=densities,
-        notes=(*declared.notes, *_held_fixed(conditions, declared)),
+        notes=(*declared.notes, *held_fixed(conditions, declared)),
         names=declared.names,
     )
-
-
-def _held_fixed(conditions: Sequence[Term], declared: Declarations) -> list[str]:
-    """A note on the variables that an equation ties, perhaps through others, to that of a derivative."""
-    equations = [part for c in conditions for part in subterms(c) if part.op == "eq" and part.free]
-    tied = [
-        (x.data.name, y.data.name)
-        for x, y in declared.partials
-        if any(y in equation.free for equation in bearing_on([x], equations))
-    ]
-    held = {x: [y for by, y in sorted(tied) if by == x] for x, _ in sorted(tied)}
-    return [
-        f"The derivative by {x} is partial: {ys[0]} is held fixed, though an assumption ties it to {x}."
-        + f" The same goes for {', '.join(ys[1:])}." * (len(ys) > 1)
-        for x, ys in held.items()
-    ]
 
 
 def _densities(formulas: Sequence[Term], declared: Declarations) -> tuple[tuple[Distribution, ...], list[Term]]:

@@ -116,6 +116,11 @@ class Reader:
         captured = [x for x in t.free if x.data.mark is None and not x.arity and x.data.name in self.indices]
         return substitute(t, {x: self.indices[x.data.name] for x in captured})
 
+    def enter(self, defined: str) -> None:
+        """Take note of the variables that stand under the sums, integrals and limits of a `let` or a `density`."""
+        enclosed = self.declared.enclosed_in.get(defined, ())
+        self.declared.enclosed.update((name, y) for name, y in enclosed if y.data.name not in self.indices)
+
     def value(self, node: ast.expr) -> Term:
         """A number or a matrix."""
         with self.at(node) as inner:
@@ -264,8 +269,7 @@ class Reader:
     def _defined(self, definition: Definition, arguments: Sequence[Term]) -> Term:
         if len(arguments) != (count := len(definition.indices)):
             raise Unreadable(f"{definition.name} takes {count or 'no'} argument{'s' * (count != 1)}")
-        enclosed = self.declared.enclosed_in.get(definition.name, ())
-        self.declared.enclosed.update((name, y) for name, y in enclosed if y.data.name not in self.indices)
+        self.enter(definition.name)
         call = self.in_scope(definition(*arguments))
         whole = self.declared.expanded(call)  # it is refused here if its arguments do not fit
         guarded = self._guarded(whole) if self.varies(whole) else whole

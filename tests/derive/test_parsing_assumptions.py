@@ -53,10 +53,20 @@ def test_a_subscript_does_not_bring_in_an_unrelated_shared_assumption():
         ("E(y, x ~ Normal(0, 1)) = y", ["y = x^2"]),
         ("Subs(y, x, 0) = y", ["y = x^2"]),
         ("Integral(trace(M), (x, 0, 1)) = trace(M)", ["Matrix(M, n, n)", "Matrix(A, n, n)", "M = x*A"]),
+        ("Limit(y*x, x, 0) = 0", ["x*y = 1"]),
+        ("Limit(y*x, x, 0) = 0", ["x = 1/y"]),
+        ("Limit(y*x, x, 0) = 0", ["1/x = z = y"]),
+        ("Limit(y*x, x, 0) = 0", ["x*y = c", "c = 1"]),
+        ("Limit(y/x, x, oo) = 0", ["y = x or y = -x"]),
+        ("Limit(y*x, x, 0) = 0", ["Implies(x != 0, y = 1/x)"]),
+        ("Limit(n/g, g, oo) = 0", ["g = n"]),
+        ("Integral(p*q, (p, 0, 1)) = q/2", ["p + q = 1"]),
+        ("Integral(g*r, (r, 0, 1)) = g/2", ["r = g/(1 + g)"]),
+        ("Limit((1 - p)^n, n, oo) = exp(-m)", ["m = n*p", "0 < p < 1"]),
     ],
 )
 def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumptions):
-    with pytest.raises(BadInput, match=r"an assumption makes . depend on"):
+    with pytest.raises(BadInput, match=r"an assumption ties . to"):
         parse_identity(text, assumptions)
 
 
@@ -67,7 +77,12 @@ def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumption
         ("Sum(n[j]/N, (j, 1, k)) = 1", ["n[j] = r", "N = k*r", "k >= 1", "r > 0"]),
         ("Sum(n[j]/r, (j, 1, k)) = k", ["r = n[j]", "k >= 1", "r > 0"]),
         ("Sum(y[j], (j, 1, 3)) = 14", ["y[j] = j^2"]),
-        ("Integral(g*exp(-n*g), (g, 0, oo)) = 1/n^2", ["g = n", "n > 0"]),
+        ("Integral(h*exp(-n*h), (h, 0, oo)) = 1/g^2", ["g = n", "n > 0"]),
+        ("Integral((m + s*z)*pdf(Normal(0, 1), z), (z, -oo, oo)) = m", ["z = (x - m)/s", "s > 0"]),
+        ("Limit(a/n, n, oo) = 0", ["T = a + n"]),
+        ("Integral(a*m, (m, 0, 1)) = a/2", ["m = 0", "a = 2"]),
+        ("Integral(x*y, (x, 0, 1)) = y/2", ["x != y"]),
+        ("Sum(2*y[j], (j, 1, n)) = 2*Sum(y[j], (j, 1, n))", ["j*y[j] = 1"]),
         ("1 - cdf(Gamma(a, b), q[n]) = alpha", ["cdf(Gamma(a, b), q[n]) = 1 - alpha", "q[n] > 0"]),
         ("1 - F[j] = 1 - cdf(Exponential(b), t[j])", ["F[j] = cdf(Exponential(b), t[j])", "t[j] > 0"]),
         ("1 - F[1] = 1 - cdf(Exponential(b[1]), t)", ["F[j] = cdf(Exponential(b[j]), t)", "t > 0"]),
@@ -84,16 +99,29 @@ def test_an_assumption_may_name_a_quantity(text, assumptions):
 
 
 def test_a_definition_does_not_hide_a_bound_name():
-    with pytest.raises(BadInput, match="makes y depend on x"):
+    with pytest.raises(BadInput, match="ties y to x"):
         parse_claims("assume y = 1/x\nlet L = Limit(y*x, x, 0)\nclaim a: L = 0")
-    with pytest.raises(BadInput, match="makes f depend on x"):
+    with pytest.raises(BadInput, match="ties f to x"):
         parse_claims("assume f = 2*x\nlet F(x) = Integral(f, (x, 0, x))\nclaim a: F(1) = f")
     series = "assume g = n\nlet S = Sum(g^n/factorial(n), (n, 0, oo))\n"
     assert parse_claims(series + "claim a: Integral(S*exp(-2*g), (g, 0, oo))*g = n").claims
     unit_information = "let B(n) = (1 + g)^(-n)\nassume g = n\nclaim a: "
     assert parse_claims(unit_information + "B(n) = (1 + n)^(-n)").claims
-    with pytest.raises(BadInput, match="makes g depend on n"):
+    with pytest.raises(BadInput, match="ties g to n"):
         parse_claims(unit_information + "Limit(B(n), n, oo) = 0")
+
+
+def test_a_density_does_not_hide_a_bound_name():
+    density = "density f(t) = exp(-t)*Limit(1 + y*x, x, 0) on (0, oo)\nclaim a: pdf(f, 1) = exp(-1)"
+    assert parse_claims(density).claims
+    with pytest.raises(BadInput, match="ties y to x"):
+        parse_claims("assume y = 1/x\n" + density)
+
+
+@pytest.mark.parametrize(("assumption", "is_noted"), [("x*y = c", True), ("x*z = c", False), ("x != y", False)])
+def test_the_echo_names_a_tied_variable_that_can_stay_fixed(assumption, is_noted):
+    notes = parse_identity("Integral(x*y, (x, 0, 1)) = y/2", [assumption]).notes
+    assert ("Where x is bound, y is held fixed, though an assumption ties it to x." in notes) == is_noted
 
 
 def test_a_fact_at_one_index_does_not_simplify_an_assumption_at_every_index():
