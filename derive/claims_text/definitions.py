@@ -92,7 +92,7 @@ def _head(text: Source, declared: Declarations) -> tuple[str, tuple[Term, ...], 
         indices.append(index)
         if word in declared.matrices:
             reader = replace(reader, indices={**reader.indices, word: Matrix(index, *declared.matrices[word][1:])})
-    return name, tuple(indices), replace(reader, arguments=frozenset(reader.indices.values())), node
+    return name, tuple(indices), replace(reader, binders={}), node
 
 
 def _refuse_recursion(name: str, value: Term, body: Source) -> None:

@@ -220,8 +220,7 @@ def _limit(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     name, sign = reader.name(named, "tend to a limit"), reader.word(side[0]).strip("'\"") if side else "+-"
     if sign not in _SIDES or name in reader.declared.matrices:
         raise Unreadable("a limit is taken in a number, and its side is '+', '-' or '+-'")
-    index, inner = reader.binding(name, continuous=not reader.infinity(point))
-    reader.declared.tending.add(name)
+    index, inner = reader.binding(name, "limit", continuous=not reader.infinity(point))
     if infinity := reader.infinity(point):
         approach, near = (say.upward, [index > 1]) if infinity > 0 else (say.downward, [index < -1])
     else:
@@ -355,7 +354,7 @@ def _directional(reader: Reader, value: Term, matrix: Term, direction: Term) -> 
 def _substituted(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     body, named, point = exactly(3, arguments, "Subs(f, x, 0)")
     name, value = reader.name(named, "be given a value"), reader.number(point)
-    index, inner = reader.binding(name, integrated=reader.varies(value))
+    index, inner = reader.binding(name, "value", integrated=reader.varies(value))
 
     def at_the_value(t: Term) -> Term:
         """A value that is not used must still be defined."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from derive.distributions import DISTRIBUTIONS, Distribution, Law
 from derive.index_names import IndexNames
@@ -14,6 +14,17 @@ from derive.kernel.terms import Term, transform
 from derive.language import variable
 from derive.parsing.sizes import checked
 from derive.parsing.syntax import Syntax
+
+# A name runs over a range, as in a sum or an integral; tends to a limit; or is given a value, as an argument is.
+Binder = Literal["range", "limit", "value"]
+
+
+class Enclosure(NamedTuple):
+    """A variable that stands where a name is bound."""
+
+    name: str
+    binder: Binder
+    variable: Term
 
 
 class DeclaredMatrix(NamedTuple):
@@ -46,9 +57,8 @@ class Declarations:
     doubts: set[Term] = field(default_factory=set)  # had one been known, something would have been read more simply
     outcomes: dict[tuple[str, tuple[Term, ...]], Term] = field(default_factory=dict)  # random variables, as read
     partials: set[tuple[Term, Term]] = field(default_factory=set)  # a derivative by the first holds the second fixed
-    enclosed: set[tuple[str, Term]] = field(default_factory=set)  # the variable stands where the name is bound
-    enclosed_in: dict[str, set[tuple[str, Term]]] = field(default_factory=dict)  # the same, inside each definition
-    tending: set[str] = field(default_factory=set)  # the names that a limit binds
+    enclosed: set[Enclosure] = field(default_factory=set)
+    enclosed_in: dict[str, set[Enclosure]] = field(default_factory=dict)  # the same, inside each definition
     demands: list[Term] = field(default_factory=list)  # the constraints of the distributions that are assumed
     expansions: dict[Term, Term] = field(default_factory=dict)
 
@@ -68,7 +78,6 @@ class Declarations:
             names,
             words=set(self.words),
             enclosed_in=self.enclosed_in,
-            tending=set(self.tending),
         )
 
     def new_variable(self, stem: str) -> Term:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from bayesproof.errors import BadInput
-from derive.functions import family_and_subscripts
-from derive.kernel.terms import Term
+from derive.kernel.terms import Term, subterms
 from derive.language import variable
 from derive.parsing.declarations import Declarations
 from derive.parsing.subscripts import in_subscripts, without_subscripts
@@ -15,33 +14,40 @@ Step = tuple[Term, set[Term]]  # a variable, and those from which one equation g
 def refuse_hidden_dependence(statement: Term, assumed: Sequence[Term], declared: Declarations) -> None:
     """Refuse a variable that stands where a name is bound, if the assumptions make it move with that name.
 
-    They do if they define it from that name, or if they leave that name no freedom while the statement's are fixed.
+    They do if they define it from that name, or if they leave that name no freedom while it is fixed.
     """
-    equations = list(_equations(assumed))
-    definitions = [step for equation in equations if (step := _defined_by(equation, statement))]
-    ties = [_variables(equation) for equation in equations]
-    for x, inside in _enclosed(declared).items() if equations else ():
-        # The value of a limit, too, is fixed: the λ of Limit(f, n, oo) = exp(−λ), under λ = n·p.
-        fixed = (inside | statement.free if x.data.name in declared.tending else inside) - {x}
-        moving = {y for y in inside if x in _behind(y, definitions)} or inside & _behind(x, _solved(ties, fixed))
-        if moving:
-            y = min(moving, key=str)
-            raise BadInput(
-                f"an assumption ties {y} to {x}, but {y} also stands where {x} is bound; "
-                f"if {y} is fixed there, give the bound {x} another name, and if not, write the formula of {y}"
-            )
+    if not (equations := {equation: _defined_by(equation, statement) for equation in _equations(assumed)}):
+        return
+    definitions = list(filter(None, equations.values()))
+    for binder in ("range", "limit", "value"):
+        enclosed = ((variable(each.name), each.variable) for each in declared.enclosed if each.binder == binder)
+        for x, inside in _grouped(enclosed).items():
+            # The value of a limit, too, is fixed: the λ of Limit(f, n, oo) = exp(−λ), under λ = n·p.
+            fixed = inside | statement.free if binder == "limit" else inside
+            # Under g = n, B(2) only gives g another value.
+            ties = [_variables(e) for e, step in equations.items() if not (binder == "value" and step and step[0] is x)]
+            moving = {y for y in inside if x in _behind(y, definitions)} or inside & _determining(x, ties, fixed)
+            if moving:
+                y = min(moving, key=str)
+                raise BadInput(
+                    f"an assumption ties {y} to {x}, but {y} also stands where {x} is bound; "
+                    f"if {y} is fixed there, give the bound {x} another name, and if not, write {y} in terms of {x}"
+                )
 
 
 def held_fixed(assumed: Sequence[Term], declared: Declarations) -> Iterator[str]:
     """Notes on the variables that stay fixed, though equations tie them to a bound name or to that of a derivative."""
-    if not (ties := [without_subscripts(equation) for equation in _equations(assumed)]):
+    if not (equations := list(_equations(assumed))):
         return
-    links = [(x, tie) for tie in ties for x in tie]
+    links = [(x, tie) for tie in map(_variables, equations) for x in tie]
+    for equation in equations:  # w = 1/v[i] ties w to i
+        named = {side for side in equation.args if side.op == "var"}
+        links += [(index, named) for index in in_subscripts(equation)]
     for opening, held in (
-        ("The derivative by {} is partial:", _grouped(declared.partials)),
-        ("Where {} is bound,", _enclosed(declared)),
+        ("The derivative by {} is partial:", declared.partials),
+        ("Where {} is bound,", {(variable(each.name), each.variable) for each in declared.enclosed}),
     ):
-        for x, others in held.items():
+        for x, others in _grouped(held).items():
             if ys := sorted(y.data.name for y in others & _behind(x, links)):
                 name = x.data.name
                 yield (
@@ -50,12 +56,8 @@ def held_fixed(assumed: Sequence[Term], declared: Declarations) -> Iterator[str]
                 )
 
 
-def _enclosed(declared: Declarations) -> dict[Term, set[Term]]:
-    """Each name that is bound, as a variable, with the others that stand where it is."""
-    return _grouped((variable(name), y) for name, y in declared.enclosed if y.data.mark is None)
-
-
 def _grouped(pairs: Iterable[tuple[Term, Term]]) -> dict[Term, set[Term]]:
+    """Each first variable, in the order of their names, with the others that are paired with it."""
     groups: dict[Term, set[Term]] = {}
     for x, y in sorted(pairs, key=lambda pair: pair[0].data.name):
         groups.setdefault(x, set()).update({y} - {x})
@@ -73,29 +75,34 @@ def _equations(formulas: Iterable[Term]) -> Iterator[Term]:
             yield from _equations(formula.args[1:])
 
 
-def _variables(equation: Term) -> set[Term]:
-    """Its variables and families. A subscript is none of them: y[j] = j² holds at every j."""
-    return without_subscripts(equation) - in_subscripts(equation)
+def _variables(t: Term) -> set[Term]:
+    """Its variables and families, but for sizes of matrices and for subscripts: y[j] = j² holds at every j."""
+    sizes = {x for part in subterms(t) for size in part.shape for x in size.free}
+    return without_subscripts(t) - in_subscripts(t) - sizes
 
 
 def _defined_by(equation: Term, statement: Term) -> Step | None:
-    """The variable or family that an equation defines, and the variables of its value. In `g = n`, that is g."""
-    for side, value in (equation.args, equation.args[::-1]):
-        y, subscripts = family_and_subscripts(side.args[0] if side.op == "matrix" else side)
-        if y.op == "var":
+    """The variable or family that an equation defines, and the variables of its value.
+
+    It stands alone on a side, as the g of g = n, or else is the only variable there, as in logit(p) = a + b·x.
+    """
+    sides = [equation.args, equation.args[::-1]]
+    for side, value in sorted(sides, key=lambda pair: pair[0].op not in ("var", "apply", "matrix")):
+        if len(own := _variables(side)) == 1:
             # A subscript that the statement lacks stands for every index, so r = n[j] does not depend on j.
-            return y, (without_subscripts(value) | (value.free & statement.free)).difference(subscripts)
+            return own.pop(), (without_subscripts(value) | (value.free & statement.free)) - in_subscripts(side)
     return None
 
 
-def _solved(ties: Sequence[set[Term]], fixed: set[Term]) -> list[Step]:
-    """The variables that the fixed ones determine, by one equation after another with a single unknown."""
-    known, steps = set(fixed), []
-    while tie := next((tie for tie in ties if len(tie - known) == 1), None):
-        (unknown,) = tie - known
-        known.add(unknown)
-        steps.append((unknown, tie))
-    return steps
+def _determining(x: Term, ties: Sequence[set[Term]], fixed: Iterable[Term]) -> set[Term]:
+    """The variables from which `x` follows, by equations with one unknown each, once those that are fixed are known."""
+    known, steps = set(fixed) - {x}, []
+    while True:
+        solved = [(unknown.pop(), tie) for tie in ties if len(unknown := tie - known) == 1]
+        steps += solved
+        if not (new := {y for y, _ in solved} - {x}):
+            return _behind(x, steps)
+        known |= new
 
 
 def _behind(y: Term, steps: Sequence[Step]) -> set[Term]:

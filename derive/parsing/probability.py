@@ -50,7 +50,7 @@ def law(reader: Reader, node: ast.expr) -> Law:
         if len(values) != len(names):
             raise Unreadable(f"write it as {name}({', '.join(names)})")
         numbers = [arithmetic.as_number(value, reader.declared) for value in values]
-        reader.enter(name)
+        reader.enter(distribution.density, [say.term(0), *numbers])  # its variable is bound, whatever the point
         arguments_here = tuple(map(reader.in_scope, distribution.at(*numbers).arguments))
         return reader.with_doubts(Law(distribution, arguments_here))
 

@@ -17,7 +17,7 @@ from derive.distributions import Law
 from derive.kernel.definitions import Definition, unfolded
 from derive.kernel.terms import Refused, Term, fresh, function, substitute, subterms, transform
 from derive.parsing import arithmetic
-from derive.parsing.declarations import Declarations
+from derive.parsing.declarations import Binder, Declarations, Enclosure
 from derive.parsing.sizes import checked, exact
 from derive.parsing.subscripts import conjuncts
 from derive.parsing.syntax import TOO_DEEP, Syntax, Unreadable
@@ -43,7 +43,7 @@ class Reader:
     declared: Declarations
     given: tuple[Term, ...] = ()  # what is known here: assumptions, and the ranges of the indices around
     indices: Mapping[str, Term] = field(default_factory=dict)  # bound by the sums and integrals around
-    arguments: frozenset[Term] = frozenset()  # those of them that are the arguments of a definition
+    binders: Mapping[str, Binder] = field(default_factory=dict)  # how they are; none for the arguments of a definition
     points: frozenset[Term] = frozenset()  # those of them that vary continuously
     integrated: frozenset[Term] = frozenset()  # those of them whose values no assumption can list
     defining: tuple[str, ...] = ()  # the random variables whose distributions are being read
@@ -87,13 +87,16 @@ class Reader:
     def knowing(self, *formulas: Term) -> Reader:
         return replace(self, given=(*self.given, *formulas))
 
-    def binding(self, name: str, *, continuous: bool = False, integrated: bool = False) -> tuple[Term, Reader]:
+    def binding(
+        self, name: str, binder: Binder = "range", *, continuous: bool = False, integrated: bool = False
+    ) -> tuple[Term, Reader]:
         """A new index, and the reader for which `name` stands for it."""
         index = fresh(name)
         self.declared.bound.add(name)
         points = self.points | {index} if continuous else self.points
         unlisted = self.integrated | {index} if integrated else self.integrated
-        return index, replace(self, indices={**self.indices, name: index}, points=points, integrated=unlisted)
+        indices, binders = {**self.indices, name: index}, {**self.binders, name: binder}
+        return index, replace(self, indices=indices, binders=binders, points=points, integrated=unlisted)
 
     def varies(self, t: Term) -> bool:
         """Whether `t` is random, or depends on the variable of an integral or a series around here."""
@@ -116,17 +119,24 @@ class Reader:
         captured = [x for x in t.free if x.data.mark is None and not x.arity and x.data.name in self.indices]
         return substitute(t, {x: self.indices[x.data.name] for x in captured})
 
-    def enter(self, defined: str) -> None:
-        """Take note of the variables that stand under the sums, integrals and limits of a `let` or a `density`."""
-        enclosed = self.declared.enclosed_in.get(defined, ())
-        self.declared.enclosed.update((name, y) for name, y in enclosed if y.data.name not in self.indices)
+    def enter(self, definition: Definition, arguments: Sequence[Term]) -> None:
+        """Take note of the variables that a use of a `let` or a `density` puts where a name is bound."""
+        passed = dict(zip(definition.indices, arguments, strict=True))
+        others = [y for y in definition.variables[len(passed) :] if y.data.name not in self.indices]
+        for index, argument in passed.items():
+            if not (argument.op == "var" and argument.data.name == index.data.name):
+                self.declared.enclosed.update(Enclosure(index.data.name, "value", y) for y in others)
+        for name, binder, y in self.declared.enclosed_in.get(definition.name, ()):
+            standing = passed[y].free if y in passed else {y}.intersection(others)
+            self.declared.enclosed.update(Enclosure(name, binder, z) for z in standing)
 
     def value(self, node: ast.expr) -> Term:
         """A number or a matrix."""
         with self.at(node) as inner:
             t = checked(inner._value(node))
-            bound = (name for name, index in self.indices.items() if index not in self.arguments)
-            self.declared.enclosed.update((name, y) for name in (*bound, *self.named) for y in t.free)
+            bound = [(name, binder) for name, binder in self.binders.items() if name in self.indices]
+            bound += [(name, "range") for name in self.named if name not in self.defining]
+            self.declared.enclosed.update(Enclosure(name, binder, y) for name, binder in bound for y in t.free)
             if not t.shape:
                 arithmetic.refuse_placeholders(t, self.declared)
             return t
@@ -269,7 +279,7 @@ class Reader:
     def _defined(self, definition: Definition, arguments: Sequence[Term]) -> Term:
         if len(arguments) != (count := len(definition.indices)):
             raise Unreadable(f"{definition.name} takes {count or 'no'} argument{'s' * (count != 1)}")
-        self.enter(definition.name)
+        self.enter(definition, arguments)
         call = self.in_scope(definition(*arguments))
         whole = self.declared.expanded(call)  # it is refused here if its arguments do not fit
         guarded = self._guarded(whole) if self.varies(whole) else whole

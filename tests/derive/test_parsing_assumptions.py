@@ -59,6 +59,11 @@ def test_a_subscript_does_not_bring_in_an_unrelated_shared_assumption():
         ("Limit(y*x, x, 0) = 0", ["x*y = c", "c = 1"]),
         ("Limit(y/x, x, oo) = 0", ["y = x or y = -x"]),
         ("Limit(y*x, x, 0) = 0", ["Implies(x != 0, y = 1/x)"]),
+        ("Limit(s, n, oo) > 0", ["s^2 = v/n", "v > 0", "s > 0"]),
+        ("Limit(p, x, oo) < 1", ["logit(p) = a + b*x", "b > 0", "0 < p < 1"]),
+        ("Limit(y[1], g, oo) = 0", ["Vector(y, 2)", "y[1] = a/g"]),
+        ("Integral(q, (p, 0, 1)) = 1/2", ["p = 1/4", "p + q = 1"]),
+        ("Subs(p*q, p, 1/2) = 1/4", ["p + q = 1"]),
         ("Limit(n/g, g, oo) = 0", ["g = n"]),
         ("Integral(p*q, (p, 0, 1)) = q/2", ["p + q = 1"]),
         ("Integral(g*r, (r, 0, 1)) = g/2", ["r = g/(1 + g)"]),
@@ -79,6 +84,8 @@ def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumption
         ("Sum(y[j], (j, 1, 3)) = 14", ["y[j] = j^2"]),
         ("Integral(h*exp(-n*h), (h, 0, oo)) = 1/g^2", ["g = n", "n > 0"]),
         ("Integral((m + s*z)*pdf(Normal(0, 1), z), (z, -oo, oo)) = m", ["z = (x - m)/s", "s > 0"]),
+        ("Subs(Derivative(k*log(p) + (n - k)*log(1 - p), p), p, k/n) = 0", ["p = k/n", "0 < k < n"]),
+        ("E(theta, theta ~ Gamma(a, b)) = theta", ["theta = a/b"]),
         ("Limit(a/n, n, oo) = 0", ["T = a + n"]),
         ("Integral(a*m, (m, 0, 1)) = a/2", ["m = 0", "a = 2"]),
         ("Integral(x*y, (x, 0, 1)) = y/2", ["x != y"]),
@@ -109,6 +116,43 @@ def test_a_definition_does_not_hide_a_bound_name():
     assert parse_claims(unit_information + "B(n) = (1 + n)^(-n)").claims
     with pytest.raises(BadInput, match="ties g to n"):
         parse_claims(unit_information + "Limit(B(n), n, oo) = 0")
+
+
+ODDS = "assume r = g/(1 + g)\nassume g > 0\nlet M(g) = r*b\n"
+BETA = "assume q = 1 - p\ndensity prior(p) = 6*p*q on (0, 1)\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "tie"),
+    [
+        (ODDS + "claim a: Limit(M(t), t, oo) = b", "r to g"),
+        (ODDS + "claim a: M(0) = 0", "r to g"),
+        (ODDS + "let N(g) = M(0)\nclaim a: N(g) = 0", "r to g"),
+        (BETA + "claim a: E(p, p ~ prior) = 2*q", "q to p"),
+        (BETA + "claim a: cdf(prior, 1/2) = 1/2", "q to p"),
+        ("assume y = x^2\nlet A(h) = Integral(h, (x, 0, 1))\nlet C(u) = A(2*u)\nclaim a: C(y) = 2*y", "y to x"),
+    ],
+)
+def test_an_argument_does_not_hide_a_bound_name(text, tie):
+    with pytest.raises(BadInput, match=f"ties {tie}"):
+        parse_claims(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ODDS + "claim a: M(g) = b*g/(1 + g)",
+        "assume g = n\nlet B(g) = (1 + g)^n\nclaim a: B(1) = 2^n",
+        "assume F = 1 - exp(-b*x)\nlet Z = Limit(1/x, x, oo)\nclaim a: Integral(b*exp(-b*x), (x, 0, x)) = F",
+    ],
+)
+def test_a_definition_is_read_where_nothing_moves_with_its_arguments(text):
+    assert [claim.name for claim in parse_claims(text).claims] == ["a"]
+
+
+def test_the_echo_says_that_a_variable_is_the_same_at_every_subscript():
+    notes = parse_identity("Sum(w*x[i], (i, 1, n)) = w*Sum(x[i], (i, 1, n))", ["w = 1/v[i]"]).notes
+    assert "Where i is bound, w is held fixed, though an assumption ties it to i." in notes
 
 
 def test_a_density_does_not_hide_a_bound_name():
