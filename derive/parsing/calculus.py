@@ -9,6 +9,7 @@ from derive import functions, vocabulary
 from derive import language as say
 from derive.kernel.terms import Term, fresh, make, substitute, subterms
 from derive.parsing import arithmetic, joint
+from derive.parsing.declarations import Enclosure
 from derive.parsing.reader import Form, Reader, exactly, finite, unrounded
 from derive.parsing.syntax import Unreadable
 
@@ -279,7 +280,7 @@ def _derivative(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     if fixed := sorted(x.data.name for t in (value, *points) for size in t.shape for x in moving & size.free):
         raise Unreadable(f"{fixed[0]} is in the size of a matrix, so there is no derivative by it")
     matrices = [x for x in points if x.shape]
-    declared.partials.update((x, y) for x in moving for y in value.free - {x})
+    declared.enclosed.update(Enclosure(x.data.name, "derivative", y) for x in moving for y in value.free - {x})
 
     def derivative(t: Term, directions: Sequence[Term] = ()) -> Term:
         unused = iter(directions)

@@ -15,8 +15,9 @@ from derive.language import variable
 from derive.parsing.sizes import checked
 from derive.parsing.syntax import Syntax
 
-# A name runs over a range, as in a sum or an integral; tends to a limit; or is given a value, as an argument is.
-Binder = Literal["range", "limit", "value"]
+# A name runs over a range, as in a sum or an integral; tends to a limit; is given a value, as an argument is; or
+# is the variable of a derivative.
+Binder = Literal["range", "limit", "value", "derivative"]
 
 
 class Enclosure(NamedTuple):
@@ -56,7 +57,6 @@ class Declarations:
     hessians: set[Term] = field(default_factory=set)  # the placeholders that need H to be a column times a row
     doubts: set[Term] = field(default_factory=set)  # had one been known, something would have been read more simply
     outcomes: dict[tuple[str, tuple[Term, ...]], Term] = field(default_factory=dict)  # random variables, as read
-    partials: set[tuple[Term, Term]] = field(default_factory=set)  # a derivative by the first holds the second fixed
     enclosed: set[Enclosure] = field(default_factory=set)
     enclosed_in: dict[str, set[Enclosure]] = field(default_factory=dict)  # the same, inside each definition
     demands: list[Term] = field(default_factory=list)  # the constraints of the distributions that are assumed

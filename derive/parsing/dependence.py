@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from bayesproof.errors import BadInput
-from derive.kernel.terms import Term, subterms
+from derive.functions import entry
+from derive.kernel.terms import Term
 from derive.language import variable
-from derive.parsing.declarations import Declarations
+from derive.parsing.declarations import Binder, Declarations
 from derive.parsing.subscripts import in_subscripts, without_subscripts
 
 Step = tuple[Term, set[Term]]  # a variable, and those from which one equation gives it
@@ -20,12 +21,12 @@ def refuse_hidden_dependence(statement: Term, assumed: Sequence[Term], declared:
         return
     definitions = list(filter(None, equations.values()))
     for binder in ("range", "limit", "value"):
-        enclosed = ((variable(each.name), each.variable) for each in declared.enclosed if each.binder == binder)
-        for x, inside in _grouped(enclosed).items():
+        for x, inside in _enclosed(declared, binder).items():
             # The value of a limit, too, is fixed: the λ of Limit(f, n, oo) = exp(−λ), under λ = n·p.
             fixed = inside | statement.free if binder == "limit" else inside
-            # Under g = n, B(2) only gives g another value.
-            ties = [_variables(e) for e, step in equations.items() if not (binder == "value" and step and step[0] is x)]
+            ties = [
+                _variables(e) for e, step in equations.items() if _restrains(e, binder, bool(step and step[0] is x))
+            ]
             moving = {y for y in inside if x in _behind(y, definitions)} or inside & _determining(x, ties, fixed)
             if moving:
                 y = min(moving, key=str)
@@ -35,20 +36,32 @@ def refuse_hidden_dependence(statement: Term, assumed: Sequence[Term], declared:
                 )
 
 
-def held_fixed(assumed: Sequence[Term], declared: Declarations) -> Iterator[str]:
+def _restrains(equation: Term, binder: Binder, defines_the_name: bool) -> bool:
+    """Whether a reader may take the equation to hold while the bound name moves.
+
+    Not so p = k/n in an integral over p, nor g = n or an estimating equation at another value of an argument.
+    """
+    is_pair = len(_variables(equation)) <= 2
+    if binder == "value":
+        return is_pair and not defines_the_name
+    return binder == "limit" or is_pair or not defines_the_name
+
+
+def held_fixed(assumed: Sequence[Term], statement: Term, declared: Declarations) -> Iterator[str]:
     """Notes on the variables that stay fixed, though equations tie them to a bound name or to that of a derivative."""
     if not (equations := list(_equations(assumed))):
         return
     links = [(x, tie) for tie in map(_variables, equations) for x in tie]
-    for equation in equations:  # w = 1/v[i] ties w to i
-        named = {side for side in equation.args if side.op == "var"}
-        links += [(index, named) for index in in_subscripts(equation)]
-    for opening, held in (
-        ("The derivative by {} is partial:", declared.partials),
-        ("Where {} is bound,", {(variable(each.name), each.variable) for each in declared.enclosed}),
+    links += [(variable(x.data.name), {x}) for x, _ in links if x.arity]  # a derivative by x[1] is noted under x
+    # w = 1/v[i] ties w to i, while x[i] = c only defines a family.
+    of_numbers = [e for e in equations if not ((step := _defined_by(e, statement)) and step[0].arity)]
+    for opening, enclosed in (
+        ("The derivative by {} is partial:", _enclosed(declared, "derivative")),
+        ("Where {} is bound,", _enclosed(declared, "range", "limit", "value")),
     ):
-        for x, others in _grouped(held).items():
-            if ys := sorted(y.data.name for y in others & _behind(x, links)):
+        for x, inside in enclosed.items():
+            by_subscript = {y for e in of_numbers if x in in_subscripts(e) for y in _variables(e) if not y.arity}
+            if ys := sorted(y.data.name for y in inside & (_behind(x, links) | by_subscript)):
                 name = x.data.name
                 yield (
                     f"{opening.format(name)} {ys[0]} is held fixed, though an assumption ties it to {name}."
@@ -56,11 +69,12 @@ def held_fixed(assumed: Sequence[Term], declared: Declarations) -> Iterator[str]
                 )
 
 
-def _grouped(pairs: Iterable[tuple[Term, Term]]) -> dict[Term, set[Term]]:
-    """Each first variable, in the order of their names, with the others that are paired with it."""
+def _enclosed(declared: Declarations, *binders: Binder) -> dict[Term, set[Term]]:
+    """Each name that is bound in one of these ways, as a variable, with the others that stand where it is."""
     groups: dict[Term, set[Term]] = {}
-    for x, y in sorted(pairs, key=lambda pair: pair[0].data.name):
-        groups.setdefault(x, set()).update({y} - {x})
+    for name, binder, y in sorted(declared.enclosed, key=lambda each: each.name):
+        if binder in binders and y is not variable(name):
+            groups.setdefault(variable(name), set()).add(y)
     return groups
 
 
@@ -76,9 +90,13 @@ def _equations(formulas: Iterable[Term]) -> Iterator[Term]:
 
 
 def _variables(t: Term) -> set[Term]:
-    """Its variables and families, but for sizes of matrices and for subscripts: y[j] = j² holds at every j."""
-    sizes = {x for part in subterms(t) for size in part.shape for x in size.free}
-    return without_subscripts(t) - in_subscripts(t) - sizes
+    """Its variables and families. A size of a matrix is none, nor is a subscript: y[j] = j² holds at every j."""
+
+    def as_values(part: Term) -> set[Term]:
+        is_member = part.op in ("apply", "matrix") or (part.op == "call" and part.data is entry)
+        return {part} if part.op == "var" else set().union(*map(as_values, part.args[: 1 if is_member else None]))
+
+    return as_values(t) - in_subscripts(t)
 
 
 def _defined_by(equation: Term, statement: Term) -> Step | None:

@@ -104,7 +104,7 @@ def _at_reading(
         sizes=sizes,
         constraints=limited(c for c in demanded if not facts.holds(c)),
         densities=densities,
-        notes=(*declared.notes, *held_fixed(list(running), declared)),
+        notes=(*declared.notes, *held_fixed(list(running), whole, declared)),
         names=declared.names,
     )
 

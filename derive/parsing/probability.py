@@ -30,8 +30,8 @@ def declare_random(reader: Reader, node: ast.expr) -> bool:
     return True
 
 
-def law(reader: Reader, node: ast.expr) -> Law:
-    """A distribution such as `Normal(0, 1)`, or that of a random variable."""
+def law(reader: Reader, node: ast.expr, point: Term | None = None) -> Law:
+    """A distribution such as `Normal(0, 1)`, or that of a random variable. With a `point`, only its density there."""
     with reader.at(node) as inner:
         if reader.word(node) in reader.declared.random:
             return _law_of(inner, reader.word(node))
@@ -50,7 +50,8 @@ def law(reader: Reader, node: ast.expr) -> Law:
         if len(values) != len(names):
             raise Unreadable(f"write it as {name}({', '.join(names)})")
         numbers = [arithmetic.as_number(value, reader.declared) for value in values]
-        reader.enter(distribution.density, [say.term(0), *numbers])  # its variable is bound, whatever the point
+        if distribution not in DISTRIBUTIONS.values():
+            reader.enter(distribution.density, [say.term(0) if point is None else point, *numbers])
         arguments_here = tuple(map(reader.in_scope, distribution.at(*numbers).arguments))
         return reader.with_doubts(Law(distribution, arguments_here))
 
@@ -267,8 +268,8 @@ def _probability(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     return _averaged(inner, say.Indicator(condition(inner, arguments[0])), of_event=True)
 
 
-def _fixed_law(reader: Reader, node: ast.expr) -> Law:
-    found = law(reader, node)
+def _fixed_law(reader: Reader, node: ast.expr, point: Term | None = None) -> Law:
+    found = law(reader, node, point)
     if reader.word(node) and any(x.data.name in reader.declared.random for a in found.arguments for x in a.free):
         cause = (
             f"the parameters of {reader.word(node)} are random; write E(pdf(Normal(m, v), x)) for a marginal density"
@@ -287,7 +288,8 @@ def _density_at(reader: Reader, of: Law, x: Term) -> Term:
 
 def _density(reader: Reader, arguments: Sequence[ast.expr]) -> Term:
     of, x = exactly(2, arguments, "pdf(Normal(0, 1), x)")
-    return _density_at(reader, _fixed_law(reader, of), reader.value(x))
+    point = reader.value(x)
+    return _density_at(reader, _fixed_law(reader, of, point), point)
 
 
 def _distribution_function(reader: Reader, arguments: Sequence[ast.expr]) -> Term:

@@ -122,13 +122,12 @@ class Reader:
     def enter(self, definition: Definition, arguments: Sequence[Term]) -> None:
         """Take note of the variables that a use of a `let` or a `density` puts where a name is bound."""
         passed = dict(zip(definition.indices, arguments, strict=True))
-        others = [y for y in definition.variables[len(passed) :] if y.data.name not in self.indices]
-        for index, argument in passed.items():
-            if not (argument.op == "var" and argument.data.name == index.data.name):
-                self.declared.enclosed.update(Enclosure(index.data.name, "value", y) for y in others)
+        meant = passed | {y: self.in_scope(y) for y in definition.variables[len(passed) :]}
+        rebound = [x for x, argument in passed.items() if not _is_named(argument, x.data.name)]
+        kept = [z for y, value in meant.items() if y not in rebound for z in value.free]
+        self.declared.enclosed.update(Enclosure(x.data.name, "value", z) for x in rebound for z in kept)
         for name, binder, y in self.declared.enclosed_in.get(definition.name, ()):
-            standing = passed[y].free if y in passed else {y}.intersection(others)
-            self.declared.enclosed.update(Enclosure(name, binder, z) for z in standing)
+            self.declared.enclosed.update(Enclosure(name, binder, z) for z in (meant[y].free if y in meant else ()))
 
     def value(self, node: ast.expr) -> Term:
         """A number or a matrix."""
@@ -311,6 +310,12 @@ class Reader:
         raise Unreadable(
             f"{name} is not a function: write {f'{near[0]}, or ' if near else ''}{name}*(...) for a product"
         )
+
+
+def _is_named(t: Term, name: str) -> bool:
+    """Whether `t` is the number or the matrix of that name."""
+    array = t.args[0] if t.op == "matrix" else t
+    return array.op == "var" and array.data.name == name
 
 
 def _entry(matrix: Term, subscripts: Sequence[Term]) -> Term:

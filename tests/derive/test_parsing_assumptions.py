@@ -64,6 +64,7 @@ def test_a_subscript_does_not_bring_in_an_unrelated_shared_assumption():
         ("Limit(y[1], g, oo) = 0", ["Vector(y, 2)", "y[1] = a/g"]),
         ("Integral(q, (p, 0, 1)) = 1/2", ["p = 1/4", "p + q = 1"]),
         ("Subs(p*q, p, 1/2) = 1/4", ["p + q = 1"]),
+        ("Limit(h, n, oo) > 0", ["Matrix(H, n, n)", "n*h = trace(H)", "trace(H) = 2"]),
         ("Limit(n/g, g, oo) = 0", ["g = n"]),
         ("Integral(p*q, (p, 0, 1)) = q/2", ["p + q = 1"]),
         ("Integral(g*r, (r, 0, 1)) = g/2", ["r = g/(1 + g)"]),
@@ -86,6 +87,7 @@ def test_a_variable_that_depends_on_a_bound_name_is_no_constant(text, assumption
         ("Integral((m + s*z)*pdf(Normal(0, 1), z), (z, -oo, oo)) = m", ["z = (x - m)/s", "s > 0"]),
         ("Subs(Derivative(k*log(p) + (n - k)*log(1 - p), p), p, k/n) = 0", ["p = k/n", "0 < k < n"]),
         ("E(theta, theta ~ Gamma(a, b)) = theta", ["theta = a/b"]),
+        ("Integral(p^k*(1 - p)^(n - k), (p, 0, 1)) = Beta(k + 1, n - k + 1)", ["p = k/n", "0 < k < n"]),
         ("Limit(a/n, n, oo) = 0", ["T = a + n"]),
         ("Integral(a*m, (m, 0, 1)) = a/2", ["m = 0", "a = 2"]),
         ("Integral(x*y, (x, 0, 1)) = y/2", ["x != y"]),
@@ -129,6 +131,11 @@ BETA = "assume q = 1 - p\ndensity prior(p) = 6*p*q on (0, 1)\n"
         (ODDS + "claim a: M(0) = 0", "r to g"),
         (ODDS + "let N(g) = M(0)\nclaim a: N(g) = 0", "r to g"),
         (BETA + "claim a: E(p, p ~ prior) = 2*q", "q to p"),
+        ("assume q = 1 - p\ndensity f(p | q) = 6*p*q on (0, 1)\nclaim a: E(t, t ~ f(q)) = 2*q", "q to p"),
+        ("assume y = x^2\nlet A = Integral(y, (x, 0, 1))\nlet C(y) = A\nclaim a: C(y) = y", "y to x"),
+        (ODDS + "let N(r) = M(0)\nclaim a: N(r) = 0", "r to g"),
+        (BETA + "claim a: pdf(prior, 1/2) = 3/2", "q to p"),
+        (BETA + "claim a: Integral(pdf(prior, p), (p, 0, 1)) = 1", "q to p"),
         (BETA + "claim a: cdf(prior, 1/2) = 1/2", "q to p"),
         ("assume y = x^2\nlet A(h) = Integral(h, (x, 0, 1))\nlet C(u) = A(2*u)\nclaim a: C(y) = 2*y", "y to x"),
     ],
@@ -141,6 +148,10 @@ def test_an_argument_does_not_hide_a_bound_name(text, tie):
 @pytest.mark.parametrize(
     "text",
     [
+        "assume Vector(b, p)\nassume q = b.T*b\nlet f(b) = exp(-q/2)\nclaim a: f(b) = exp(-b.T*b/2)",
+        "let L(p) = k*log(p) + (n - k)*log(1 - p)\nassume Derivative(L(p), p) = 0\nclaim a: L(p) >= L(1/2)",
+        BETA + "claim a: pdf(prior, p) = 6*p*(1 - p)",
+        "assume b = 1/x\ndensity f(x | b) = b*exp(-b*x) on (0, oo)\nclaim a: pdf(f(b), x) = 1/(x*exp(1))",
         ODDS + "claim a: M(g) = b*g/(1 + g)",
         "assume g = n\nlet B(g) = (1 + g)^n\nclaim a: B(1) = 2^n",
         "assume F = 1 - exp(-b*x)\nlet Z = Limit(1/x, x, oo)\nclaim a: Integral(b*exp(-b*x), (x, 0, x)) = F",
@@ -150,9 +161,18 @@ def test_a_definition_is_read_where_nothing_moves_with_its_arguments(text):
     assert [claim.name for claim in parse_claims(text).claims] == ["a"]
 
 
-def test_the_echo_says_that_a_variable_is_the_same_at_every_subscript():
-    notes = parse_identity("Sum(w*x[i], (i, 1, n)) = w*Sum(x[i], (i, 1, n))", ["w = 1/v[i]"]).notes
-    assert "Where i is bound, w is held fixed, though an assumption ties it to i." in notes
+@pytest.mark.parametrize(
+    ("assumption", "is_noted"),
+    [("w = 1/v[i]", True), ("w*x[i] = 1", True), ("logit(w) = a + b*x[i]", True), ("x[i] = w", False)],
+)
+def test_the_echo_says_that_a_variable_is_the_same_at_every_subscript(assumption, is_noted):
+    notes = parse_identity("Sum(w*x[i], (i, 1, n)) = w*Sum(x[i], (i, 1, n))", [assumption]).notes
+    assert list(notes) == ["Where i is bound, w is held fixed, though an assumption ties it to i."] * is_noted
+
+
+def test_a_derivative_in_a_definition_is_said_to_be_partial():
+    (claim,) = parse_claims("assume y = x^2\nlet D = Derivative(y, x)\nclaim d: D = 0").claims
+    assert any("y is held fixed" in note for note in claim.identity.notes)
 
 
 def test_a_density_does_not_hide_a_bound_name():
