@@ -1,6 +1,7 @@
 """Under the assumption y = 1/x, a reader takes y to move with x. Inside a limit or an integral over x, it would not."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from bayesproof.errors import BadInput
 from derive.functions import entry
@@ -12,22 +13,33 @@ from derive.parsing.subscripts import in_subscripts, without_subscripts
 Step = tuple[Term, set[Term]]  # a variable, and those from which one equation gives it
 
 
-def refuse_hidden_dependence(statement: Term, assumed: Sequence[Term], declared: Declarations) -> None:
+class Tie(NamedTuple):
+    """What an assumed equation says of its variables."""
+
+    variables: set[Term]
+    subscripts: set[Term]
+    defined: Term | None  # the y of y = 1/x; x·y = 1 has none
+    sources: set[Term]  # the variables that define it
+
+
+def ties_in(assumed: Sequence[Term], statement: Term) -> list[Tie]:
+    return [Tie(_variables(e), in_subscripts(e), *_defined_by(e, statement)) for e in _equations(assumed)]
+
+
+def refuse_hidden_dependence(statement: Term, ties: Sequence[Tie], declared: Declarations) -> None:
     """Refuse a variable that stands where a name is bound, if the assumptions make it move with that name.
 
     They do if they define it from that name, or if they leave that name no freedom while it is fixed.
     """
-    if not (equations := {equation: _defined_by(equation, statement) for equation in _equations(assumed)}):
+    if not ties:
         return
-    definitions = list(filter(None, equations.values()))
+    definitions = [(tie.defined, tie.sources) for tie in ties if tie.defined is not None]
     for binder in ("range", "limit", "value"):
         for x, inside in _enclosed(declared, binder).items():
             # The value of a limit, too, is fixed: the λ of Limit(f, n, oo) = exp(−λ), under λ = n·p.
             fixed = inside | statement.free if binder == "limit" else inside
-            ties = [
-                _variables(e) for e, step in equations.items() if _restrains(e, binder, bool(step and step[0] is x))
-            ]
-            moving = {y for y in inside if x in _behind(y, definitions)} or inside & _determining(x, ties, fixed)
+            in_force = [tie.variables for tie in ties if _restrains(tie, x, binder)]
+            moving = {y for y in inside if x in _behind(y, definitions)} or inside & _determining(x, in_force, fixed)
             if moving:
                 y = min(moving, key=str)
                 raise BadInput(
@@ -36,31 +48,31 @@ def refuse_hidden_dependence(statement: Term, assumed: Sequence[Term], declared:
                 )
 
 
-def _restrains(equation: Term, binder: Binder, defines_the_name: bool) -> bool:
-    """Whether a reader may take the equation to hold while the bound name moves.
+def _restrains(tie: Tie, x: Term, binder: Binder) -> bool:
+    """Whether a reader may take the equation to hold while the bound `x` moves.
 
     Not so p = k/n in an integral over p, nor g = n or an estimating equation at another value of an argument.
     """
-    is_pair = len(_variables(equation)) <= 2
+    is_pair, defines_the_name = len(tie.variables) <= 2, tie.defined is x
     if binder == "value":
         return is_pair and not defines_the_name
     return binder == "limit" or is_pair or not defines_the_name
 
 
-def held_fixed(assumed: Sequence[Term], statement: Term, declared: Declarations) -> Iterator[str]:
+def held_fixed(ties: Sequence[Tie], declared: Declarations) -> Iterator[str]:
     """Notes on the variables that stay fixed, though equations tie them to a bound name or to that of a derivative."""
-    if not (equations := list(_equations(assumed))):
+    if not ties:
         return
-    links = [(x, tie) for tie in map(_variables, equations) for x in tie]
+    links = [(x, tie.variables) for tie in ties for x in tie.variables]
     links += [(variable(x.data.name), {x}) for x, _ in links if x.arity]  # a derivative by x[1] is noted under x
     # w = 1/v[i] ties w to i, while x[i] = c only defines a family.
-    of_numbers = [e for e in equations if not ((step := _defined_by(e, statement)) and step[0].arity)]
+    of_numbers = [tie for tie in ties if tie.defined is None or not tie.defined.arity]
     for opening, enclosed in (
         ("The derivative by {} is partial:", _enclosed(declared, "derivative")),
         ("Where {} is bound,", _enclosed(declared, "range", "limit", "value")),
     ):
         for x, inside in enclosed.items():
-            by_subscript = {y for e in of_numbers if x in in_subscripts(e) for y in _variables(e) if not y.arity}
+            by_subscript = {y for tie in of_numbers if x in tie.subscripts for y in tie.variables if not y.arity}
             if ys := sorted(y.data.name for y in inside & (_behind(x, links) | by_subscript)):
                 name = x.data.name
                 yield (
@@ -99,7 +111,7 @@ def _variables(t: Term) -> set[Term]:
     return as_values(t) - in_subscripts(t)
 
 
-def _defined_by(equation: Term, statement: Term) -> Step | None:
+def _defined_by(equation: Term, statement: Term) -> tuple[Term | None, set[Term]]:
     """The variable or family that an equation defines, and the variables of its value.
 
     It stands alone on a side, as the g of g = n, or else is the only variable there, as in logit(p) = a + b·x.
@@ -109,14 +121,14 @@ def _defined_by(equation: Term, statement: Term) -> Step | None:
         if len(own := _variables(side)) == 1:
             # A subscript that the statement lacks stands for every index, so r = n[j] does not depend on j.
             return own.pop(), (without_subscripts(value) | (value.free & statement.free)) - in_subscripts(side)
-    return None
+    return None, set()
 
 
-def _determining(x: Term, ties: Sequence[set[Term]], fixed: Iterable[Term]) -> set[Term]:
+def _determining(x: Term, equations: Sequence[set[Term]], fixed: Iterable[Term]) -> set[Term]:
     """The variables from which `x` follows, by equations with one unknown each, once those that are fixed are known."""
     known, steps = set(fixed) - {x}, []
     while True:
-        solved = [(unknown.pop(), tie) for tie in ties if len(unknown := tie - known) == 1]
+        solved = [(unknown.pop(), variables) for variables in equations if len(unknown := variables - known) == 1]
         steps += solved
         if not (new := {y for y, _ in solved} - {x}):
             return _behind(x, steps)

@@ -11,7 +11,7 @@ from derive.kernel.terms import Term, fresh, subterms
 from derive.language import And, Converges, Integer, substitute
 from derive.parsing import subscripts
 from derive.parsing.declarations import Declarations
-from derive.parsing.dependence import held_fixed, refuse_hidden_dependence
+from derive.parsing.dependence import held_fixed, refuse_hidden_dependence, ties_in
 from derive.parsing.integers import implied_integers, implied_sizes
 from derive.parsing.subscripts import Running, conjuncts, limited
 from derive.parsing.uses import closed, uses_in
@@ -73,18 +73,25 @@ def with_hypotheses(
     assumed = tuple(dict.fromkeys(map(declared.expanded, assumptions)))
     subscripts.refuse_mixed_subscripts(whole, assumed)
     subscripts.refuse_lookalikes(And(whole, *assumed), declared.bound)
-    refuse_hidden_dependence(whole, assumed, declared)
+    ties = ties_in(assumed, whole)
+    refuse_hidden_dependence(whole, ties, declared)
+    notes = (*declared.notes, *held_fixed(ties, declared))
     running, doubtful, general = subscripts.readings(whole, assumed, declared.bound)
-    identity = _at_reading(statement, whole, running, declared, in_place)
+    identity = _at_reading(statement, whole, running, declared, in_place, notes)
     if not doubtful:
         return identity
-    wider = _at_reading(statement, whole, running | general, declared, in_place)
+    wider = _at_reading(statement, whole, running | general, declared, in_place, notes)
     wider = replace(wider, conditions=limited(identity.conditions + wider.conditions))
     return replace(identity, ambiguous=tuple(doubtful), wider=wider)
 
 
 def _at_reading(
-    statement: Term, whole: Term, running: Running, declared: Declarations, in_place: Mapping[Term, Term]
+    statement: Term,
+    whole: Term,
+    running: Running,
+    declared: Declarations,
+    in_place: Mapping[Term, Term],
+    notes: tuple[str, ...],
 ) -> TypedIdentity:
     conditions = subscripts.at_each_index(whole, running, declared.names)
     for general, simpler in in_place.items():
@@ -104,7 +111,7 @@ def _at_reading(
         sizes=sizes,
         constraints=limited(c for c in demanded if not facts.holds(c)),
         densities=densities,
-        notes=(*declared.notes, *held_fixed(list(running), whole, declared)),
+        notes=notes,
         names=declared.names,
     )
 
